@@ -1,0 +1,36 @@
+# Each target makes the virtual environment and installs what it needs, once.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench
+
+demo: $(VENV)/.has-core
+	@echo "Melting ice first splits in year:"
+	@$(BIN)/gridfate solve iceberg examples/iceberg.txt
+	@echo "Spreading civilizations are one in year:"
+	@$(BIN)/gridfate solve civilization examples/civilization.txt
+	@echo "Safe cells that catch every walker:"
+	@$(BIN)/gridfate solve piper examples/piper.txt
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest -n auto
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.has-bench
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-core: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@

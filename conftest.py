@@ -1,0 +1,6 @@
+"""Settings for the tests and the doctests alike."""
+
+import os
+
+# Read when Numba loads. Checked kernels have cache files of their own.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"

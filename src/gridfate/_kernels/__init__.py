@@ -1,0 +1,1 @@
+"""Loops over plain arrays, one algorithm a file. Callers validate and allocate."""

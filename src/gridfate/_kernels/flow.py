@@ -1,0 +1,102 @@
+"""Walks on a graph in which each node has one successor: ``node + offsets[code[node]]``.
+
+On a grid a code is a direction, one byte a cell. A node that is its own successor ends its walk.
+"""
+
+from gridfate._kernels.jit import Buffer, kernel
+
+
+@kernel
+def count_inflows(
+    start: int, stop: int, code: Buffer, offsets: Buffer, live_codes: int, waiting: Buffer
+) -> None:
+    """Count the cells that step onto each cell of a range, itself included.
+
+    Looking at the neighbours, one code at a time, vectorises and needs no lock. Scattering to
+    the successors would do neither.
+    """
+    for value in range(live_codes):
+        offset = offsets[value]
+        low, high = max(start, offset), min(stop, len(code) + offset)
+        if low < high:
+            senders, counts = code[low - offset : high - offset], waiting[low:high]
+            for at in range(len(counts)):
+                counts[at] += senders[at] == value
+
+
+@kernel
+def list_springs(start: int, code: Buffer, live_codes: int, waiting: Buffer, queue: Buffer) -> int:
+    """List the live nodes that nothing flows into, of a slice that begins at `start`."""
+    tail = 0
+    for at in range(len(code)):
+        queue[tail] = start + at
+        tail += (waiting[at] == 0) & (code[at] < live_codes)
+    return tail
+
+
+@kernel
+def peel(
+    head: int, tail: int, steps: int, code: Buffer, offsets: Buffer, waiting: Buffer, queue: Buffer
+) -> tuple[int, int]:
+    """Continue Kahn's ordering: a node is queued once all that flow into it have been.
+
+    Loops and ends are never queued. The queue needs one spare place, since storing every time is
+    faster than branching.
+    """
+    stop = head + steps
+    while head < min(tail, stop):
+        node = queue[head]
+        head += 1
+        successor = node + offsets[code[node]]
+        left = waiting[successor] - 1
+        waiting[successor] = left
+        queue[tail] = successor
+        tail += left == 0
+    return head, tail
+
+
+@kernel
+def trace_loops(
+    nodes: Buffer, code: Buffer, offsets: Buffer, waiting: Buffer, lengths: Buffer
+) -> None:
+    """Measure each loop at its first node among those that peeling left. An end has length 1."""
+    for at in range(len(nodes)):
+        node = nodes[at] + 0
+        while waiting[node] != 0:
+            waiting[node] = 0
+            lengths[at] += 1
+            node += offsets[code[node]]
+
+
+@kernel
+def walk(starts: Buffer, lengths: Buffer, code: Buffer, offsets: Buffer, nodes: Buffer) -> None:
+    """List the nodes of several walks, one after another."""
+    at = 0
+    for which in range(len(starts)):
+        node = starts[which] + 0
+        for _ in range(lengths[which]):
+            nodes[at] = node
+            at += 1
+            node += offsets[code[node]]
+
+
+@kernel
+def add_downstream(order: Buffer, code: Buffer, offsets: Buffer, values: Buffer) -> None:
+    """Add each node's value to its successor's, upstream nodes first."""
+    for node in order:
+        values[node + offsets[code[node]]] += values[node]
+
+
+@kernel
+def add_upstream(order: Buffer, code: Buffer, offsets: Buffer, values: Buffer) -> None:
+    """Add to each node's value its successor's, downstream nodes first."""
+    for at in range(len(order) - 1, -1, -1):
+        node = order[at]
+        values[node] += values[node + offsets[code[node]]]
+
+
+@kernel
+def translate(values: Buffer, table: Buffer, code: Buffer) -> None:
+    """``code[:] = table[values]``, which NumPy would do through 64-bit indices."""
+    for at in range(len(values)):
+        code[at] = table[values[at]]

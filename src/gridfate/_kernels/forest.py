@@ -1,0 +1,112 @@
+"""Union-find over links in order of time: the spanning forest, and questions that it answers."""
+
+from gridfate._kernels.jit import Buffer, helper, kernel
+
+REDUNDANT, NEEDED, UNDECIDED = range(3)
+
+
+@helper
+def find(parent: Buffer, node: int) -> int:
+    """The root of a node's set. Halving the path keeps this at O(log n), amortised."""
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+@kernel
+def choose_links(
+    order: Buffer, first: Buffer, second: Buffer, shared: Buffer, parent: Buffer, verdict: Buffer
+) -> None:
+    """Kruskal's method on one strip's links, leaving undecided what other strips could change.
+
+    A set with no `shared` node has all its links here, so the first to leave it is needed. Shared
+    nodes stay roots, and therefore no strip writes to what another reads.
+    """
+    for link in order:
+        one, other = find(parent, first[link]), find(parent, second[link])
+        one, other = min(one, other), max(one, other)
+        if one == other:
+            verdict[link] = REDUNDANT
+        elif not shared[other]:
+            parent[other] = one
+            verdict[link] = NEEDED
+        elif not shared[one]:
+            parent[one] = other
+            verdict[link] = NEEDED
+        else:
+            verdict[link] = UNDECIDED
+
+
+@kernel
+def count_changes(births: Buffer, deaths: Buffer, keys: Buffer, counts: Buffer) -> int:
+    """From two sorted lists of keys, list each key at which the count changes, and the count."""
+    born = dead = changes = previous = 0
+    while born < len(births) or dead < len(deaths):
+        is_birth = dead == len(deaths) or (born < len(births) and births[born] <= deaths[dead])
+        key = births[born] if is_birth else deaths[dead]
+        while born < len(births) and births[born] == key:
+            born += 1
+        while dead < len(deaths) and deaths[dead] == key:
+            dead += 1
+        keys[changes], counts[changes] = key, born - dead
+        changes += born - dead != previous
+        previous = born - dead
+    return changes
+
+
+@kernel
+def build_tree(
+    start: int, stop: int, first: Buffer, second: Buffer, parent: Buffer, above: Buffer
+) -> None:
+    """Give each link a tree node, numbered after the leaves, above the two nodes that it joins."""
+    leaves = len(above) - len(first)
+    for link in range(start, stop):
+        for end in (first[link], second[link]):
+            top = find(parent, end)
+            parent[top] = above[top] = leaves + link
+
+
+@kernel
+def pass_up(above: Buffer, weight: Buffer, earliest: Buffer) -> None:
+    """Give each tree node the total weight, and the earliest key, of the leaves below it."""
+    for node in range(len(above)):
+        if above[node] != node:
+            weight[above[node]] += weight[node]
+            earliest[above[node]] = min(earliest[above[node]], earliest[node])
+
+
+@kernel
+def pass_down(above: Buffer, value: Buffer) -> None:
+    """Give each tree node the least value on its way to the root."""
+    for node in range(len(above) - 1, -1, -1):
+        value[node] = min(value[node], value[above[node]])
+
+
+@kernel
+def join(first: Buffer, second: Buffer, parent: Buffer) -> None:
+    """Unite the two ends of each link."""
+    for link in range(len(first)):
+        one, other = find(parent, first[link]), find(parent, second[link])
+        parent[max(one, other)] = min(one, other)
+
+
+@kernel
+def number_pieces(
+    key: Buffer,
+    limit: int,
+    basin: Buffer,
+    parent: Buffer,
+    number: Buffer,
+    labels: Buffer,
+    pieces: int,
+) -> int:
+    """Label the cells with keys up to `limit`, numbering on from `pieces` as each is first met."""
+    for cell in range(len(key)):
+        if key[cell] <= limit:
+            root = find(parent, basin[cell])
+            if number[root] == 0:
+                pieces += 1
+                number[root] = pieces
+            labels[cell] = number[root]
+    return pieces

@@ -1,0 +1,124 @@
+"""Run a kernel as plain Python until the work repays loading Numba, and compiled from then on.
+
+Kernels take flat, contiguous arrays and allocate nothing. Interpreted, they see each array as a
+``memoryview``, whose items are Python numbers, so narrow integers widen just as they do compiled.
+"""
+
+import functools
+import os
+import pickle
+import threading
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, ParamSpec, TypeAlias, TypeVar
+
+import numpy as np
+
+from gridfate.runtime import report
+
+Buffer: TypeAlias = Any  # An array when compiled, a memoryview when interpreted.
+Arguments = ParamSpec("Arguments")
+Output = TypeVar("Output")
+
+# Roughly the microseconds that loading Numba takes. Interpreting until that much has been spent
+# is never worse than twice the best choice.
+BUDGET = 600_000
+
+# With no allocation there is nothing to count references to, and counting slows helpers down.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+mode = os.environ.get("GRIDFATE_JIT", "auto")  # "always" and "never" are for tests and debugging.
+_spent = 0.0
+_unregistered: list[Callable[..., Any]] = []
+_lock = threading.Lock()
+
+
+def expect(microseconds: float) -> None:
+    """Announce work, by the time that it would take interpreted."""
+    global _spent
+    _spent += microseconds
+
+
+def compiling() -> bool:
+    """Whether kernels now run compiled."""
+    return mode == "always" or (mode != "never" and _spent > BUDGET)
+
+
+def helper(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
+    """Mark a function that kernels call."""
+    _unregistered.append(function)
+    return function
+
+
+def kernel(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
+    """Mark a loop that Python calls, with positional arguments."""
+    compiled: Any = None
+
+    @functools.wraps(function)
+    def run(*arguments: Any) -> Any:
+        nonlocal compiled
+        if not compiling():
+            interpreted: Any = function
+            return interpreted(*map(_as_view, arguments))
+        if compiled is None:
+            with _lock:
+                compiled = compiled or _dispatcher(function, cache=True)
+        try:
+            return compiled(*arguments)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            # Kernels do no I/O: the disk cache is full or damaged, and nothing has run yet.
+            with _lock:
+                compiled = _dispatcher(function, cache=False)
+            return compiled(*arguments)
+
+    return run  # type: ignore[return-value]
+
+
+def _as_view(argument: Any) -> Any:
+    if isinstance(argument, np.ndarray):
+        return argument.data
+    if isinstance(argument, tuple):
+        return type(argument)(*map(_as_view, argument))
+    return argument.item() if isinstance(argument, np.generic) else argument
+
+
+def _dispatcher(function: Any, *, cache: bool) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    _report_compilations()
+    while _unregistered:
+        register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
+
+    # Numba names cache files after the function, and notices neither an edited helper nor bounds
+    # checks. Putting both in the name keeps stale code out.
+    renamed = FunctionType(function.__code__, function.__globals__)
+    checks = "checked" if numba.config.BOUNDSCHECK else "fast"
+    renamed.__qualname__ = f"{function.__name__}_{_fingerprint()}_{checks}"
+    try:
+        return numba.njit(nogil=True, cache=cache, **_OPTIONS)(renamed)
+    except RuntimeError:  # No folder for the cache is writable.
+        return numba.njit(nogil=True, **_OPTIONS)(renamed)
+
+
+@functools.cache
+def _fingerprint() -> str:
+    import hashlib
+    from pathlib import Path
+
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
+@functools.cache
+def _report_compilations() -> None:
+    from numba.core import event
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            report("compiling", None)
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Listener())

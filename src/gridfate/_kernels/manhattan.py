@@ -1,0 +1,96 @@
+"""A minimum spanning tree under Manhattan distance, in O(K log K).
+
+It is written as array operations: a compiled Fenwick tree would be shorter, but for the usual
+100,000 points loading Numba takes longer than all of this.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfate import runtime
+from gridfate._kernels.sorting import stable_order
+
+Ints = NDArray[Any]
+
+
+def spanning_tree(x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
+    """The two ends and the length of each link, shortest first. Repeated points get length 0."""
+    by_place = _order_by(x, y)
+    repeated = np.flatnonzero((np.diff(x[by_place]) == 0) & (np.diff(y[by_place]) == 0)) + 1
+    distinct = np.delete(by_place, repeated)
+    pairs = [(by_place[repeated - 1], by_place[repeated])]
+    pairs += [(distinct[a], distinct[b]) for a, b in _candidates(x[distinct], y[distinct])]
+
+    first, second = (np.concatenate(ends) for ends in zip(*pairs, strict=True))
+    length = np.abs(x[first] - x[second]) + np.abs(y[first] - y[second])
+    order = stable_order(length)
+    chosen = order[_lightest_forest(first[order], second[order], len(x))]
+    return first[chosen], second[chosen], length[chosen]
+
+
+def _order_by(major: Ints, minor: Ints) -> Ints:
+    order = stable_order(minor)
+    return order.take(stable_order(major[order]))
+
+
+def _candidates(x: Ints, y: Ints) -> list[tuple[Ints, Ints]]:
+    """Link each point to its nearest in each of four wedges of 45 degrees.
+
+    Two points in one half-open wedge are closer to each other than the farther is to its tip, so
+    the tree never needs a link to the farther.
+    """
+    wedges = [(y, x - y, x + y), (y - x, x, x + y), (-x, x + y, y - x), (-x - y, y, y - x)]
+    return runtime.in_parallel("linking", lambda wedge: _nearest_in_wedge(*wedge), wedges)
+
+
+def _nearest_in_wedge(closed: Ints, strict: Ints, depth: Ints) -> tuple[Ints, Ints]:
+    """For each point, the least `depth` among those with `closed` no less and `strict` greater.
+
+    Points are ranked by `closed` and lined up by `strict`, so the wedge holds those that rank
+    lower and stand earlier. Ranks are then compared a bit at a time: in each group that agrees on
+    the higher bits, points with a 0 offer themselves to the later points with a 1.
+    """
+    by_rank, by_depth = _order_by(-closed, -strict), stable_order(-depth)
+    count = len(by_rank)
+    rank = (count - 1 - stable_order(-strict[by_rank[::-1]])).astype(np.int32)
+    score = np.empty(count, np.int64)
+    score[by_depth] = np.arange(1, count + 1)
+
+    # The group is in a word's high half, so that one running maximum restarts at each group.
+    word, best = score[by_rank[rank]], np.zeros(count, np.int32)
+    for level, bit in enumerate(reversed(range(count.bit_length()))):
+        asks = (rank & 1 << bit) != 0
+        zeros, ones = np.flatnonzero(~asks), np.flatnonzero(asks)
+        offers = word.copy()
+        offers[ones] &= -1 << 32
+        offered = np.maximum.accumulate(offers, out=offers)[ones].astype(np.int32)
+        regrouped = np.concatenate([zeros, ones])
+        rank, word, best = rank[regrouped], word[regrouped], best[regrouped]
+        np.maximum(best[len(zeros) :], offered, out=best[len(zeros) :])
+        word[len(zeros) :] += 1 << 32 + level
+    found = np.flatnonzero(best)
+    return by_rank[rank[found]], by_depth[best[found] - 1]
+
+
+def _lightest_forest(first: Ints, second: Ints, nodes: int) -> Ints:
+    """Boruvka's method on links sorted by length: each round, every set takes its lightest link."""
+    chosen = np.zeros(len(first), np.bool_)
+    link = np.arange(len(first))
+    while len(link):
+        node = np.arange(nodes)
+        lightest = np.full(nodes, len(link))
+        for ends in (first, second):
+            np.minimum.at(lightest, ends, np.arange(len(link)))
+        chosen[link[lightest]] = True  # The candidates are connected, so every set has a link.
+        parent = first[lightest] + second[lightest] - node
+        is_root = (parent[parent] == node) & (node < parent)
+        parent[is_root] = node[is_root]
+        while not is_root[parent].all():
+            parent = parent[parent]
+        renumbered = (np.cumsum(is_root) - 1)[parent]
+        first, second, nodes = renumbered[first], renumbered[second], int(is_root.sum())
+        between = np.flatnonzero(first != second)
+        first, second, link = first[between], second[between], link[between]
+    return np.flatnonzero(chosen)

@@ -1,0 +1,192 @@
+"""Replay cells and links in order of key, to learn the size of every piece and every merge.
+
+All links with one key act at once: the *parts* of a merge are the pieces as they stood before
+that key, and the whole includes the cells that appear with it.
+"""
+
+from typing import NamedTuple
+
+from gridfate._kernels.forest import find
+from gridfate._kernels.jit import Buffer, helper, kernel
+
+MERGES, BIRTHS, DEATHS = range(3)
+
+
+class Cells(NamedTuple):
+    """Present cells, sorted by key."""
+
+    key: Buffer
+    cell: Buffer
+    basin: Buffer
+
+
+class Links(NamedTuple):
+    """Saddle cells, each with two basins that it joins."""
+
+    key: Buffer
+    cell: Buffer
+    first: Buffer
+    second: Buffer
+
+
+class Terrain(NamedTuple):
+    """The grid, for looking around a cell."""
+
+    key: Buffer
+    basin: Buffer
+    neighbours: Buffer
+
+
+class Pieces(NamedTuple):
+    """State by basin. Basin 0 stands for no part, and has size 0."""
+
+    parent: Buffer
+    before: Buffer  # As `parent`, without the links of the current key.
+    size: Buffer
+    parts: Buffer
+    largest: Buffer
+    second: Buffer
+    neck: Buffer
+
+
+class Record(NamedTuple):
+    """What the replay finds. A birth is a piece reaching `min_size`; a death, two such joining."""
+
+    totals: Buffer
+    births: Buffer
+    deaths: Buffer
+    neck: Buffer
+    size: Buffer
+    parts: Buffer
+    largest: Buffer
+    second: Buffer
+
+
+@helper
+def _larger(size: Buffer, one: int, other: int) -> bool:
+    return bool(size[one] > size[other] or (size[one] == size[other] and one < other))
+
+
+@helper
+def _combine(pieces: Pieces, root: int, other: int, cell: int) -> None:
+    """Keep the two largest parts of two sets, and the cell at which those two first met."""
+    lead, trail = root, other
+    if _larger(pieces.size, pieces.largest[other], pieces.largest[root]):
+        lead, trail = other, root
+    second, neck = pieces.second[lead], pieces.neck[lead]
+    if _larger(pieces.size, pieces.largest[trail], second):
+        second, neck = pieces.largest[trail], cell
+    pieces.largest[root], pieces.second[root], pieces.neck[root] = (
+        pieces.largest[lead],
+        second,
+        neck,
+    )
+    pieces.parts[root] += pieces.parts[other]
+    pieces.parent[other] = root
+
+
+@helper
+def _tally_parts(links: Links, start: int, stop: int, pieces: Pieces, min_size: int) -> None:
+    for link in range(start, stop):
+        for end in (links.first[link], links.second[link]):
+            root = find(pieces.parent, end)
+            pieces.parts[root] = pieces.size[root] >= min_size
+            pieces.largest[root], pieces.second[root] = root, 0
+    for link in range(start, stop):
+        one, other = find(pieces.parent, links.first[link]), find(pieces.parent, links.second[link])
+        _combine(pieces, min(one, other), max(one, other), links.cell[link])
+
+
+@helper
+def _prefer_as_neck(cell: int, root: int, terrain: Terrain, pieces: Pieces) -> None:
+    """Make a cell the neck of its merge if it touches both of the largest parts."""
+    touches_largest = touches_second = False
+    for offset in terrain.neighbours:
+        if terrain.key[cell + offset] < terrain.key[cell]:
+            part = find(pieces.before, terrain.basin[cell + offset])
+            touches_largest |= part == pieces.largest[root]
+            touches_second |= part == pieces.second[root]
+    if touches_largest and touches_second:
+        pieces.neck[root] = cell
+
+
+@helper
+def _note(record: Record, which: int, keys: Buffer, key: int) -> None:
+    keys[record.totals[which]] = key
+    record.totals[which] += 1
+
+
+@helper
+def _record_merges(links: Links, start: int, stop: int, pieces: Pieces, record: Record) -> None:
+    for link in range(start, stop):
+        root = find(pieces.parent, links.first[link])
+        if pieces.parts[root] >= 2:
+            merge = record.totals[MERGES]
+            record.totals[MERGES] += 1
+            record.neck[merge], record.parts[merge] = pieces.neck[root], pieces.parts[root]
+            record.largest[merge] = pieces.size[pieces.largest[root]]
+            record.second[merge] = pieces.size[pieces.second[root]]
+        pieces.parts[root] = 0
+
+
+@helper
+def _add_sizes(links: Links, link: int, pieces: Pieces, record: Record, min_size: int) -> None:
+    one, other = find(pieces.before, links.first[link]), find(pieces.before, links.second[link])
+    root, other = min(one, other), max(one, other)
+    smaller, total = (
+        min(pieces.size[root], pieces.size[other]),
+        pieces.size[root] + pieces.size[other],
+    )
+    if smaller >= min_size:
+        _note(record, DEATHS, record.deaths, links.key[link])
+    elif total - smaller < min_size <= total:
+        _note(record, BIRTHS, record.births, links.key[link])
+    pieces.before[other], pieces.size[root] = root, total
+    pieces.parts[other] = 0
+
+
+@helper
+def _add_cells(
+    cells: Cells, at: int, last_key: int, pieces: Pieces, record: Record, min_size: int
+) -> int:
+    while at < len(cells.key) and cells.key[at] <= last_key:
+        root = find(pieces.parent, cells.basin[at])
+        pieces.size[root] += 1
+        if pieces.size[root] == min_size:
+            _note(record, BIRTHS, record.births, cells.key[at])
+        at += 1
+    return at
+
+
+@kernel
+def replay(
+    cells: Cells, links: Links, terrain: Terrain, pieces: Pieces, record: Record, min_size: int
+) -> None:
+    """Replay a run of whole keys, carrying on from the state in `pieces` and `record`."""
+    at = start = 0
+    while start < len(links.key):
+        key = links.key[start]
+        stop = start + 1
+        while stop < len(links.key) and links.key[stop] == key:
+            stop += 1
+        at = _add_cells(cells, at, key - 1, pieces, record, min_size)
+        _tally_parts(links, start, stop, pieces, min_size)
+
+        last = at
+        while last + 1 < len(cells.key) and cells.key[last + 1] == key:
+            last += 1
+        if last > at:  # A key's only cell is its neck already.
+            for other in range(last, at - 1, -1):  # Backwards, so that the first cell wins.
+                root = find(pieces.parent, cells.basin[other])
+                if pieces.parts[root] >= 2:
+                    _prefer_as_neck(cells.cell[other], root, terrain, pieces)
+
+        first_merge = record.totals[MERGES]
+        _record_merges(links, start, stop, pieces, record)
+        for link in range(start, stop):
+            _add_sizes(links, link, pieces, record, min_size)
+        at = _add_cells(cells, at, key, pieces, record, min_size)
+        for merge in range(first_merge, record.totals[MERGES]):
+            record.size[merge] = pieces.size[find(pieces.parent, terrain.basin[record.neck[merge]])]
+        start = stop
+    _add_cells(cells, at, cells.key[len(cells.key) - 1], pieces, record, min_size)

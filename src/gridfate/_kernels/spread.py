@@ -1,0 +1,72 @@
+"""The year in which growth reaches each cell, and from which source."""
+
+from gridfate._kernels.jit import Buffer, kernel
+
+UNREACHED = 2**31 - 1
+WALL = -1
+
+
+@kernel
+def spread_along_rows(sources: Buffer, width: int, far: int, year: Buffer) -> None:
+    """On open ground: the distance to the nearest source in the same row, or else `far`.
+
+    `sources` holds whole rows, and `year` the same rows with their frame.
+    """
+    cols = width - 2
+    for row in range(len(year) // width):
+        is_source = sources[row * cols : (row + 1) * cols]
+        years = year[row * width + 1 : (row + 1) * width - 1]
+        start, previous = 0, -far
+        for col in range(cols):
+            if is_source[col]:
+                gap = years[start : col + 1]
+                for at in range(len(gap)):
+                    gap[at] = min(start - previous + at, col - start - at)
+                start, previous = col + 1, col
+        gap = years[start:]
+        for at in range(len(gap)):
+            gap[at] = min(start - previous + at, far)
+
+
+@kernel
+def spread_across_rows(
+    start: int, stop: int, step: int, width: int, corners: bool, year: Buffer
+) -> None:
+    """On open ground: carry the years from each row to the next, down (1) or up (-1)."""
+    for row in range(start, stop, step):
+        years = year[row * width + 1 : (row + 1) * width - 1]
+        last = year[(row - step) * width : (row - step + 1) * width]
+        if corners:
+            for col in range(len(years)):
+                nearest = min(last[col + 1], min(last[col], last[col + 2]))
+                years[col] = min(years[col] - 1, nearest) + 1
+        else:
+            for col in range(len(years)):
+                years[col] = min(years[col] - 1, last[col + 1]) + 1
+
+
+@kernel
+def spread_around_walls(
+    head: int, tail: int, steps: int, neighbours: Buffer, queue: Buffer, year: Buffer
+) -> tuple[int, int]:
+    """Continue a breadth-first search, and return the queue's new head and tail."""
+    stop = head + steps
+    while head < min(tail, stop):
+        cell = queue[head]
+        head += 1
+        for offset in neighbours:
+            if year[cell + offset] == UNREACHED:
+                year[cell + offset] = year[cell] + 1
+                queue[tail] = cell + offset
+                tail += 1
+    return head, tail
+
+
+@kernel
+def inherit_owners(cells: Buffer, neighbours: Buffer, year: Buffer, owner: Buffer) -> None:
+    """Give each cell, in order of arrival, the lowest owner of the neighbours reached before it."""
+    for cell in cells:
+        for offset in neighbours:
+            if year[cell + offset] < year[cell]:
+                offered = owner[cell + offset]
+                owner[cell] = offered if owner[cell] == 0 else min(owner[cell], offered)

@@ -1,0 +1,94 @@
+"""Times of any numeric type as integer keys, so that one sweep serves every job and dtype.
+
+Keys rise in the order in which cells appear. A shrinking job runs backwards, so its keys are
+negated. The largest integer marks a cell that is never present.
+"""
+
+import bisect
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._frame import Frame
+from gridfate.grid import Array, Grid, cast
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The correspondence between one job's times and its keys."""
+
+    dtype: np.dtype[Any]
+    key_type: type[np.signedinteger[Any]]
+    shrinking: bool
+    ranked: Array | None = None  # The distinct times, where they fit no key and ranks stand in.
+
+    @classmethod
+    def fitting(cls, values: Array, *, shrinking: bool) -> "Scale":
+        dtype = values.dtype.newbyteorder("=")
+        if dtype.kind == "f":
+            reach = 0 if dtype.itemsize <= 4 else 2**62 if dtype.itemsize == 8 else math.inf
+        elif dtype.itemsize <= 2:
+            reach = 0
+        else:
+            reach = max(-int(values.min(initial=0)), int(values.max(initial=0)))
+        if reach < 2**63 - 1:
+            return cls(dtype, np.int32 if reach < 2**31 - 1 else np.int64, shrinking)
+        return cls(dtype, np.int64, shrinking, np.unique(values).astype(dtype))
+
+    @property
+    def absent(self) -> int:
+        return int(np.iinfo(self.key_type).max)
+
+    @property
+    def _float_type(self) -> type[np.floating[Any]]:
+        return np.float32 if self.key_type is np.int32 else np.float64
+
+    def _rising(self, times: Array) -> Array:
+        if self.ranked is not None:
+            return np.searchsorted(self.ranked, times)
+        if self.dtype.kind != "f":
+            return times.astype(self.key_type)
+        # A float's bits are a sign and a magnitude that sorts as an integer. -0.0 becomes 0.
+        bits = times.astype(self._float_type, copy=False).view(self.key_type)
+        sign = bits >> (8 * bits.itemsize - 1)
+        keys = bits & self.absent
+        keys ^= sign
+        keys -= sign
+        return keys
+
+    def framed_keys(self, grid: Grid, frame: Frame) -> Array:
+        keys = frame.new(self.key_type, self.absent)
+
+        def encode(rows: slice) -> None:
+            strip = frame.inside(keys)[rows]
+            np.multiply(self._rising(grid.values[rows]), -1 if self.shrinking else 1, out=strip)
+            if grid.missing is not None:
+                np.copyto(strip, self.absent, where=grid.missing[rows])
+
+        runtime.in_parallel("reading levels", encode, runtime.row_slices(frame.shape))
+        return keys
+
+    def times(self, keys: Array) -> Array:
+        rising = -keys if self.shrinking else keys
+        if self.ranked is not None:
+            return np.asarray(self.ranked[rising])
+        if self.dtype.kind != "f":
+            return rising.astype(self.dtype)
+        magnitude = np.abs(rising).view(self._float_type)
+        return np.asarray(np.copysign(magnitude, rising, dtype=self._float_type), self.dtype)
+
+    def last_present(self, time: Any) -> int:
+        """The highest key of the cells that are present at a time."""
+        if self.dtype.kind == "f":
+            time = cast(time, self.dtype)
+        else:
+            time = math.floor(max(-(2**64), min(time, 2**64)))
+        if self.ranked is not None:
+            key = bisect.bisect_right(self.ranked, time) - 1
+        else:
+            key = int(self._rising(np.array([time]))[0]) if self.dtype.kind == "f" else time
+        last = -key - 1 if self.shrinking else key
+        return max(-self.absent - 1, min(last, self.absent - 1))

@@ -1,0 +1,204 @@
+"""The union-find sweep: every merge of a grid whose cells appear in order of their keys."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._frame import Frame
+from gridfate._kernels import basins, forest, jit, merges
+from gridfate._kernels.merges import Links
+from gridfate._kernels.sorting import gather, sort_in_place, stable_order
+from gridfate._result import lazy
+from gridfate.grid import Array
+
+STRIP_ROWS = 128  # In thinner strips, too many basins cross a seam.
+
+
+class Curve(NamedTuple):
+    """Each key at which the number of pieces changes, and the number from then on."""
+
+    keys: Array
+    counts: Array
+
+
+class Sweep:
+    """A framed grid of keys, reduced to its basins and the links that merge them.
+
+    Basins are numbered from 1. The links form a minimum spanning forest of the basins, so each
+    one is a merge.
+    """
+
+    def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
+        jit.expect(2.5 * frame.size)
+        self.key, self.frame, self.connectivity = key, frame, connectivity
+        self.absent = key.dtype.type(np.iinfo(key.dtype).max)
+        self._groups, leads = basins.group_tables(connectivity)
+        self._leads = frame.neighbours(8)[leads]
+        self._earlier = np.empty(frame.size, np.uint8)
+        self._basin = np.zeros(frame.size, frame.index)  # Filled in where walks pass.
+
+        strips = runtime.row_slices(frame.shape, STRIP_ROWS)
+        found = runtime.in_parallel("finding necks", self._find_critical, strips)
+        minima = np.concatenate([cells for cells, _ in found])
+        self._nodes = len(minima) + 1
+        self._basin[minima] = np.arange(1, self._nodes, dtype=frame.index)
+        self._births = gather(key, minima)
+        first_basins = np.cumsum([1, *(len(cells) for cells, _ in found)]).tolist()
+        self._strip_links = self._span([saddles for _, saddles in found], first_basins)
+
+    def _find_critical(self, rows: slice) -> tuple[Array, Array]:
+        """The minima and the saddles of a strip."""
+        found = []
+        for part in runtime.slices(*self.frame.span(rows), 2 * runtime.SLICE):
+            start, stop, earlier = part.start, part.stop, self._earlier
+            cells = np.empty(stop - start, self.frame.index)
+            basins.mark_earlier(start, stop, self.frame.width, self.key, self.absent, earlier)
+            found.append(cells[: basins.list_critical(start, earlier[part], self._groups, cells)])
+        cells = np.concatenate(found)
+        is_minimum = self._groups.take(self._earlier.take(cells)) == 0
+        return cells.compress(is_minimum), cells.compress(~is_minimum)
+
+    def _span(self, saddles: list[Array], first_basins: list[int]) -> list[Links]:
+        """Find the spanning forest: within each strip first, then across the seams."""
+        shared = np.zeros(self._nodes, np.bool_)
+        parent = self._singletons()
+
+        def link(strip: int) -> Links:
+            cells, first, second = np.empty((3, 3 * len(saddles[strip])), self.frame.index)
+            tables = (self._earlier, self._groups, self._leads, self._basin)
+            count = basins.link_basins(saddles[strip], *tables, cells, first, second)
+            ends = first[:count].copy(), second[:count].copy()
+            for end in ends:
+                shared[end[(end < first_basins[strip]) | (end >= first_basins[strip + 1])]] = True
+            return Links(self.key.take(cells[:count]), cells[:count].copy(), *ends)
+
+        def choose(links: Links) -> Array:
+            verdict = np.empty(len(links.key), np.uint8)
+            order = stable_order(links.key)
+            for part in runtime.slices(0, len(order)):
+                forest.choose_links(order[part], links.first, links.second, shared, parent, verdict)
+            return verdict
+
+        strips = runtime.in_parallel("linking", link, range(len(saddles)))
+        verdicts = runtime.in_parallel("merging", choose, strips)
+        undecided = [np.flatnonzero(verdict == forest.UNDECIDED) for verdict in verdicts]
+        shared[:] = False
+        late = choose(_joined([_taken(*pair) for pair in zip(strips, undecided, strict=True)]))
+        late_verdicts = np.split(late, np.cumsum([len(which) for which in undecided]))
+
+        def needed(strip: int) -> Links:
+            verdicts[strip][undecided[strip]] = late_verdicts[strip]
+            return _taken(strips[strip], np.flatnonzero(verdicts[strip] == forest.NEEDED))
+
+        return runtime.in_parallel("merging", needed, range(len(strips)))
+
+    def _singletons(self) -> Array:
+        return np.arange(self._nodes, dtype=self.frame.index)
+
+    @lazy
+    def links(self) -> Links:
+        """The links of the forest, in the order in which they merge."""
+        links = _joined(self._strip_links)
+        return _taken(links, stable_order(links.key))
+
+    @lazy
+    def basin(self) -> Array:
+        """The basin of every framed cell; 0 where it is absent."""
+        jit.expect(self.frame.size)
+        tables = (self.key, self.absent, self._earlier, self._leads, self._basin)
+        runtime.in_parallel(
+            "tracing",
+            lambda part: basins.fill_basins(part.start, part.stop, *tables),
+            runtime.slices(*self.frame.span()),
+        )
+        return self._basin
+
+    def curve(self) -> Curve:
+        """Count pieces of any size, which needs no pass over the cells."""
+        keys = [self._births.copy(), np.concatenate([links.key for links in self._strip_links])]
+        runtime.in_parallel("counting", sort_in_place, keys)
+        return self._count(*keys)
+
+    def _count(self, births: Array, deaths: Array) -> Curve:
+        keys = np.empty(len(births) + len(deaths), self.key.dtype)
+        counts = np.empty(len(keys), self.frame.index)
+        changes = forest.count_changes(births, deaths, keys, counts)
+        return Curve(keys[:changes], counts[:changes])
+
+    def replay(self, min_size: int) -> tuple[Curve, dict[str, Array]]:
+        """Count the pieces of `min_size` cells or more, and list the merges between them."""
+        jit.expect(2 * self.frame.size)
+        index, links = self.frame.index, self.links
+        order = stable_order(self.key, index)[: np.count_nonzero(self.key != self.absent)]
+        cells = merges.Cells(gather(self.key, order), order, gather(self.basin, order))
+        terrain = merges.Terrain(self.key, self.basin, self.frame.neighbours(self.connectivity))
+        pieces = merges.Pieces(
+            self._singletons(), self._singletons(), *np.zeros((5, self._nodes), index)
+        )
+        record = merges.Record(
+            np.zeros(3, np.int64),
+            *np.empty((2, self._nodes), self.key.dtype),
+            *np.empty((5, len(links.key)), index),
+        )
+        bounds = np.append(np.unique(cells.key[:: runtime.SLICE]), self.absent)
+        cell_cuts, link_cuts = cells.key.searchsorted(bounds), links.key.searchsorted(bounds)
+        for run in runtime.in_turn("measuring pieces", range(len(bounds) - 1)):
+            some_cells = merges.Cells(*(c[cell_cuts[run] : cell_cuts[run + 1]] for c in cells))
+            some_links = Links(*(c[link_cuts[run] : link_cuts[run + 1]] for c in links))
+            merges.replay(some_cells, some_links, terrain, pieces, record, min_size)
+
+        found, births, deaths = record.totals
+        names = ("neck", "size", "parts", "largest", "second")
+        curve = self._count(record.births[:births], record.deaths[:deaths])
+        return curve, {name: getattr(record, name)[:found] for name in names}
+
+    def labels(self, limit: int) -> Array:
+        """Number the pieces formed by the cells with keys up to `limit`, in a framed array."""
+        jit.expect(self.frame.size)
+        parent, number = self._singletons(), np.zeros(self._nodes, self.frame.index)
+        for links in runtime.in_turn("labelling", self._strip_links):
+            formed = links.key <= limit
+            forest.join(links.first[formed], links.second[formed], parent)
+        labels, pieces = np.zeros(self.frame.size, self.frame.index), 0
+        for part in runtime.in_turn("labelling", runtime.slices(*self.frame.span())):
+            pieces = forest.number_pieces(
+                self.key[part], limit, self.basin[part], parent, number, labels[part], pieces
+            )
+        return labels
+
+    @lazy
+    def _tree(self) -> Array:
+        return merge_tree(self.links.first, self.links.second, self._nodes)
+
+    def joining_keys(self, sources: Array, targets: Array | slice) -> Array:
+        """For each target cell, the first key at which it shares a piece with a source cell."""
+        # A cell is joined to its basin's minimum from the moment it appears, so what counts is
+        # when a source first appears in the tree below each node, and when that node forms.
+        formed = np.concatenate([[self.absent], self._births, self.links.key])
+        earliest = np.full(len(formed), self.absent)
+        np.minimum.at(earliest, self.basin[sources], self.key[sources])
+        forest.pass_up(self._tree, np.zeros_like(self._tree), earliest)
+        joined = np.maximum(earliest, formed)
+        forest.pass_down(self._tree, joined)
+        keys = gather(joined, self.basin[targets])
+        np.maximum(keys, self.key[targets], out=keys)
+        return keys
+
+
+def merge_tree(first: Array, second: Array, leaves: int) -> Array:
+    """The node above each node: the leaves, then one for each link. A root is above itself."""
+    jit.expect(2 * len(first))
+    parent = np.arange(leaves + len(first), dtype=first.dtype)
+    above = parent.copy()
+    for part in runtime.in_turn("merging", runtime.slices(0, len(first))):
+        forest.build_tree(part.start, part.stop, first, second, parent, above)
+    return above
+
+
+def _taken(links: Links, which: Array) -> Links:
+    return Links(*(gather(column, which) for column in links))
+
+
+def _joined(strips: list[Links]) -> Links:
+    return Links(*map(np.concatenate, zip(*strips, strict=True)))

@@ -1,0 +1,83 @@
+"""Split text into lines, tokens and whole numbers with array operations."""
+
+import codecs
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate.errors import InputError
+from gridfate.grid import Array
+
+BLOCK = 1 << 18  # Bytes parsed at a time, which bounds the working memory.
+MOST_DIGITS = 18  # Any such number fits 64 bits.
+
+# UTF-32 comes first because its little-endian mark begins with that of UTF-16.
+_MARKS = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+
+
+def decode_text(data: bytes | str) -> str:
+    """Text with plain line ends and spaces, from UTF-8 or from what its byte order mark names.
+
+    Other bytes become U+FFFD: harmless in a title, and a named error among the data.
+    """
+    if isinstance(data, bytes):
+        codec = next((name for marks, name in _MARKS if data.startswith(marks)), "utf-8")
+        data = data.decode(codec, "replace")
+    if "\0" in data:
+        raise InputError("this is not text, or it is UTF-16 with no byte order mark: save as UTF-8")
+    text = data.lstrip("\ufeff").rstrip("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+
+
+class Tokens(NamedTuple):
+    """The runs of non-blank bytes in some whole lines."""
+
+    text: Array
+    starts: Array
+    stops: Array
+    lines: Array  # The number of each line that is not blank,
+    counts: Array  # and how many tokens it has.
+
+    def word(self, token: int) -> str:
+        return self.text[self.starts[token] : self.stops[token]].tobytes().decode(errors="replace")
+
+    def locate(self, token: int) -> tuple[int, int]:
+        """A token's line, and its place in the line from 1."""
+        ends = np.cumsum(self.counts)
+        at = int(ends.searchsorted(token, "right"))
+        return int(self.lines[at]), int(token - ends[at] + self.counts[at] + 1)
+
+    def integers(self) -> tuple[Array, Array]:
+        """Each token's value, and which tokens are not whole numbers of `MOST_DIGITS` or fewer."""
+        first = self.text[self.starts]
+        negative = first == ord("-")
+        starts = self.starts + (negative | (first == ord("+")))
+        lengths = self.stops - starts
+        faulty = (lengths == 0) | (lengths > MOST_DIGITS)
+        values = np.zeros(len(starts), np.int64)
+        for place in range(min(int(lengths.max(initial=0)), MOST_DIGITS)):
+            digits = (self.text.take(self.stops - 1 - place, mode="clip") - 48) * (place < lengths)
+            faulty |= digits > 9
+            values += digits * np.int64(10**place)
+        return np.where(negative, -values, values), faulty
+
+
+def tokenize(data: bytes, first_line: int) -> Iterator[Tokens]:
+    """The tokens of some text, a block of lines at a time."""
+    start = 0
+    while start < len(data):
+        stop = data.find(b"\n", start + BLOCK) + 1 or len(data)
+        text = np.frombuffer(data, np.uint8, stop - start, start)
+        blank = (text == ord(" ")) | ((text >= ord("\t")) & (text <= ord("\r")))
+        edges = np.flatnonzero(np.diff(blank, prepend=True, append=True))
+        starts, stops = edges[::2], edges[1::2]
+        breaks = np.flatnonzero(text == ord("\n"))
+        counts = np.diff(starts.searchsorted(breaks), prepend=0, append=len(starts))
+        used = np.flatnonzero(counts)
+        if len(used):
+            yield Tokens(text, starts, stops, first_line + used, counts[used])
+        start, first_line = stop, first_line + len(breaks)

@@ -1,0 +1,27 @@
+"""``gridfate solve``."""
+
+import click
+
+from gridfate import judge
+from gridfate.cli.puzzle import file_argument, problem_argument, reading
+from gridfate.cli.terminal import progress
+
+
+@click.command("solve")
+@problem_argument
+@file_argument
+@click.option("--strict", is_flag=True, help="Make every broken promise of the judge an error.")
+def command(problem: str, file: str, strict: bool) -> None:
+    """Answer a contest problem in the judge's format.
+
+    PROBLEM is iceberg (2573), civilization (14868) or piper (16724). FILE is standard input by
+    default.
+
+    \b
+    Examples:
+      gridfate solve iceberg examples/iceberg.txt
+      gridfate solve 16724 --strict < examples/piper.txt
+    """
+    with reading(file) as data, progress():
+        answer = judge.solve(problem, data, strict=strict)
+    click.echo(answer)

@@ -1,0 +1,189 @@
+"""The ways in which tools write flow directions, and their translation to one byte a cell."""
+
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._kernels import flow, jit
+from gridfate.errors import InputError, plural
+from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_grid, either, equal_to, refuse_any
+
+# Codes 0 to 7 are these steps, with north the previous row. The next three end a walk.
+STEPS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
+PIT, EDGE, INTO_NODATA, NODATA, UNKNOWN = range(8, 13)
+
+LETTERS = {"RrEe>": 0, "DdSsVv": 2, "LlWw<": 4, "UuNn^": 6}
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a raster writes flow directions.
+
+    Parameters
+    ----------
+    directions
+        The codes for east, south-east, south, south-west, west, north-west, north and north-east.
+    pits
+        Codes of cells that drain nowhere.
+    nodata
+        Codes of missing cells.
+    edges
+        Codes of cells that drain off the map.
+
+    Examples
+    --------
+    >>> arcgis = Encoding([1, 2, 4, 8, 16, 32, 64, 128], pits=[0, 1 + 4, 16 + 64])
+    """
+
+    directions: Iterable[int]
+    pits: Iterable[int] = ()
+    nodata: Iterable[int] = ()
+    _: KW_ONLY
+    edges: Iterable[int] = ()
+
+    def __post_init__(self) -> None:
+        seen: set[int] = set()
+        for name in ("directions", "pits", "nodata", "edges"):
+            given = getattr(self, name)
+            codes = tuple(given) if isinstance(given, Iterable) else (given,)
+            if isinstance(given, Mapping | set) and name == "directions":
+                raise InputError("directions must be a sequence, in the order E SE S SW W NW N NE")
+            for code in codes:
+                if not isinstance(code, numbers.Integral):
+                    raise InputError(f"{name} must be whole numbers, not {code!r}")
+                if code in seen:
+                    raise InputError(f"code {code} has two meanings in this encoding")
+                seen.add(int(code))
+            if name == "directions" and len(codes) != 8:
+                raise InputError(f"directions must be 8 codes, from east on, not {len(codes)}")
+            object.__setattr__(self, name, tuple(map(int, codes)))
+
+
+_POWERS = (1, 2, 4, 8, 16, 32, 64, 128)
+ENCODINGS: Mapping[str, Encoding] = MappingProxyType(
+    {
+        "esri": Encoding(_POWERS, pits=[0]),
+        "merit": Encoding(_POWERS, pits=[0, -1, 255], nodata=[-9, 247]),
+        "pysheds": Encoding(_POWERS, pits=[-2, -1], nodata=[0]),
+        "whitebox": Encoding([2, 4, 8, 16, 32, 64, 128, 1], pits=[0], nodata=[-32768]),
+        "ldd": Encoding([6, 3, 2, 1, 4, 7, 8, 9], pits=[5], nodata=[255]),
+        "taudem": Encoding([1, 8, 7, 6, 5, 4, 3, 2], nodata=[-32768]),
+        "grass": Encoding([8, 7, 6, 5, 4, 3, 2, 1], pits=[0], edges=range(-8, 0)),
+        "saga": Encoding([2, 3, 4, 5, 6, 7, 0, 1], nodata=[-1]),
+        "richdem": Encoding([5, 6, 7, 8, 1, 2, 3, 4], pits=[0], nodata=[255]),
+    }
+)
+"""The named encodings."""
+
+
+def as_encoding(encoding: str | Encoding | None) -> Encoding:
+    if isinstance(encoding, Encoding):
+        return encoding
+    names = ", ".join(ENCODINGS)
+    if encoding is None:
+        raise InputError(f"numeric directions need an encoding, which is never guessed: {names}")
+    if not isinstance(encoding, str) or encoding.lower() not in ENCODINGS:
+        raise InputError(f"unknown encoding {encoding!r}: choose from {names}")
+    return ENCODINGS[encoding.lower()]
+
+
+def decode(
+    directions: Any,
+    encoding: str | Encoding | None,
+    nodata: Any,
+    south_up: bool,
+    origin: Cell = (0, 0),
+) -> Array:
+    """A new grid of codes: a step, `PIT`, `EDGE` or `NODATA`. Errors count cells from `origin`."""
+    grid = as_array(_split_rows(directions), "directions")
+    if grid.values.dtype.kind in "SU" or (grid.values.shape == (0,) and encoding is None):
+        if encoding is not None:
+            raise InputError("an encoding is for numeric directions, but these are letters")
+        values, missing = _as_letters(grid, nodata)
+        meanings = {ord(letter): code for group, code in LETTERS.items() for letter in group}
+        shown, complaint = values.view("U1"), "{} is not a direction: use UDLR, NSWE or ^v<>"
+    else:
+        values, missing = as_grid(grid.values, "directions", nodata)
+        missing = either(missing, grid.missing)
+        meanings = _meanings(as_encoding(encoding), values.dtype)
+        name = repr(encoding) if isinstance(encoding, str) else "this encoding"
+        advice = "If it marks missing cells, pass nodata={value}."
+        shown, complaint = values, f"{{}} is not a direction in {name}. {advice}"
+    if south_up:
+        meanings = {value: -code % 8 if code < 8 else code for value, code in meanings.items()}
+    code = _translate(values, missing, meanings)
+    if code.max(initial=0) == UNKNOWN:
+        refuse_any(code == UNKNOWN, shown, complaint, origin)
+    return code
+
+
+def _split_rows(directions: Any) -> Any:
+    return directions.split() if isinstance(directions, str | bytes) else directions
+
+
+def _as_letters(grid: Grid, nodata: Any) -> Grid:
+    """Rows of text, or a grid of characters, as a grid of code points."""
+    text, missing = np.ascontiguousarray(grid.values, np.str_), grid.missing
+    text = text.astype(text.dtype.newbyteorder("="), copy=False)
+    if text.ndim not in (1, 2):
+        raise InputError(f"directions must have 2 dimensions, but their shape is {text.shape}")
+    if text.ndim == 2:
+        if text.itemsize > 4:
+            refuse_any(np.strings.str_len(text) > 1, text, "{} is not one letter")
+        points = text.astype("U1", copy=False).view(np.uint32)
+    else:
+        lengths = np.strings.str_len(text)
+        width = int(lengths[0]) if len(text) else 0
+        for row in np.flatnonzero(lengths != width)[:1]:
+            raise InputError(
+                f"row {row} has {plural(int(lengths[row]), 'letter')}, but row 0 has {width:,}"
+            )
+        points = text.view(np.uint32).reshape(len(text), text.itemsize // 4)[:, :width]
+        missing = None if missing is None else np.broadcast_to(missing[:, None], points.shape)
+    if nodata is not None:
+        if not isinstance(nodata, str) or len(nodata) != 1:
+            raise InputError(f"nodata among letters must be one character, not {nodata!r}")
+        missing = either(missing, points == ord(nodata))
+    return Grid(points, missing)
+
+
+def _meanings(encoding: Encoding, dtype: np.dtype[Any]) -> dict[int, int]:
+    meanings = {value: code for code, value in enumerate(encoding.directions)}
+    for values, code in ((encoding.pits, PIT), (encoding.edges, EDGE), (encoding.nodata, NODATA)):
+        meanings |= dict.fromkeys(values, code)
+    if dtype == np.int8 and 128 in meanings:
+        meanings.setdefault(-128, meanings[128])
+    return meanings
+
+
+def _translate(values: Array, missing: Mask | None, meanings: dict[int, int]) -> Array:
+    """Look each value up: through a table of all 16-bit values, and one by one beyond those."""
+    table = np.full(2**16, UNKNOWN, np.uint8)
+    table[[value for value in meanings if -(2**15) <= value < 2**15]] = [
+        code for value, code in meanings.items() if -(2**15) <= value < 2**15
+    ]
+    beyond = {value: code for value, code in meanings.items() if not -(2**15) <= value < 2**15}
+    code = np.empty(values.shape, np.uint8)
+
+    def translate(rows: slice) -> None:
+        strip, codes = values[rows], code[rows]
+        with np.errstate(invalid="ignore"):
+            short = strip.astype(np.int16, order="C")
+        if jit.compiling():
+            flow.translate(short.view(np.uint16).ravel(), table, codes.ravel())
+        else:
+            table.take(short, out=codes)
+        if not np.can_cast(strip.dtype, np.int16):
+            codes[short != strip] = UNKNOWN
+            for value, meaning in beyond.items():
+                codes[equal_to(strip, value)] = meaning
+        if missing is not None:
+            np.copyto(codes, NODATA, where=missing[rows])
+
+    runtime.in_parallel("reading directions", translate, runtime.row_slices(values.shape))
+    return code

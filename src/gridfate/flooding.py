@@ -1,0 +1,56 @@
+"""Flood: a water level rises over a surface."""
+
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from gridfate._frame import Frame
+from gridfate._scale import Scale
+from gridfate.errors import InputError
+from gridfate.grid import Number, as_connectivity, as_grid, as_min_size
+from gridfate.history import History
+
+
+def flood(
+    surface: ArrayLike,
+    *,
+    track: Literal["land", "water"] = "land",
+    connectivity: int | None = None,
+    min_size: int = 1,
+    nodata: Number | None = None,
+) -> History:
+    """Raise a water level over a surface, and track the pieces of land or of water.
+
+    Parameters
+    ----------
+    surface
+        A 2-D grid of levels. Masked cells, NaN and `nodata` are neither land nor water.
+    track
+        ``"land"`` follows the cells above the level, which split. ``"water"`` follows those at or
+        below it, which merge.
+    connectivity
+        4 (the default) joins cells through sides, and 8 through corners too.
+    min_size
+        Leave pieces of fewer cells out of counts, labels and events.
+
+    Examples
+    --------
+    >>> land = flood([[5, 2, 7]])
+    >>> land.times.tolist(), land.counts.tolist()
+    ([2, 5, 7], [2, 1, 0])
+    >>> land.critical_time((0, 0), (0, 2))
+    2
+
+    Notes
+    -----
+    O(n log n) for n cells, whatever the number of levels.
+    """
+    if track not in ("land", "water"):
+        raise InputError(f"track must be 'land' or 'water', not {track!r}")
+    connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
+    grid = as_grid(surface, "surface", nodata)
+    frame, scale = Frame(grid.values.shape), Scale.fitting(grid.values, shrinking=track == "land")
+    key = scale.framed_keys(grid, frame)
+    return History(
+        key, frame, scale, connectivity=connectivity, min_size=min_size, missing=grid.missing
+    )

@@ -1,0 +1,179 @@
+"""Turn what a caller passes into grids, masks and cells, or say what is wrong with it."""
+
+import math
+import numbers
+import operator
+import sys
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfate.errors import InputError, plural
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+Cell: TypeAlias = tuple[int, int]
+Number: TypeAlias = float | np.integer[Any] | np.floating[Any]
+
+NEVER = 2**31 - 1
+"""In a raster of years, the year that never comes."""
+
+INT32_CELLS = 2**31 - 1  # From this many cells on, indices and counts take 64 bits.
+
+
+class Grid(NamedTuple):
+    """A caller's array, not copied, and which of its cells are nodata (``None`` for none)."""
+
+    values: Array
+    missing: Mask | None
+
+
+def index_type(cells: int) -> type[np.signedinteger[Any]]:
+    return np.int32 if cells < INT32_CELLS else np.int64
+
+
+def is_dask(data: object) -> bool:
+    """Whether this is a Dask array, or an xarray DataArray that holds one."""
+    graph = getattr(data, "__dask_graph__", None)
+    return graph is not None and graph() is not None
+
+
+def as_array(data: Any, name: str) -> Grid:
+    """Any array-like as an array and its masked cells, whatever its shape and type."""
+    if is_dask(data):
+        raise InputError(
+            f"{name} is a Dask array, but this job needs the whole grid in memory. "
+            "If it fits, pass it after .compute(); only drain works tile by tile."
+        )
+    try:
+        if "numpy.ma" not in sys.modules:  # Then nothing is masked, and its import is slow.
+            return Grid(np.asarray(data), None)
+        masked = np.ma.asarray(data, order="K")
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{name} is not a grid: {_unevenness(data) or error}") from None
+    has_mask = masked.dtype.names is None and np.ma.is_masked(masked)
+    return Grid(np.asarray(masked.data), np.array(masked.mask, order="C") if has_mask else None)
+
+
+def _unevenness(rows: Any) -> str | None:
+    lengths = [len(row) if hasattr(row, "__len__") else 1 for row in rows]
+    for row, length in enumerate(lengths):
+        if length != lengths[0]:
+            return f"row {row} has {plural(length, 'cell')}, but row 0 has {lengths[0]:,}"
+    return None
+
+
+def as_grid(data: Any, name: str, nodata: Number | None = None) -> Grid:
+    """A 2-D array of real numbers. Masked cells, NaN and `nodata` are missing."""
+    values, missing = as_array(data, name)
+    if values.shape == (0,):
+        values = values.reshape(0, 0)
+    if values.ndim != 2:
+        raise InputError(f"{name} must have 2 dimensions, but its shape is {values.shape}")
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold real numbers of at most 64 bits, not {values.dtype}")
+    if values.dtype.kind == "f":
+        missing = either(missing, np.isnan(values))
+    if nodata is not None:
+        missing = either(missing, equal_to(values, as_number(nodata, "nodata")))
+    return Grid(values, missing)
+
+
+def either(one: Mask | None, other: Mask | None) -> Mask | None:
+    """The union of two masks, where ``None`` is an empty one."""
+    if other is None or not other.any():
+        return one
+    return other if one is None else one | other
+
+
+def as_number(value: object, name: str) -> Any:
+    """A real number, as a Python one where that loses nothing."""
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, numbers.Real):
+        raise InputError(f"{name} must be a number, not {value!r}")
+    return value
+
+
+def cast(number: Any, dtype: np.dtype[Any]) -> Any:
+    """A number in a float grid's own type, so that 0.1 means the grid's 0.1."""
+    with np.errstate(over="ignore"):
+        try:
+            return dtype.type(number)
+        except OverflowError:
+            return dtype.type(math.inf if number > 0 else -math.inf)
+
+
+def equal_to(values: Array, number: Any) -> Mask:
+    """The cells that hold a number. One that the grid's type cannot hold matches none."""
+    if values.dtype.kind == "f":
+        return np.asarray(values == cast(number, values.dtype))
+    if abs(number) < 2**64 and number == int(number):
+        integers = values.view(np.uint8) if values.dtype.kind == "b" else values
+        return np.asarray(integers == int(number))
+    return np.zeros(values.shape, np.bool_)
+
+
+def as_companion(data: Any, name: str, shape: tuple[int, ...]) -> Grid:
+    """A number for all cells, or a grid that must match the main one."""
+    if isinstance(data, numbers.Number | np.generic) or getattr(data, "shape", None) == ():
+        values, missing = as_grid([[as_number(data, name)]], name)
+        spread = None if missing is None else np.broadcast_to(missing, shape)
+        return Grid(np.broadcast_to(values, shape), spread)
+    grid = as_grid(data, name)
+    if grid.values.shape != shape:
+        raise InputError(f"{name} has shape {grid.values.shape}, but the grid has shape {shape}")
+    return grid
+
+
+def as_mask(data: Any, name: str, shape: tuple[int, ...]) -> Mask:
+    """A new mask of the cells that are non-zero and not missing."""
+    values, missing = as_companion(data, name, shape)
+    return without(np.not_equal(values, 0, order="C"), missing)
+
+
+def without(mask: Mask, excluded: Mask | None) -> Mask:
+    return mask if excluded is None else mask & ~excluded
+
+
+def as_cell(cell: Any, shape: tuple[int, ...]) -> Cell:
+    try:
+        row, col = map(operator.index, cell)
+    except (TypeError, ValueError):
+        raise InputError(f"a cell must be two whole numbers (row, col), not {cell!r}") from None
+    if not (0 <= row < shape[0] and 0 <= col < shape[1]):
+        raise InputError(
+            f"row {row}, column {col} is outside the grid of "
+            f"{plural(shape[0], 'row')} and {plural(shape[1], 'column')}"
+        )
+    return row, col
+
+
+def as_connectivity(connectivity: int | None) -> int:
+    if connectivity is None:
+        return 4
+    if not isinstance(connectivity, numbers.Integral) or connectivity not in (4, 8):
+        raise InputError(f"connectivity must be 4 or 8, not {connectivity!r}")
+    return int(connectivity)
+
+
+def as_min_size(min_size: int) -> int:
+    if not isinstance(min_size, numbers.Integral) or min_size < 1:
+        raise InputError(f"min_size must be a whole number of cells from 1, not {min_size!r}")
+    return int(min_size)
+
+
+def first_cell(mask: Mask) -> Cell:
+    row, col = np.unravel_index(np.argmax(mask), mask.shape)
+    return int(row), int(col)
+
+
+def refuse_any(faulty: Mask, values: Array, complaint: str, origin: Cell = (0, 0)) -> None:
+    """Raise for the first faulty cell. The complaint's ``{}`` becomes its value and place."""
+    if faulty.any():
+        row, col = first_cell(faulty)
+        value = values[row, col]
+        shown = repr(str(value)) if isinstance(value, str) else str(value).removesuffix(".0")
+        place = f"{shown} at row {row + origin[0]}, column {col + origin[1]}"
+        raise InputError(complaint.replace("{}", place, 1).replace("{value}", shown))

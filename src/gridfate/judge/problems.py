@@ -1,0 +1,151 @@
+"""The three contest problems: what the judge promises, and the answer."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate.drainage import drain
+from gridfate.erosion import erode
+from gridfate.errors import InputError, InputWarning, quote
+from gridfate.flooding import flood
+from gridfate.grid import Array
+from gridfate.judge import formats
+from gridfate.judge.formats import Puzzle
+from gridfate.points import grow_points
+
+
+class Broken(NamedTuple):
+    """A promise that an input breaks, and what that means for the answer, if anything."""
+
+    promise: str
+    outcome: str | None = None
+
+
+class Problem(NamedTuple):
+    name: str
+    number: int
+    seconds: int  # The judge's time limit for compiled languages.
+    read: Callable[[bytes | str], Puzzle]
+    broken: Callable[[Puzzle], Iterator[Broken]]
+    answer: Callable[[Puzzle], int]
+
+
+def ice_window(heights: Array) -> tuple[slice, slice]:
+    """The smallest box around the ice. The sea beyond it acts just as the edge does."""
+    rows, cols = np.flatnonzero(heights.any(axis=1)), np.flatnonzero(heights.any(axis=0))
+    if not len(rows):
+        return slice(0, 0), slice(0, 0)
+    return slice(int(rows[0]), int(rows[-1]) + 1), slice(int(cols[0]), int(cols[-1]) + 1)
+
+
+def _iceberg_broken(puzzle: Puzzle) -> Iterator[Broken]:
+    heights = puzzle.table
+    if not 3 <= min(heights.shape) <= max(heights.shape) <= 300:
+        yield Broken("N and M should be from 3 to 300")
+    for row, col in np.argwhere(heights > 10)[:1]:
+        yield Broken(f"line {puzzle.line(row)}, item {col + 1}: heights should be at most 10")
+    if (cells := np.count_nonzero(heights)) > 10_000:
+        yield Broken(f"there should be at most 10,000 cells of ice, not {cells:,}")
+    on_border = heights > 0
+    on_border[1:-1, 1:-1] = False
+    for row, col in np.argwhere(on_border)[:1]:
+        place = f"line {puzzle.line(row)}, item {col + 1}"
+        yield Broken(f"{place}: the border should be all zeros", "beyond it is taken as sea")
+    if (pieces := flood(heights[ice_window(heights)] > 0).count_at(0)) != 1:
+        yield Broken(f"the ice should start in one piece, not {pieces:,}", "the answer is 0")
+
+
+def _iceberg_answer(puzzle: Puzzle) -> int:
+    ice = erode(puzzle.table[ice_window(puzzle.table)])
+    if ice.initial_count != 1:
+        return 0
+    # From one piece, the first change of count is a split unless it is the end of the ice.
+    return int(ice.times[0]) if ice.counts[0] > 1 else 0
+
+
+def _civilization_broken(puzzle: Puzzle) -> Iterator[Broken]:
+    points = puzzle.table
+    if not 2 <= puzzle.world <= 2_000:
+        yield Broken("N should be from 2 to 2,000")
+    if not 2 <= len(points) <= 100_000:
+        outcome = "one origin is united in year 0" if len(points) == 1 else None
+        yield Broken("K should be from 2 to 100,000", outcome)
+    places = points[:, 0] * puzzle.world + points[:, 1]
+    if not np.diff(np.sort(places)).all():
+        order = np.argsort(places, kind="stable")
+        row = order[1:][np.diff(places[order]) == 0].min()
+        point = f"point {points[row, 0]} {points[row, 1]}"
+        promise = f"line {puzzle.line(row)}: {point} is repeated, but origins should be distinct"
+        yield Broken(promise, "they count as one")
+
+
+def _civilization_answer(puzzle: Puzzle) -> int:
+    # A shortest way between two origins stays in their box, so the world's edge never matters.
+    return grow_points(puzzle.table).merge_year or 0
+
+
+def _piper_broken(puzzle: Puzzle) -> Iterator[Broken]:
+    letters = puzzle.table
+    if max(letters.shape) > 1_000:
+        yield Broken("N and M should be at most 1,000")
+    leaves = np.zeros(letters.shape, np.bool_)
+    leaves[0] |= letters[0] == b"U"
+    leaves[-1] |= letters[-1] == b"D"
+    leaves[:, 0] |= letters[:, 0] == b"L"
+    leaves[:, -1] |= letters[:, -1] == b"R"
+    for row, col in np.argwhere(leaves)[:1]:
+        place = f"line {puzzle.line(row)}, column {col + 1}"
+        yield Broken(f"{place}: no arrow should leave the map", "each that does ends a basin")
+
+
+def _piper_answer(puzzle: Puzzle) -> int:
+    return drain(puzzle.table).count
+
+
+ICEBERG = Problem("iceberg", 2573, 1, formats.read_iceberg, _iceberg_broken, _iceberg_answer)
+CIVILIZATION = Problem(
+    "civilization", 14868, 2, formats.read_civilization, _civilization_broken, _civilization_answer
+)
+PIPER = Problem("piper", 16724, 1, formats.read_piper, _piper_broken, _piper_answer)
+PROBLEMS = (ICEBERG, CIVILIZATION, PIPER)
+
+
+def as_problem(name: str | int) -> Problem:
+    for problem in PROBLEMS:
+        if str(name).lower() in (problem.name, str(problem.number)):
+            return problem
+    known = ", ".join(f"{problem.name} ({problem.number})" for problem in PROBLEMS)
+    raise InputError(f"unknown problem {quote(str(name))}: choose from {known}")
+
+
+def problem_name(problem: str | int) -> str:
+    """The name of a problem that is given by name or by number."""
+    return as_problem(problem).name
+
+
+def read_checked(problem: Problem, data: bytes | str, strict: bool) -> Puzzle:
+    """Read an input, and warn of the broken promises that bear on its answer."""
+    puzzle = problem.read(data)
+    for promise, outcome in problem.broken(puzzle):
+        if strict:
+            raise InputError(promise)
+        if outcome:
+            warnings.warn(f"{promise}; {outcome}", InputWarning, stacklevel=3)
+    return puzzle
+
+
+def solve(problem: str | int, data: bytes | str, *, strict: bool = False) -> int:
+    """Answer a contest problem, named or numbered, from the text of its input.
+
+    Sizes and heights may go far past the judge's. Where another of its promises is broken, this
+    answers with an `InputWarning`. With `strict`, every broken promise is an `InputError`.
+
+    Examples
+    --------
+    >>> solve("piper", "1 4\\nRLRL\\n")
+    2
+    """
+    chosen = as_problem(problem)
+    return chosen.answer(read_checked(chosen, data, strict))

@@ -1,0 +1,124 @@
+"""Growth from points on an open plane, with no grid at all."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfate._kernels import forest
+from gridfate._kernels.manhattan import spanning_tree
+from gridfate._result import Result, frozen, lazy, table
+from gridfate._sweep import merge_tree
+from gridfate.errors import InputError
+from gridfate.grid import NEVER, Array, Number, as_grid, index_type, refuse_any
+from gridfate.growth import first_year_of_one
+from gridfate.history import as_year
+
+FARTHEST = 2**60  # Sums and differences of coordinates must fit 64 bits.
+
+
+class PointGrowth(Result):
+    """The history of regions that spread from points, as `grow_points` returns it."""
+
+    def __init__(self, points: Array, links: Array) -> None:
+        self._points, self._links = points, links
+
+    @lazy
+    def points(self) -> Array:
+        """The K x 2 coordinates."""
+        return self._points
+
+    @lazy
+    def links(self) -> Array:
+        """A table ``a, b, distance, year`` of the K - 1 links that join the points, in order."""
+        return self._links
+
+    def count_at(self, year: Number) -> int:
+        """The number of pieces in a year."""
+        joined = self._links["year"].searchsorted(np.int32(as_year(year)), "right")
+        return len(self._points) - int(joined)
+
+    @property
+    def initial_count(self) -> int:
+        """Pieces in year 0."""
+        return self.count_at(0)
+
+    @lazy
+    def times(self) -> Array:
+        """Each later year in which pieces merge."""
+        years = self._links["year"]
+        return np.asarray(years[np.diff(years, prepend=0) > 0])
+
+    @lazy
+    def counts(self) -> Array:
+        """The number of pieces from each of `times` on."""
+        joined = self._links["year"].searchsorted(self.times, "right")
+        return np.asarray(len(self._points) - joined, self._links["a"].dtype)
+
+    @property
+    def merge_year(self) -> int | None:
+        """The first year with exactly one piece, or ``None`` if there are no points."""
+        return first_year_of_one(self.initial_count, self.times, self.counts)
+
+    def linkage(self) -> Array:
+        """The merges as a linkage matrix for ``scipy.cluster.hierarchy``, with heights in years."""
+        leaves, links = len(self._points), self._links
+        above = merge_tree(links["a"].copy(), links["b"].copy(), leaves)
+        sizes = (np.arange(len(above)) < leaves).astype(above.dtype)
+        forest.pass_up(above, sizes, np.zeros_like(above))
+        children = np.argsort(above[:-1], kind="stable").reshape(-1, 2)
+        return np.column_stack([children, links["year"], sizes[leaves:]]).astype(np.float64)
+
+    def _facts(self) -> dict[str, object]:
+        return {
+            "points": len(self._points),
+            "initial_count": self.initial_count,
+            "merge_year": self.merge_year,
+        }
+
+
+def grow_points(points: ArrayLike) -> PointGrowth:
+    """Spread regions from points on an open plane, through sides, and track how they merge.
+
+    Points at Manhattan distance d touch in year ``d // 2``.
+
+    Parameters
+    ----------
+    points
+        K x 2 whole coordinates. Repeated points are joined from the start.
+
+    Examples
+    --------
+    >>> grow_points([(0, 0), (0, 1), (10**9, 1)]).merge_year
+    500000000
+
+    Notes
+    -----
+    O(K log K), however far apart the points are.
+    """
+    coordinates = _as_points(points)
+    first, second, distance = spanning_tree(*np.ascontiguousarray(coordinates.T))
+    first, second = np.minimum(first, second), np.maximum(first, second)
+    if len(distance) and distance[-1] // 2 >= NEVER:
+        raise InputError(
+            f"points {first[-1]} and {second[-1]} would meet in year {distance[-1] // 2:,}, and "
+            f"years stop short of {NEVER:,}. Use larger cells."
+        )
+    index = index_type(2 * len(coordinates))
+    year = (distance // 2).astype(np.int32)
+    links = table(a=first.astype(index), b=second.astype(index), distance=distance, year=year)
+    return PointGrowth(frozen(coordinates), links)
+
+
+def _as_points(points: ArrayLike) -> Array:
+    values, missing = as_grid(points, "points")
+    if len(values) == 0:
+        return np.zeros((0, 2), np.int64)
+    if values.shape[1] != 2:
+        raise InputError(f"points must be K x 2 coordinates, but their shape is {values.shape}")
+    if missing is not None:
+        refuse_any(missing, values, "coordinate {} is missing")
+    if values.dtype.kind == "f":
+        advice = "Divide by a cell size and floor the points first."
+        refuse_any(values != np.floor(values), values, f"coordinate {{}} is not whole. {advice}")
+    too_far = np.abs(values.astype(np.float64)) >= FARTHEST
+    refuse_any(too_far, values, "coordinate {} is too large: the limit is 2**60")
+    return values.astype(np.int64)

@@ -1,0 +1,75 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from gridfate import _melting, _network, _sweep, grid, runtime
+from gridfate._kernels import jit
+from gridfate.cli import cli
+from gridfate.cli.terminal import COMPILING
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("GRIDFATE_EXAMPLES", "100")),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["interpreted", "compiled", "sliced", "64-bit"])
+def engine(request, monkeypatch):
+    """Each way in which the kernels run. The last two treat tiny grids as if they were huge."""
+    compiled = request.param in ("compiled", "sliced")
+    monkeypatch.setattr(jit, "mode", "always" if compiled else "never")
+    if request.param in ("sliced", "64-bit"):
+        monkeypatch.setattr(runtime, "SLICE", 5)
+        for module in (_melting, _network, _sweep):
+            monkeypatch.setattr(module, "STRIP_ROWS", 1)
+        monkeypatch.setattr(runtime, "_threads", 3 if compiled else 1)
+    if request.param == "64-bit":
+        monkeypatch.setattr(grid, "INT32_CELLS", 0)
+    return request.param
+
+
+@pytest.fixture(params=["never", "always"], ids=["interpreted", "compiled"])
+def mode(request, monkeypatch):
+    monkeypatch.setattr(jit, "mode", request.param)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder with other people's data, which the project may not hold."""
+    folder = os.environ.get("GRIDFATE_SHARED")
+    if not folder:
+        pytest.skip("GRIDFATE_SHARED does not name the folder with data/ and cases/")
+    return Path(folder).resolve()
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run the command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, stdin=None):
+        return CliRunner().invoke(cli, list(map(str, arguments)), stdin, catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture
+def refused(run):
+    """Run a command that must fail as bad input does, and return its one line."""
+
+    def invoke(*arguments, stdin=None):
+        result = run(*arguments, stdin=stdin)
+        assert (result.exit_code, result.stdout) == (2, "")
+        [line] = [line for line in result.stderr.splitlines() if line != COMPILING]
+        assert line.startswith("error: ")
+        return line
+
+    return invoke

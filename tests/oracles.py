@@ -1,0 +1,97 @@
+"""The rules, a year at a time, over sets of cells. Nothing here comes from the package.
+
+A cell is a (row, col) pair. A state is the set of cells present at one time. A piece is a
+connected subset of a state.
+"""
+
+SIDES = [(-1, 0), (1, 0), (0, -1), (0, 1)]
+CORNERS = [(-1, -1), (-1, 1), (1, -1), (1, 1)]
+
+
+def cells_of(shape):
+    return {(row, col) for row in range(shape[0]) for col in range(shape[1])}
+
+
+def neighbours(cell, connectivity=4):
+    steps = SIDES if connectivity == 4 else SIDES + CORNERS
+    return {(cell[0] + rows, cell[1] + cols) for rows, cols in steps}
+
+
+def reach(start, cells, connectivity=4):
+    """The cells that can be reached from those in `start` through `cells`."""
+    reached, front = set(), set(start)
+    while front:
+        reached |= front
+        front = {n for cell in front for n in neighbours(cell, connectivity)} & cells - reached
+    return reached
+
+
+def pieces(state, connectivity=4, min_size=1):
+    """The pieces of a state, in order of their first cells."""
+    found, left = [], set(state)
+    while left:
+        found.append(reach({min(left)}, left, connectivity))
+        left -= found[-1]
+    return [piece for piece in found if len(piece) >= min_size]
+
+
+def melt(heights, shape, rate=None, lakes=True, walls=frozenset()):
+    """The heights of the solid cells in each year, until nothing changes."""
+    inside = cells_of(shape)
+    outside = {n for cell in inside for n in neighbours(cell)} - inside
+    years = [{cell: h for cell, h in heights.items() if h > 0 and cell not in walls}]
+    while True:
+        ice = years[-1]
+        empty = inside - set(ice) - walls
+        water = outside | empty if lakes else reach(outside, empty)
+        lowered = {
+            cell: h - (rate[cell] if rate else 1) * len(neighbours(cell) & water)
+            for cell, h in ice.items()
+        }
+        if lowered == ice:
+            return years
+        years.append({cell: h for cell, h in lowered.items() if h > 0})
+
+
+def spread(sources, ground, connectivity=4):
+    """The owner of each settled cell in each year, until nothing changes."""
+    first = pieces(sources & ground, connectivity)
+    years = [{cell: label for label, piece in enumerate(first, 1) for cell in piece}]
+    while True:
+        settled = years[-1]
+        offers = {
+            cell: [settled[n] for n in neighbours(cell, connectivity) if n in settled]
+            for cell in ground - set(settled)
+        }
+        new = {cell: min(owners) for cell, owners in offers.items() if owners}
+        if not new:
+            return years
+        years.append(settled | new)
+
+
+def events(larger, smaller, connectivity=4, min_size=1):
+    """Each piece of the larger state that holds several pieces of the smaller, with those parts."""
+    small = pieces(smaller, connectivity, min_size)
+    wholes = [(w, [p for p in small if p <= w]) for w in pieces(larger, connectivity)]
+    return [(w, sorted(parts, key=len, reverse=True)) for w, parts in wholes if len(parts) > 1]
+
+
+def joined(state, a, b, connectivity=4):
+    return bool(reach(a & state, state, connectivity) & b)
+
+
+def walk(arrows, cell, shape):
+    """The cells of a walk, why it ends, and the cells where it does. A pit's arrow is None."""
+    path = [cell]
+    while True:
+        step = arrows[path[-1]]
+        if step is None:
+            return path, "pit", path[-1:]
+        ahead = (path[-1][0] + step[0], path[-1][1] + step[1])
+        if not (0 <= ahead[0] < shape[0] and 0 <= ahead[1] < shape[1]):
+            return path, "edge", path[-1:]
+        if ahead not in arrows:
+            return path, "nodata", path[-1:]
+        if ahead in path:
+            return path, "loop", path[path.index(ahead) :]
+        path.append(ahead)

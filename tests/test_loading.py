@@ -1,0 +1,77 @@
+"""When Numba loads, and that its disk cache never serves stale code."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import gridfate as gf
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+WALK = "import gridfate as gf; print(gf.erode([[8]]).melt_year[0, 0])"
+
+
+def python(code, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.split()
+
+
+def test_samples_load_nothing_heavy():
+    code = f"""
+import sys
+from gridfate.cli import cli
+for name in ("iceberg", "civilization", "piper"):
+    cli(["solve", name, {str(EXAMPLES)!r} + f"/{{name}}.txt"], standalone_mode=False)
+print(*{{"numba", "rich", "rasterio", "matplotlib", "dask"}} & set(sys.modules))
+"""
+    assert python(code) == ["4", "3", "3"]
+
+
+def test_large_work_loads_numba():
+    code = "import sys, gridfate as gf; print(gf.drain(['RL' * 500] * 900).labels.max())"
+    assert python(code + "; print('numba' in sys.modules)") == ["450000", "True"]
+
+
+def test_an_edited_helper_is_compiled_again(tmp_path):
+    shutil.copytree(
+        Path(gf.__file__).parent, tmp_path / "gridfate", ignore=shutil.ignore_patterns("__py*")
+    )
+    settings = {"PYTHONPATH": str(tmp_path), "GRIDFATE_JIT": "always"}
+    code = "import gridfate as gf; print(gf.grow_points([(0, 0), (0, 4), (0, 9)]).linkage()[1, 3])"
+    assert python(code, **settings) == ["3.0"]
+    cache = tmp_path / "gridfate/_kernels/__pycache__"
+    first = set(cache.glob("*.nbi"))
+
+    for damaged in cache.glob("*.nbc"):
+        damaged.write_bytes(b"")
+    assert python(code, **settings) == ["3.0"]
+    assert set(cache.glob("*.nbi")) == first
+
+    python(code, **settings, NUMBA_BOUNDSCHECK="0")
+    assert len(set(cache.glob("*.nbi"))) == 2 * len(first) > 0
+
+    with (tmp_path / "gridfate/_kernels/wheel.py").open("a") as other_file:
+        other_file.write("# edited\n")
+    python(code, **settings)
+    assert len(set(cache.glob("*.nbi"))) == 3 * len(first)
+
+
+def test_no_writable_cache():
+    code = "from numba.core import caching; caching.CacheImpl._locator_classes = []; " + WALK
+    assert python(code, GRIDFATE_JIT="always") == ["2"]
+
+
+def test_compiled_kernels_check_bounds_in_tests():
+    code = """
+import numpy as np
+from gridfate._kernels import forest
+try:
+    forest.join(np.array([0]), np.array([2]), np.arange(2))
+except IndexError:
+    print("checked")
+"""
+    assert python(code, GRIDFATE_JIT="always") == ["checked"]
