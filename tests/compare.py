@@ -6,9 +6,10 @@ from collections import Counter
 from fractions import Fraction
 
 import numpy as np
-import oracles
 
 import gridfate as gf
+
+import oracles
 
 COMPASS = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
 

@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 import pytest
-from compare import COMPASS, check_drainage, check_erosion, check_flood, check_growth
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
@@ -12,6 +11,8 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 import gridfate as gf
+
+from compare import COMPASS, check_drainage, check_erosion, check_flood, check_growth
 
 
 def every_grid(values, *shapes):

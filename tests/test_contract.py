@@ -7,9 +7,10 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from compare import check_flood
 
 import gridfate as gf
+
+from compare import check_flood
 
 HEIGHTS = np.array([[9, 9, 2, 8, 8], [9, 7, 0, 8, 6], [0, 0, 0, 0, 1]])
 JOBS = {

@@ -9,7 +9,8 @@ from gridfate._kernels.wheel import new_wheel, with_room
 from gridfate.grid import NEVER, Array
 
 # A thin strip's front stays in cache, but each seam melts its surroundings a second time.
-STRIP_ROWS = 1024
+STRIP_ROWS = 512
+BATCH = 256
 
 
 def open_years(height: Array, year: Array, frame: Frame) -> None:
@@ -19,11 +20,12 @@ def open_years(height: Array, year: Array, frame: Frame) -> None:
         wheel = new_wheel(frame.index)
         grids = (frame.width, height, year)
         for part in runtime.slices(*frame.span(shore), max(runtime.SLICE // 8, 1)):
-            wheel = with_room(wheel, part.stop - part.start + 4)
-            melt.queue_shore(part.start, part.stop, by_year, *grids, wheel)
-        start, stop = frame.span(rows)
-        while melt.melt_queued(start, stop, runtime.SLICE, *grids, wheel):
-            wheel = with_room(wheel, 4)
+            batch = np.empty(part.stop - part.start, frame.index)
+            wheel = with_room(wheel, len(batch))
+            melt.queue_shore(part.start, by_year, batch, *grids, wheel)
+        (start, stop), batch = frame.span(rows), np.empty(BATCH, frame.index)
+        while melt.melt_queued(start, stop, batch, *grids, wheel):
+            wheel = with_room(wheel, BATCH)
 
     def join(pair: list[slice]) -> slice:
         rows = slice(pair[0].start, pair[-1].stop)

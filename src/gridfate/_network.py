@@ -9,7 +9,8 @@ from gridfate._kernels import flow, jit
 from gridfate.encodings import EDGE, INTO_NODATA, NODATA, STEPS
 from gridfate.grid import Array, index_type
 
-STRIP_ROWS = 128  # In thinner strips, too many cells lie below a seam and wait for one thread.
+STRIP_ROWS = 128  # In thinner strips, too many cells lie below a seam and wait for a later round.
+GROUP = 4  # Strips joined in a round.
 
 
 def seal(code: Array) -> Array:
@@ -54,11 +55,16 @@ class Network:
         waiting: Array,
         live_codes: int,
         strips: list[slice],
-        exits: Array,
+        seams: list[Array],
     ) -> None:
-        """Peel each strip up to its `exits`, the nodes that lead out of it; then peel the rest."""
+        """`waiting` counts each node's inflows. `seams` lists the nodes that cross between strips.
+
+        Strips are peeled side by side with those nodes held back. Groups of strips are then
+        joined, releasing the seams inside them, until one group is left.
+        """
         self.code, self.offsets, self.index = code, offsets, index_type(len(code))
         order = np.empty(len(code) + len(strips), self.index)
+        unpeeled = [strip.stop - strip.start for strip in strips]
 
         def peel_strip(number: int) -> Array:
             part = strips[number]
@@ -66,18 +72,24 @@ class Network:
             springs = flow.list_springs(part.start, code[part], live_codes, waiting[part], queue)
             return self._peel(queue, springs, waiting)
 
-        waiting[exits] += 1
-        self._strips: list[slice] = []
-        done = 0
-        for peeled in runtime.in_parallel("ordering", peel_strip, range(len(strips))):
-            order[done : done + len(peeled)] = peeled
-            self._strips.append(slice(done, done + len(peeled)))
-            done += len(peeled)
-        waiting[exits] -= 1
-        ready = exits[waiting[exits] == 0]
-        order[done : done + len(ready)] = ready
-        rest = self._peel(order[done:], len(ready), waiting)
-        self._order, self._rest = order, runtime.slices(done, done + len(rest))
+        def peel_group(group: slice) -> Array:
+            held = np.concatenate([_NONE, *seams[group][:-1]])
+            waiting[held] -= 1
+            ready = held[waiting[held] == 0]
+            queue = np.empty(sum(unpeeled[group]) + 1, self.index)
+            queue[: len(ready)] = ready
+            return self._peel(queue, len(ready), waiting)
+
+        for seam in seams:
+            waiting[seam] += 1
+        seams = [*seams, _NONE]  # Now one after each strip.
+        self._rounds = [runtime.in_parallel("ordering", peel_strip, range(len(strips)))]
+        while len(seams) > 1:
+            unpeeled = [a - len(b) for a, b in zip(unpeeled, self._rounds[-1], strict=True)]
+            groups = runtime.slices(0, len(seams), GROUP)
+            self._rounds.append(runtime.in_parallel("ordering", peel_group, groups))
+            unpeeled = [sum(unpeeled[group]) for group in groups]
+            seams = [seams[group][-1] for group in groups]
         self.heads, self.lengths = self._find_loops(waiting)
 
     @classmethod
@@ -85,7 +97,7 @@ class Network:
         """The network of a sealed grid of codes, without its nodata."""
         jit.expect(1.5 * code.size)
         width, flat = code.shape[1], code.ravel()
-        offsets, waiting = offsets_for(width), np.zeros(code.size, np.uint8)
+        offsets, waiting = offsets_for(width), runtime.zeros(code.size, np.uint8)
         runtime.in_parallel(
             "ordering",
             lambda part: flow.count_inflows(part.start, part.stop, flat, offsets, NODATA, waiting),
@@ -94,12 +106,11 @@ class Network:
         rows = runtime.row_slices(code.shape, STRIP_ROWS)
         strips = [slice(strip.start * width, strip.stop * width) for strip in rows]
         rise = np.array([step[0] for step in STEPS] + [0] * 4, np.int8)
-        exits = [
-            row * width + np.flatnonzero(rise.take(code[row]) == step)
-            for strip in rows[1:]
-            for row, step in ((strip.start - 1, 1), (strip.start, -1))
+        seams = [
+            (row - 1) * width + np.flatnonzero(rise.take(code[row - 1 : row + 1]) == [[1], [-1]])
+            for row in (strip.start for strip in rows[1:])
         ]
-        return cls(flat, offsets, waiting, NODATA, strips, np.concatenate([_NONE, *exits]))
+        return cls(flat, offsets, waiting, NODATA, strips, seams)
 
     @classmethod
     def of_graph(cls, successor: Array) -> "Network":
@@ -108,7 +119,7 @@ class Network:
         jit.expect(1.5 * count)
         code = np.arange(count, dtype=np.int64)
         waiting = np.bincount(successor, minlength=count)
-        return cls(code, successor - code, waiting, count, [slice(0, count)], _NONE)
+        return cls(code, successor - code, waiting, count, [slice(0, count)], [])
 
     def _peel(self, queue: Array, tail: int, waiting: Array) -> Array:
         head = 0
@@ -147,12 +158,12 @@ class Network:
         """Add to each node, in place, the values of all that walk through it."""
         jit.expect(0.3 * len(values))
 
-        def carry(part: slice) -> None:
-            flow.add_downstream(self._order[part], self.code, self.offsets, values)
+        def carry(order: Array) -> None:
+            for part in runtime.slices(0, len(order), 16 * runtime.SLICE):
+                flow.add_downstream(order[part], self.code, self.offsets, values)
 
-        runtime.in_parallel("accumulating", carry, self._strips)
-        for part in runtime.in_turn("accumulating", self._rest):
-            carry(part)
+        for orders in self._rounds:
+            runtime.in_parallel("accumulating", carry, orders)
         values[self.loop_nodes()] = np.repeat(self.loop_totals(values), self.lengths)
         return values
 
@@ -160,17 +171,17 @@ class Network:
         """Add to each node, in place, the values along its walk, up to its first on a loop."""
         jit.expect(0.3 * len(values))
 
-        def carry(part: slice) -> None:
-            flow.add_upstream(self._order[part], self.code, self.offsets, values)
+        def carry(order: Array) -> None:
+            for part in reversed(runtime.slices(0, len(order), 16 * runtime.SLICE)):
+                flow.add_upstream(order[part], self.code, self.offsets, values)
 
-        for part in runtime.in_turn("tracing", self._rest[::-1]):
-            carry(part)
-        runtime.in_parallel("tracing", carry, self._strips)
+        for orders in reversed(self._rounds):
+            runtime.in_parallel("tracing", carry, orders)
         return values
 
     def labels(self) -> Array:
         """The loop at which each node ends, from 1."""
-        labels = np.zeros(len(self.code), self.index)
+        labels = runtime.zeros(len(self.code), self.index)
         numbers = np.arange(1, len(self.heads) + 1, dtype=self.index)
         labels[self.loop_nodes()] = np.repeat(numbers, self.lengths)
         return self.inherit(labels)

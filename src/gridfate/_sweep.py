@@ -8,8 +8,8 @@ from gridfate import runtime
 from gridfate._frame import Frame
 from gridfate._kernels import basins, forest, jit, merges
 from gridfate._kernels.merges import Links
-from gridfate._kernels.sorting import gather, sort_in_place, stable_order
 from gridfate._result import lazy
+from gridfate._sorting import gather, sort, stable_order
 from gridfate.grid import Array
 
 STRIP_ROWS = 128  # In thinner strips, too many basins cross a seam.
@@ -36,7 +36,7 @@ class Sweep:
         self._groups, leads = basins.group_tables(connectivity)
         self._leads = frame.neighbours(8)[leads]
         self._earlier = np.empty(frame.size, np.uint8)
-        self._basin = np.zeros(frame.size, frame.index)  # Filled in where walks pass.
+        self._basin = runtime.zeros(frame.size, frame.index)  # Filled in where walks pass.
 
         strips = runtime.row_slices(frame.shape, STRIP_ROWS)
         found = runtime.in_parallel("finding necks", self._find_critical, strips)
@@ -81,7 +81,8 @@ class Sweep:
             return verdict
 
         strips = runtime.in_parallel("linking", link, range(len(saddles)))
-        verdicts = runtime.in_parallel("merging", choose, strips)
+        light = sum(map(len, saddles)) < runtime.SLICE // 4
+        verdicts = runtime.in_parallel("merging", choose, strips, light=light)
         undecided = [np.flatnonzero(verdict == forest.UNDECIDED) for verdict in verdicts]
         shared[:] = False
         late = choose(_joined([_taken(*pair) for pair in zip(strips, undecided, strict=True)]))
@@ -91,7 +92,7 @@ class Sweep:
             verdicts[strip][undecided[strip]] = late_verdicts[strip]
             return _taken(strips[strip], np.flatnonzero(verdicts[strip] == forest.NEEDED))
 
-        return runtime.in_parallel("merging", needed, range(len(strips)))
+        return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
 
     def _singletons(self) -> Array:
         return np.arange(self._nodes, dtype=self.frame.index)
@@ -116,9 +117,8 @@ class Sweep:
 
     def curve(self) -> Curve:
         """Count pieces of any size, which needs no pass over the cells."""
-        keys = [self._births.copy(), np.concatenate([links.key for links in self._strip_links])]
-        runtime.in_parallel("counting", sort_in_place, keys)
-        return self._count(*keys)
+        deaths = np.concatenate([links.key for links in self._strip_links])
+        return self._count(sort(self._births)[0], sort(deaths)[0])
 
     def _count(self, births: Array, deaths: Array) -> Curve:
         keys = np.empty(len(births) + len(deaths), self.key.dtype)
@@ -130,8 +130,8 @@ class Sweep:
         """Count the pieces of `min_size` cells or more, and list the merges between them."""
         jit.expect(2 * self.frame.size)
         index, links = self.frame.index, self.links
-        order = stable_order(self.key, index)[: np.count_nonzero(self.key != self.absent)]
-        cells = merges.Cells(gather(self.key, order), order, gather(self.basin, order))
+        keys, order = sort(self.key, below=self.absent)
+        cells = merges.Cells(keys, order, gather(self.basin, order))
         terrain = merges.Terrain(self.key, self.basin, self.frame.neighbours(self.connectivity))
         pieces = merges.Pieces(
             self._singletons(), self._singletons(), *np.zeros((5, self._nodes), index)
@@ -160,7 +160,7 @@ class Sweep:
         for links in runtime.in_turn("labelling", self._strip_links):
             formed = links.key <= limit
             forest.join(links.first[formed], links.second[formed], parent)
-        labels, pieces = np.zeros(self.frame.size, self.frame.index), 0
+        labels, pieces = runtime.zeros(self.frame.size, self.frame.index), 0
         for part in runtime.in_turn("labelling", runtime.slices(*self.frame.span())):
             pieces = forest.number_pieces(
                 self.key[part], limit, self.basin[part], parent, number, labels[part], pieces

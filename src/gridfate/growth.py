@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 from gridfate import runtime
 from gridfate._frame import Frame
 from gridfate._kernels import jit, spread
-from gridfate._kernels.sorting import stable_order
 from gridfate._result import lazy
 from gridfate._scale import Scale
+from gridfate._sorting import sort
 from gridfate.errors import InputError
 from gridfate.grid import (
     NEVER,
@@ -43,7 +43,7 @@ class Growth(YearlyHistory):
         frame, year = self._frame, self._key
         jit.expect(2 * frame.size)
         owner, neighbours = self._sweep.labels(0), frame.neighbours(self.connectivity)
-        order = stable_order(year, frame.index)[: np.count_nonzero(year != NEVER)]
+        _, order = sort(year, below=NEVER)
         for part in runtime.in_turn("finding owners", runtime.slices(0, len(order))):
             spread.inherit_owners(order[part], neighbours, year, owner)
         return frame.inside(owner).copy()
@@ -94,7 +94,7 @@ def grow(
     frame = Frame(values.shape)
     wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
     blocked = either(missing, wall_mask)
-    settled = without(values.astype(np.bool_, order="C"), blocked)
+    settled = without(np.require(values, np.bool_, ["C", "W"]), blocked)
     jit.expect(2 * frame.size)
     if blocked is None and settled.any() and sum(frame.shape) < NEVER:
         year = _arrival_on_open_ground(settled, frame, connectivity)

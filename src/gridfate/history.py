@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate._frame import Frame
-from gridfate._kernels.sorting import gather, stable_order
 from gridfate._result import Result, lazy, table
 from gridfate._scale import Scale
+from gridfate._sorting import gather, stable_order
 from gridfate._sweep import Curve, Sweep
 from gridfate.errors import InputError
 from gridfate.grid import NEVER, Array, Mask, Number, as_cell, as_mask, as_number

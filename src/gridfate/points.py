@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate._kernels import forest
-from gridfate._kernels.manhattan import spanning_tree
+from gridfate._manhattan import spanning_tree
 from gridfate._result import Result, frozen, lazy, table
 from gridfate._sweep import merge_tree
 from gridfate.errors import InputError

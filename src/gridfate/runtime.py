@@ -1,10 +1,15 @@
 """How long work runs: in slices, on a pool of threads, reporting its progress."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
+from threading import Thread
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 from gridfate.errors import InputError
 
@@ -91,19 +96,49 @@ def single_threaded() -> Iterator[None]:
         _in_pool.reset(token)
 
 
-def in_parallel(stage: str, task: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
-    """Run independent tasks on the threads, and return their results in order."""
-    workers = 1 if _in_pool.get() else min(get_threads(), len(items))
+def in_parallel(
+    stage: str, task: Callable[[Item], Output], items: Sequence[Item], *, light: bool = False
+) -> list[Output]:
+    """Run independent tasks on the threads, and return their results in order.
+
+    `light` says that the tasks are too short for threads to pay.
+    """
+    workers = 1 if light or _in_pool.get() else min(get_threads(), len(items))
     if workers <= 1:
         return [task(item) for item in in_turn(stage, items)]
 
-    from concurrent.futures import ThreadPoolExecutor  # Small inputs skip this import.
+    waiting = deque(enumerate(items))
+    results: dict[int, Output] = {}
+    errors: dict[int, BaseException] = {}
 
-    # A pool for each call costs microseconds, and unlike a shared one it survives a fork.
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="gridfate")
+    def work() -> None:
+        with single_threaded(), suppress(IndexError):
+            while not errors:
+                at, item = waiting.popleft()
+                try:
+                    results[at] = task(item)
+                    report(stage, len(results) / len(items))
+                except BaseException as error:
+                    errors[at] = error
+
+    # Threads for each call survive a fork, unlike a shared pool. With the caller working too,
+    # they cost a fraction of an executor, which matters in stages of a millisecond.
+    others = [Thread(target=copy_context().run, args=(work,)) for _ in range(workers - 1)]
     try:
-        with single_threaded():
-            futures = [pool.submit(copy_context().run, task, item) for item in items]
-        return [future.result() for future in in_turn(stage, futures)]
+        for thread in others:
+            thread.start()
+        work()
     finally:
-        pool.shutdown(cancel_futures=True)
+        waiting.clear()
+    for thread in others:
+        thread.join()
+    if errors:
+        raise errors[min(errors)]
+    return [results[at] for at in range(len(items))]
+
+
+def zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """``np.zeros``, with the memory cleared on all threads."""
+    array = np.empty(size, dtype)
+    in_parallel("clearing", lambda part: array[part].fill(0), slices(0, size, 4 * SLICE))
+    return array

@@ -10,7 +10,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from gridfate._kernels.jit import Buffer, helper, kernel
+from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
 
 RING = ((-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1))
 SURROUNDED = 255  # Neither a minimum nor a saddle, so it serves for absent cells too.
@@ -70,7 +70,7 @@ def list_critical(start: int, earlier: Buffer, groups: Buffer, cells: Buffer) ->
     """List the minima and saddles of a slice that begins at `start`, and return their number."""
     found = 0
     for at in range(len(earlier)):
-        cells[found] = start + at  # Always storing is faster than a branch that noise defeats.
+        cells[unsigned(found)] = start + at  # Always storing beats a branch that noise defeats.
         found += groups[earlier[at]] != 1
     return found
 
@@ -82,12 +82,12 @@ def _basin_of(cell: int, earlier: Buffer, leads: Buffer, basin: Buffer) -> int:
     Threads may race here, but only ever to write the same value.
     """
     known = cell
-    while basin[known] == 0:
-        known += leads[4 * earlier[known]]
+    while basin[unsigned(known)] == 0:
+        known += leads[4 * earlier[unsigned(known)]]
     found: int = basin[known]
     while cell != known:
-        basin[cell] = found
-        cell += leads[4 * earlier[cell]]
+        basin[unsigned(cell)] = found
+        cell += leads[4 * earlier[unsigned(cell)]]
     return found
 
 

@@ -3,7 +3,13 @@
 On a grid a code is a direction, one byte a cell. A node that is its own successor ends its walk.
 """
 
-from gridfate._kernels.jit import Buffer, kernel
+from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
+
+
+@helper
+def _successor(node: int, code: Buffer, offsets: Buffer) -> int:
+    step: int = offsets[code[unsigned(node)]]
+    return node + step
 
 
 @kernel
@@ -29,7 +35,7 @@ def list_springs(start: int, code: Buffer, live_codes: int, waiting: Buffer, que
     """List the live nodes that nothing flows into, of a slice that begins at `start`."""
     tail = 0
     for at in range(len(code)):
-        queue[tail] = start + at
+        queue[unsigned(tail)] = start + at
         tail += (waiting[at] == 0) & (code[at] < live_codes)
     return tail
 
@@ -45,13 +51,14 @@ def peel(
     """
     stop = head + steps
     while head < min(tail, stop):
-        node = queue[head]
-        head += 1
-        successor = node + offsets[code[node]]
-        left = waiting[successor] - 1
-        waiting[successor] = left
-        queue[tail] = successor
-        tail += left == 0
+        wave = queue[head : min(tail, stop)]
+        head += len(wave)
+        for node in wave:
+            successor = _successor(node, code, offsets)
+            left = waiting[unsigned(successor)] - 1
+            waiting[unsigned(successor)] = left
+            queue[unsigned(tail)] = successor
+            tail += left == 0
     return head, tail
 
 
@@ -61,11 +68,11 @@ def trace_loops(
 ) -> None:
     """Measure each loop at its first node among those that peeling left. An end has length 1."""
     for at in range(len(nodes)):
-        node = nodes[at] + 0
+        node = nodes[at]
         while waiting[node] != 0:
             waiting[node] = 0
             lengths[at] += 1
-            node += offsets[code[node]]
+            node = _successor(node, code, offsets)
 
 
 @kernel
@@ -73,26 +80,26 @@ def walk(starts: Buffer, lengths: Buffer, code: Buffer, offsets: Buffer, nodes: 
     """List the nodes of several walks, one after another."""
     at = 0
     for which in range(len(starts)):
-        node = starts[which] + 0
+        node = starts[which]
         for _ in range(lengths[which]):
             nodes[at] = node
             at += 1
-            node += offsets[code[node]]
+            node = _successor(node, code, offsets)
 
 
 @kernel
 def add_downstream(order: Buffer, code: Buffer, offsets: Buffer, values: Buffer) -> None:
     """Add each node's value to its successor's, upstream nodes first."""
     for node in order:
-        values[node + offsets[code[node]]] += values[node]
+        values[unsigned(_successor(node, code, offsets))] += values[unsigned(node)]
 
 
 @kernel
 def add_upstream(order: Buffer, code: Buffer, offsets: Buffer, values: Buffer) -> None:
     """Add to each node's value its successor's, downstream nodes first."""
     for at in range(len(order) - 1, -1, -1):
-        node = order[at]
-        values[node] += values[node + offsets[code[node]]]
+        node = order[unsigned(at)]
+        values[unsigned(node)] += values[unsigned(_successor(node, code, offsets))]
 
 
 @kernel

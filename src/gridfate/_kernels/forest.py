@@ -1,6 +1,6 @@
 """Union-find over links in order of time: the spanning forest, and questions that it answers."""
 
-from gridfate._kernels.jit import Buffer, helper, kernel
+from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
 
 REDUNDANT, NEEDED, UNDECIDED = range(3)
 
@@ -8,10 +8,12 @@ REDUNDANT, NEEDED, UNDECIDED = range(3)
 @helper
 def find(parent: Buffer, node: int) -> int:
     """The root of a node's set. Halving the path keeps this at O(log n), amortised."""
-    while parent[node] != node:
-        parent[node] = parent[parent[node]]
-        node = parent[node]
-    return node
+    above: int = parent[unsigned(node)]
+    while parent[unsigned(above)] != above:
+        further = parent[unsigned(above)]
+        parent[unsigned(node)] = further
+        node, above = further, parent[unsigned(further)]
+    return above
 
 
 @kernel

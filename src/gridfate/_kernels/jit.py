@@ -50,6 +50,14 @@ def helper(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]
     return function
 
 
+def unsigned(index: int) -> int:
+    """Promise that an index is not negative, which saves a third of a tight loop's time.
+
+    Use it inside brackets only: compiled, it gives a ``uint64``, which mixes badly with signed.
+    """
+    return index
+
+
 def kernel(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
     """Mark a loop that Python calls, with positional arguments."""
     compiled: Any = None
@@ -86,7 +94,7 @@ def _dispatcher(function: Any, *, cache: bool) -> Any:
     import numba
     from numba.extending import register_jitable
 
-    _report_compilations()
+    _prepare_numba()
     while _unregistered:
         register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
 
@@ -111,8 +119,11 @@ def _fingerprint() -> str:
 
 
 @functools.cache
-def _report_compilations() -> None:
+def _prepare_numba() -> None:
     from numba.core import event
+    from numba.extending import overload
+
+    overload(unsigned, jit_options=_OPTIONS, strict=False)(lambda _: lambda index: np.uint64(index))
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:

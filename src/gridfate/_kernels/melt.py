@@ -5,10 +5,11 @@ of max(0, T - t) reaches h. Every stored year is an upper bound that only falls,
 updates ends at the same answer, and taking the earliest first updates each cell a few times only.
 """
 
-from gridfate._kernels.jit import Buffer, helper, kernel
-from gridfate._kernels.wheel import NOW, SPARE, Wheel, advance, pop, push
+from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
+from gridfate._kernels.wheel import NOW, SPARE, Wheel, advance, is_due, pop, push
 
 WALL = -1  # As a height: never opens. A height of 0 opens with its first neighbour.
+ROUNDS = 10_000  # Batches between chances for Ctrl-C.
 
 
 @helper
@@ -25,45 +26,57 @@ def _opening_year(height: int, north: int, south: int, west: int, east: int) -> 
 
 
 @helper
-def _update(cell: int, width: int, height: Buffer, year: Buffer, wheel: Wheel) -> None:
-    opening = _opening_year(
-        height[cell], year[cell - width], year[cell + width], year[cell - 1], year[cell + 1]
-    )
-    # Only a neighbour beyond the range can suggest a past year, and its seam is settled later.
-    opening = max(opening, wheel.state[NOW])
-    if opening < year[cell] and height[cell] != WALL:
-        year[cell] = opening
-        push(wheel, cell, opening)
+def _update(cells: Buffer, width: int, height: Buffer, year: Buffer, wheel: Wheel) -> None:
+    """Lower the years of some cells to what their neighbours allow, and queue those that fell."""
+    now, lowered = wheel.state[NOW], 0
+    for cell in cells:
+        north, south = year[unsigned(cell - width)], year[unsigned(cell + width)]
+        west, east = year[unsigned(cell - 1)], year[unsigned(cell + 1)]
+        own_height, own_year = height[unsigned(cell)], year[unsigned(cell)]
+        # Only a neighbour beyond the range can suggest a past year, and its seam is settled later.
+        opening = max(_opening_year(own_height, north, south, west, east), now)
+        falls = (opening < own_year) & (own_height != WALL)
+        year[unsigned(cell)] = own_year + falls * (opening - own_year)
+        cells[unsigned(lowered)] = cell
+        lowered += falls
+    for cell in cells[:lowered]:
+        push(wheel, cell, year[unsigned(cell)])
 
 
 @kernel
 def queue_shore(
-    start: int, stop: int, by_year: int, width: int, height: Buffer, year: Buffer, wheel: Wheel
+    start: int, by_year: int, batch: Buffer, width: int, height: Buffer, year: Buffer, wheel: Wheel
 ) -> None:
-    """Queue the cells of a range that have a neighbour open by `by_year`."""
-    above, below = year[start - width : stop - width], year[start + width : stop + width]
-    beside = year[start - 1 : stop + 1]
-    for at in range(stop - start):
+    """Queue the cells with a neighbour open by `by_year`, of as many as fill `batch`."""
+    above, beside, below = year[start - width :], year[start - 1 :], year[start + width :]
+    count = 0
+    for at in range(len(batch)):
         first = min(min(above[at], below[at]), min(beside[at], beside[at + 2]))
-        if first <= by_year and first < beside[at + 1]:
-            _update(start + at, width, height, year, wheel)
+        batch[unsigned(count)] = start + at
+        count += (first <= by_year) & (first < beside[at + 1])
+    _update(batch[:count], width, height, year, wheel)
 
 
 @kernel
 def melt_queued(
-    start: int, stop: int, steps: int, width: int, height: Buffer, year: Buffer, wheel: Wheel
+    start: int, stop: int, batch: Buffer, width: int, height: Buffer, year: Buffer, wheel: Wheel
 ) -> bool:
-    """Settle queued cells, writing only within a range. False once the queue is empty."""
-    for _ in range(steps):
-        if wheel.state[SPARE] < 4:
+    """Settle queued cells for a while, writing only within a range. False once none is left.
+
+    Cells go through in batches, with few branches, so that their cache misses overlap.
+    """
+    for _ in range(ROUNDS):
+        if wheel.state[SPARE] < len(batch):
             break
         if not advance(wheel):
             return False
-        now = wheel.state[NOW]
-        cell = pop(wheel)
-        if year[cell] != now:  # It was queued again, for an earlier year.
-            continue
-        for neighbour in (cell - width, cell - 1, cell + 1, cell + width):
-            if year[neighbour] > now and start <= neighbour < stop:
-                _update(neighbour, width, height, year, wheel)
+        now, count = wheel.state[NOW], 0
+        while count + 4 <= len(batch) and is_due(wheel):
+            cell = pop(wheel)
+            current = year[unsigned(cell)] == now  # Or it was queued again, for an earlier year.
+            for neighbour in (cell - width, cell - 1, cell + 1, cell + width):
+                batch[unsigned(count)] = neighbour
+                in_range = (start <= neighbour) & (neighbour < stop)
+                count += current & in_range & (year[unsigned(neighbour)] > now)
+        _update(batch[:count], width, height, year, wheel)
     return True

@@ -26,7 +26,8 @@ class Wheel(NamedTuple):
 
 def new_wheel(index: type[np.signedinteger]) -> Wheel:
     following, cell = np.zeros((2, 1), index)
-    state, head = np.zeros(3, np.int64), np.zeros(BUCKETS, index)
+    # The state changes constantly, so it must not share a cache line with another thread's.
+    state, head = np.zeros(64, np.int64)[32:35], np.zeros(BUCKETS, index)
     return Wheel(state, head, following, cell, np.zeros(1, np.int32))
 
 
@@ -89,8 +90,14 @@ def advance(wheel: Wheel) -> bool:
 
 
 @helper
+def is_due(wheel: Wheel) -> bool:
+    """Whether a cell is queued for the present year."""
+    return bool(wheel.head[wheel.state[NOW] & 255] != 0)
+
+
+@helper
 def pop(wheel: Wheel) -> int:
-    """Take a cell of the present year, which `advance` has found."""
+    """Take a cell of the present year."""
     bucket = wheel.state[NOW] & 255
     entry = wheel.head[bucket]
     wheel.head[bucket] = wheel.following[entry]

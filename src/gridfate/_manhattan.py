@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridfate import runtime
-from gridfate._kernels.sorting import stable_order
+from gridfate._sorting import stable_order
 
 Ints = NDArray[Any]
 

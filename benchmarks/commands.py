@@ -1,0 +1,109 @@
+"""Whole processes: the judge inputs, starting up, first compilation and peak memory."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import workloads
+from measuring import BUILD, SHARED, duration, heading, input_file, insist, row
+
+HERE = Path(__file__).parent
+GRIDFATE = Path(sys.executable).with_name("gridfate")
+
+
+def alternate(commands, source, runs):
+    """The median seconds and the output of each command, run in turn."""
+    seconds, outputs = [[] for _ in commands], []
+    for _ in range(runs):
+        outputs = []
+        for times, command in zip(seconds, commands, strict=True):
+            with source.open("rb") as stream:
+                started = time.perf_counter()
+                outputs.append(subprocess.check_output(command, stdin=stream))
+                times.append(time.perf_counter() - started)
+    return [statistics.median(times) for times in seconds], outputs
+
+
+def largest_inputs():
+    random = np.random.default_rng(0)
+    BUILD.mkdir(parents=True, exist_ok=True)
+    origins = np.column_stack(np.divmod(random.choice(2000**2, 100_000, replace=False), 2000)) + 1
+    np.savetxt(BUILD / "origins.txt", origins, "%d", header="2000 100000", comments="")
+    arrows = random.choice(list("UDLR"), (1000, 1000))
+    for rim, outward, inward in zip(
+        (arrows[0], arrows[-1], *arrows.T[::999]), "UDLR", "DURL", strict=True
+    ):
+        rim[rim == outward] = inward
+    (BUILD / "arrows.txt").write_text("\n".join(["1000 1000", *map("".join, arrows), ""]))
+    if SHARED:
+        yield "iceberg", "`late_split`", SHARED / "cases/iceberg/late_split.in", 2
+    yield "civilization", "100,000 random origins", BUILD / "origins.txt", 10
+    yield "piper", "a million random arrows", BUILD / "arrows.txt", 2
+
+
+def judge():
+    heading("The whole command", "Input", "`gridfate solve`", "Plain Python", "Ratio", "Target")
+    for problem, name, source, target in largest_inputs():
+        commands = [GRIDFATE, "solve", problem], [sys.executable, HERE / f"textbook/{problem}.py"]
+        (ours, plain), outputs = alternate(commands, source, 5)
+        insist(outputs[0] == outputs[1], problem)
+        row(name, duration(ours), duration(plain), f"**{plain / ours:.1f}x**", f"{target}x")
+
+    heading("Starting up", "Example", "`gridfate solve`", "`import numpy`", "Ratio", "Limit")
+    for problem in ("iceberg", "civilization", "piper"):
+        commands = [GRIDFATE, "solve", problem], [sys.executable, "-c", "import numpy"]
+        (ours, bare), _ = alternate(commands, HERE.parent / f"examples/{problem}.txt", 15)
+        row(problem, duration(ours), duration(bare), f"{ours / bare:.2f}x", "2x")
+
+
+def python(code, **environment):
+    script = f"import time, numpy as np, gridfate as gf\n{code}"
+    return float(
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment)
+    )
+
+
+def compilation():
+    heading("First run", "Job, with every member", "Empty cache", "Warm cache")
+    history = "r.counts, r.events, r.labels_at(1), r.critical_times((1, 1))"
+    jobs = {
+        "erode": f"r = gf.erode(grid); {history}",
+        "grow": f"r = gf.grow(grid == 1); {history}, r.owner, gf.grow(grid, nodata=2)",
+        "flood": f"r = gf.flood(grid); {history}",
+        "drain": "r = gf.drain(grid, encoding='ldd'); r.sinks, r.labels, r.steps, r.path((1, 1))",
+    }
+    for name, job in jobs.items():
+        code = "grid = np.random.default_rng(0).integers(1, 10, (50, 50)); t = time.time()\n"
+        code += f"{job}\nprint(time.time() - t)"
+        with tempfile.TemporaryDirectory() as cache:
+            runs = [python(code, GRIDFATE_JIT="always", NUMBA_CACHE_DIR=cache) for _ in range(2)]
+        row(name, *map(duration, runs))
+
+
+def memory():
+    heading("Peak memory", "Job", "Bytes for each further cell", "Limit")
+    jobs = [
+        ("erode: events", workloads.ice, "gf.erode(grid).events", 32),
+        ("grow: events", workloads.sources, "gf.grow(grid).events", "-"),
+        ("flood: events", workloads.terrain, "gf.flood(grid).events", "-"),
+        (
+            "drain: labels, accumulation",
+            workloads.directions,
+            "r = gf.drain(grid, encoding='merit'); r.labels, r.accumulation()",
+            16,
+        ),
+    ]
+    # Unlike ru_maxrss, this mark is not inherited from the benchmark's own process.
+    peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    for name, make, job, limit in jobs:
+        _, small, large = (
+            python(f"grid = np.load({str(input_file(make, side))!r}); {job}; {peak}")
+            for side in (2048, 2048, 4096)
+        )
+        row(name, f"{(large - small) * 1024 / (4096**2 - 2048**2):.1f}", limit)

@@ -1,0 +1,28 @@
+"""Print the benchmarks as Markdown tables. Run nothing else meanwhile."""
+
+import argparse
+
+import commands
+import peers
+import scaling
+
+QUICK = {
+    "peers": peers.synthetic,
+    "real": peers.real,
+    "early": peers.early_split,
+    "judge": commands.judge,
+    "compile": commands.compilation,
+    "memory": commands.memory,
+    "shapes": scaling.shapes,
+}
+SLOW = {"sizes": scaling.sizes}
+
+if __name__ == "__main__":
+    sections = QUICK | SLOW
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"of {list(sections)}; default: {list(QUICK)}")
+    names = parser.parse_args().sections or QUICK
+    if unknown := set(names) - set(sections):
+        parser.error(f"unknown sections: {sorted(unknown)}")
+    for name in names:
+        sections[name]()

@@ -1,0 +1,37 @@
+"""One pass of a radix sort, in two steps so that several threads can share it."""
+
+from gridfate._kernels.jit import Buffer, kernel, unsigned
+
+
+@kernel
+def count_digits(keys: Buffer, lowest: int, highest: int, shift: int, counts: Buffer) -> None:
+    """Count each value of one digit, among the keys up to `highest`."""
+    mask = len(counts) - 1
+    for key in keys:
+        counts[unsigned((key - lowest) >> shift & mask)] += key <= highest
+
+
+@kernel
+def deal(
+    keys: Buffer,
+    items: Buffer,
+    start: int,
+    lowest: int,
+    highest: int,
+    shift: int,
+    places: Buffer,
+    dealt_keys: Buffer,
+    dealt_items: Buffer,
+) -> None:
+    """Move each key and its item to the next place for its digit.
+
+    With no `items`, they are the keys' positions, counted from `start`.
+    """
+    mask = len(places) - 1
+    for at in range(len(keys)):
+        if keys[at] <= highest:
+            digit = (keys[at] - lowest) >> shift & mask
+            place = places[unsigned(digit)]
+            places[unsigned(digit)] = place + 1
+            dealt_keys[unsigned(place)] = keys[at]
+            dealt_items[unsigned(place)] = items[at] if len(items) else start + at

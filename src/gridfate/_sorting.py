@@ -1,0 +1,87 @@
+"""A stable radix sort for integer keys.
+
+NumPy's own sort of packed (key, index) words is as fast on some processors, but its AVX-512 code
+takes 70 ns a word on AMD's Zen 4. This one also runs on all threads, in slices.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._kernels import jit, radix
+from gridfate.grid import Array, index_type
+
+DIGIT_BITS = 11  # The places being written to, two for each digit, then fit the second cache.
+
+
+def sort(keys: Array, below: Any = None) -> tuple[Array, Array]:
+    """The keys in order, and where each came from. Those not `below` a limit are left out."""
+    index, limits = index_type(len(keys)), np.iinfo(keys.dtype)
+    if not jit.compiling():
+        order = _numpy_order(keys).astype(index)
+        order = order if below is None else order[: np.count_nonzero(keys < below)]
+        return keys[order], order
+
+    def bounds(part: slice) -> tuple[int, int]:
+        some = keys[part] if below is None else keys[part][keys[part] < below]
+        return int(some.min(initial=limits.max)), int(some.max(initial=limits.min))
+
+    parts = runtime.slices(0, len(keys))
+    lows, highs = zip(*runtime.in_parallel("sorting", bounds, parts), strict=True)
+    lowest, highest = min(lows), max(highs)
+    bits = max(highest - lowest, 1).bit_length()
+    passes = -(-bits // DIGIT_BITS)
+    digit_bits = -(-bits // passes)
+    order = np.zeros(0, index)
+    for shift in range(0, bits, digit_bits):
+        keys, order = _by_digit(keys, order, (lowest, highest, shift), digit_bits)
+    return keys, order
+
+
+def _by_digit(
+    keys: Array, items: Array, digit: tuple[int, int, int], bits: int
+) -> tuple[Array, Array]:
+    parts = runtime.slices(0, len(keys))
+    counts = np.zeros((len(parts), 1 << bits), np.int64)
+    runtime.in_parallel(
+        "sorting",
+        lambda at: radix.count_digits(keys[parts[at]], *digit, counts[at]),
+        range(len(parts)),
+    )
+    totals = counts.sum(axis=0)
+    places = np.cumsum(totals) - totals + np.cumsum(counts, axis=0) - counts
+    dealt = np.empty(totals.sum(), keys.dtype), np.empty(totals.sum(), items.dtype)
+
+    def deal(at: int) -> None:
+        part = parts[at]
+        radix.deal(keys[part], items[part], part.start, *digit, places[at], *dealt)
+
+    runtime.in_parallel("sorting", deal, range(len(parts)))
+    return dealt
+
+
+def _numpy_order(keys: Array) -> Array:
+    """Without Numba: NumPy has a radix sort too, for 16 bits at a time."""
+    order = np.arange(len(keys))
+    if len(keys):
+        rest = (keys.astype(np.int64) - keys.min()).view(np.uint64)
+        for shift in range(0, int(rest.max()).bit_length(), 16):
+            order = order[np.argsort((rest >> shift).astype(np.uint16)[order], kind="stable")]
+    return order
+
+
+def stable_order(keys: Array) -> Array:
+    """The indices that sort `keys`, equal keys in their given order."""
+    return sort(keys)[1]
+
+
+def gather(values: Array, order: Array) -> Array:
+    """``values[order]`` on all threads, and without a 64-bit copy of the indices."""
+    taken = np.empty(len(order), values.dtype)
+    runtime.in_parallel(
+        "sorting",
+        lambda part: values.take(order[part], out=taken[part], mode="clip"),
+        runtime.slices(0, len(order)),
+    )
+    return taken
