@@ -59,6 +59,8 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
         assert result.count_at(t) == len(pieces[t])
         assert result.labels_at(t).tolist() == raster(labels, result.shape)
 
+    weights = np.arange(math.prod(result.shape)).reshape(result.shape) / 4
+    weighed = {row[1:3]: row for row in result.weighted_events(weights).tolist()}
     rows = result.events.tolist()
     assert rows == sorted(rows)
     for s, t in itertools.pairwise(times):
@@ -67,6 +69,10 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
             [row] = [row for row in rows if row[0] == t and row[1:3] in whole]
             assert row[3:] == (len(whole), len(parts), len(parts[0]), len(parts[1]))
             check_neck(row[1:3], whole, parts, larger - smaller, connectivity)
+            sums = [sum(weights[cell] for cell in piece) for piece in (whole, *parts)]
+            assert weighed[row[1:3]][3] == sums[0]
+            for size, weight in zip(row[5:], weighed[row[1:3]][5:], strict=True):
+                assert (size, weight) in zip(map(len, parts), sums[1:], strict=True)
             rows.remove(row)
     assert rows == []
 

@@ -1,7 +1,11 @@
+import json
 import os
+import warnings
 from pathlib import Path
 
+import numpy as np
 import pytest
+import rasterio
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
@@ -73,3 +77,33 @@ def refused(run):
         return line
 
     return invoke
+
+
+@pytest.fixture
+def ask(run):
+    """Run a command that must succeed, and return its strict JSON."""
+
+    def invoke(*arguments, stdin=None):
+        result = run(*arguments, "--json", stdin=stdin)
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout, parse_constant=pytest.fail)
+
+    return invoke
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write a raster with Rasterio alone. By default it has 100 m cells in UTM zone 32."""
+
+    def write(name, values, **profile):
+        bands = np.asarray(values).reshape(-1, *np.shape(values)[-2:])
+        place = {"crs": "EPSG:32632", "transform": rasterio.Affine(100, 0, 5e5, 0, -100, 5e6)}
+        layout = dict(zip(("count", "height", "width"), bands.shape, strict=True))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+            options = {"dtype": bands.dtype} | place | layout | profile
+            with rasterio.open(tmp_path / name, "w", **options) as target:
+                target.write(bands)
+        return tmp_path / name
+
+    return write

@@ -1,7 +1,10 @@
 """When does a grid split, when does it merge, where does it drain?"""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from gridfate.drainage import Drainage, drain
-from gridfate.encodings import ENCODINGS, Encoding
+from gridfate.encodings import ENCODINGS, Encoding, fitting_encodings
 from gridfate.erosion import Erosion, erode
 from gridfate.errors import InputError, InputWarning, MissingExtraError
 from gridfate.flooding import flood
@@ -10,6 +13,10 @@ from gridfate.growth import Growth, grow
 from gridfate.history import History
 from gridfate.points import PointGrowth, grow_points
 from gridfate.runtime import get_threads, set_threads, watch
+
+if TYPE_CHECKING:
+    from gridfate import io as io
+    from gridfate import judge as judge
 
 __version__ = "0.1.0"
 
@@ -28,6 +35,7 @@ __all__ = [
     "__version__",
     "drain",
     "erode",
+    "fitting_encodings",
     "flood",
     "get_threads",
     "grow",
@@ -35,3 +43,10 @@ __all__ = [
     "set_threads",
     "watch",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Load ``gridfate.io`` and ``gridfate.judge`` on first use, which keeps start-up short."""
+    if name in ("io", "judge"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

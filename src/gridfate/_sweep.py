@@ -126,20 +126,27 @@ class Sweep:
         changes = forest.count_changes(births, deaths, keys, counts)
         return Curve(keys[:changes], counts[:changes])
 
-    def replay(self, min_size: int) -> tuple[Curve, dict[str, Array]]:
-        """Count the pieces of `min_size` cells or more, and list the merges between them."""
+    def replay(self, min_size: int, weights: Array | None = None) -> tuple[Curve, dict[str, Array]]:
+        """Count the pieces of `min_size` cells or more, and list the merges between them.
+
+        With framed `weights`, a merge's size, largest and second are sums of those.
+        """
         jit.expect(2 * self.frame.size)
         index, links = self.frame.index, self.links
         keys, order = sort(self.key, below=self.absent)
-        cells = merges.Cells(keys, order, gather(self.basin, order))
+        weighed = 0 if weights is None else self._nodes
+        cell_weights = np.zeros(0) if weights is None else gather(weights, order)
+        cells = merges.Cells(keys, order, gather(self.basin, order), cell_weights)
         terrain = merges.Terrain(self.key, self.basin, self.frame.neighbours(self.connectivity))
-        pieces = merges.Pieces(
-            self._singletons(), self._singletons(), *np.zeros((5, self._nodes), index)
-        )
-        record = merges.Record(
-            np.zeros(3, np.int64),
-            *np.empty((2, self._nodes), self.key.dtype),
-            *np.empty((5, len(links.key)), index),
+        tallies = [*np.zeros((5, self._nodes), index), np.zeros(weighed)]
+        pieces = merges.Pieces(self._singletons(), self._singletons(), *tallies)
+        record = merges.Record._make(
+            [
+                np.zeros(3, np.int64),
+                *np.empty((2, self._nodes), self.key.dtype),
+                *np.empty((5, len(links.key)), index),
+                np.empty(3 * weighed),
+            ]
         )
         bounds = np.append(np.unique(cells.key[:: runtime.SLICE]), self.absent)
         cell_cuts, link_cuts = cells.key.searchsorted(bounds), links.key.searchsorted(bounds)
@@ -151,7 +158,11 @@ class Sweep:
         found, births, deaths = record.totals
         names = ("neck", "size", "parts", "largest", "second")
         curve = self._count(record.births[:births], record.deaths[:deaths])
-        return curve, {name: getattr(record, name)[:found] for name in names}
+        columns = {name: getattr(record, name)[:found] for name in names}
+        if weights is not None:
+            sums = record.weights[: 3 * found].reshape(-1, 3).T
+            columns.update(zip(("size", "largest", "second"), sums, strict=True))
+        return curve, columns
 
     def labels(self, limit: int) -> Array:
         """Number the pieces formed by the cells with keys up to `limit`, in a framed array."""

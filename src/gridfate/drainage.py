@@ -77,6 +77,11 @@ class Drainage(Result):
         return self._network.distances(self._ones()).reshape(self.shape)
 
     @lazy
+    def longest_path(self) -> int:
+        """The most `steps` of any cell."""
+        return int(self.steps.max(initial=0))
+
+    @lazy
     def _cell_counts(self) -> Array:
         return self._network.accumulate(self._ones()).reshape(self.shape)
 
@@ -91,6 +96,10 @@ class Drainage(Result):
         values = as_weights(as_companion(weights, "weights", self.shape), self._code)
         check_total(np.abs(values, dtype=float).sum() if values.dtype.kind == "i" else 0)
         return self._network.accumulate(values.ravel()).reshape(self.shape)
+
+    def totals(self, weights: ArrayLike) -> Array:
+        """The sum of a raster, such as cell areas or rainfall, over each basin of `sinks`."""
+        return self.accumulation(weights).ravel().take(self._network.heads)
 
     def _start(self, cell: Sequence[int]) -> Cell:
         row, col = as_cell(cell, self.shape)

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from types import MappingProxyType
 from typing import Any
@@ -11,7 +12,18 @@ import numpy as np
 from gridfate import runtime
 from gridfate._kernels import flow, jit
 from gridfate.errors import InputError, plural
-from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_grid, either, equal_to, refuse_any
+from gridfate.grid import (
+    NODATA_ADVICE,
+    Array,
+    Cell,
+    Grid,
+    Mask,
+    as_array,
+    as_grid,
+    either,
+    equal_to,
+    refuse_any,
+)
 
 # Codes 0 to 7 are these steps, with north the previous row. The next three end a walk.
 STEPS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
@@ -112,14 +124,54 @@ def decode(
         missing = either(missing, grid.missing)
         meanings = _meanings(as_encoding(encoding), values.dtype)
         name = repr(encoding) if isinstance(encoding, str) else "this encoding"
-        advice = "If it marks missing cells, pass nodata={value}."
-        shown, complaint = values, f"{{}} is not a direction in {name}. {advice}"
+        shown, complaint = values, f"{{}} is not a direction in {name}. {NODATA_ADVICE}"
     if south_up:
         meanings = {value: -code % 8 if code < 8 else code for value, code in meanings.items()}
     code = _translate(values, missing, meanings)
     if code.max(initial=0) == UNKNOWN:
         refuse_any(code == UNKNOWN, shown, complaint, origin)
     return code
+
+
+def fitting_encodings(
+    directions: Any, *, nodata: Any = None, south_up: bool = False
+) -> dict[str, int]:
+    """The named encodings that can read a numeric grid, likeliest first.
+
+    Each comes with the number of cells that it puts in two-cell loops. Real river networks have
+    none, and a wrong reading usually makes many. This is evidence for a person, not proof.
+
+    Examples
+    --------
+    >>> fitting_encodings([[1, 5], [3, 9]])
+    {'ldd': 0}
+    """
+    fits = {}
+    for name in ENCODINGS:
+        with suppress(InputError):
+            fits[name] = _facing_cells(decode(directions, name, nodata, south_up))
+    return dict(sorted(fits.items(), key=lambda fit: fit[1]))
+
+
+def _facing_cells(code: Array) -> int:
+    framed = np.pad(code, 1, constant_values=NODATA)
+    height, width = code.shape
+    pairs = (
+        (code == value) & (framed[1 + rows :, 1 + cols :][:height, :width] == value + 4)
+        for value, (rows, cols) in enumerate(STEPS[:4])
+    )
+    return 2 * sum(int(np.count_nonzero(pair)) for pair in pairs)
+
+
+def pit_code(encoding: str | Encoding | None, dtype: np.dtype[Any], nodata: Any) -> int:
+    """The code with which to write a pit into a grid."""
+    if dtype.kind in "SU":
+        raise InputError("direction letters have no way to write a pit")
+    for code in as_encoding(encoding).pits:
+        if code != nodata and np.array(code).astype(dtype).item() == code:
+            return code
+    name = repr(encoding) if isinstance(encoding, str) else "this encoding"
+    raise InputError(f"{name} has no code for a pit that fits {dtype} and is not nodata")
 
 
 def _split_rows(directions: Any) -> Any:

@@ -15,6 +15,7 @@ from gridfate._scale import Scale
 from gridfate.errors import InputError
 from gridfate.grid import (
     NEVER,
+    NODATA_ADVICE,
     Array,
     Grid,
     Mask,
@@ -144,7 +145,7 @@ def _solid_heights(grid: Grid, walls: Mask | None) -> Array:
     if (ignored := either(grid.missing, walls)) is not None:
         heights[ignored] = 0
     if heights.min(initial=0) < 0:
-        advice = "If it marks missing cells, give it as nodata."
+        advice = NODATA_ADVICE
         refuse_any(heights < 0, heights, f"height {{}} is negative. {advice}")
     if heights.dtype.kind == "f":
         refuse_any(np.isinf(heights), heights, "height {} is not finite")

@@ -19,6 +19,7 @@ Number: TypeAlias = float | np.integer[Any] | np.floating[Any]
 NEVER = 2**31 - 1
 """In a raster of years, the year that never comes."""
 
+NODATA_ADVICE = "If it marks missing cells, pass it as nodata (--nodata {value})."
 INT32_CELLS = 2**31 - 1  # From this many cells on, indices and counts take 64 bits.
 
 

@@ -12,7 +12,17 @@ from gridfate._scale import Scale
 from gridfate._sorting import gather, stable_order
 from gridfate._sweep import Curve, Sweep
 from gridfate.errors import InputError
-from gridfate.grid import NEVER, Array, Mask, Number, as_cell, as_mask, as_number
+from gridfate.grid import (
+    NEVER,
+    Array,
+    Mask,
+    Number,
+    as_cell,
+    as_companion,
+    as_mask,
+    as_number,
+    refuse_any,
+)
 
 
 class History(Result):
@@ -103,7 +113,24 @@ class History(Result):
         ``row, col`` is the neck between the two largest parts, ``size`` the cells of the whole
         piece, ``parts`` how many parts there are, and ``largest, second`` the cells of those two.
         """
-        columns = dict(self._replay[1])
+        return self._event_table(self._replay[1])
+
+    def weighted_events(self, weights: ArrayLike) -> Array:
+        """`events`, with ``size, largest, second`` as sums of a raster, such as cell areas.
+
+        The rows are the same, so the largest part is still the one with the most cells.
+        """
+        values, missing = as_companion(weights, "weights", self.shape)
+        if missing is not None:
+            present = self._frame.inside(self._key) != self._scale.absent
+            refuse_any(missing & present, values, "weight {} is missing")
+        framed = self._frame.new(np.float64, 0)
+        self._frame.inside(framed)[:] = values
+        _, merges = self._sweep.replay(min(self._min_size, self._frame.size), framed)
+        return self._event_table(merges)
+
+    def _event_table(self, merges: dict[str, Array]) -> Array:
+        columns = dict(merges)
         necks = columns.pop("neck")
         keys = gather(self._key, necks)
         order = stable_order(necks)

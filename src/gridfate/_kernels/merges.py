@@ -18,6 +18,7 @@ class Cells(NamedTuple):
     key: Buffer
     cell: Buffer
     basin: Buffer
+    weight: Buffer  # Empty unless pieces are weighed too.
 
 
 class Links(NamedTuple):
@@ -47,6 +48,7 @@ class Pieces(NamedTuple):
     largest: Buffer
     second: Buffer
     neck: Buffer
+    weight: Buffer
 
 
 class Record(NamedTuple):
@@ -60,6 +62,7 @@ class Record(NamedTuple):
     parts: Buffer
     largest: Buffer
     second: Buffer
+    weights: Buffer  # Three a merge: of the whole, the largest part and the second.
 
 
 @helper
@@ -126,6 +129,9 @@ def _record_merges(links: Links, start: int, stop: int, pieces: Pieces, record: 
             record.neck[merge], record.parts[merge] = pieces.neck[root], pieces.parts[root]
             record.largest[merge] = pieces.size[pieces.largest[root]]
             record.second[merge] = pieces.size[pieces.second[root]]
+            if len(pieces.weight):
+                record.weights[3 * merge + 1] = pieces.weight[pieces.largest[root]]
+                record.weights[3 * merge + 2] = pieces.weight[pieces.second[root]]
         pieces.parts[root] = 0
 
 
@@ -143,6 +149,8 @@ def _add_sizes(links: Links, link: int, pieces: Pieces, record: Record, min_size
         _note(record, BIRTHS, record.births, links.key[link])
     pieces.before[other], pieces.size[root] = root, total
     pieces.parts[other] = 0
+    if len(pieces.weight):
+        pieces.weight[root] += pieces.weight[other]
 
 
 @helper
@@ -152,6 +160,8 @@ def _add_cells(
     while at < len(cells.key) and cells.key[at] <= last_key:
         root = find(pieces.parent, cells.basin[at])
         pieces.size[root] += 1
+        if len(pieces.weight):
+            pieces.weight[root] += cells.weight[at]
         if pieces.size[root] == min_size:
             _note(record, BIRTHS, record.births, cells.key[at])
         at += 1
@@ -187,6 +197,9 @@ def replay(
             _add_sizes(links, link, pieces, record, min_size)
         at = _add_cells(cells, at, key, pieces, record, min_size)
         for merge in range(first_merge, record.totals[MERGES]):
-            record.size[merge] = pieces.size[find(pieces.parent, terrain.basin[record.neck[merge]])]
+            root = find(pieces.parent, terrain.basin[record.neck[merge]])
+            record.size[merge] = pieces.size[root]
+            if len(pieces.weight):
+                record.weights[3 * merge] = pieces.weight[root]
         start = stop
     _add_cells(cells, at, cells.key[len(cells.key) - 1], pieces, record, min_size)

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import signal
 import sys
 import warnings
 from typing import Any
@@ -11,7 +12,7 @@ import click
 import gridfate as gf
 from gridfate.cli.terminal import say
 
-COMMANDS = ("solve",)
+COMMANDS = ("erode", "grow", "flood", "drain", "solve")
 
 
 class _Commands(click.Group):
@@ -61,4 +62,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A narrow locale must not turn an answer into a crash.
             stream.reconfigure(errors="backslashreplace")
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     cli(prog_name="gridfate")

@@ -1,0 +1,157 @@
+"""``gridfate drain``."""
+
+import warnings
+from typing import Any
+
+import click
+import numpy as np
+
+import gridfate as gf
+from gridfate import io
+from gridfate.cli import options, summary
+from gridfate.cli.job import Job, running
+from gridfate.errors import plural
+from gridfate.io.reading import blaming
+from gridfate.io.tables import records
+
+RESERVE = 30  # Bytes a cell at the peak, with steps, areas and one layer.
+KINDS = {"pit": "in a pit", "edge": "at the edge", "nodata": "at nodata", "loop": "in a loop"}
+MANY_FACING = 100  # Cells in two-cell loops. Wrong readings of real rasters gave hundreds.
+
+
+@click.command("drain")
+@options.reading
+@click.option(
+    "--encoding",
+    type=click.Choice(list(gf.ENCODINGS), case_sensitive=False),
+    help="What the numbers mean. Needed unless the file declares it.",
+)
+@click.option("--south-up/--north-up", default=None, help="Default: as the file's transform says.")
+@click.option("--catchment", metavar="ROW,COL", help="Measure what drains through a cell.")
+@options.xy
+@options.output("--sinks", "Write every basin's sink: .csv or .geojson.")
+@options.output("--repair", "Write the directions with a pit in each loop: .tif or .npy.")
+@options.layer("labels", "steps", "accumulation", "catchment")
+@options.answering
+def command(**given: Any) -> None:
+    """Where does it drain? Follow the arrows from every cell.
+
+    \b
+    Examples:
+      gridfate drain d8.tif --encoding merit --out basins.tif --sinks sinks.geojson
+      gridfate drain ldd.map --layer accumulation --out upstream.tif
+      gridfate drain d8.tif --encoding esri --repair mended.tif
+    """
+    with running(given) as job:
+        if given["layer"] == "catchment" and not given["catchment"]:
+            raise click.UsageError("--layer catchment needs --catchment")
+        raster = job.read(RESERVE, letters=True)
+        outlet = job.cell(given["catchment"]) if given["catchment"] else None
+        south_up = raster.south_up if given["south_up"] is None else given["south_up"]
+        with blaming(given["file"]):
+            encoding = _encoding(job, south_up)
+            if given["repair"]:  # Fails now if no pit can be written.
+                raster.with_pits(np.zeros(0, [("row", int), ("col", int)]), encoding)
+            walks = gf.drain(raster.values, encoding=encoding, south_up=south_up)
+            sinks = io.sink_table(walks, raster.georef)
+        if encoding:
+            _doubt(job, encoding, south_up, 2 * int((sinks["loop_length"] == 2).sum()))
+
+        catchment = None if outlet is None else walks.catchment(outlet)
+        if catchment is not None:
+            words, job.facts["catchment"] = summary.extent(catchment, raster.georef)
+            job.lines.append(f"{words} drain through {given['catchment']}.")
+        _report(job, walks, sinks)
+        job.facts["encoding"] = encoding
+        job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
+        job.assumed.insert(1, f"north is the {'next' if south_up else 'previous'} row")
+
+        job.write_table("sinks", sinks, raster.georef)
+        if given["out"]:
+            _write_layer(job, walks, catchment)
+        if given["repair"]:
+            loops = sinks[sinks["kind"] == "loop"]
+            what = f"{plural(len(loops), 'loop')} ended in a pit"
+            job.write_raster("repair", what, raster.with_pits(loops, encoding), raster.nodata)
+
+
+def _fits(job: Job, south_up: bool) -> dict[str, int]:
+    return gf.fitting_encodings(job.raster.values, south_up=south_up)
+
+
+def _encoding(job: Job, south_up: bool) -> str | None:
+    named: str | None = job.options.encoding or job.raster.encoding
+    if job.raster.georef and job.raster.georef.transform[0] < 0:
+        raise gf.InputError("its columns run from east to west: mirror it first")
+    if named or job.raster.values.dtype.kind == "U":
+        return named
+    if fits := _fits(job, south_up):
+        ranked = ", ".join(f"{name} ({cells:,})" for name, cells in fits.items())
+        raise gf.InputError(
+            "numeric directions need --encoding. These fit, likeliest first, "
+            f"with the cells that each puts in two-cell loops: {ranked}"
+        )
+    values = np.ma.compressed(np.ma.unique(job.raster.values))
+    held = ", ".join(f"{value:g}" for value in values[:12]) + ", ..." * (len(values) > 12)
+    raise gf.InputError(
+        f"numeric directions need --encoding, but none fits its values: {held}. "
+        "If one marks missing cells, pass it with --nodata."
+    )
+
+
+def _doubt(job: Job, encoding: str, south_up: bool, facing: int) -> None:
+    """Warn if many cells point at each other, above all where another reading has far fewer."""
+    if facing <= 4:
+        return
+    better = [name for name, cells in _fits(job, south_up).items() if cells <= facing // 10]
+    if better or facing >= MANY_FACING:
+        advice = f"far fewer with {' or '.join(better)}" if better else "real rivers have none"
+        message = f"{encoding} looks wrong: {facing:,} cells are in two-cell loops ({advice})"
+        warnings.warn(message, gf.InputWarning, stacklevel=1)
+
+
+def _report(job: Job, walks: gf.Drainage, sinks: Any) -> None:
+    georef = job.raster.georef
+    kinds = {kind: int((sinks["kind"] == kind).sum()) for kind in KINDS}
+    largest, longest = int(sinks["size"].max(initial=0)), walks.longest_path
+    main = sinks[np.argsort(-sinks["size"], kind="stable")]
+    job.facts |= {"count": walks.count, "largest": largest, "longest_path": longest}
+    job.facts |= {"sinks": kinds, "shape": walks.shape}
+    job.facts["main_basins"] = records(main[: summary.MAIN_ROWS])
+
+    ends = ", ".join(f"{count:,} {KINDS[kind]}" for kind, count in kinds.items() if count)
+    job.lines.append(f"{plural(walks.count, 'basin')}" + (f", ending: {ends}." if ends else "."))
+    job.lines.append(
+        f"The largest has {plural(largest, 'cell')}; the longest path, {plural(longest, 'step')}."
+    )
+    hidden_loops = main[summary.MAIN_ROWS :][main["kind"][summary.MAIN_ROWS :] == "loop"]
+    for title, rows in (
+        ("Largest basins, each at its sink:", main),
+        ("Further loops:", hidden_loops),
+    ):
+        if len(rows := rows[: summary.MAIN_ROWS]):
+            ends_in = [
+                f"loop of {n:,}" if n else k for k, n in rows[["kind", "loop_length"]].tolist()
+            ]
+            columns = {"basin": list(map(str, rows["basin"])), "sink": ends_in}
+            columns |= summary.place_columns(rows, georef) | {
+                "cells": summary.counted(rows["size"])
+            }
+            if georef:
+                columns["area"] = [summary.area(size, georef) for size in rows["area"]]
+            job.lines += summary.tabulate(title, dict(columns))
+    missing = walks.shape[0] * walks.shape[1] - int(sinks["size"].sum())
+    job.note_nodata(missing, "where walks end")
+    job.assumed += summary.area_note(georef)
+
+
+def _write_layer(job: Job, walks: gf.Drainage, catchment: Any) -> None:
+    layer = job.options.layer or ("labels" if catchment is None else "catchment")
+    if layer == "steps":
+        job.write_raster("out", layer, np.ma.masked_where(walks.labels == 0, walks.steps))
+    elif layer == "catchment":
+        job.write_raster("out", layer, catchment)
+    else:
+        job.write_raster(
+            "out", layer, walks.labels if layer == "labels" else walks.accumulation(), 0
+        )

@@ -1,0 +1,58 @@
+"""``gridfate flood``."""
+
+from typing import Any
+
+import click
+
+import gridfate as gf
+from gridfate.cli import options
+from gridfate.cli.job import running
+from gridfate.cli.timeline import Timeline
+from gridfate.errors import plural
+
+
+@click.command("flood")
+@options.reading
+@click.option(
+    "--track",
+    type=click.Choice(["land", "water"]),
+    default="land",
+    help="Follow the land, which splits (the default), or the water, which merges.",
+)
+@options.min_size
+@options.history
+@options.layer("labels", "critical")
+@options.answering
+def command(**given: Any) -> None:
+    """At what level is it cut off? Raise water over a surface.
+
+    \b
+    Examples:
+      gridfate flood dem.tif --between 88,241 343,112
+      gridfate flood dem.tif --track water --from left --out reached_at.tif
+      gridfate flood dem.tif --at 500 --out islands.tif
+    """
+    with running(given) as job:
+        timeline = Timeline(job, "labels")
+        chosen = {name: given[name] for name in ("track", "connectivity", "min_size")}
+        result = gf.flood(timeline.read().values, **chosen)
+        job.assumed.append("water covers every cell at or below its level")
+        timeline.answer(result, _describe(result), "neither land nor water")
+
+
+def _describe(result: gf.History) -> list[str]:
+    name, verb = ("land", "split") if result.shrinking else ("water", "merge")
+    if not len(result.times):
+        return [f"The {name} never {verb}s: there is no piece of it to count."]
+    if not len(result.events):
+        large = f" of {result.min_size:,} cells or more" if result.min_size > 1 else ""
+        return [f"The {name} never {verb}s: no two parts{large} are ever linked by a neck."]
+    times, peak = result.events["time"], result.counts.argmax()
+    first, last, count = str(times[0]), str(times[-1]), plural(len(times), verb)
+    most = f"{plural(result.counts[peak], 'piece')} at level {result.times[peak]!s}"
+    if result.counts[peak] < result.initial_count:
+        most = f"{plural(result.initial_count, 'piece')} at the start"
+    return [
+        f"The {name} first {verb}s at level {first}, and last at {last}.",
+        f"{count} in all; at most {most}.",
+    ]

@@ -1,0 +1,58 @@
+"""Places, areas and small tables in plain words."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gridfate import io
+from gridfate.errors import plural
+from gridfate.grid import Mask
+
+MAIN_ROWS = 5
+
+
+def area(size: float, georef: io.Georef) -> str:
+    value, unit = size, "sq. units"
+    if georef.unit:
+        value, unit = (size / 1e6, "km²") if size >= 1e5 else (size, "m²")
+    decimals = max(0, 2 - math.floor(math.log10(value))) if value > 0 else 0
+    return f"{value:,.{decimals}f} {unit}"
+
+
+def extent(cells: Mask, georef: io.Georef | None) -> tuple[str, dict[str, Any]]:
+    """How many cells a mask has and their area: in words, and as facts."""
+    count = int(cells.sum())
+    if georef is None:
+        return plural(count, "cell"), {"cells": count}
+    size = float(np.broadcast_to(georef.cell_areas(cells.shape), cells.shape).sum(where=cells))
+    return f"{plural(count, 'cell')} ({area(size, georef)})", {"cells": count, "area": size}
+
+
+def place_columns(rows: Any, georef: io.Georef | None) -> dict[str, list[str]]:
+    columns = {"row,col": [f"{row},{col}" for row, col in rows[["row", "col"]].tolist()]}
+    if georef:
+        cell = math.hypot(georef.transform[0], georef.transform[3])
+        digits = max(0, 1 - math.floor(math.log10(cell)))
+        points = [f"{x:.{digits}f},{y:.{digits}f}" for x, y in rows[["x", "y"]].tolist()]
+        columns["lon,lat" if georef.geographic else "x,y"] = points
+    return columns
+
+
+def counted(values: Any) -> list[str]:
+    return [f"{value:,}" for value in values.tolist()]
+
+
+def tabulate(title: str, columns: dict[str, Sequence[str]]) -> list[str]:
+    widths = [max(map(len, [name, *cells])) for name, cells in columns.items()]
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    return ["", title, *("  " + "  ".join(map(str.rjust, row, widths)) for row in rows)]
+
+
+def area_note(georef: io.Georef | None) -> list[str]:
+    if georef is None:
+        return []
+    if georef.unit is None:
+        return ["no coordinate system, so areas are in map units"]
+    return ["areas on the ellipsoid" if georef.geographic else "areas on the projection"]

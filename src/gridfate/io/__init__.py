@@ -1,0 +1,25 @@
+"""Read grids and points from files, and write results that lie in the right place."""
+
+from gridfate._files import check_output
+from gridfate.io.georef import Georef
+from gridfate.io.memory import TooLargeError
+from gridfate.io.points import read_points
+from gridfate.io.raster import Raster
+from gridfate.io.reading import read
+from gridfate.io.tables import curve_table, event_table, link_table, sink_table, write_table
+from gridfate.io.writing import write_raster
+
+__all__ = [
+    "Georef",
+    "Raster",
+    "TooLargeError",
+    "check_output",
+    "curve_table",
+    "event_table",
+    "link_table",
+    "read",
+    "read_points",
+    "sink_table",
+    "write_raster",
+    "write_table",
+]

@@ -1,0 +1,134 @@
+"""Grids written as text: numbers or direction letters, with or without a judge's size line."""
+
+import re
+import warnings
+
+import numpy as np
+
+from gridfate.encodings import LETTERS
+from gridfate.errors import InputError, InputWarning, plural, quote
+from gridfate.grid import Array
+from gridfate.io.delimited import Dialect, Line, content_lines, is_number, whole_if_possible
+
+_ARROWS = "".join(LETTERS)
+_BETWEEN = re.compile(r"""[\s,;|"']+""")
+_COUNT = r'"?(\d{1,9})(?:[.]0*)?"?'
+_SIZE_LINE = re.compile(rf" *{_COUNT}(?: +| *[\t,;|] *){_COUNT}[\s,;|]*")
+_FIRST_WORD_OF_PROSE = re.compile(r"[^\W\d]{2}")
+
+
+def read_text_grid(text: str, header: bool | None, nodata: object) -> tuple[Array, tuple[str, ...]]:
+    """The grid, and a note for each line that was skipped."""
+    lines = content_lines(text)
+    last = _BETWEEN.split(lines[-1].text)
+    gap = nodata if isinstance(nodata, str) and len(nodata) == 1 else ""
+    reader = _Numbers(lines[-1]) if any(map(is_number, last)) else _Letters(lines[-1], gap)
+
+    notes = []
+    while len(lines) > 1 and not _SIZE_LINE.fullmatch(lines[0].text) and reader.is_title(lines[0]):
+        title = lines.pop(0)
+        notes.append(f"line {title.number} is a title: {quote(title.text.strip())}")
+    size = _take_size_line(lines, header, reader.width)
+    if header and size is None and not notes:
+        notes.append(f"line {lines.pop(0).number} is a header")
+    if not lines:
+        raise InputError("there is no data below the header")
+
+    rows = [reader.row(line) for line in lines]
+    width = size[1] if size else len(rows[0])
+    for line, row in zip(lines, rows, strict=True):
+        if len(row) != width:
+            source = "the size line promises" if size else f"line {lines[0].number} has"
+            raise InputError(
+                f"line {line.number} has {plural(len(row), 'cell')}, but {source} {width:,}"
+            )
+    if size and len(rows) != size[0]:
+        raise InputError(f"the size line promises {plural(size[0], 'row')}, not {len(rows):,}")
+    return reader.finish(np.array(rows), lines, header), tuple(notes)
+
+
+def _take_size_line(lines: list[Line], header: bool | None, width: int) -> tuple[int, int] | None:
+    found = _SIZE_LINE.fullmatch(lines[0].text)
+    if not found or header is False or len(lines) == 1:
+        return None
+    size = int(found[1]), int(found[2])
+    if header is None and width == 2:
+        if size != (len(lines) - 1, 2):
+            return None
+        raise InputError(
+            f"line {lines[0].number} could be the size 'N M' or the first row: "
+            "say which with --header or --no-header"
+        )
+    del lines[0]
+    return size
+
+
+class _Numbers:
+    def __init__(self, last: Line) -> None:
+        self.dialect = Dialect(last)
+        fields = self.dialect.fields(last)
+        self.margin = next((at for at, field in enumerate(fields) if field), 0)
+        self.width = len(fields) - self.margin
+
+    def is_title(self, line: Line) -> bool:
+        """Words, rather than a row with a slip in it, which must be an error."""
+        words = [word for word in _BETWEEN.split(line.text) if word]
+        numeric = sum(map(is_number, words))
+        if not words or is_number(words[0]):
+            return 2 * numeric < len(words)
+        prose = _FIRST_WORD_OF_PROSE.search(line.text) is not None
+        fits = len(self.dialect.fields(line)) == self.margin + self.width
+        return (numeric == 0 and (prose or self.width > 1)) or (prose and not fits)
+
+    def row(self, line: Line) -> Array:
+        fields = self.dialect.fields(line)
+        skip = 0 if any(fields[: self.margin]) else self.margin
+        return self.dialect.numbers(line, fields[skip:], range(skip, len(fields)))
+
+    def finish(self, grid: Array, lines: list[Line], header: bool | None) -> Array:
+        self.dialect.check_decimals()
+        words = {line.text.strip() for line in lines} if self.width == 1 else set()
+        if len(set(map(len, words))) == 1 and any(re.fullmatch(r"0\d+|[01]{3,}", w) for w in words):
+            raise InputError("rows of digits could be one cell each or many: put spaces between")
+        if header is None and self.dialect.separator and min(len(grid) - 1, self.width - 2) > 0:
+            for first in (0, 1):
+                if np.array_equal(grid[0], first + np.arange(self.width)):
+                    warnings.warn(
+                        f"line {lines[0].number} was read as data, but looks like column numbers: "
+                        "pass --header to skip it, or --no-header",
+                        InputWarning,
+                        stacklevel=4,
+                    )
+        return whole_if_possible(grid)
+
+
+class _Letters:
+    width = 0  # A size line is never a row of letters.
+
+    def __init__(self, last: Line, gap: str) -> None:
+        self.allowed = set(_ARROWS + gap)
+        self.length = len(_BETWEEN.sub("", last.text))
+
+    def is_title(self, line: Line) -> bool:
+        letters = _BETWEEN.sub("", line.text)
+        strays = sum(letter not in self.allowed for letter in letters)
+        return strays > 1 or (strays == 1 and abs(len(letters) - self.length) > 1)
+
+    def row(self, line: Line) -> Array:
+        letters = _BETWEEN.sub("", line.text)
+        if not self.allowed.issuperset(letters):
+            stray = next(letter for letter in letters if letter not in self.allowed)
+            raise InputError(
+                f"line {line.number}, column {line.text.index(stray) + 1}: {stray!r} is neither "
+                "a number nor a direction (UDLR, NSWE or ^v<>)"
+            )
+        words = [word for word in _BETWEEN.split(line.text) if word]
+        if len(words) > 1 and len(words) != len(letters):
+            raise InputError(
+                f"line {line.number}: {quote(max(words, key=len))} is not one letter. "
+                "Diagonal directions need a numeric encoding."
+            )
+        return np.array(list(letters), "U1")
+
+    def finish(self, grid: Array, lines: list[Line], header: bool | None) -> Array:
+        return grid

@@ -1,0 +1,70 @@
+"""Notice a cut file in the formats where GDAL fills the missing part with zeros."""
+
+import math
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from gridfate.errors import InputError
+
+PCRASTER_HEADER = 256
+NETCDF_ITEM_BYTES = (0, 1, 1, 2, 4, 4, 8)  # By type code.
+
+
+def check_whole(source: Any) -> None:
+    """Refuse an open dataset whose file is shorter than its header implies."""
+    if not source.files or not (path := Path(source.files[0])).is_file():
+        return
+    needed = source.height * source.width * source.count * np.dtype(source.dtypes[0]).itemsize
+    if source.driver == "netCDF":
+        with path.open("rb") as stream:
+            needed = _classic_netcdf_size(stream)
+    elif source.driver == "PCRaster":
+        needed += PCRASTER_HEADER
+    elif source.driver != "ENVI" or source.tags(ns="ENVI").get("file_compression") == "1":
+        return
+    if (size := path.stat().st_size) < needed:
+        raise InputError(f"it is truncated: {size:,} bytes, where its header needs {needed:,}")
+
+
+def _classic_netcdf_size(stream: BinaryIO) -> int:
+    """Where the last variable ends. NetCDF-4 gives 0, since HDF5 checks its own size."""
+
+    def number(size: int = 4) -> int:
+        return int.from_bytes(stream.read(size), "big")
+
+    def skip(item_bytes: int = 1) -> None:
+        stream.seek(-(-number() * item_bytes // 4) * 4, 1)
+
+    def entries() -> range:
+        number()  # The tag of the list.
+        return range(number())
+
+    def skip_attributes() -> None:
+        for _ in entries():
+            skip()
+            skip(NETCDF_ITEM_BYTES[number()])
+
+    offset_bytes = {b"CDF\x01": 4, b"CDF\x02": 8}.get(stream.read(4))
+    if not offset_bytes:
+        return 0
+    records, lengths = number(), []
+    for _ in entries():
+        skip()
+        lengths.append(number())
+    skip_attributes()
+    fixed_end = record_end = record_bytes = 0
+    for _ in entries():
+        skip()
+        shape = [lengths[number()] for _ in range(number())]
+        skip_attributes()
+        size = NETCDF_ITEM_BYTES[number()] * math.prod(filter(None, shape))
+        number()  # The padded size, which overflows for large variables.
+        end = number(offset_bytes) + size
+        if 0 in shape:  # It repeats along the unlimited dimension.
+            record_end, record_bytes = max(record_end, end), record_bytes + size
+        else:
+            fixed_end = max(fixed_end, end)
+    counted = 0 < records < 2**32 - 1
+    return max(fixed_end, counted * (record_end + (records - 1) * record_bytes))
