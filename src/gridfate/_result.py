@@ -57,6 +57,14 @@ class Result:
         facts = ", ".join(f"{name}={value!r}" for name, value in self._facts().items())
         return f"{type(self).__name__}({facts})"
 
+    def _repr_html_(self) -> str:
+        """A small table for notebooks."""
+        from html import escape
+
+        facts = {name: "never" if value is None else value for name, value in self._facts().items()}
+        rows = (f"<tr><th>{name}</th><td>{escape(str(facts[name]))}</td></tr>" for name in facts)
+        return f"<table><caption>{type(self).__name__}</caption>{''.join(rows)}</table>"
+
 
 def table(**columns: Array) -> Array:
     """A structured array with the given columns."""

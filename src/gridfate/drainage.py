@@ -1,7 +1,7 @@
 """Drainage: walkers follow the arrows."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,11 @@ from gridfate._result import Result, frozen, lazy, table
 from gridfate.encodings import NODATA, PIT, Encoding, decode
 from gridfate.errors import InputError
 from gridfate.grid import Array, Cell, Grid, Mask, Number, as_cell, as_companion, refuse_any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gridfate.io import Georef
 
 KINDS = ("pit", "edge", "nodata", "loop")  # The first three in the order of their codes.
 DOUBLING_CELLS = 4_000_000  # Up to here, NumPy counts basins in less time than Numba loads.
@@ -122,6 +127,21 @@ class Drainage(Result):
         passes = np.zeros(self.shape, np.uint8)
         passes[row, col] = 1
         return self._network.inherit(passes.ravel()).reshape(self.shape).view(np.bool_)
+
+    def plot(
+        self, ax: Any = None, *, georef: "Georef | None" = None, title: str | None = None
+    ) -> "Figure":
+        """Draw the basins, the main rivers and the sinks. `georef` gives map units."""
+        from gridfate.plot.rivers import plot_drainage
+
+        return plot_drainage(self, ax, georef, title)
+
+    def _overview(self, step: int) -> tuple[Array, Array]:
+        """For each block of `step` cells a side, one label and the greatest accumulation."""
+        flow = self._cell_counts
+        for axis in (0, 1) if flow.size else ():
+            flow = np.maximum.reduceat(flow, np.arange(0, flow.shape[axis], step), axis)
+        return self.labels[::step, ::step], flow
 
     def _facts(self) -> dict[str, object]:
         return {"shape": self.shape, "count": self.count}

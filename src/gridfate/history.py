@@ -1,7 +1,7 @@
 """The pieces of a grid through time, as erosion, growth and flood all report them."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,12 @@ from gridfate.grid import (
     as_number,
     refuse_any,
 )
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gridfate._files import PathName
+    from gridfate.io import Georef
 
 
 class History(Result):
@@ -154,7 +160,9 @@ class History(Result):
 
     def labels_at(self, t: Number) -> Array:
         """A raster of the pieces at a time, from 1 in row-major order of their first cells."""
-        last = self._scale.last_present(self._as_time(t))
+        return self._labels(self._scale.last_present(self._as_time(t)))
+
+    def _labels(self, last: int) -> Array:
         labels = self._frame.inside(self._sweep.labels(last)).copy()
         if self._min_size > 1:
             counted = np.bincount(labels.ravel(), minlength=1) >= self._min_size
@@ -196,6 +204,35 @@ class History(Result):
         keys = self._frame.inside(self._sweep.joining_keys(self._cells_of(a), slice(None)))
         masked = (keys == self._scale.absent) | self._never(keys)
         return np.ma.MaskedArray(self._scale.times(np.where(masked, 0, keys)), masked)
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        at: Number | None = None,
+        georef: "Georef | None" = None,
+        title: str | None = None,
+    ) -> "Figure":
+        """Draw the map at the deciding moment, or `at` a time, beside the count over time.
+
+        `ax` is one Matplotlib Axes for the map alone, or two. `georef` gives map units.
+        """
+        from gridfate.plot.histories import plot_history
+
+        return plot_history(self, ax, at, georef, title)
+
+    def animate(
+        self,
+        path: "PathName",
+        *,
+        frames: int = 40,
+        georef: "Georef | None" = None,
+        overwrite: bool = False,
+    ) -> list[Any]:
+        """Write a GIF of at most `frames` moments, the deciding one too, and return their times."""
+        from gridfate.plot.animation import animate_history
+
+        return animate_history(self, path, frames, georef, overwrite)
 
     def _apart_from_the_start(self) -> float:
         return -math.inf

@@ -1,5 +1,7 @@
 """Growth from points on an open plane, with no grid at all."""
 
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,6 +13,11 @@ from gridfate.errors import InputError
 from gridfate.grid import NEVER, Array, Number, as_grid, index_type, refuse_any
 from gridfate.growth import first_year_of_one
 from gridfate.history import as_year
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gridfate.io import Georef
 
 FARTHEST = 2**60  # Sums and differences of coordinates must fit 64 bits.
 
@@ -66,6 +73,22 @@ class PointGrowth(Result):
         forest.pass_up(above, sizes, np.zeros_like(above))
         children = np.argsort(above[:-1], kind="stable").reshape(-1, 2)
         return np.column_stack([children, links["year"], sizes[leaves:]]).astype(np.float64)
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        at: Number | None = None,
+        georef: "Georef | None" = None,
+        title: str | None = None,
+    ) -> "Figure":
+        """Draw the points and their links, all or those made by a year, beside the count.
+
+        `ax` is one Matplotlib Axes for the points alone, or two.
+        """
+        from gridfate.plot.links import plot_points
+
+        return plot_points(self, ax, at, georef, title)
 
     def _facts(self) -> dict[str, object]:
         return {

@@ -69,6 +69,7 @@ def command(**given: Any) -> None:
         job.write_table("sinks", sinks, raster.georef)
         if given["out"]:
             _write_layer(job, walks, catchment)
+        job.write_plot(walks, georef=raster.georef)
         if given["repair"]:
             loops = sinks[sinks["kind"] == "loop"]
             what = f"{plural(len(loops), 'loop')} ended in a pit"

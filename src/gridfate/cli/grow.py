@@ -14,7 +14,17 @@ from gridfate.errors import plural
 from gridfate.io.reading import blaming
 from gridfate.io.tables import records
 
-FOR_RASTERS = ("band", "select", "wall_values", "walls", "between", "origin", "xy", "out")
+FOR_RASTERS = (
+    "band",
+    "select",
+    "wall_values",
+    "walls",
+    "between",
+    "origin",
+    "xy",
+    "out",
+    "animate",
+)
 
 
 @click.command("grow")
@@ -112,3 +122,6 @@ def _from_points(job: Job) -> None:
         job.assumed.append(f"coordinates floored to cells of {given.cell_size:g}")
     job.write_table("events", links, georef)
     job.write_table("curve", io.curve_table(regions))
+    size = given.cell_size
+    cells = io.Georef((size, 0, 0, 0, size, 0), given.crs) if size else None
+    job.write_plot(regions, at=given.at, georef=cells)

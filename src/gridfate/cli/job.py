@@ -12,6 +12,7 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
+from gridfate._files import replacing
 from gridfate.cli.options import parse_number
 from gridfate.cli.terminal import printable, progress
 from gridfate.errors import plural, require
@@ -26,8 +27,11 @@ OUTPUTS = {
     "events": TABLE_SUFFIXES,
     "sinks": TABLE_SUFFIXES,
     "curve": (".csv",),
+    "plot": (".png", ".svg", ".pdf"),
+    "animate": (".gif",),
 }
 NEEDS = {".tif": ("rasterio", "geo"), ".tiff": ("rasterio", "geo")}
+NEEDS |= dict.fromkeys([*OUTPUTS["plot"], *OUTPUTS["animate"]], ("matplotlib", "plot"))
 EDGES = ("top", "bottom", "left", "right")
 
 
@@ -139,6 +143,13 @@ class Job:
         if path := self.outputs.get(option):
             io.write_table(path, rows, georef, overwrite=self.options.overwrite)
             self.written.append(f"{path} ({plural(len(rows), 'row')})")
+
+    def write_plot(self, result: Any, **choices: Any) -> None:
+        if path := self.outputs.get("plot"):
+            figure = result.plot(**choices)
+            with replacing(path, self.options.overwrite) as partial:
+                figure.savefig(partial, format=Path(path).suffix[1:].lower())
+            self.written.append(f"{path} (a picture)")
 
     def print(self) -> None:
         if self.options.json:

@@ -96,9 +96,11 @@ history = together(
     ),
     output("--events", "Write every split or merge: .csv or .geojson."),
     output("--curve", "Write the count over time: .csv."),
+    output("--animate", "Write an animation: .gif."),
 )
 answering = together(
     output("--out", "Write a raster: .tif or .npy."),
+    output("--plot", "Write a picture: .png, .svg or .pdf."),
     click.option("--overwrite", is_flag=True, help="Replace output files that exist."),
     click.option("--json", is_flag=True, help="Print the answer as JSON."),
     click.option("--threads", type=click.IntRange(1), metavar="N", help="Default: one a core."),

@@ -71,6 +71,17 @@ class Timeline:
             job.write_table("curve", io.curve_table(result))
         if options.out:
             self._write_layer(result, critical)
+        self._draw(result)
+
+    def _draw(self, result: gf.History) -> None:
+        job, options, georef = self.job, self.job.options, self.job.raster.georef
+        at, title = options.at, None
+        if at is None and finite(job.facts.get("critical_time")) is not None:
+            at, title = job.facts["critical_time"], job.facts["critical_note"].rstrip(".")
+        job.write_plot(result, at=at, georef=georef, title=title)
+        if options.animate:
+            times = result.animate(options.animate, georef=georef, overwrite=options.overwrite)
+            job.written.append(f"{options.animate} ({plural(len(times), 'frame')})")
 
     def _answer_between(self, result: gf.History) -> None:
         time = result.critical_time(*self.between)

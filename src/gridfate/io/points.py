@@ -126,9 +126,10 @@ def _choose_columns(
 def _point(line: Line, dialect: Dialect, chosen: list[int], width: int) -> Array:
     fields = dialect.fields(line)
     # Between blanks a gap leaves no trace, so there a short line could shift the columns.
-    least = width if dialect.separator is None else max(chosen) + 1
+    least = max(max(chosen) + 1, width if dialect.separator is None else 0)
     if not least <= len(fields) <= width:
-        raise InputError(f"line {line.number} has {plural(len(fields), 'field')}, not {width}")
+        found = plural(len(fields), "field")
+        raise InputError(f"line {line.number} has {found}, not {max(least, width)}")
     return dialect.numbers(line, [fields[at] for at in chosen], chosen)
 
 

@@ -27,6 +27,7 @@ _SAMPLE = 4096
 _GDAL_SUFFIXES = re.compile(
     r"\.(tiff?|png|jpe?g|nc4?|map|vrt|xyz|gxf|grd|ers|bil|bsq|bip|flt|img|hgt|sdat|pgm|rst)"
 )
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 _GDAL_TEXT = re.compile(r"\s*(<VRTDataset|<\?xml|north:|DSAA\s)")
 
 
@@ -94,6 +95,8 @@ def _read_any(
     sample = None
     with suppress(InputError):
         sample = decode_text(start)
+    if sample and _CONTROL.search(sample):
+        sample = None
     named = _GDAL_SUFFIXES.fullmatch(path.suffix.lower())
     is_text = piped is not None or path.suffix.lower() in (".txt", ".csv", ".tsv", ".asc")
     if (sample is None and not is_text) or (
