@@ -12,7 +12,7 @@ import click
 import gridfate as gf
 from gridfate.cli.terminal import say
 
-COMMANDS = ("erode", "grow", "flood", "drain", "solve")
+COMMANDS = ("erode", "grow", "flood", "drain", "solve", "explain", "generate", "check")
 
 
 class _Commands(click.Group):

@@ -10,11 +10,20 @@ from typing import BinaryIO
 import click
 
 import gridfate as gf
+from gridfate.cli.options import together
 from gridfate.cli.terminal import say
-from gridfate.judge import MOST_BYTES, problem_name
+from gridfate.judge.formats import MOST_BYTES
+from gridfate.judge.problems import as_problem
 
-problem_argument = click.argument("problem", callback=lambda _, __, name: problem_name(name))
+problem_argument = click.argument("problem", callback=lambda _, __, name: as_problem(name).name)
 file_argument = click.argument("file", default="-")
+case_options = together(
+    click.option("--seed", type=click.IntRange(0), default=0, help="Default: 0."),
+    click.option("--size", type=int, metavar="N", help="The side of the grid."),
+    click.option(
+        "--shape", "shapes", multiple=True, help="As `generate --list-shapes` names them."
+    ),
+)
 
 
 @contextmanager

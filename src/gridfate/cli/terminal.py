@@ -1,5 +1,6 @@
 """Messages and progress, which go to standard error."""
 
+import os
 import sys
 import threading
 import time
@@ -18,6 +19,12 @@ COMPILING = "compiling kernels for this machine; this takes a few seconds, once"
 def printable(text: str) -> str:
     """Text from a file or its name, with nothing that a terminal would act on."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def wants_colour() -> bool:
+    return (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
 
 
 def say(message: str) -> None:

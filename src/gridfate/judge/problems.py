@@ -120,11 +120,6 @@ def as_problem(name: str | int) -> Problem:
     raise InputError(f"unknown problem {quote(str(name))}: choose from {known}")
 
 
-def problem_name(problem: str | int) -> str:
-    """The name of a problem that is given by name or by number."""
-    return as_problem(problem).name
-
-
 def read_checked(problem: Problem, data: bytes | str, strict: bool) -> Puzzle:
     """Read an input, and warn of the broken promises that bear on its answer."""
     puzzle = problem.read(data)
