@@ -3,6 +3,7 @@
 import argparse
 
 import commands
+import huge
 import peers
 import scaling
 
@@ -15,7 +16,7 @@ QUICK = {
     "memory": commands.memory,
     "shapes": scaling.shapes,
 }
-SLOW = {"sizes": scaling.sizes}
+SLOW = {"sizes": scaling.sizes, "huge": huge.run}
 
 if __name__ == "__main__":
     sections = QUICK | SLOW

@@ -13,7 +13,17 @@ from gridfate._network import Network, offsets_for, seal
 from gridfate._result import Result, frozen, lazy, table
 from gridfate.encodings import NODATA, PIT, Encoding, decode
 from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, Grid, Mask, Number, as_cell, as_companion, refuse_any
+from gridfate.grid import (
+    Array,
+    Cell,
+    Grid,
+    Mask,
+    Number,
+    as_cell,
+    as_companion,
+    is_dask,
+    refuse_any,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -99,7 +109,7 @@ class Drainage(Result):
         if weights is None:
             return frozen(self._cell_counts)
         values = as_weights(as_companion(weights, "weights", self.shape), self._code)
-        check_total(np.abs(values, dtype=float).sum() if values.dtype.kind == "i" else 0)
+        check_total(absolute_total(values))
         return self._network.accumulate(values.ravel()).reshape(self.shape)
 
     def totals(self, weights: ArrayLike) -> Array:
@@ -175,6 +185,11 @@ def as_weights(weights: Grid, code: Array, origin: Cell = (0, 0)) -> Array:
     return copy
 
 
+def absolute_total(weights: Array) -> float:
+    """The most that a sum of whole weights could reach. Real ones cannot wrap around."""
+    return float(np.abs(weights, dtype=float).sum()) if weights.dtype.kind == "i" else 0
+
+
 def check_total(total: float) -> None:
     if total >= 2**63 * (1 - 1e-9):
         raise InputError("the weights add up to more than int64 holds: pass them as floats")
@@ -196,6 +211,7 @@ def drain(
     ----------
     directions
         Rows of text or a character array (``UDLR``, ``NSWE`` or ``^v<>``), or a numeric grid.
+        Given a Dask array, or a DataArray that holds one, the result's rasters are Dask arrays.
     encoding
         For a numeric grid, a name from `ENCODINGS` or an `Encoding`. It is never guessed.
     nodata
@@ -213,4 +229,10 @@ def drain(
     -----
     O(n) for n cells.
     """
+    if is_dask(directions):
+        if directions.size != 0:
+            from gridfate.tiled.drainage import TiledDrainage
+
+            return TiledDrainage(directions, encoding, nodata, south_up)
+        directions = np.empty(directions.shape, directions.dtype)
     return Drainage(seal(decode(directions, encoding, nodata, south_up)))

@@ -1,6 +1,6 @@
 """``gridfate drain``."""
 
-import warnings
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import click
@@ -9,14 +9,17 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import options, summary
+from gridfate.cli.directions import choose_encoding, doubt_encoding
 from gridfate.cli.job import Job, running
+from gridfate.encodings import pit_code
 from gridfate.errors import plural
 from gridfate.io.reading import blaming
 from gridfate.io.tables import records
+from gridfate.io.writing import TILED_SUFFIXES
 
 RESERVE = 30  # Bytes a cell at the peak, with steps, areas and one layer.
 KINDS = {"pit": "in a pit", "edge": "at the edge", "nodata": "at nodata", "loop": "in a loop"}
-MANY_FACING = 100  # Cells in two-cell loops. Wrong readings of real rasters gave hundreds.
+CHUNKS = 4096
 
 
 @click.command("drain")
@@ -30,8 +33,10 @@ MANY_FACING = 100  # Cells in two-cell loops. Wrong readings of real rasters gav
 @click.option("--catchment", metavar="ROW,COL", help="Measure what drains through a cell.")
 @options.xy
 @options.output("--sinks", "Write every basin's sink: .csv or .geojson.")
-@options.output("--repair", "Write the directions with a pit in each loop: .tif or .npy.")
+@options.output("--repair", "Write the directions with a pit in each loop, as --out does.")
 @options.layer("labels", "steps", "accumulation", "catchment")
+@click.option("--chunks", type=click.IntRange(1), metavar="N", help="Work in tiles of N x N cells.")
+@click.option("--scheduler", metavar="ADDRESS", help="Send the tiles to this Dask cluster.")
 @options.answering
 def command(**given: Any) -> None:
     """Where does it drain? Follow the arrows from every cell.
@@ -41,74 +46,60 @@ def command(**given: Any) -> None:
       gridfate drain d8.tif --encoding merit --out basins.tif --sinks sinks.geojson
       gridfate drain ldd.map --layer accumulation --out upstream.tif
       gridfate drain d8.tif --encoding esri --repair mended.tif
+      gridfate drain continent.vrt --encoding merit --chunks 4096 --out basins.zarr
     """
-    with running(given) as job:
-        if given["layer"] == "catchment" and not given["catchment"]:
-            raise click.UsageError("--layer catchment needs --catchment")
-        raster = job.read(RESERVE, letters=True)
-        outlet = job.cell(given["catchment"]) if given["catchment"] else None
-        south_up = raster.south_up if given["south_up"] is None else given["south_up"]
-        with blaming(given["file"]):
-            encoding = _encoding(job, south_up)
-            if given["repair"]:  # Fails now if no pit can be written.
-                raster.with_pits(np.zeros(0, [("row", int), ("col", int)]), encoding)
-            walks = gf.drain(raster.values, encoding=encoding, south_up=south_up)
-            sinks = io.sink_table(walks, raster.georef)
-        if encoding:
-            _doubt(job, encoding, south_up, 2 * int((sinks["loop_length"] == 2).sum()))
+    if given["layer"] == "catchment" and not given["catchment"]:
+        raise click.UsageError("--layer catchment needs --catchment")
+    chunks = given["chunks"] or (CHUNKS if given["scheduler"] else None)
+    for path in (given["out"], given["repair"]):
+        if chunks and path:
+            io.check_output(path, overwrite=given["overwrite"], suffixes=TILED_SUFFIXES)
+    with running(given) as job, _scheduler(chunks, given["scheduler"]):
+        try:
+            raster = job.read(RESERVE, letters=True, chunks=chunks)
+        except io.TooLargeError as error:
+            raise io.TooLargeError(f"{error} Work tile by tile with --chunks {CHUNKS}.") from None
+        _drain(job, raster)
 
+
+def _scheduler(chunks: int | None, address: str | None) -> AbstractContextManager[None]:
+    if chunks is None:
+        return nullcontext()
+    from gridfate.tiled.computing import scheduler
+
+    return scheduler(address)
+
+
+def _drain(job: Job, raster: io.Raster) -> None:
+    given = job.options
+    outlet = job.cell(given.catchment) if given.catchment else None
+    south_up = raster.south_up if given.south_up is None else given.south_up
+    with blaming(given.file):
+        encoding = choose_encoding(raster, given.encoding, south_up)
+        if given.repair:  # Fails now if no pit can be written.
+            pit_code(encoding, raster.values.dtype, raster.nodata)
+        walks = gf.drain(raster.values, encoding=encoding, south_up=south_up)
+        sinks = io.sink_table(walks, raster.georef)
         catchment = None if outlet is None else walks.catchment(outlet)
-        if catchment is not None:
-            words, job.facts["catchment"] = summary.extent(catchment, raster.georef)
-            job.lines.append(f"{words} drain through {given['catchment']}.")
-        _report(job, walks, sinks)
-        job.facts["encoding"] = encoding
-        job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
-        job.assumed.insert(1, f"north is the {'next' if south_up else 'previous'} row")
+    if encoding:
+        doubt_encoding(raster, encoding, south_up, sinks)
 
-        job.write_table("sinks", sinks, raster.georef)
-        if given["out"]:
-            _write_layer(job, walks, catchment)
-        job.write_plot(walks, georef=raster.georef)
-        if given["repair"]:
-            loops = sinks[sinks["kind"] == "loop"]
-            what = f"{plural(len(loops), 'loop')} ended in a pit"
-            job.write_raster("repair", what, raster.with_pits(loops, encoding), raster.nodata)
+    if catchment is not None:
+        words, job.facts["catchment"] = summary.extent(catchment, raster.georef)
+        job.lines.append(f"{words} drain through {given.catchment}.")
+    _report(job, walks, sinks)
+    job.facts["encoding"] = encoding
+    job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
+    job.assumed.insert(1, f"north is the {'next' if south_up else 'previous'} row")
 
-
-def _fits(job: Job, south_up: bool) -> dict[str, int]:
-    return gf.fitting_encodings(job.raster.values, south_up=south_up)
-
-
-def _encoding(job: Job, south_up: bool) -> str | None:
-    named: str | None = job.options.encoding or job.raster.encoding
-    if job.raster.georef and job.raster.georef.transform[0] < 0:
-        raise gf.InputError("its columns run from east to west: mirror it first")
-    if named or job.raster.values.dtype.kind == "U":
-        return named
-    if fits := _fits(job, south_up):
-        ranked = ", ".join(f"{name} ({cells:,})" for name, cells in fits.items())
-        raise gf.InputError(
-            "numeric directions need --encoding. These fit, likeliest first, "
-            f"with the cells that each puts in two-cell loops: {ranked}"
-        )
-    values = np.ma.compressed(np.ma.unique(job.raster.values))
-    held = ", ".join(f"{value:g}" for value in values[:12]) + ", ..." * (len(values) > 12)
-    raise gf.InputError(
-        f"numeric directions need --encoding, but none fits its values: {held}. "
-        "If one marks missing cells, pass it with --nodata."
-    )
-
-
-def _doubt(job: Job, encoding: str, south_up: bool, facing: int) -> None:
-    """Warn if many cells point at each other, above all where another reading has far fewer."""
-    if facing <= 4:
-        return
-    better = [name for name, cells in _fits(job, south_up).items() if cells <= facing // 10]
-    if better or facing >= MANY_FACING:
-        advice = f"far fewer with {' or '.join(better)}" if better else "real rivers have none"
-        message = f"{encoding} looks wrong: {facing:,} cells are in two-cell loops ({advice})"
-        warnings.warn(message, gf.InputWarning, stacklevel=1)
+    job.write_table("sinks", sinks, raster.georef)
+    if given.out:
+        _write_layer(job, walks, catchment)
+    job.write_plot(walks, georef=raster.georef)
+    if given.repair:
+        loops = sinks[sinks["kind"] == "loop"]
+        what = f"{plural(len(loops), 'loop')} ended in a pit"
+        job.write_raster("repair", what, raster.with_pits(loops, encoding), raster.nodata)
 
 
 def _report(job: Job, walks: gf.Drainage, sinks: Any) -> None:
@@ -149,7 +140,7 @@ def _report(job: Job, walks: gf.Drainage, sinks: Any) -> None:
 def _write_layer(job: Job, walks: gf.Drainage, catchment: Any) -> None:
     layer = job.options.layer or ("labels" if catchment is None else "catchment")
     if layer == "steps":
-        job.write_raster("out", layer, np.ma.masked_where(walks.labels == 0, walks.steps))
+        job.write_raster("out", layer, np.where(walks.labels == 0, -1, walks.steps), -1)
     elif layer == "catchment":
         job.write_raster("out", layer, catchment)
     else:

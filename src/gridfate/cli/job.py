@@ -30,7 +30,7 @@ OUTPUTS = {
     "plot": (".png", ".svg", ".pdf"),
     "animate": (".gif",),
 }
-NEEDS = {".tif": ("rasterio", "geo"), ".tiff": ("rasterio", "geo")}
+NEEDS = {".tif": ("rasterio", "geo"), ".tiff": ("rasterio", "geo"), ".zarr": ("zarr", "dask")}
 NEEDS |= dict.fromkeys([*OUTPUTS["plot"], *OUTPUTS["animate"]], ("matplotlib", "plot"))
 EDGES = ("top", "bottom", "left", "right")
 
@@ -52,8 +52,9 @@ class Job:
         inputs = [getattr(self.options, name, None) for name in ("file", "walls", "rate")]
         taken = {Path(path).resolve(): "an input" for path in inputs if path}
         for name, path in self.outputs.items():
-            if (place := Path(path).resolve()) in taken:
-                raise gf.InputError(f"{path} is {taken[place]} too: give --{name} another name")
+            place = Path(path).resolve()
+            if clash := next(filter(place.is_relative_to, taken), None):
+                raise gf.InputError(f"{path} is {taken[clash]} too: give --{name} another name")
             taken[place] = f"--{name}"
             io.check_output(path, overwrite=self.options.overwrite, suffixes=OUTPUTS[name])
             if need := NEEDS.get(Path(path).suffix.lower()):
@@ -61,10 +62,10 @@ class Job:
         if self.options.layer and not self.options.out:
             raise click.UsageError("--layer picks the raster for --out, which is not given")
 
-    def read(self, reserve: float, letters: bool = False) -> io.Raster:
+    def read(self, reserve: float, letters: bool = False, chunks: int | None = None) -> io.Raster:
         """Read the input, if memory has `reserve` bytes a cell to spare for the work."""
         given = {name: getattr(self.options, name) for name in ("band", "nodata", "header", "crs")}
-        self.use(io.read(self.options.file, reserve=reserve, **given))
+        self.use(io.read(self.options.file, reserve=reserve, chunks=chunks, **given))
         if self.raster.values.dtype.kind == "U" and not letters:
             raise gf.InputError(f"{self.options.file} holds direction letters, which are for drain")
         return self.raster
@@ -124,7 +125,7 @@ class Job:
         with blaming(f"place {text}"):
             found = georef.cell(first, second) if georef and self.options.xy else (first, second)
             row, col = as_cell(found, values.shape)
-            if np.ma.is_masked(np.asanyarray(values[row : row + 1, col : col + 1])):
+            if np.ma.is_masked(self.raster.window(slice(row, row + 1), slice(col, col + 1))):
                 raise gf.InputError(f"row {row}, column {col} is nodata")
         return row, col
 

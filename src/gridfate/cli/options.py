@@ -99,7 +99,7 @@ history = together(
     output("--animate", "Write an animation: .gif."),
 )
 answering = together(
-    output("--out", "Write a raster: .tif or .npy."),
+    output("--out", "Write a raster: .tif, .zarr or .npy."),
     output("--plot", "Write a picture: .png, .svg or .pdf."),
     click.option("--overwrite", is_flag=True, help="Replace output files that exist."),
     click.option("--json", is_flag=True, help="Print the answer as JSON."),

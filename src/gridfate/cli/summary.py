@@ -23,10 +23,12 @@ def area(size: float, georef: io.Georef) -> str:
 
 def extent(cells: Mask, georef: io.Georef | None) -> tuple[str, dict[str, Any]]:
     """How many cells a mask has and their area: in words, and as facts."""
-    count = int(cells.sum())
+    areas = np.zeros(()) if georef is None else georef.cell_areas(cells.shape)
+    by_row = areas.ndim == 0 or areas.shape[1] == 1  # All but rotated geographic grids.
+    counts = np.asarray(cells.sum(axis=1, keepdims=True) if by_row else cells)
+    count, size = int(counts.sum()), float((counts * areas).sum())
     if georef is None:
         return plural(count, "cell"), {"cells": count}
-    size = float(np.broadcast_to(georef.cell_areas(cells.shape), cells.shape).sum(where=cells))
     return f"{plural(count, 'cell')} ({area(size, georef)})", {"cells": count, "area": size}
 
 

@@ -1,5 +1,6 @@
 """One band of anything that GDAL reads, whole or a window at a time."""
 
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +12,11 @@ import numpy as np
 from gridfate.errors import InputError, quote, require
 from gridfate.grid import Array, Mask, either
 from gridfate.io.georef import Georef
-from gridfate.io.raster import DECLARED, Masked, masked
+from gridfate.io.raster import DECLARED, Masked, masked, unpacked
 from gridfate.io.truncation import check_whole
 
 COLOURS = "rgb"  # As a band: each colour is a class, 0xRRGGBB.
+_OPENING = threading.Lock()  # Changing the filters of warnings is not safe across threads.
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,7 @@ class Band:
             hidden: Mask | None = None
             if self.has_mask:
                 hidden = either(None, source.read_masks(self.indexes[0], window=window) == 0)
-        values = masked(self._one_grid(bands), self.nodata, hidden)
-        if self.scaling == (1, 0):
-            return values
-        scale, offset = self.scaling
-        return np.ma.MaskedArray(values.data * np.float64(scale) + offset, values.mask)
+        return unpacked(masked(self._one_grid(bands), self.nodata, hidden), self.scaling)
 
     def _one_grid(self, bands: Array) -> Array:
         if len(bands) > 1 and not self.grey:
@@ -57,15 +55,21 @@ class Band:
         return np.asarray(bands[0])
 
 
+def open_quietly(name: Any, mode: str = "r", **profile: Any) -> Any:
+    """Open with Rasterio, with no complaint about a grid that has no place on a map."""
+    rasterio = require("rasterio", "geo", "this format")
+    with _OPENING, warnings.catch_warnings():
+        warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+        return rasterio.open(name, mode, **profile)
+
+
 @contextmanager
 def _opened(name: str) -> Iterator[Any]:
     rasterio = require("rasterio", "geo", "this format")
     try:
         # The fast path for PNG gives no error for a truncated file.
-        with warnings.catch_warnings(), rasterio.Env(GDAL_PNG_WHOLE_IMAGE_OPTIM="NO"):
-            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-            with rasterio.open(name) as source:
-                yield source
+        with rasterio.Env(GDAL_PNG_WHOLE_IMAGE_OPTIM="NO"), open_quietly(name) as source:
+            yield source
     except rasterio.errors.RasterioError as error:
         cause: BaseException = error
         while cause.__cause__:
@@ -83,11 +87,11 @@ def open_band(name: str, band: int | str | None, nodata: Any) -> Band:
             return _describe(name, source, choice, nodata)
     names = [variable.rpartition(":")[2].lstrip("/") for variable in variables]
     variable, _, inner = (choice or "").partition(":")
-    at = _choose(variable or None, dict(enumerate(names, 1)), "variables")
+    at = choose(variable or None, dict(enumerate(names, 1)), "variables")
     return open_band(variables[at - 1], inner or None, nodata)
 
 
-def _choose(choice: str | None, options: dict[int, str], kind: str) -> int:
+def choose(choice: str | None, options: dict[int, str], kind: str) -> int:
     if choice is None and len(options) == 1:
         return next(iter(options))
     for number, name in options.items():
@@ -115,7 +119,7 @@ def _describe(name: str, source: Any, choice: str | None, nodata: Any) -> Band:
             for index, role in enumerate(roles, 1)
             if role != "alpha" or choice
         }
-        indexes = (_choose(choice, options, "bands"),)
+        indexes = (choose(choice, options, "bands"),)
 
     at = indexes[0] - 1
     if "complex" in source.dtypes[at]:

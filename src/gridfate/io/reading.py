@@ -1,12 +1,12 @@
 """Tell formats apart, and read a grid from any of them."""
 
-import io
 import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +14,15 @@ import numpy as np
 
 from gridfate._files import PathName
 from gridfate._text import decode_text
-from gridfate.errors import InputError
-from gridfate.io import esri
+from gridfate.errors import InputError, require
+from gridfate.io import esri, npy
 from gridfate.io.gdal import open_band
 from gridfate.io.memory import check_fits
-from gridfate.io.raster import DECLARED, Raster, masked
+from gridfate.io.raster import DECLARED, Raster, chosen_nodata, masked
 from gridfate.io.text import read_text_grid
+from gridfate.io.zarr import is_zarr, open_zarr
 
-_NPY_MARK = b"\x93NUMPY"
+_TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".asc")
 _SAMPLE = 4096
 # GDAL's formats that are text, or that may look like it when they are damaged.
 _GDAL_SUFFIXES = re.compile(
@@ -52,9 +53,10 @@ def read(
     nodata: float | str | None = DECLARED,
     header: bool | None = None,
     crs: str | None = None,
+    chunks: int | None = None,
     reserve: float = 0,
 ) -> Raster:
-    """Read a grid: anything that GDAL reads, ``.npy``, or text. ``"-"`` is standard input.
+    """Read a grid: what GDAL reads, Zarr, ``.npy`` or text. ``"-"`` is standard input.
 
     Parameters
     ----------
@@ -68,12 +70,14 @@ def read(
         worked out, and a doubt is an error.
     crs
         The coordinate system, for a file that has none or a wrong one.
+    chunks
+        Read nothing yet, and give a Dask array of square tiles of this side, for `drain`.
     reserve
         Bytes for each cell that the coming work needs. A grid that would not fit in memory with
         them is refused from its header.
     """
     with blaming(path):
-        raster = _read_any(Path(path), band, nodata, header, reserve)
+        raster = _load(_open(Path(path), band, nodata, header, reserve), chunks, reserve)
         if crs is None:
             return raster
         if raster.georef is None:
@@ -81,31 +85,31 @@ def read(
         return replace(raster, georef=raster.georef.with_crs(crs))
 
 
-def _read_any(
+def _open(
     path: Path, band: int | str | None, nodata: Any, header: bool | None, reserve: float
-) -> Raster:
+) -> Any:
+    """A `Raster` for text, which is read whole. For the rest, a band that reads windows."""
     # A pipe can be read only once, so it is kept whole.
     piped = None if str(path) != "-" and (path.is_file() or path.is_dir()) else read_bytes(path)
-    start = b"\0" if piped is None and path.is_dir() else _sample(path, piped)
+    if piped is None and path.is_dir():
+        return (
+            open_zarr(path, band, nodata)
+            if is_zarr(path)
+            else open_band(str(path.absolute()), band, nodata)
+        )
+    start, suffix = _sample(path, piped), path.suffix.lower()
     if not start:
         raise InputError("it is empty")
-    if start.startswith(_NPY_MARK) or path.suffix.lower() == ".npy":
-        return _read_npy(path, piped, band, _given(nodata), reserve)
-
-    sample = None
-    with suppress(InputError):
-        sample = decode_text(start)
-    if sample and _CONTROL.search(sample):
-        sample = None
-    named = _GDAL_SUFFIXES.fullmatch(path.suffix.lower())
-    is_text = piped is not None or path.suffix.lower() in (".txt", ".csv", ".tsv", ".asc")
-    if (sample is None and not is_text) or (
-        piped is None and (named or _GDAL_TEXT.match(sample or ""))
+    if start.startswith(npy.MARK) or suffix == ".npy":
+        return npy.open_npy(
+            path.absolute() if piped is None else piped, band, chosen_nodata(nodata)
+        )
+    sample = _as_text(start)
+    binary = sample is None and suffix not in _TEXT_SUFFIXES
+    if piped is None and (
+        binary or _GDAL_SUFFIXES.fullmatch(suffix) or _GDAL_TEXT.match(sample or "")
     ):
-        source = open_band(str(path.absolute()), band, nodata)
-        check_fits(source.shape, source.dtype.itemsize * len(source.indexes) + 1 + reserve)
-        values = source.read(slice(0, source.shape[0]), slice(0, source.shape[1]))
-        return Raster(values, source.georef, source.nodata, source.encoding)
+        return open_band(str(path.absolute()), band, nodata)
 
     if band not in (None, 1, "1"):
         raise InputError("a text grid has only band 1")
@@ -114,13 +118,10 @@ def _read_any(
     text = decode_text(path.read_bytes() if piped is None else piped)
     if shape or esri.SIGNATURE.search(text, 0, _SAMPLE):
         return _read_esri(path, text, nodata)
-    grid, notes = read_text_grid(text, header, _given(nodata))
+    nodata = chosen_nodata(nodata)
+    grid, notes = read_text_grid(text, header, nodata)
     check_fits(grid.shape, reserve)
-    return Raster(masked(grid, _given(nodata)), nodata=_given(nodata), notes=notes)
-
-
-def _given(nodata: Any, declared: Any = None) -> Any:
-    return declared if isinstance(nodata, str) and nodata == DECLARED else nodata
+    return Raster(masked(grid, nodata), nodata=nodata, notes=notes)
 
 
 def _sample(path: Path, piped: bytes | None) -> bytes:
@@ -130,33 +131,41 @@ def _sample(path: Path, piped: bytes | None) -> bytes:
         return stream.read(_SAMPLE)
 
 
+def _as_text(start: bytes) -> str | None:
+    try:
+        text = decode_text(start)
+    except InputError:
+        return None
+    return None if _CONTROL.search(text) else text
+
+
 def _read_esri(path: Path, text: str, nodata: Any) -> Raster:
     header, lines = esri.read_header(text)
     shape, georef = esri.shape_of(header), esri.georef_of(header)
     for sidecar in (path.with_suffix(".prj"), path.with_suffix(".PRJ")):
         if sidecar.is_file():
             georef = georef.with_crs(f"ESRI::{sidecar.absolute()}")
-    nodata = _given(nodata, header.get("nodata"))
+    nodata = chosen_nodata(nodata, header.get("nodata"))
     return Raster(masked(esri.read_cells(lines, shape), nodata), georef, nodata)
 
 
-def _read_npy(
-    path: Path, piped: bytes | None, band: int | str | None, nodata: Any, reserve: float
-) -> Raster:
-    array: Any
-    try:
-        if piped is None:
-            array = np.lib.format.open_memmap(path, "r")
-        else:
-            array = np.lib.format.read_array(io.BytesIO(piped))
-    except Exception as error:  # A damaged header fails in many ways inside NumPy's parser.
-        raise InputError(f"not a whole .npy file of numbers: {error}") from None
-    stack = array if array.ndim == 3 else array[np.newaxis]
-    if stack.ndim != 3:
-        raise InputError(f"a grid must have 2 dimensions, but its shape is {array.shape}")
-    numbers = [str(number + 1) for number in range(len(stack))]
-    if (choice := str(1 if band is None and len(stack) == 1 else band)) not in numbers:
-        raise InputError(f"its shape is {array.shape}; choose with --band: 1 to {len(stack)}")
-    check_fits(stack.shape[1:], stack.itemsize + 1 + reserve)
-    grid = np.array(stack[int(choice) - 1], np.str_ if stack.dtype.kind == "S" else None)
-    return Raster(masked(grid, nodata), nodata=nodata)
+def _load(source: Any, chunks: int | None, reserve: float) -> Raster:
+    array = None if chunks is None else require("dask.array", "dask", "reading in chunks")
+    if isinstance(source, Raster):
+        if array is None:
+            return source
+        return replace(source, values=array.from_array(source.values, chunks, asarray=False))
+    shape, dtype = source.shape, source.dtype
+    if array is None:
+        check_fits(shape, dtype.itemsize + 1 + reserve)
+        values = source.read(slice(0, shape[0]), slice(0, shape[1]))
+    else:
+        layout = array.core.normalize_chunks(chunks, shape)
+        values = array.map_blocks(
+            partial(_read_block, source), chunks=layout, meta=np.ma.zeros((0, 0), dtype)
+        )
+    return Raster(values, source.georef, source.nodata, source.encoding)
+
+
+def _read_block(source: Any, block_info: Any = None) -> Any:
+    return source.read(*(slice(*ends) for ends in block_info[None]["array-location"]))

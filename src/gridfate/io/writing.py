@@ -1,8 +1,6 @@
-"""Write a raster as GeoTIFF or ``.npy``."""
+"""Write a raster as GeoTIFF, Zarr or ``.npy``."""
 
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +8,15 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._files import PathName, replacing
-from gridfate.errors import InputError, require
-from gridfate.grid import NEVER, Array, equal_to
+from gridfate.errors import InputError
+from gridfate.grid import NEVER, Array, equal_to, is_dask
 from gridfate.io.georef import Georef
+from gridfate.io.geotiff import write_geotiff
+from gridfate.io.zarr import write_zarr
 
-RASTER_SUFFIXES = (".tif", ".tiff", ".npy")
-BLOCK = 256
+RASTER_SUFFIXES = (".tif", ".tiff", ".zarr", ".npy")
+TILED_SUFFIXES = RASTER_SUFFIXES[:-1]
+STRIP_ROWS = 1024
 
 
 def write_raster(
@@ -26,20 +27,50 @@ def write_raster(
     nodata: float | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write a raster as compressed GeoTIFF or as ``.npy``, whole or not at all.
+    """Write a raster as compressed GeoTIFF, Zarr or ``.npy``, whole or not at all.
 
     Masked cells, and `NEVER` in a raster of years, are written as `nodata`. By default that is
-    NaN among floats, and -1 among integers unless some are negative.
+    NaN among floats, and -1 among integers unless some are negative. A Dask array is computed and
+    written a few blocks at a time, as BigTIFF or Zarr.
     """
-    with replacing(path, overwrite, RASTER_SUFFIXES) as partial:
-        is_npy = Path(path).suffix.lower() == ".npy"
-        grid, nodata = _filled(np.ma.asarray(values), nodata, is_npy)
-        with partial.open("wb") as stream:
-            if is_npy:
+    suffix, tiled = Path(path).suffix.lower(), is_dask(values)
+    with replacing(path, overwrite, TILED_SUFFIXES if tiled else RASTER_SUFFIXES) as partial:
+        if tiled:
+            empty, nodata = _filled(np.ma.zeros((0,) * values.ndim, values.dtype), nodata, False)
+            blocks = _computed(values, empty.dtype, nodata)
+            layout = {"shape": values.shape, "dtype": empty.dtype, "chunks": values.chunksize}
+        else:
+            grid, nodata = _filled(np.ma.asarray(values), nodata, suffix == ".npy")
+            strips = runtime.in_turn("writing", runtime.slices(0, len(grid), STRIP_ROWS))
+            blocks = ((rows, slice(0, grid.shape[1]), grid[rows]) for rows in strips)
+            layout = {"shape": grid.shape, "dtype": grid.dtype, "chunks": (STRIP_ROWS, STRIP_ROWS)}
+        if suffix == ".npy":
+            with partial.open("wb") as stream:
                 np.save(stream, grid)
-            else:
-                _write_geotiff(stream, grid, georef, nodata)
-    drop_sidecars(path)
+        elif suffix == ".zarr":
+            write_zarr(partial, blocks, layout, georef, nodata)
+        else:
+            write_geotiff(partial, blocks, layout, georef, nodata, big=tiled)
+    if suffix in (".tif", ".tiff"):
+        # GDAL would apply a replaced file's statistics, overviews and mask to the new one.
+        for ending in (".aux.xml", ".ovr", ".msk"):
+            Path(f"{path}{ending}").unlink(missing_ok=True)
+
+
+def _computed(values: Any, dtype: Any, nodata: Any) -> Iterator[tuple[slice, slice, Array]]:
+    from gridfate.tiled.computing import blocks
+
+    for rows, cols, block in blocks("writing", values):
+        if np.ma.is_masked(block) and nodata is None and dtype.kind != "f":
+            raise InputError("a masked Dask array of integers needs a nodata value to be written")
+        yield (
+            rows,
+            cols,
+            np.ma.filled(
+                block.astype(dtype, copy=False),
+                np.nan if nodata is None and dtype.kind == "f" else nodata,
+            ),
+        )
 
 
 def _filled(values: Any, nodata: Any, is_npy: bool) -> tuple[Array, Any]:
@@ -72,42 +103,3 @@ def _room_for_nodata(grid: Array, valid: Array, is_npy: bool) -> tuple[Array, An
     if max(-lowest, highest) > 2**53:
         raise InputError("these integers leave no safe value for nodata: name one")
     return grid.astype(np.float64), np.nan
-
-
-def geotiff_profile(
-    shape: tuple[int, ...], dtype: np.dtype[Any], georef: Georef | None, nodata: Any
-) -> dict[str, Any]:
-    rasterio = require("rasterio", "geo", "GeoTIFF")
-    if 0 in shape:
-        raise InputError("a GeoTIFF cannot be empty: write .npy")
-    place = {"transform": rasterio.Affine(*georef.transform), "crs": georef.crs} if georef else {}
-    layout = {"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK, "bigtiff": "if_safer"}
-    packing = {"compress": "deflate", "zlevel": 1, "predictor": 3 if dtype.kind == "f" else 2}
-    band = {"height": shape[0], "width": shape[1], "count": 1, "dtype": dtype, "nodata": nodata}
-    return {"driver": "GTiff", **band, **place, **layout, **packing}
-
-
-@contextmanager
-def quiet_gdal() -> Iterator[Any]:
-    """Rasterio, with no complaint about a grid that has no place on a map."""
-    rasterio = require("rasterio", "geo", "GeoTIFF")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-        yield rasterio
-
-
-def _write_geotiff(stream: Any, grid: Array, georef: Georef | None, nodata: Any) -> None:
-    # GDAL does not always report a full disk, so it writes to memory and Python writes the file.
-    profile = geotiff_profile(grid.shape, grid.dtype, georef, nodata)
-    with quiet_gdal() as rasterio, rasterio.MemoryFile() as memory:
-        with memory.open(**profile) as target:
-            for rows in runtime.in_turn("writing", runtime.slices(0, len(grid), BLOCK)):
-                target.write(grid[rows], 1, window=((rows.start, rows.stop), (0, grid.shape[1])))
-        stream.write(memory.getbuffer())
-
-
-def drop_sidecars(path: PathName) -> None:
-    """GDAL would apply the statistics, overviews and mask of a replaced file to the new one."""
-    if Path(path).suffix.lower() in (".tif", ".tiff"):
-        for ending in (".aux.xml", ".ovr", ".msk"):
-            Path(f"{path}{ending}").unlink(missing_ok=True)

@@ -1,0 +1,243 @@
+"""`Drainage` for a Dask array."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from gridfate import runtime
+from gridfate._result import lazy
+from gridfate.drainage import Drainage, check_total
+from gridfate.encodings import Encoding, decode
+from gridfate.errors import InputError
+from gridfate.grid import Array, Cell, as_cell, as_companion, index_type, is_dask
+from gridfate.tiled import tile
+from gridfate.tiled.computing import blocks, compute_all
+from gridfate.tiled.seams import Seams
+from gridfate.tiled.tile import NONE, Place, Tile
+
+Task = Callable[..., Any]
+Arguments = Callable[[int], tuple[Any, ...]]
+
+
+def _run(block: Any, plan: Array, *others: Any, task: Task, boxed: bool) -> Any:
+    place, arguments = plan.item()
+    with runtime.single_threaded():  # Dask has the threads.
+        result = task(Tile(block, place), *arguments, *others)
+    return _box(result) if boxed else result
+
+
+def _box(value: Any) -> Array:
+    box = np.empty((1, 1), object)
+    box[0, 0] = value
+    return box
+
+
+def _as_tiles(data: Any, name: str) -> Any:
+    array = data if isinstance(data, da.Array) else data.data
+    if array.ndim != 2:
+        raise InputError(f"{name} must have 2 dimensions, but its shape is {array.shape}")
+    if math.isnan(array.size):
+        raise InputError(f"{name} has chunks of unknown size: call .compute_chunk_sizes() first")
+    return array.rechunk(tuple(tuple(filter(None, sizes)) or (0,) for sizes in array.chunks))
+
+
+class TiledDrainage(Drainage):
+    """Where every walk ends, with rasters as lazy Dask arrays.
+
+    The first member that is asked for surveys the tiles. Only their rims and sinks are kept.
+    """
+
+    def __init__(
+        self, directions: Any, encoding: str | Encoding | None, nodata: Any, south_up: bool
+    ) -> None:
+        self._source = _as_tiles(directions, "directions")
+        decode(np.empty((0, 0), self._source.dtype), encoding, nodata, south_up)  # Checks options.
+        self._edges = [np.cumsum([0, *sizes]) for sizes in self._source.chunks]
+        self._places = [
+            Place(top, left, self.shape, encoding, nodata, south_up)
+            for top in self._edges[0][:-1].tolist()
+            for left in self._edges[1][:-1].tolist()
+        ]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return int(self._source.shape[0]), int(self._source.shape[1])
+
+    def _raster(self, task: Task, arguments: Arguments, dtype: Any, *others: Any) -> Any:
+        """A lazy array with one block from each tile. With `object`, a block is one result."""
+        plans = [_box((place, arguments(at))) for at, place in enumerate(self._places)]
+        grid = np.concatenate(plans).reshape(self._source.numblocks)
+        planned = da.from_array(grid, chunks=1, name=False)
+        boxed = dtype is object
+        return da.map_blocks(
+            _run,
+            self._source,
+            planned,
+            *others,
+            task=task,
+            boxed=boxed,
+            chunks=planned.chunks if boxed else self._source.chunks,
+            meta=np.empty((0, 0), dtype),
+            token=f"drain-{task.__name__}",
+        )
+
+    def _ask(
+        self, task: Task, arguments: Arguments, *others: Any, tiles: Sequence[int] | None = None
+    ) -> list[Any]:
+        """One small result from each tile, or from some."""
+        tasks = self._raster(task, arguments, object, *others).to_delayed().ravel()
+        chosen = tasks if tiles is None else tasks[list(tiles)]
+        return [box.item() for box in compute_all("surveying tiles", list(chosen))]
+
+    @lazy
+    def _seams(self) -> Seams:
+        seams = Seams(self._ask(tile.survey, lambda _: (NONE,)), self.shape)
+        looped = [at for at in range(len(self._places)) if len(seams.loop_entries(at))]
+        if looped:
+            surveys = self._ask(tile.survey, lambda at: (seams.loop_entries(at),), tiles=looped)
+            for at, survey in zip(looped, surveys, strict=True):
+                seams.add_loops(at, survey)
+        return seams
+
+    @lazy
+    def _basins(self) -> tuple[Array, Array, Array]:
+        return self._seams.basins()
+
+    @lazy
+    def count(self) -> int:
+        return len(self._seams.network.heads)
+
+    @lazy
+    def sinks(self) -> Array:
+        return self._basins[0]
+
+    @lazy
+    def labels(self) -> Any:
+        seams, basin = self._seams, self._basins[2]
+        return self._raster(tile.labels, lambda at: (basin[seams.nodes(at)],), seams.index)
+
+    @lazy
+    def steps(self) -> Any:
+        seams, beyond = self._seams, self._seams.steps()
+        return self._raster(
+            tile.steps, lambda at: (beyond[seams.nodes(at)], seams.loop_entries(at)), seams.index
+        )
+
+    @lazy
+    def longest_path(self) -> int:
+        return int((self._seams.steps() + self._seams.found.longest).max(initial=0))
+
+    def _as_weights(self, weights: Any) -> Any:
+        chunks = self._source.chunks
+        if is_dask(weights):
+            if weights.shape != self.shape:
+                shapes = f"shape {weights.shape}, but the grid has shape {self.shape}"
+                raise InputError(f"weights has {shapes}")
+            return _as_tiles(weights, "weights").rechunk(chunks)
+        values = weights
+        if type(weights) is not np.ndarray or weights.shape != self.shape:
+            values, missing = as_companion(weights, "weights", self.shape)
+            values = values if missing is None else np.where(missing, np.nan, values)
+        # A scalar, or a column of cell areas, is only ever repeated within a tile.
+        kept = tuple(slice(None if stride else 1) for stride in values.strides)
+        sizes = tuple(
+            size if stride else 1 for size, stride in zip(chunks, values.strides, strict=True)
+        )
+        return da.broadcast_to(da.from_array(values[kept], sizes, name=False), self.shape, chunks)
+
+    def _flows(self, weights: Any) -> Array:
+        """What passes through each node."""
+        totals, bounds = zip(*self._ask(tile.weigh, lambda _: (), weights), strict=True)
+        check_total(sum(bounds))
+        return self._seams.network.accumulate(np.concatenate(totals))
+
+    def accumulation(self, weights: Any = None) -> Any:
+        seams = self._seams
+        others = [] if weights is None else [self._as_weights(weights)]
+        if others:
+            flows = self._flows(*others)
+        else:
+            flows = seams.network.accumulate(seams.found.size.astype(seams.index))
+
+        def arguments(at: int) -> tuple[Array, Array, Array]:
+            exits = seams.entries[seams.entering(at)]
+            return seams.found.target[exits], flows[exits], seams.on_loop[seams.entering(at)]
+
+        return self._raster(tile.accumulation, arguments, flows.dtype, *others)
+
+    def totals(self, weights: Any) -> Array:
+        return self._flows(self._as_weights(weights)).take(self._basins[1])
+
+    def _tile_of(self, cells: Any) -> Any:
+        places = zip(self._edges, np.divmod(cells, self.shape[1]), strict=True)
+        row, col = (edges.searchsorted(at, "right") - 1 for edges, at in places)
+        return row * self._source.numblocks[1] + col
+
+    def _locate(self, cell: Sequence[int]) -> tuple[int, int, int]:
+        """A cell's flat index, its basin and its steps."""
+        place: Cell = as_cell(cell, self.shape)
+        basin, steps = da.compute(self.labels[place], self.steps[place])
+        if basin == 0:
+            raise InputError("row {}, column {} is nodata".format(*place))
+        return place[0] * self.shape[1] + place[1], int(basin), int(steps)
+
+    def _walks(self, starts: Array) -> list[Array]:
+        """The walk from each start within its own tile."""
+        homes = self._tile_of(starts)
+        tiles = np.unique(homes).tolist()
+        found = self._ask(tile.walks, lambda at: (starts[homes == at],), tiles=tiles)
+        waiting = dict(zip(tiles, map(iter, found), strict=True))
+        return [next(waiting[home]) for home in homes.tolist()]
+
+    def path(self, cell: Sequence[int]) -> Array:
+        seams, (start, basin, steps) = self._seams, self._locate(cell)
+        length = steps + max(self.sinks["loop_length"][basin - 1], 1)
+        [cells] = self._walks(np.array([start]))
+        if len(cells) < length:
+            own = seams.nodes(self._tile_of(start))
+            node = int(own.start + seams.found.sink[own].searchsorted(cells[-1]))
+            entries, leads_on = {}, seams.at_entries(np.ones(1, np.int64))
+            while leads_on[node] and node not in entries:
+                entries[node], node = seams.found.target[node], int(seams.successor[node])
+            cells = np.concatenate([cells, *self._walks(np.array([*entries.values()]))])[:length]
+        index = index_type(math.prod(self.shape))
+        return np.column_stack(np.divmod(cells, self.shape[1])).astype(index)
+
+    def catchment(self, cell: Sequence[int]) -> Any:
+        seams, (start, basin, steps) = self._seams, self._locate(cell)
+        if steps == 0:
+            return self.labels == basin
+        home, beyond = self._tile_of(start), np.zeros(len(seams.successor), np.uint8)
+
+        def arguments(at: int) -> tuple[Array, Array]:
+            return beyond[seams.nodes(at)].copy(), np.array([start]) if at == home else NONE
+
+        # First the cell's own tile alone, to learn which of its entries lead through the cell.
+        [passes], place = self._ask(tile.catchment, arguments, tiles=[home]), self._places[home]
+        entering = seams.entering(home)
+        rows, cols = np.divmod(seams.found.target[seams.entries[entering]], self.shape[1])
+        through = passes[rows - place.top, cols - place.left]
+        beyond[:] = seams.network.inherit(seams.at_entries(through, entering))
+        return self._raster(tile.catchment, arguments, np.bool_)
+
+    def _overview(self, step: int) -> tuple[Array, Array]:
+        labels = self.labels[::step, ::step].compute()
+        flow = np.zeros_like(labels)
+        for rows, cols, block in blocks("drawing", self.accumulation()):
+            places = []
+            for axis, window in enumerate((rows, cols)):
+                pixels, firsts = np.unique(
+                    np.arange(window.start, window.stop) // step, return_index=True
+                )
+                block = np.maximum.reduceat(block, firsts, axis)
+                places.append(slice(pixels[0], pixels[-1] + 1))
+            np.maximum(flow[*places], block, out=flow[*places])
+        return labels, flow
+
+    def _facts(self) -> dict[str, object]:
+        """Printing a result must not set a cluster to work."""
+        count = {"count": self.count} if "_seams" in vars(self) else {}
+        return {"shape": self.shape, "tiles": len(self._places), **count}

@@ -1,0 +1,88 @@
+"""The graph of tile edges: itself a drainage problem, with a node for each tile's sinks."""
+
+import numpy as np
+
+from gridfate._network import Network
+from gridfate.drainage import sink_table
+from gridfate.encodings import INTO_NODATA
+from gridfate.grid import Array, index_type
+from gridfate.tiled.tile import Survey
+
+
+class Seams:
+    """A real sink is its own successor. An exit leads to the sink that its target reaches.
+
+    Nodes are numbered tile by tile, and `entries` lists the exits by the tile that they lead into.
+    """
+
+    def __init__(self, surveys: list[Survey], whole: tuple[int, int]) -> None:
+        self.width, self.index = whole[1], index_type(whole[0] * whole[1])
+        self.first_node = np.cumsum([0, *(len(survey.sink) for survey in surveys)])
+        self.first_rim = np.cumsum([0, *(len(survey.rim) for survey in surveys)])
+        self.found = found = Survey(*map(np.concatenate, zip(*surveys, strict=True)))
+
+        exits, by_cell = np.flatnonzero(found.target >= 0), np.argsort(found.rim)
+        rim = by_cell[found.rim[by_cell].searchsorted(found.target[exits])]
+        blocked = found.rim_sink[rim] == 0
+        found.code[exits[blocked]] = INTO_NODATA
+        order = np.flatnonzero(~blocked)[np.argsort(rim[~blocked], kind="stable")]
+        self.entries, self.entry_rim = exits[order], rim[order]
+        self.first_entry = self.entry_rim.searchsorted(self.first_rim)
+
+        self.successor = np.arange(len(found.sink))
+        tile_of_entry = np.repeat(self.first_node[:-1], np.diff(self.first_entry))
+        self.successor[self.entries] = tile_of_entry + found.rim_sink[self.entry_rim] - 1
+        self.network = Network.of_graph(self.successor)
+        self.on_loop = np.isin(self.entries, self.network.loop_nodes())
+
+        # Loops are measured now, before `add_loops` makes the steps along them 0.
+        self._lengths = found.length.astype(np.int64)
+        self._lengths[self.entries] = found.rim_steps[self.entry_rim] + 1
+        self._first_cells = found.sink.copy()
+        found.code[self.entries] = 0  # An exit that ends a basin is on a loop.
+
+    def nodes(self, tile: int) -> slice:
+        return slice(self.first_node[tile], self.first_node[tile + 1])
+
+    def entering(self, tile: int) -> slice:
+        return slice(self.first_entry[tile], self.first_entry[tile + 1])
+
+    def loop_entries(self, tile: int) -> Array:
+        """The cells at which loops through several tiles enter one."""
+        return self.found.target.take(self._loop_exits(tile))
+
+    def _loop_exits(self, tile: int) -> Array:
+        return self.entries[self.entering(tile)].compress(self.on_loop[self.entering(tile)])
+
+    def add_loops(self, tile: int, survey: Survey) -> None:
+        """Take in a tile's second survey, made once its `loop_entries` were known."""
+        self.found.rim_steps[self.first_rim[tile] : self.first_rim[tile + 1]] = survey.rim_steps
+        self.found.longest[self.nodes(tile)] = survey.longest
+        self._first_cells[self._loop_exits(tile)] = survey.lowest
+
+    def basins(self) -> tuple[Array, Array, Array]:
+        """The table of sinks, a node of each of its rows, and the basin of every node."""
+        network = self.network
+        starts = np.cumsum(network.lengths, dtype=np.int64) - network.lengths
+        cells = np.minimum.reduceat(self._first_cells[network.loop_nodes()], starts)
+        order = np.argsort(cells)
+        heads = network.heads[order]
+        number = np.empty(len(order), self.index)
+        number[order] = np.arange(1, len(order) + 1)
+        sizes = network.accumulate(self.found.size.astype(np.int64))[heads]
+        cells, lengths, sizes = (
+            column.astype(self.index)
+            for column in (cells[order], network.loop_totals(self._lengths)[order], sizes)
+        )
+        sinks = sink_table(cells, self.found.code[heads], lengths, sizes, self.width)
+        return sinks, heads, number[network.labels() - 1]
+
+    def at_entries(self, values: Array, which: slice = slice(None)) -> Array:
+        """A value for every node: the given ones for some entries, and 0 for the rest."""
+        by_node = np.zeros(len(self.successor), np.int64)
+        by_node[self.entries[which]] = values
+        return by_node
+
+    def steps(self) -> Array:
+        """The steps from each node onward."""
+        return self.network.distances(self.at_entries(self.found.rim_steps[self.entry_rim] + 1))

@@ -1,0 +1,162 @@
+"""The work on one tile. Each function here is a Dask task, and needs no neighbouring tile."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridfate._network import Network, seal
+from gridfate.drainage import absolute_total, as_weights
+from gridfate.encodings import EDGE, NODATA, STEPS, Encoding, decode
+from gridfate.grid import Array, as_grid, index_type
+
+NONE = np.zeros(0, np.int64)
+
+
+class Place(NamedTuple):
+    """Where a tile lies, and how to read it."""
+
+    top: int
+    left: int
+    whole: tuple[int, int]
+    encoding: str | Encoding | None
+    nodata: Any
+    south_up: bool
+
+
+class Survey(NamedTuple):
+    """All that the other tiles need to know of one. Cells are flat indices of the whole raster."""
+
+    sink: Array  # Where walks end within the tile: at a real sink, or at an exit.
+    code: Array
+    length: Array
+    size: Array
+    longest: Array
+    target: Array  # The cell in another tile that an exit leads to; -1 for a real sink.
+    rim: Array  # The tile's outermost cells, where walks can enter,
+    rim_sink: Array  # with the number from 1 of the sink that each reaches (0 on nodata),
+    rim_steps: Array  # and the steps to it, or to a loop through other tiles.
+    lowest: Array  # For each stretch of such a loop, its first cell in row-major order.
+
+
+class Tile:
+    """A tile's own drainage, in which a walk ends where it leaves the tile."""
+
+    def __init__(self, block: Any, place: Place) -> None:
+        self.place, self.origin = place, (place.top, place.left)
+        code = decode(block, place.encoding, place.nodata, place.south_up, self.origin)
+        self.shape, self.index = code.shape, index_type(place.whole[0] * place.whole[1])
+        height, width = code.shape
+        sides = np.add.outer(np.arange(height) * width, [0, width - 1])
+        self.rim = np.union1d(sides, np.add.outer([0, (height - 1) * width], np.arange(width)))
+        self.rim_code = code.ravel()[self.rim]
+        self.code = seal(code).ravel()
+        self.network = Network.of_grid(code)
+
+    def to_whole(self, cells: Array) -> Array:
+        rows, cols = np.divmod(cells.astype(np.int64), self.shape[1])
+        return np.asarray((rows + self.place.top) * self.place.whole[1] + cols + self.place.left)
+
+    def to_own(self, cells: Array) -> Array:
+        rows, cols = np.divmod(cells, self.place.whole[1])
+        return np.asarray((rows - self.place.top) * self.shape[1] + cols - self.place.left)
+
+    def ones(self, dtype: Any) -> Array:
+        return np.asarray(self.code != NODATA, dtype)
+
+    def exit_targets(self) -> Array:
+        heads, (height, width) = self.network.heads, self.place.whole
+        leaving = np.flatnonzero(self.code[heads] == EDGE)
+        code = self.rim_code[self.rim.searchsorted(heads[leaving]).clip(max=len(self.rim) - 1)]
+        # A cell can also be an edge sink by its own code, and then it leads nowhere.
+        stepping = (code < len(STEPS)) & np.isin(heads[leaving], self.rim)
+        leaving, steps = leaving[stepping], np.array(STEPS)[code[stepping]]
+        rows, cols = np.divmod(self.to_whole(heads[leaving]), width) + steps.T
+        on_map = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
+        targets = np.full(len(heads), -1, np.int64)
+        targets[leaving[on_map]] = (rows * width + cols)[on_map]
+        return targets
+
+    def stretches(self, entries: Array) -> tuple[Array, Array]:
+        """The cells of walks from some entries to their exits, and the length of each walk."""
+        if not len(entries):
+            return NONE, NONE
+        starts = self.to_own(entries)
+        lengths = self.network.distances(self.ones(self.network.index))[starts] + 1
+        return self.network.walk(starts, lengths), lengths
+
+    def spread(self, by_sink: Array, values: Array) -> Array:
+        """Give each sink its value, and add to each cell the values along its walk."""
+        values[self.network.loop_nodes()] = np.repeat(by_sink, self.network.lengths)
+        return self.network.inherit(values).reshape(self.shape)
+
+    def weights(self, block: Any) -> Array:
+        return as_weights(
+            as_grid(block, "weights"), self.code.reshape(self.shape), self.origin
+        ).ravel()
+
+
+def survey(tile: Tile, loop_entries: Array) -> Survey:
+    network, heads = tile.network, tile.network.heads
+    on_loops, lengths = tile.stretches(loop_entries)
+    strides = tile.ones(network.index)
+    strides[on_loops] = 0
+    labels, steps = network.labels(), network.distances(strides)
+    longest = np.zeros(len(heads) + 1, network.index)
+    np.maximum.at(longest, labels, steps)
+    return Survey(
+        sink=tile.to_whole(heads),
+        code=tile.code[heads],
+        length=network.lengths,
+        size=network.accumulate(tile.ones(network.index))[heads],
+        longest=longest[1:],
+        target=tile.exit_targets(),
+        rim=tile.to_whole(tile.rim),
+        rim_sink=labels[tile.rim],
+        rim_steps=steps[tile.rim],
+        lowest=tile.to_whole(np.minimum.reduceat(on_loops, np.cumsum(lengths) - lengths)),
+    )
+
+
+def weigh(tile: Tile, block: Any) -> tuple[Array, float]:
+    """The weight that reaches each sink from within the tile, and a bound for overflow."""
+    weights = tile.weights(block)
+    bound = absolute_total(weights)
+    return tile.network.accumulate(weights)[tile.network.heads], bound
+
+
+def labels(tile: Tile, basins: Array) -> Array:
+    return tile.spread(basins, np.zeros(len(tile.code), tile.index))
+
+
+def steps(tile: Tile, beyond: Array, loop_entries: Array) -> Array:
+    strides = tile.ones(tile.index)
+    strides[tile.stretches(loop_entries)[0]] = 0
+    return tile.spread(beyond, strides)
+
+
+def accumulation(
+    tile: Tile, entries: Array, inflows: Array, on_loop: Array, block: Any = None
+) -> Array:
+    """Where an entry is on a loop, its inflow is the total of its whole basin."""
+    values = tile.ones(tile.index) if block is None else tile.weights(block)
+    np.add.at(values, tile.to_own(entries[~on_loop]), inflows[~on_loop])
+    tile.network.accumulate(values)
+    cells, lengths = tile.stretches(entries[on_loop])
+    values[cells] = np.repeat(inflows[on_loop], lengths)
+    return values.reshape(tile.shape)
+
+
+def catchment(tile: Tile, beyond: Array, cells: Array) -> Array:
+    """Which cells walk through one that is on no loop: it is in `cells`, or beyond an exit."""
+    passes = np.zeros(len(tile.code), np.uint8)
+    passes[tile.to_own(cells)] = 1
+    reached = np.maximum(beyond, passes[tile.network.heads])
+    return tile.spread(reached, passes).view(np.bool_)
+
+
+def walks(tile: Tile, starts: Array) -> list[Array]:
+    """Each start's walk: to its exit or its sink, or once round a loop within the tile."""
+    network, own = tile.network, tile.to_own(starts)
+    lengths = network.distances(tile.ones(network.index))[own]
+    lengths += network.lengths[network.labels()[own] - 1]
+    return np.split(tile.to_whole(network.walk(own, lengths)), np.cumsum(lengths)[:-1])
