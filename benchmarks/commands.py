@@ -1,5 +1,6 @@
 """Whole processes: the judge inputs, starting up, first compilation and peak memory."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -9,6 +10,8 @@ import time
 from pathlib import Path
 
 import numpy as np
+
+import gridfate as gf
 
 import workloads
 from measuring import BUILD, SHARED, duration, heading, input_file, insist, row
@@ -44,13 +47,17 @@ def largest_inputs():
     if SHARED:
         yield "iceberg", "`late_split`", SHARED / "cases/iceberg/late_split.in", 2
     yield "civilization", "100,000 random origins", BUILD / "origins.txt", 10
-    yield "piper", "a million random arrows", BUILD / "arrows.txt", 2
+    yield "piper_sets", "a million random arrows, beside a union-find", BUILD / "arrows.txt", 2
+    yield "piper", "the same, beside marking walks", BUILD / "arrows.txt", 2
 
 
 def judge():
     heading("The whole command", "Input", "`gridfate solve`", "Plain Python", "Ratio", "Target")
-    for problem, name, source, target in largest_inputs():
-        commands = [GRIDFATE, "solve", problem], [sys.executable, HERE / f"textbook/{problem}.py"]
+    # As an install does. Without bytecode every run would compile the package's source again.
+    compileall.compile_dir(Path(gf.__file__).parent, quiet=1)
+    for script, name, source, target in largest_inputs():
+        problem = script.partition("_")[0]
+        commands = [GRIDFATE, "solve", problem], [sys.executable, HERE / f"textbook/{script}.py"]
         (ours, plain), outputs = alternate(commands, source, 5)
         insist(outputs[0] == outputs[1], problem)
         row(name, duration(ours), duration(plain), f"**{plain / ours:.1f}x**", f"{target}x")

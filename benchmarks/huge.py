@@ -12,7 +12,7 @@ import numpy as np
 import gridfate as gf
 
 import workloads
-from measuring import duration, heading, insist, row, timed
+from measuring import duration, heading, input_file, insist, row, timed
 
 SIDE, TILE, IN_MEMORY = 47_000, 4096, 10_000
 EAST, SOUTH, WEST = 1, 4, 16
@@ -65,15 +65,18 @@ def run():
         Client(cluster) as client,
     ):
 
-        def solve(side):
-            walks = gf.drain(generated(side), encoding="merit")
+        def solve(codes):
+            walks = gf.drain(codes, encoding="merit")
             return walks, dask.compute(walks.labels.max(), walks.accumulation().max())
 
-        solve(2 * TILE)  # Loads the kernels on both workers.
+        solve(generated(2 * TILE))  # Loads the kernels on both workers.
         started = time.perf_counter()
-        walks, maxima = solve(SIDE)
+        walks, maxima = solve(generated(SIDE))
         seconds = time.perf_counter() - started
         workers, own = max(client.run(peak_gigabytes).values()), peak_gigabytes()
+
+        stored = input_file(workloads.directions, IN_MEMORY)
+        terrain_seconds, _ = timed(lambda: solve(gf.io.read(stored, chunks=TILE // 2).values))
 
         largest = (SIDE - 1) * SIDE
         insist(maxima == (2, largest) and largest > 2**31, "the largest basin")
@@ -85,9 +88,12 @@ def run():
     codes = winding(*np.ogrid[:IN_MEMORY, :IN_MEMORY], IN_MEMORY)
     workloads.basins(codes)
     each, tiled = timed(lambda: workloads.basins(codes))[0] / codes.size, seconds / SIDE**2
+    terrain = np.load(stored)
+    terrain_ratio = terrain_seconds / timed(lambda: workloads.basins(terrain))[0]
     heading("Beyond memory: labels and accumulation", "Measure", "Value")
     row("Cells", f"{SIDE**2:,}, of which {largest:,} in one basin")
     row("Time", f"{duration(seconds)}, or {SIDE**2 / seconds / 1e6:.0f} million cells a second")
     row("For each cell", f"{tiled * 1e9:.1f} ns; in memory at {IN_MEMORY:,}², {each * 1e9:.1f} ns")
     row("Ratio (limit 3x)", f"**{tiled / each:.2f}x**")
+    row(f"The same ratio on terrain, {IN_MEMORY:,}² in tiles of 2,048", f"{terrain_ratio:.2f}x")
     row("Peak memory", f"{workers:.2f} GB in a worker; {own:.2f} GB in the client and scheduler")

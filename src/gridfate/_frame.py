@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate._kernels.basins import RING
 from gridfate.grid import Array, index_type
 
@@ -20,7 +21,13 @@ class Frame:
     def new(self, dtype: Any, border: int) -> Array:
         """A framed array with only its border set."""
         framed = np.empty((self.shape[0] + 2, self.width), dtype)
-        framed[0] = framed[-1] = framed[:, 0] = framed[:, -1] = border
+
+        def mark(rows: slice) -> None:  # First use makes the system clear a page: share that out.
+            framed[rows, 0] = framed[rows, -1] = border
+
+        strips = runtime.slices(0, len(framed), max(1, 4 * runtime.SLICE // self.width))
+        runtime.in_parallel("clearing", mark, strips)
+        framed[0] = framed[-1] = border
         return framed.ravel()
 
     def inside(self, framed: Array, rows: int = 0, cols: int = 0) -> Array:

@@ -10,7 +10,7 @@ from gridfate.grid import NEVER, Array
 
 # A thin strip's front stays in cache, but each seam melts its surroundings a second time.
 STRIP_ROWS = 512
-BATCH = 256
+BATCH = 128
 
 
 def open_years(height: Array, year: Array, frame: Frame) -> None:
@@ -20,10 +20,10 @@ def open_years(height: Array, year: Array, frame: Frame) -> None:
         wheel = new_wheel(frame.index)
         grids = (frame.width, height, year)
         for part in runtime.slices(*frame.span(shore), max(runtime.SLICE // 8, 1)):
-            batch = np.empty(part.stop - part.start, frame.index)
-            wheel = with_room(wheel, len(batch))
+            batch = np.empty(2 * (part.stop - part.start), np.int64)
+            wheel = with_room(wheel, part.stop - part.start)
             melt.queue_shore(part.start, by_year, batch, *grids, wheel)
-        (start, stop), batch = frame.span(rows), np.empty(BATCH, frame.index)
+        (start, stop), batch = frame.span(rows), np.empty(2 * BATCH, np.int64)
         while melt.melt_queued(start, stop, batch, *grids, wheel):
             wheel = with_room(wheel, BATCH)
 

@@ -138,8 +138,9 @@ class Sweep:
         cell_weights = np.zeros(0) if weights is None else gather(weights, order)
         cells = merges.Cells(keys, order, gather(self.basin, order), cell_weights)
         terrain = merges.Terrain(self.key, self.basin, self.frame.neighbours(self.connectivity))
-        tallies = [*np.zeros((5, self._nodes), index), np.zeros(weighed)]
-        pieces = merges.Pieces(self._singletons(), self._singletons(), *tallies)
+        state = np.zeros((self._nodes, 8), index)  # Side by side: one cache miss for each basin.
+        state[:, 0] = state[:, 1] = self._singletons()
+        pieces = merges.Pieces._make([*state.T, np.zeros(weighed)])
         record = merges.Record._make(
             [
                 np.zeros(3, np.int64),

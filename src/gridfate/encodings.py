@@ -180,8 +180,10 @@ def _split_rows(directions: Any) -> Any:
 
 def _as_letters(grid: Grid, nodata: Any) -> Grid:
     """Rows of text, or a grid of characters, as a grid of code points."""
-    text, missing = np.ascontiguousarray(grid.values, np.str_), grid.missing
-    text = text.astype(text.dtype.newbyteorder("="), copy=False)
+    text, missing = grid.values, grid.missing
+    text = np.ascontiguousarray(text, text.dtype.newbyteorder("="))
+    if text.dtype.kind == "S":  # NumPy's own cast is 50 times slower, and fails beyond ASCII.
+        text = text.view(np.uint8).astype(np.uint32).view(f"U{text.itemsize}")
     if text.ndim not in (1, 2):
         raise InputError(f"directions must have 2 dimensions, but their shape is {text.shape}")
     if text.ndim == 2:

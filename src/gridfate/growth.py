@@ -23,6 +23,8 @@ from gridfate.grid import (
 )
 from gridfate.history import YearlyHistory
 
+STRIP_ROWS = 256  # Strips spread on their own first, and then only near their seams.
+
 
 class Growth(YearlyHistory):
     """The history of spreading regions, as `grow` returns it."""
@@ -108,16 +110,21 @@ def _arrival_on_open_ground(settled: Mask, frame: Frame, connectivity: int) -> A
     """A distance transform: some shortest way runs along a row, then only down or only up."""
     year, width = frame.new(np.int32, NEVER), frame.width
 
-    def along(rows: slice) -> None:
+    def across(start: int, stop: int, step: int, from_seam: bool) -> None:
+        spread.spread_across_rows(start, stop, step, width, connectivity == 8, from_seam, year)
+
+    def within(rows: slice) -> None:
         strip = year[(rows.start + 1) * width : (rows.stop + 1) * width]
         spread.spread_along_rows(settled[rows].ravel(), width, sum(frame.shape), strip)
+        across(rows.start + 2, rows.stop + 1, 1, False)
+        across(rows.stop - 1, rows.start, -1, False)
 
-    strips, corners = runtime.row_slices(frame.shape), connectivity == 8
-    runtime.in_parallel("spreading", along, strips)
+    strips = runtime.row_slices(frame.shape, STRIP_ROWS)
+    runtime.in_parallel("spreading", within, strips)
     for rows in runtime.in_turn("spreading", strips):
-        spread.spread_across_rows(rows.start + 1, rows.stop + 1, 1, width, corners, year)
+        across(rows.start + 1, rows.stop + 1, 1, True)
     for rows in runtime.in_turn("spreading", strips[::-1]):
-        spread.spread_across_rows(rows.stop, rows.start, -1, width, corners, year)
+        across(rows.stop, rows.start, -1, True)
     return year
 
 

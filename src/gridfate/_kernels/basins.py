@@ -10,7 +10,8 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
+from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.jit import Buffer, helper, kernel
 
 RING = ((-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1))
 SURROUNDED = 255  # Neither a minimum nor a saddle, so it serves for absent cells too.
@@ -83,7 +84,10 @@ def _basin_of(cell: int, earlier: Buffer, leads: Buffer, basin: Buffer) -> int:
     """
     known = cell
     while basin[unsigned(known)] == 0:
-        known += leads[4 * earlier[unsigned(known)]]
+        step = leads[4 * earlier[unsigned(known)]]
+        known += step
+        prefetch(earlier, known + 6 * step)  # Long walks tend to run straight.
+        prefetch(basin, known + 6 * step)
     found: int = basin[known]
     while cell != known:
         basin[unsigned(cell)] = found

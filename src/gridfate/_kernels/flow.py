@@ -3,7 +3,8 @@
 On a grid a code is a direction, one byte a cell. A node that is its own successor ends its walk.
 """
 
-from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
+from gridfate._kernels.hints import unsigned
+from gridfate._kernels.jit import Buffer, helper, kernel
 
 
 @helper

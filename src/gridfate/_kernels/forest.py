@@ -1,6 +1,7 @@
 """Union-find over links in order of time: the spanning forest, and questions that it answers."""
 
-from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
+from gridfate._kernels.hints import unsigned
+from gridfate._kernels.jit import Buffer, helper, kernel
 
 REDUNDANT, NEEDED, UNDECIDED = range(3)
 

@@ -1,6 +1,6 @@
 """Run a kernel as plain Python until the work repays loading Numba, and compiled from then on.
 
-Kernels take flat, contiguous arrays and allocate nothing. Interpreted, they see each array as a
+Kernels take flat arrays and allocate nothing. Interpreted, they see each array as a
 ``memoryview``, whose items are Python numbers, so narrow integers widen just as they do compiled.
 """
 
@@ -14,6 +14,7 @@ from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
+from gridfate._kernels import hints
 from gridfate.runtime import report
 
 Buffer: TypeAlias = Any  # An array when compiled, a memoryview when interpreted.
@@ -48,14 +49,6 @@ def helper(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]
     """Mark a function that kernels call."""
     _unregistered.append(function)
     return function
-
-
-def unsigned(index: int) -> int:
-    """Promise that an index is not negative, which saves a third of a tight loop's time.
-
-    Use it inside brackets only: compiled, it gives a ``uint64``, which mixes badly with signed.
-    """
-    return index
 
 
 def kernel(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
@@ -121,9 +114,8 @@ def _fingerprint() -> str:
 @functools.cache
 def _prepare_numba() -> None:
     from numba.core import event
-    from numba.extending import overload
 
-    overload(unsigned, jit_options=_OPTIONS, strict=False)(lambda _: lambda index: np.uint64(index))
+    hints.register(_OPTIONS)
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:

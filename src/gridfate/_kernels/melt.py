@@ -5,8 +5,9 @@ of max(0, T - t) reaches h. Every stored year is an upper bound that only falls,
 updates ends at the same answer, and taking the earliest first updates each cell a few times only.
 """
 
-from gridfate._kernels.jit import Buffer, helper, kernel, unsigned
-from gridfate._kernels.wheel import NOW, SPARE, Wheel, advance, is_due, pop, push
+from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.jit import Buffer, helper, kernel
+from gridfate._kernels.wheel import NOW, SPARE, Wheel, advance, pop_due, push
 
 WALL = -1  # As a height: never opens. A height of 0 opens with its first neighbour.
 ROUNDS = 10_000  # Batches between chances for Ctrl-C.
@@ -17,44 +18,52 @@ def _opening_year(height: int, north: int, south: int, west: int, east: int) -> 
     """The best over k of sharing the height among the k sides that open first."""
     early, late = min(north, south), max(north, south)
     other_early, other_late = min(west, east), max(west, east)
-    second = min(max(early, other_early), min(late, other_late))
+    middle = max(early, other_early), min(late, other_late)
     one = height + min(early, other_early)
-    two = one + second
-    four = height + north + south + west + east
-    three = four - max(late, other_late)
-    return min(min(one, (two + 1) >> 1), min((three + 2) // 3, (four + 3) >> 2))
+    two = one + min(middle)
+    opening = min(one, (two + 1) >> 1)
+    if opening <= max(middle):  # As usual, it is gone before a third side opens.
+        return opening
+    three = two + max(middle)
+    return min((three + 2) // 3, (three + max(late, other_late) + 3) >> 2)
 
 
 @helper
-def _update(cells: Buffer, width: int, height: Buffer, year: Buffer, wheel: Wheel) -> None:
+def _update(
+    cells: Buffer, openings: Buffer, width: int, height: Buffer, year: Buffer, wheel: Wheel
+) -> None:
     """Lower the years of some cells to what their neighbours allow, and queue those that fell."""
-    now, lowered = wheel.state[NOW], 0
+    falling = 0
     for cell in cells:
         north, south = year[unsigned(cell - width)], year[unsigned(cell + width)]
         west, east = year[unsigned(cell - 1)], year[unsigned(cell + 1)]
-        own_height, own_year = height[unsigned(cell)], year[unsigned(cell)]
+        opening = _opening_year(height[unsigned(cell)], north, south, west, east)
+        cells[unsigned(falling)], openings[unsigned(falling)] = cell, opening
+        falling += (opening < year[unsigned(cell)]) & (height[unsigned(cell)] != WALL)
+    for at in range(falling):
         # Only a neighbour beyond the range can suggest a past year, and its seam is settled later.
-        opening = max(_opening_year(own_height, north, south, west, east), now)
-        falls = (opening < own_year) & (own_height != WALL)
-        year[unsigned(cell)] = own_year + falls * (opening - own_year)
-        cells[unsigned(lowered)] = cell
-        lowered += falls
-    for cell in cells[:lowered]:
-        push(wheel, cell, year[unsigned(cell)])
+        cell, opening = cells[at], max(openings[at], wheel.state[NOW])
+        if opening < year[unsigned(cell)]:
+            year[unsigned(cell)] = opening
+            push(wheel, cell, opening)
 
 
 @kernel
 def queue_shore(
     start: int, by_year: int, batch: Buffer, width: int, height: Buffer, year: Buffer, wheel: Wheel
 ) -> None:
-    """Queue the cells with a neighbour open by `by_year`, of as many as fill `batch`."""
+    """Queue the cells with a neighbour open by `by_year`, of as many as fill half of `batch`."""
     above, beside, below = year[start - width :], year[start - 1 :], year[start + width :]
-    count = 0
-    for at in range(len(batch)):
+    cells, spare = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+    for at in range(len(cells)):
         first = min(min(above[at], below[at]), min(beside[at], beside[at + 2]))
-        batch[unsigned(count)] = start + at
-        count += (first <= by_year) & (first < beside[at + 1])
-    _update(batch[:count], width, height, year, wheel)
+        spare[at] = (first <= by_year) & (first < beside[at + 1])
+    count = 0
+    for at in range(len(cells)):
+        if spare[at]:
+            cells[count] = start + at
+            count += 1
+    _update(cells[:count], spare, width, height, year, wheel)
 
 
 @kernel
@@ -65,18 +74,26 @@ def melt_queued(
 
     Cells go through in batches, with few branches, so that their cache misses overlap.
     """
+    cells, spare = batch[: len(batch) // 2], batch[len(batch) // 2 :]
     for _ in range(ROUNDS):
-        if wheel.state[SPARE] < len(batch):
+        if wheel.state[SPARE] < len(cells):
             break
         if not advance(wheel):
             return False
         now, count = wheel.state[NOW], 0
-        while count + 4 <= len(batch) and is_due(wheel):
-            cell = pop(wheel)
-            current = year[unsigned(cell)] == now  # Or it was queued again, for an earlier year.
-            for neighbour in (cell - width, cell - 1, cell + 1, cell + width):
-                batch[unsigned(count)] = neighbour
-                in_range = (start <= neighbour) & (neighbour < stop)
-                count += current & in_range & (year[unsigned(neighbour)] > now)
-        _update(batch[:count], width, height, year, wheel)
+        due = spare[: pop_due(wheel, spare[: len(spare) // 4])]
+        for cell in due:
+            for rows in range(-2, 3):
+                prefetch(year, cell + rows * width)
+            for rows in range(-1, 2):
+                prefetch(height, cell + rows * width)
+        for cell in due:
+            if year[unsigned(cell)] != now:  # It was queued again, for an earlier year.
+                continue
+            north = cell - width if cell - width >= start else cell
+            south = cell + width if cell + width < stop else cell
+            for neighbour in (north, cell - 1, cell + 1, south):
+                cells[unsigned(count)] = neighbour
+                count += year[unsigned(neighbour)] > now
+        _update(cells[:count], spare, width, height, year, wheel)
     return True

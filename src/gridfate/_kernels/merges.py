@@ -7,9 +7,11 @@ that key, and the whole includes the cells that appear with it.
 from typing import NamedTuple
 
 from gridfate._kernels.forest import find
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import Buffer, helper, kernel
 
 MERGES, BIRTHS, DEATHS = range(3)
+UNTESTED, LOOKING, SETTLED = range(3)  # The search for a neck that touches both parts.
 
 
 class Cells(NamedTuple):
@@ -48,6 +50,7 @@ class Pieces(NamedTuple):
     largest: Buffer
     second: Buffer
     neck: Buffer
+    search: Buffer
     weight: Buffer
 
 
@@ -95,22 +98,51 @@ def _tally_parts(links: Links, start: int, stop: int, pieces: Pieces, min_size: 
             root = find(pieces.parent, end)
             pieces.parts[root] = pieces.size[root] >= min_size
             pieces.largest[root], pieces.second[root] = root, 0
+            pieces.search[root] = UNTESTED
     for link in range(start, stop):
         one, other = find(pieces.parent, links.first[link]), find(pieces.parent, links.second[link])
         _combine(pieces, min(one, other), max(one, other), links.cell[link])
 
 
 @helper
-def _prefer_as_neck(cell: int, root: int, terrain: Terrain, pieces: Pieces) -> None:
-    """Make a cell the neck of its merge if it touches both of the largest parts."""
+def _touches_both(cell: int, root: int, terrain: Terrain, pieces: Pieces) -> bool:
     touches_largest = touches_second = False
     for offset in terrain.neighbours:
         if terrain.key[cell + offset] < terrain.key[cell]:
             part = find(pieces.before, terrain.basin[cell + offset])
             touches_largest |= part == pieces.largest[root]
             touches_second |= part == pieces.second[root]
-    if touches_largest and touches_second:
-        pieces.neck[root] = cell
+    return touches_largest and touches_second
+
+
+@helper
+def _improve_necks(cells: Cells, start: int, terrain: Terrain, pieces: Pieces) -> None:
+    """Among the cells of one key, prefer as a neck one that touches both of the largest parts."""
+    stop = start + 1
+    while stop < len(cells.key) and cells.key[stop] == cells.key[start]:
+        stop += 1
+    for at in range(start, stop if stop > start + 1 else start):  # A lone cell has no rival.
+        root = find(pieces.parent, cells.basin[at])
+        if pieces.parts[root] >= 2 and pieces.search[root] != SETTLED:
+            cell = pieces.neck[root]
+            if pieces.search[root] == UNTESTED and _touches_both(cell, root, terrain, pieces):
+                pieces.search[root] = SETTLED
+            elif _touches_both(cells.cell[at], root, terrain, pieces):
+                pieces.neck[root], pieces.search[root] = cells.cell[at], SETTLED
+            else:
+                pieces.search[root] = LOOKING
+
+
+@helper
+def _look_ahead(links: Links, link: int, terrain: Terrain, pieces: Pieces) -> None:
+    """Links come in order of key, so on a large grid each would miss the cache many times."""
+    far, near = min(link + 8, len(links.key) - 1), min(link + 4, len(links.key) - 1)
+    for ends in (links.first, links.second):
+        prefetch(pieces.parent, ends[far])
+        prefetch(pieces.parent, pieces.parent[ends[near]])
+    for offset in terrain.neighbours:
+        prefetch(terrain.key, links.cell[near] + offset)
+        prefetch(terrain.basin, links.cell[near] + offset)
 
 
 @helper
@@ -158,6 +190,8 @@ def _add_cells(
     cells: Cells, at: int, last_key: int, pieces: Pieces, record: Record, min_size: int
 ) -> int:
     while at < len(cells.key) and cells.key[at] <= last_key:
+        prefetch(pieces.parent, cells.basin[min(at + 32, len(cells.key) - 1)])
+        prefetch(pieces.parent, pieces.parent[cells.basin[min(at + 16, len(cells.key) - 1)]])
         root = find(pieces.parent, cells.basin[at])
         pieces.size[root] += 1
         if len(pieces.weight):
@@ -179,18 +213,11 @@ def replay(
         stop = start + 1
         while stop < len(links.key) and links.key[stop] == key:
             stop += 1
+        for link in range(start, stop):
+            _look_ahead(links, link, terrain, pieces)
         at = _add_cells(cells, at, key - 1, pieces, record, min_size)
         _tally_parts(links, start, stop, pieces, min_size)
-
-        last = at
-        while last + 1 < len(cells.key) and cells.key[last + 1] == key:
-            last += 1
-        if last > at:  # A key's only cell is its neck already.
-            for other in range(last, at - 1, -1):  # Backwards, so that the first cell wins.
-                root = find(pieces.parent, cells.basin[other])
-                if pieces.parts[root] >= 2:
-                    _prefer_as_neck(cells.cell[other], root, terrain, pieces)
-
+        _improve_necks(cells, at, terrain, pieces)
         first_merge = record.totals[MERGES]
         _record_merges(links, start, stop, pieces, record)
         for link in range(start, stop):

@@ -1,6 +1,7 @@
 """One pass of a radix sort, in two steps so that several threads can share it."""
 
-from gridfate._kernels.jit import Buffer, kernel, unsigned
+from gridfate._kernels.hints import unsigned
+from gridfate._kernels.jit import Buffer, kernel
 
 
 @kernel

@@ -30,19 +30,23 @@ def spread_along_rows(sources: Buffer, width: int, far: int, year: Buffer) -> No
 
 @kernel
 def spread_across_rows(
-    start: int, stop: int, step: int, width: int, corners: bool, year: Buffer
+    start: int, stop: int, step: int, width: int, corners: bool, from_seam: bool, year: Buffer
 ) -> None:
-    """On open ground: carry the years from each row to the next, down (1) or up (-1)."""
+    """On open ground: carry the years from each row to the next, down (1) or up (-1).
+
+    `from_seam` says that the later rows agree already, so an unchanged row ends the work.
+    """
     for row in range(start, stop, step):
         years = year[row * width + 1 : (row + 1) * width - 1]
         last = year[(row - step) * width : (row - step + 1) * width]
-        if corners:
-            for col in range(len(years)):
-                nearest = min(last[col + 1], min(last[col], last[col + 2]))
-                years[col] = min(years[col] - 1, nearest) + 1
-        else:
-            for col in range(len(years)):
-                years[col] = min(years[col] - 1, last[col + 1]) + 1
+        left, right = (last, last[2:]) if corners else (last[1:], last[1:])
+        changed = False
+        for col in range(len(years)):
+            nearest = min(last[col + 1], min(left[col], right[col]))
+            changed |= nearest < years[col] - 1
+            years[col] = min(years[col] - 1, nearest) + 1
+        if from_seam and not changed:
+            break
 
 
 @kernel

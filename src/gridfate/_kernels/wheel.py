@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import Buffer, helper
 
 BUCKETS = 4 * 256
@@ -43,27 +44,28 @@ def with_room(wheel: Wheel, entries: int) -> Wheel:
     wheel.state[SPARE] += extra
     return wheel._replace(
         following=np.concatenate([wheel.following, chain]),
-        cell=np.resize(wheel.cell, size + extra),
-        year=np.resize(wheel.year, size + extra),
+        cell=np.pad(wheel.cell, (0, extra)),
+        year=np.pad(wheel.year, (0, extra)),
     )
 
 
 @helper
 def _file(wheel: Wheel, entry: int, year: int) -> None:
     difference = year ^ wheel.state[NOW]
-    byte = (difference >= 1 << 8) + (difference >= 1 << 16) + (difference >= 1 << 24)
-    bucket = 256 * byte + (year >> 8 * byte & 255)
-    wheel.following[entry] = wheel.head[bucket]
-    wheel.head[bucket] = entry
+    bucket = year & 255
+    if difference >= 1 << 8:
+        byte = 1 + (difference >= 1 << 16) + (difference >= 1 << 24)
+        bucket = 256 * byte + (year >> 8 * byte & 255)
+    wheel.following[unsigned(entry)] = wheel.head[unsigned(bucket)]
+    wheel.head[unsigned(bucket)] = entry
 
 
 @helper
 def push(wheel: Wheel, cell: int, year: int) -> None:
     entry = wheel.state[FREE]
-    wheel.state[FREE] = wheel.following[entry]
+    wheel.state[FREE] = wheel.following[unsigned(entry)]
     wheel.state[SPARE] -= 1
-    wheel.cell[entry] = cell
-    wheel.year[entry] = year
+    wheel.cell[unsigned(entry)], wheel.year[unsigned(entry)] = cell, year
     _file(wheel, entry, year)
 
 
@@ -90,19 +92,16 @@ def advance(wheel: Wheel) -> bool:
 
 
 @helper
-def is_due(wheel: Wheel) -> bool:
-    """Whether a cell is queued for the present year."""
-    return bool(wheel.head[wheel.state[NOW] & 255] != 0)
-
-
-@helper
-def pop(wheel: Wheel) -> int:
-    """Take a cell of the present year."""
-    bucket = wheel.state[NOW] & 255
-    entry = wheel.head[bucket]
-    wheel.head[bucket] = wheel.following[entry]
-    wheel.following[entry] = wheel.state[FREE]
-    wheel.state[FREE] = entry
-    wheel.state[SPARE] += 1
-    cell: int = wheel.cell[entry]
-    return cell
+def pop_due(wheel: Wheel, cells: Buffer) -> int:
+    """Take as many cells of the present year as fit, and return their number."""
+    bucket, count = wheel.state[NOW] & 255, 0
+    entry, free = wheel.head[bucket], wheel.state[FREE]
+    while entry != 0 and count < len(cells):
+        cells[unsigned(count)] = wheel.cell[unsigned(entry)]
+        count += 1
+        following = wheel.following[unsigned(entry)]
+        wheel.following[unsigned(entry)] = free
+        entry, free = following, entry
+    wheel.head[bucket], wheel.state[FREE] = entry, free
+    wheel.state[SPARE] += count
+    return count

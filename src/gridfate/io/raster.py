@@ -116,7 +116,7 @@ def masked(values: Array, nodata: Any, missing: Mask | None = None) -> Masked:
     else:
         raise InputError(f"its cells are {values.dtype}, not real numbers")
     # NumPy's default fill, 999999, hangs a Dask cluster that tries to send narrow integers.
-    fill = np.zeros((), values.dtype)
+    fill = np.zeros((), values.dtype).item()
     return np.ma.MaskedArray(values, np.ma.nomask if missing is None else missing, fill_value=fill)
 
 
