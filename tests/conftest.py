@@ -14,6 +14,8 @@ from gridfate._kernels import jit
 from gridfate.cli import cli
 from gridfate.cli.terminal import COMPILING
 
+collect_ignore = ["learner.py"]  # A program, which reads its input when it is imported.
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -49,7 +49,7 @@ def test_shapes_are_what_they_say():
     assert gf.erode(heights("slowest")).gone_year > 450
     assert made("civilization", "corners")[0] == 1999
     assert made("civilization", "full")[1].startswith("2000 100000\n")
-    assert made("civilization", "chain")[1].startswith("2000 1802\n")
+    assert made("civilization", "chain")[1].startswith("2000 3997\n")
     assert made("piper", "tiny-loops")[0] == 500_000
     assert gf.drain(made("piper", "huge-loop")[1].split()[2:]).sinks["loop_length"] == [10**6]
     assert gf.drain(made("piper", "tail")[1].split()[2:]).longest_path > 997_000

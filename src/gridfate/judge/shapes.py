@@ -11,7 +11,6 @@ from gridfate.grid import Array
 from gridfate.judge.formats import Puzzle
 
 ICE_SIDE = 100  # The largest square within the judge's 10,000 cells of ice.
-CHAIN = 1800
 
 
 class Shape(NamedTuple):
@@ -137,22 +136,19 @@ def _clusters(random: RandomState, size: int) -> Puzzle:
     return _origins(np.abs(corners[: len(offsets), np.newaxis] - offsets).reshape(-1, 2), size)
 
 
-def _chain(order: int) -> Callable[[RandomState, int], Puzzle]:
-    def make(random: RandomState, size: int) -> Puzzle:
-        length, x = min(max(size - 4, 1), CHAIN), random.randint(size)
-        line = np.arange(length) + 2 * (size > 4)
-        # Whichever end lies deepest in a naive tree, a latecomer asks for its root.
-        ys = np.concatenate([line[::order], [0, line[-1] + 2]])
-        return _origins(np.column_stack([np.full(len(ys), x), ys]), size)
+def _chain(arrange: Callable[[Array], Array]) -> Callable[[RandomState, int], Puzzle]:
+    """Touching origins along two edges, in an order that makes a naive union-find tree deep."""
+
+    def make(_: RandomState, size: int) -> Puzzle:
+        # Whichever end lies deepest, a latecomer beyond a gap asks for its root.
+        along = np.append(arrange(np.arange(2, 2 * size - 3)), [0, 2 * size - 2])
+        return _origins(np.column_stack([along - size + 1, along]), size)
 
     return make
 
 
-def _alternating_chain(_: RandomState, size: int) -> Puzzle:
-    """Along two edges, every other origin first: each then adds a level to a naive tree."""
-    along = np.arange(2 * size - 1)
-    along = np.concatenate([along[::2], along[1::2]])
-    return _origins(np.column_stack([along - size + 1, along]), size)
+def _every_other_first(line: Array) -> Array:
+    return np.concatenate([line[::2], line[1::2]])
 
 
 def _full(random: RandomState, size: int) -> Puzzle:
@@ -166,11 +162,9 @@ CIVILIZATION = {
     "odd": Shape(_apart(1), "two origins an odd distance apart"),
     "even": Shape(_apart(0), "two origins an even distance apart"),
     "clusters": Shape(_clusters, "tight groups, far from each other"),
-    "chain": Shape(_chain(1), "1,800 in a row, and one that joins each end later", large=True),
-    "chain-reversed": Shape(_chain(-1), "the same, listed backwards", large=True),
-    "chain-alternate": Shape(
-        _alternating_chain, "3,999 in a row, every other one first", large=True
-    ),
+    "chain": Shape(_chain(np.asarray), "3,995 in a row, and two that join later", large=True),
+    "chain-reversed": Shape(_chain(np.flip), "the same, listed backwards", large=True),
+    "chain-alternate": Shape(_chain(_every_other_first), "the same, every other first", large=True),
     "corners": Shape(lambda _, n: _origins(np.array([(0, 0)]), n), "opposite corners", large=True),
     "full": Shape(_full, "100,000 origins", large=True),
 }
