@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench pictures
 
 demo: $(VENV)/.has-core
 	@echo "Melting ice first splits in year:"
@@ -23,6 +23,9 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+pictures: $(VENV)/.has-all
+	$(BIN)/python examples/make_pictures.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

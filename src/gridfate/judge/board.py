@@ -11,7 +11,7 @@ class Board:
     """Names pieces in the order in which they are first drawn, and keeps those names."""
 
     def __init__(self, colour: bool) -> None:
-        self.colour = colour
+        self.colour, self._width = colour, 1
         self._numbers: dict[Hashable, int] = {}
 
     def name(self, piece: Hashable) -> str:
@@ -27,7 +27,7 @@ class Board:
     ) -> list[str]:
         """`cell` gives a cell's text and its piece, or ``None``. The rulers count from 1."""
         cells = [[cell(row, col) for col in cols] for row in rows]
-        width = max(len(text) for line in cells for text, _ in line)
+        width = self._width = max(self._width, *(len(text) for line in cells for text, _ in line))
         ruler = [str(col + 1) for col in cols]
         width, margin = max(width, *map(len, ruler)), len(str(rows[-1] + 1)) + 2
         lines = [" " * (margin + 3) + " ".join(mark.rjust(width) for mark in ruler)]

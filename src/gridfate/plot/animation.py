@@ -60,8 +60,7 @@ def animate_history(
             for axes in (map_axes, curve_axes):
                 axes.clear()
             moment.draw_map(map_axes, georef, title)
-            canvas.draw_curve(curve_axes, result, time, isinstance(result, YearlyHistory))
-            curve_axes.set_xlim(_span(times))
+            canvas.draw_curve(curve_axes, result, time, isinstance(result, YearlyHistory), times)
             images.append(_snapshot(figure))
         pace = int(np.clip(RUN_MILLISECONDS / len(times), 100, 800))
         delays = [PAUSE_MILLISECONDS if time == deciding else pace for time in times]
@@ -69,12 +68,6 @@ def animate_history(
             partial, "GIF", save_all=True, append_images=images[1:], duration=delays, loop=0
         )
     return times
-
-
-def _span(times: list[Any]) -> tuple[float, float]:
-    finite = [float(time) for time in times if np.isfinite(float(time))] or [0]
-    margin = 0.03 * (finite[-1] - finite[0]) or 1
-    return finite[0] - margin, finite[-1] + margin
 
 
 def _snapshot(figure: Any) -> Image.Image:

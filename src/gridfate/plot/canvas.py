@@ -10,6 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch, Polygon
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.transforms import Affine2D, ScaledTranslation
@@ -27,9 +28,10 @@ CURVE_POINTS = 4000
 class Picture(Figure):
     """A figure outside pyplot, which still shows itself in a notebook."""
 
-    def __init__(self, width: float, height: float) -> None:
-        super().__init__((width, height), dpi=120, layout="compressed")
-        self.get_layout_engine().set(w_pad=0.08, h_pad=0.12)  # type: ignore[union-attr, call-arg]
+    def __init__(self, width: float, height: float, *, alone: bool = False) -> None:
+        """`alone` says that it will hold one map and nothing beside it."""
+        layout = ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.1, compress=alone)
+        super().__init__((width, height), dpi=120, layout=layout)
         FigureCanvasAgg(self)
 
     def _repr_png_(self) -> bytes:
@@ -142,15 +144,13 @@ def finish(axes: Axes, title: str, legend: Sequence[Artist]) -> None:
         )
 
 
-def draw_curve(axes: Axes, result: Any, moment: Any, yearly: bool) -> None:
-    """The count over time, with one moment marked."""
+def draw_curve(
+    axes: Axes, result: Any, moment: Any, yearly: bool, span: Sequence[Any] = ()
+) -> None:
+    """The count over time, with one moment marked. The axis covers the times in `span` too."""
     times = result.times.astype(float)
     finite = np.isfinite(times)
-    ends = (
-        [0, *times[finite][-1:], moment]
-        if yearly
-        else [*times[finite][[0, -1] if finite.any() else []], moment]
-    )
+    ends = [*times[finite][:1], *times[finite][-1:], moment, *span, *[0] * yearly]
     low, high = (float(pick(filter(math.isfinite, ends), default=0)) for pick in (min, max))
     margin = 0.03 * (high - low) or 1
     x = np.concatenate([[low - margin * (not yearly)], times[finite], [high + margin]])

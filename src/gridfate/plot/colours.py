@@ -12,10 +12,12 @@ def rgba(*names: str) -> Array:
 
 # Okabe and Ito's set, without its black.
 PIECES = rgba("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
+LAND = PIECES[[2, 1, 3, 5, 6, 0, 4]]  # With the blues last, since they read as water.
 # Paul Tol's light set, over which dark rivers and markers stay readable.
 BASINS = rgba("#77AADD", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#EE8866", "#BBCC33")
 INK, ALERT, RIVER = "#222222", "#C1121F", "#0B2A5B"
 EMPTY, GONE, CHANGING, WALL = "#FFFFFF", "#E4E9EE", "#8A8F96", "#3A3A3A"
+WATER = "#D6EAF8"
 NODATA, HATCH = "#F2F2F2", "#BDBDBD"
 MOST_SEPARATED = 5000  # Smaller basins are specks, whose colours may as well repeat.
 

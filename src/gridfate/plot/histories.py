@@ -82,19 +82,23 @@ class Moment:
         elif isinstance(result, Growth):
             layers, change = [], "settled this year"
         else:
-            name = "water" if result.shrinking else "land"
-            layers, change = [(live, colours.GONE, name)], "floods at this level"
+            colour, name = (colours.WATER, "water") if result.shrinking else (colours.GONE, "land")
+            layers, change = [(live, colour, name)], "floods at this level"
         small = f"pieces under {result.min_size:,} cells"
         layers.append((key <= self.last - self.apart, colours.HATCH, small))
         if self.event is not None:
             layers.append((key == self.changing, colours.CHANGING, change))
         if result._walls is not None:
-            layers.append((result._walls[window], colours.WALL, "wall"))
-        return [(mask & bare, colour, name) for mask, colour, name in layers]
+            layers.append((result._walls[window].copy(), colours.WALL, "wall"))
+        for mask, _, _ in reversed(layers):  # Later layers lie on top.
+            mask &= bare
+            bare &= ~mask
+        return layers
 
     def draw(self, view: canvas.Map, window: Window) -> None:
         result, labels = self.result, self.labels[window]
-        pixels = colours.PIECES[self.colours[labels]]
+        is_land = result.shrinking and not isinstance(result, Erosion)
+        pixels = (colours.LAND if is_land else colours.PIECES)[self.colours[labels]]
         pixels[labels == 0] = colours.rgba(colours.EMPTY)
         if isinstance(result, Growth) and self.last > 0:
             settled = result._frame.inside(result._key)[window] > 0  # Paler than the sources.

@@ -18,7 +18,7 @@ RIVER_SHARE = 0.035  # Of the pixels on land.
 
 def plot_drainage(result: Drainage, ax: Any, georef: Georef | None, title: str | None) -> Figure:
     if ax is None:
-        ax = canvas.Picture(7.5, canvas.map_height(result.shape, 6.4)).subplots()
+        ax = canvas.Picture(7.5, canvas.map_height(result.shape, 6.4), alone=True).subplots()
     [axes] = canvas.given_axes(ax, 1)
     view = canvas.Map(axes, result.shape, georef)
     labels, flow = result._overview(canvas.thinning(result.shape))

@@ -1,0 +1,64 @@
+"""Draw the pictures of the README and the guides: ``make pictures``."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+
+import gridfate as gf
+
+from make_data import coast, hills, land_cover, rivers
+
+HERE = Path(__file__).parent
+
+
+def save(figure, name):
+    """With few colours, which keeps the repository small."""
+    stream = io.BytesIO()
+    figure.savefig(stream, format="png", dpi=96)
+    image = Image.open(stream).convert("RGB")
+    reduced = image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    reduced.save(HERE.parent / "docs" / "images" / f"{name}.png", optimize=True)
+
+
+def three_systems():
+    figure = Figure((11, 3.2))
+    layout = {"left": 0.01, "right": 0.99, "bottom": 0.12, "top": 0.9, "wspace": 0.05}
+    split, merge, drain = figure.subplots(1, 3, gridspec_kw=layout)
+    rows, cols = np.ogrid[-1:1:150j, -1:1:210j]
+    lobes = np.maximum(1 - np.hypot(rows + 0.3 * cols, 1.9 * (np.abs(cols) - 0.45)), 0)
+    relief = 30 * lobes + 40 * hills(lobes.shape, 8, 1.9) - 25
+    ice = gf.erode(np.maximum(relief, 0) * (lobes > 0), min_size=800)
+    ice.plot(split, title=f"When does it split? In year {ice.split_year}")
+    regions = gf.grow(hills((150, 210), 2, 1.6) > 0.76)
+    regions.plot(merge, title=f"When does it merge? In year {regions.merge_year}")
+    walks = gf.drain(rivers()[0], encoding="esri")
+    walks.plot(drain, title=f"Where does it drain? To {walks.count} sinks")
+    for axes in figure.axes:
+        axes.set(xticks=[], yticks=[], xlabel="", ylabel="")
+        keys = axes.get_legend().legend_handles
+        keys = [key for key in keys if not key.get_label().startswith(("pieces", "edge", "melted"))]
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
+        axes.legend(handles=keys, ncols=3, frameon=False, fontsize=9, **place)
+    return figure
+
+
+def main():
+    save(three_systems(), "three-systems")
+    cover, place = land_cover()
+    save(gf.erode(cover == 3, min_size=500).plot(georef=place), "habitat")
+    levels, place = coast()
+    save(gf.flood(levels, track="water").plot(at=50, georef=place), "sea-level")
+    codes, place = rivers()
+    save(gf.drain(codes, encoding="esri").plot(georef=place), "rivers")
+    water = gf.flood(np.random.RandomState(0).random_sample((256, 256)), track="water")
+    rows = np.indices(water.shape)[0]
+    level = water.critical_time(rows == 0, rows == 255)
+    save(water.plot(at=level, title=f"Top and bottom join at level {level:.4f}"), "percolation")
+    save(gf.erode(np.loadtxt(HERE / "iceberg.txt", int, skiprows=1)).plot(), "iceberg")
+
+
+if __name__ == "__main__":
+    main()
