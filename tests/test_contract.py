@@ -167,7 +167,14 @@ def test_every_way_to_write_letters(mode):
     expected = everything(gf.drain(["RDL", "ULU"]))
     grid = np.array([list("RDL"), list("ULU")])
     forms = [["esw", "nwn"], [">v<", "^<^"], [">V<", "^<^"], "rdl\r\nulu\n", [b"RDL", b"ULU"]]
-    for form in [*forms, grid, grid.astype("S1"), grid.astype(">U3"), np.asfortranarray(grid)]:
+    for form in [
+        *forms,
+        pd.DataFrame(grid),
+        grid,
+        grid.astype("S1"),
+        grid.astype(">U3"),
+        np.asfortranarray(grid),
+    ]:
         assert everything(gf.drain(form)) == expected
     assert gf.drain(["R.L"], nodata=".").sinks["kind"].tolist() == ["nodata", "nodata"]
 
@@ -215,6 +222,8 @@ def test_special_codes(mode):
         (lambda: gf.drain([[1.5]], encoding="esri"), "1.5 at row 0"),
         (lambda: gf.drain([[65537]], encoding="esri"), "65537 at row 0"),
         (lambda: gf.drain(["RL", "RX"]), "'X' at row 1, column 1"),
+        (lambda: gf.drain("R L\nU D"), "' ' at row 0, column 1"),
+        (lambda: gf.drain([b"R\xff"]), "at row 0, column 1"),
         (lambda: gf.drain(["RL", "R"]), "row 1 has 1 letter"),
         (lambda: gf.drain(["R."], nodata=".").path((0, 1)), "is nodata"),
         (lambda: gf.drain(["RL"]).accumulation([[1, np.nan]]), "column 1 is missing"),

@@ -113,6 +113,8 @@ def decode(
 ) -> Array:
     """A new grid of codes: a step, `PIT`, `EDGE` or `NODATA`. Errors count cells from `origin`."""
     grid = as_array(_split_rows(directions), "directions")
+    if grid.values.dtype.kind in "OT":  # As pandas holds text.
+        grid = Grid(as_array(grid.values.tolist(), "directions").values, grid.missing)
     if grid.values.dtype.kind in "SU" or (grid.values.shape == (0,) and encoding is None):
         if encoding is not None:
             raise InputError("an encoding is for numeric directions, but these are letters")
@@ -175,7 +177,9 @@ def pit_code(encoding: str | Encoding | None, dtype: np.dtype[Any], nodata: Any)
 
 
 def _split_rows(directions: Any) -> Any:
-    return directions.split() if isinstance(directions, str | bytes) else directions
+    if isinstance(directions, str | bytes):
+        return [row for line in directions.splitlines() if (row := line.strip())]
+    return directions
 
 
 def _as_letters(grid: Grid, nodata: Any) -> Grid:

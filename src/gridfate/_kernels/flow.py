@@ -104,6 +104,13 @@ def add_upstream(order: Buffer, code: Buffer, offsets: Buffer, values: Buffer) -
 
 
 @kernel
+def count_labels(labels: Buffer, counts: Buffer) -> None:
+    """``np.bincount``, without its 64-bit copy of the labels."""
+    for label in labels:
+        counts[unsigned(label)] += 1
+
+
+@kernel
 def translate(values: Buffer, table: Buffer, code: Buffer) -> None:
     """``code[:] = table[values]``, which NumPy would do through 64-bit indices."""
     for at in range(len(values)):

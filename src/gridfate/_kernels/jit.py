@@ -26,7 +26,7 @@ Output = TypeVar("Output")
 BUDGET = 600_000
 
 # With no allocation there is nothing to count references to, and counting slows helpers down.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 mode = os.environ.get("GRIDFATE_JIT", "auto")  # "always" and "never" are for tests and debugging.
 _spent = 0.0

@@ -187,9 +187,9 @@ def _add_sizes(links: Links, link: int, pieces: Pieces, record: Record, min_size
 
 @helper
 def _add_cells(
-    cells: Cells, at: int, last_key: int, pieces: Pieces, record: Record, min_size: int
+    cells: Cells, at: int, before: int, pieces: Pieces, record: Record, min_size: int
 ) -> int:
-    while at < len(cells.key) and cells.key[at] <= last_key:
+    while at < len(cells.key) and cells.key[at] < before:
         prefetch(pieces.parent, cells.basin[min(at + 32, len(cells.key) - 1)])
         prefetch(pieces.parent, pieces.parent[cells.basin[min(at + 16, len(cells.key) - 1)]])
         root = find(pieces.parent, cells.basin[at])
@@ -209,24 +209,24 @@ def replay(
     """Replay a run of whole keys, carrying on from the state in `pieces` and `record`."""
     at = start = 0
     while start < len(links.key):
-        key = links.key[start]
+        key = links.key[start] + 0  # As int64, so that `_add_cells` compiles once.
         stop = start + 1
         while stop < len(links.key) and links.key[stop] == key:
             stop += 1
         for link in range(start, stop):
             _look_ahead(links, link, terrain, pieces)
-        at = _add_cells(cells, at, key - 1, pieces, record, min_size)
+        at = _add_cells(cells, at, key, pieces, record, min_size)
         _tally_parts(links, start, stop, pieces, min_size)
         _improve_necks(cells, at, terrain, pieces)
         first_merge = record.totals[MERGES]
         _record_merges(links, start, stop, pieces, record)
         for link in range(start, stop):
             _add_sizes(links, link, pieces, record, min_size)
-        at = _add_cells(cells, at, key, pieces, record, min_size)
+        at = _add_cells(cells, at, key + 1, pieces, record, min_size)
         for merge in range(first_merge, record.totals[MERGES]):
             root = find(pieces.parent, terrain.basin[record.neck[merge]])
             record.size[merge] = pieces.size[root]
             if len(pieces.weight):
                 record.weights[3 * merge] = pieces.weight[root]
         start = stop
-    _add_cells(cells, at, cells.key[len(cells.key) - 1], pieces, record, min_size)
+    _add_cells(cells, at, cells.key[len(cells.key) - 1] + 1, pieces, record, min_size)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate.errors import InputError, plural, quote
 from gridfate.grid import Array
 from gridfate.io.delimited import Dialect, Line, content_lines, whole_if_possible
@@ -70,7 +71,7 @@ def georef_of(header: dict[str, Any]) -> Georef:
 def read_cells(lines: list[Line], shape: tuple[int, int]) -> Array:
     """The values, which some tools wrap at any width."""
     dialect = Dialect(Line(0, ""), None)
-    rows = [dialect.numbers(line, line.text.split()) for line in lines]
+    rows = [dialect.numbers(line, line.text.split()) for line in runtime.in_turn("reading", lines)]
     dialect.check_decimals()
     lengths = [len(row) for row in rows]
     wrapped = len(set(lengths[:-1])) == 1 and lengths[0] > max(shape[1], lengths[-1])

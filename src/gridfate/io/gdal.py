@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate.errors import InputError, quote, require
 from gridfate.grid import Array, Mask, either
 from gridfate.io.georef import Georef
@@ -16,6 +17,7 @@ from gridfate.io.raster import DECLARED, Masked, masked, unpacked
 from gridfate.io.truncation import check_whole
 
 COLOURS = "rgb"  # As a band: each colour is a class, 0xRRGGBB.
+STRIP_ROWS = 1024  # Read at a time, so that Ctrl-C is heard.
 _OPENING = threading.Lock()  # Changing the filters of warnings is not safe across threads.
 
 
@@ -37,7 +39,11 @@ class Band:
     def read(self, rows: slice, cols: slice) -> Masked:
         window = (rows.start, rows.stop), (cols.start, cols.stop)
         with _opened(self.name) as source:
-            bands = source.read(self.indexes, window=window)
+            shape = len(self.indexes), rows.stop - rows.start, cols.stop - cols.start
+            bands = np.empty(shape, source.dtypes[self.indexes[0] - 1])
+            for part in runtime.in_turn("reading", runtime.slices(0, shape[1], STRIP_ROWS)):
+                strip = (rows.start + part.start, rows.start + part.stop), window[1]
+                bands[:, part] = source.read(self.indexes, window=strip)
             hidden: Mask | None = None
             if self.has_mask:
                 hidden = either(None, source.read_masks(self.indexes[0], window=window) == 0)

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate._files import PathName
 from gridfate._text import decode_text
 from gridfate.errors import InputError, require
@@ -168,4 +169,5 @@ def _load(source: Any, chunks: int | None, reserve: float) -> Raster:
 
 
 def _read_block(source: Any, block_info: Any = None) -> Any:
-    return source.read(*(slice(*ends) for ends in block_info[None]["array-location"]))
+    with runtime.single_threaded():  # One task of many, which reports no progress of its own.
+        return source.read(*(slice(*ends) for ends in block_info[None]["array-location"]))

@@ -105,7 +105,9 @@ def records(rows: Array) -> list[dict[str, Any]]:
 
 
 def finite(value: Any) -> Any:
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    return value
 
 
 def _write_features(stream: TextIO, rows: Array, georef: Georef) -> None:

@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate.encodings import LETTERS
 from gridfate.errors import InputError, InputWarning, plural, quote
 from gridfate.grid import Array
@@ -34,7 +35,7 @@ def read_text_grid(text: str, header: bool | None, nodata: object) -> tuple[Arra
     if not lines:
         raise InputError("there is no data below the header")
 
-    rows = [reader.row(line) for line in lines]
+    rows = [reader.row(line) for line in runtime.in_turn("reading", lines)]
     width = size[1] if size else len(rows[0])
     for line, row in zip(lines, rows, strict=True):
         if len(row) != width:

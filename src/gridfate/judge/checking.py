@@ -80,12 +80,15 @@ def check(
     examiner, slowest = _Examiner(chosen, command, limit), 0.0
     cases = plan(chosen, seed, runs, shapes, size)
     for passed, case in enumerate(runtime.in_turn("checking", cases)):
-        puzzle = case.puzzle(chosen)
-        verdict, run = examiner.verdict(puzzle)
-        slowest = max(slowest, run.seconds)
-        if verdict != "AC":
-            puzzle, run = _smallest(examiner, puzzle, verdict, run, shrink_seconds)
-            return _failure(examiner, case, puzzle, run, Report(verdict, passed, slowest, limit))
+        with runtime.single_threaded():  # The stages of our own solving are no news.
+            puzzle = case.puzzle(chosen)
+            verdict, run = examiner.verdict(puzzle)
+            slowest = max(slowest, run.seconds)
+            if verdict != "AC":
+                puzzle, run = _smallest(examiner, puzzle, verdict, run, shrink_seconds)
+                return _failure(
+                    examiner, case, puzzle, run, Report(verdict, passed, slowest, limit)
+                )
     return Report("AC", len(cases), slowest, limit)
 
 

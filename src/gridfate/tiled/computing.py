@@ -46,6 +46,8 @@ def scheduler(address: str | None) -> Iterator[None]:
 
 def compute_all(stage: str, tasks: Sequence[Any]) -> list[Any]:
     """The results of delayed tasks, which must be small."""
+    if not tasks:
+        return []
     if client := _client():
         from distributed import as_completed
 

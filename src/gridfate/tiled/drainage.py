@@ -94,17 +94,22 @@ class TiledDrainage(Drainage):
 
     @lazy
     def _seams(self) -> Seams:
-        seams = Seams(self._ask(tile.survey, lambda _: (NONE,)), self.shape)
-        looped = [at for at in range(len(self._places)) if len(seams.loop_entries(at))]
-        if looped:
-            surveys = self._ask(tile.survey, lambda at: (seams.loop_entries(at),), tiles=looped)
-            for at, survey in zip(looped, surveys, strict=True):
-                seams.add_loops(at, survey)
-        return seams
+        return Seams(self._ask(tile.survey, lambda _: ()), self.shape)
+
+    def _loop_entries(self, at: int) -> tuple[Array]:
+        return (self._seams.loop_entries(at),)
 
     @lazy
     def _basins(self) -> tuple[Array, Array, Array]:
-        return self._seams.basins()
+        looped = [at for at in range(len(self._places)) if len(self._seams.loop_entries(at))]
+        return self._seams.basins(self._ask(tile.measure_loops, self._loop_entries, tiles=looped))
+
+    @lazy
+    def _distances(self) -> tuple[Array, Array]:
+        """For each node, the steps from it onward, and the most to it within its tile."""
+        measures = self._ask(tile.measure_steps, self._loop_entries)
+        rim_steps, longest = map(np.concatenate, zip(*measures, strict=True))
+        return self._seams.steps(rim_steps), longest
 
     @lazy
     def count(self) -> int:
@@ -121,14 +126,14 @@ class TiledDrainage(Drainage):
 
     @lazy
     def steps(self) -> Any:
-        seams, beyond = self._seams, self._seams.steps()
+        seams, beyond = self._seams, self._distances[0]
         return self._raster(
             tile.steps, lambda at: (beyond[seams.nodes(at)], seams.loop_entries(at)), seams.index
         )
 
     @lazy
     def longest_path(self) -> int:
-        return int((self._seams.steps() + self._seams.found.longest).max(initial=0))
+        return int(np.add(*self._distances).max(initial=0))
 
     def _as_weights(self, weights: Any) -> Any:
         chunks = self._source.chunks

@@ -18,7 +18,7 @@ class Seams:
     def __init__(self, surveys: list[Survey], whole: tuple[int, int]) -> None:
         self.width, self.index = whole[1], index_type(whole[0] * whole[1])
         self.first_node = np.cumsum([0, *(len(survey.sink) for survey in surveys)])
-        self.first_rim = np.cumsum([0, *(len(survey.rim) for survey in surveys)])
+        first_rim = np.cumsum([0, *(len(survey.rim) for survey in surveys)])
         self.found = found = Survey(*map(np.concatenate, zip(*surveys, strict=True)))
 
         exits, by_cell = np.flatnonzero(found.target >= 0), np.argsort(found.rim)
@@ -27,18 +27,13 @@ class Seams:
         found.code[exits[blocked]] = INTO_NODATA
         order = np.flatnonzero(~blocked)[np.argsort(rim[~blocked], kind="stable")]
         self.entries, self.entry_rim = exits[order], rim[order]
-        self.first_entry = self.entry_rim.searchsorted(self.first_rim)
+        self.first_entry = self.entry_rim.searchsorted(first_rim)
 
         self.successor = np.arange(len(found.sink))
         tile_of_entry = np.repeat(self.first_node[:-1], np.diff(self.first_entry))
         self.successor[self.entries] = tile_of_entry + found.rim_sink[self.entry_rim] - 1
         self.network = Network.of_graph(self.successor)
         self.on_loop = np.isin(self.entries, self.network.loop_nodes())
-
-        # Loops are measured now, before `add_loops` makes the steps along them 0.
-        self._lengths = found.length.astype(np.int64)
-        self._lengths[self.entries] = found.rim_steps[self.entry_rim] + 1
-        self._first_cells = found.sink.copy()
         found.code[self.entries] = 0  # An exit that ends a basin is on a loop.
 
     def nodes(self, tile: int) -> slice:
@@ -49,22 +44,20 @@ class Seams:
 
     def loop_entries(self, tile: int) -> Array:
         """The cells at which loops through several tiles enter one."""
-        return self.found.target.take(self._loop_exits(tile))
+        entering = self.entering(tile)
+        return self.found.target.take(self.entries[entering][self.on_loop[entering]])
 
-    def _loop_exits(self, tile: int) -> Array:
-        return self.entries[self.entering(tile)].compress(self.on_loop[self.entering(tile)])
+    def basins(self, stretches: list[tuple[Array, Array]]) -> tuple[Array, Array, Array]:
+        """The table of sinks, a node of each of its rows, and the basin of every node.
 
-    def add_loops(self, tile: int, survey: Survey) -> None:
-        """Take in a tile's second survey, made once its `loop_entries` were known."""
-        self.found.rim_steps[self.first_rim[tile] : self.first_rim[tile + 1]] = survey.rim_steps
-        self.found.longest[self.nodes(tile)] = survey.longest
-        self._first_cells[self._loop_exits(tile)] = survey.lowest
-
-    def basins(self) -> tuple[Array, Array, Array]:
-        """The table of sinks, a node of each of its rows, and the basin of every node."""
-        network = self.network
+        `stretches` holds `measure_loops` of each tile that has `loop_entries`.
+        """
+        network, looping = self.network, self.entries[self.on_loop]
+        lengths, cells = self.found.length.astype(np.int64), self.found.sink.copy()
+        if stretches:
+            lengths[looping], cells[looping] = map(np.concatenate, zip(*stretches, strict=True))
         starts = np.cumsum(network.lengths, dtype=np.int64) - network.lengths
-        cells = np.minimum.reduceat(self._first_cells[network.loop_nodes()], starts)
+        cells = np.minimum.reduceat(cells[network.loop_nodes()], starts)
         order = np.argsort(cells)
         heads = network.heads[order]
         number = np.empty(len(order), self.index)
@@ -72,7 +65,7 @@ class Seams:
         sizes = network.accumulate(self.found.size.astype(np.int64))[heads]
         cells, lengths, sizes = (
             column.astype(self.index)
-            for column in (cells[order], network.loop_totals(self._lengths)[order], sizes)
+            for column in (cells[order], network.loop_totals(lengths)[order], sizes)
         )
         sinks = sink_table(cells, self.found.code[heads], lengths, sizes, self.width)
         return sinks, heads, number[network.labels() - 1]
@@ -83,6 +76,6 @@ class Seams:
         by_node[self.entries[which]] = values
         return by_node
 
-    def steps(self) -> Array:
-        """The steps from each node onward."""
-        return self.network.distances(self.at_entries(self.found.rim_steps[self.entry_rim] + 1))
+    def steps(self, rim_steps: Array) -> Array:
+        """The steps from each node onward, given those within tiles from every rim."""
+        return self.network.distances(self.at_entries(rim_steps[self.entry_rim] + 1))

@@ -4,12 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridfate._kernels import flow
 from gridfate._network import Network, seal
 from gridfate.drainage import absolute_total, as_weights
 from gridfate.encodings import EDGE, NODATA, STEPS, Encoding, decode
 from gridfate.grid import Array, as_grid, index_type
 
 NONE = np.zeros(0, np.int64)
+# Columns of nodata added to a tile. At a width that is a power of two, as tiles have, the cells
+# of a column all compete for one place in the cache, which more than doubles the time.
+MARGIN = 24
 
 
 class Place(NamedTuple):
@@ -30,12 +34,13 @@ class Survey(NamedTuple):
     code: Array
     length: Array
     size: Array
-    longest: Array
     target: Array  # The cell in another tile that an exit leads to; -1 for a real sink.
     rim: Array  # The tile's outermost cells, where walks can enter,
-    rim_sink: Array  # with the number from 1 of the sink that each reaches (0 on nodata),
-    rim_steps: Array  # and the steps to it, or to a loop through other tiles.
-    lowest: Array  # For each stretch of such a loop, its first cell in row-major order.
+    rim_sink: Array  # with the number from 1 of the sink that each reaches (0 on nodata).
+
+
+def _widened(values: Array, fill: int) -> Array:
+    return np.pad(values, ((0, 0), (0, MARGIN)), constant_values=fill).ravel()
 
 
 class Tile:
@@ -46,19 +51,26 @@ class Tile:
         code = decode(block, place.encoding, place.nodata, place.south_up, self.origin)
         self.shape, self.index = code.shape, index_type(place.whole[0] * place.whole[1])
         height, width = code.shape
-        sides = np.add.outer(np.arange(height) * width, [0, width - 1])
-        self.rim = np.union1d(sides, np.add.outer([0, (height - 1) * width], np.arange(width)))
-        self.rim_code = code.ravel()[self.rim]
-        self.code = seal(code).ravel()
-        self.network = Network.of_grid(code)
+        self.stride = width + MARGIN
+        sides = np.add.outer(np.arange(height) * self.stride, [0, width - 1])
+        self.rim = np.union1d(
+            sides, np.add.outer([0, (height - 1) * self.stride], np.arange(width))
+        )
+        self.rim_code = code[np.divmod(self.rim, self.stride)]
+        self.code = _widened(seal(code), NODATA)
+        self.network = Network.of_grid(self.code.reshape(height, self.stride))
+
+    def grid(self, values: Array) -> Array:
+        """Flat values as the tile's raster."""
+        return values.reshape(-1, self.stride)[:, : self.shape[1]]
 
     def to_whole(self, cells: Array) -> Array:
-        rows, cols = np.divmod(cells.astype(np.int64), self.shape[1])
+        rows, cols = np.divmod(cells.astype(np.int64), self.stride)
         return np.asarray((rows + self.place.top) * self.place.whole[1] + cols + self.place.left)
 
     def to_own(self, cells: Array) -> Array:
         rows, cols = np.divmod(cells, self.place.whole[1])
-        return np.asarray((rows - self.place.top) * self.shape[1] + cols - self.place.left)
+        return np.asarray((rows - self.place.top) * self.stride + cols - self.place.left)
 
     def ones(self, dtype: Any) -> Array:
         return np.asarray(self.code != NODATA, dtype)
@@ -87,34 +99,39 @@ class Tile:
     def spread(self, by_sink: Array, values: Array) -> Array:
         """Give each sink its value, and add to each cell the values along its walk."""
         values[self.network.loop_nodes()] = np.repeat(by_sink, self.network.lengths)
-        return self.network.inherit(values).reshape(self.shape)
+        return self.grid(self.network.inherit(values))
 
     def weights(self, block: Any) -> Array:
-        return as_weights(
-            as_grid(block, "weights"), self.code.reshape(self.shape), self.origin
-        ).ravel()
+        return _widened(as_weights(as_grid(block, "weights"), self.grid(self.code), self.origin), 0)
 
 
-def survey(tile: Tile, loop_entries: Array) -> Survey:
-    network, heads = tile.network, tile.network.heads
-    on_loops, lengths = tile.stretches(loop_entries)
-    strides = tile.ones(network.index)
-    strides[on_loops] = 0
-    labels, steps = network.labels(), network.distances(strides)
-    longest = np.zeros(len(heads) + 1, network.index)
-    np.maximum.at(longest, labels, steps)
+def survey(tile: Tile) -> Survey:
+    network, labels = tile.network, tile.network.labels()
+    sizes = np.zeros(len(network.heads) + 1, network.index)
+    flow.count_labels(labels, sizes)
     return Survey(
-        sink=tile.to_whole(heads),
-        code=tile.code[heads],
+        sink=tile.to_whole(network.heads),
+        code=tile.code[network.heads],
         length=network.lengths,
-        size=network.accumulate(tile.ones(network.index))[heads],
-        longest=longest[1:],
+        size=sizes[1:],
         target=tile.exit_targets(),
         rim=tile.to_whole(tile.rim),
         rim_sink=labels[tile.rim],
-        rim_steps=steps[tile.rim],
-        lowest=tile.to_whole(np.minimum.reduceat(on_loops, np.cumsum(lengths) - lengths)),
     )
+
+
+def measure_loops(tile: Tile, loop_entries: Array) -> tuple[Array, Array]:
+    """For each stretch of a loop through other tiles: its length, and its first cell."""
+    cells, lengths = tile.stretches(loop_entries)
+    return lengths, tile.to_whole(np.minimum.reduceat(cells, np.cumsum(lengths) - lengths))
+
+
+def measure_steps(tile: Tile, loop_entries: Array) -> tuple[Array, Array]:
+    """The steps within the tile: from each cell of its rim, and the most to each sink."""
+    longest = np.zeros(len(tile.network.heads) + 1, tile.index)
+    within = tile.network.distances(_strides(tile, loop_entries))
+    np.maximum.at(longest, tile.network.labels(), within)
+    return within[tile.rim], longest[1:]
 
 
 def weigh(tile: Tile, block: Any) -> tuple[Array, float]:
@@ -129,9 +146,14 @@ def labels(tile: Tile, basins: Array) -> Array:
 
 
 def steps(tile: Tile, beyond: Array, loop_entries: Array) -> Array:
+    return tile.spread(beyond, _strides(tile, loop_entries))
+
+
+def _strides(tile: Tile, loop_entries: Array) -> Array:
+    """1 for each cell, but 0 on nodata and along the loops through other tiles."""
     strides = tile.ones(tile.index)
     strides[tile.stretches(loop_entries)[0]] = 0
-    return tile.spread(beyond, strides)
+    return strides
 
 
 def accumulation(
@@ -143,7 +165,7 @@ def accumulation(
     tile.network.accumulate(values)
     cells, lengths = tile.stretches(entries[on_loop])
     values[cells] = np.repeat(inflows[on_loop], lengths)
-    return values.reshape(tile.shape)
+    return tile.grid(values)
 
 
 def catchment(tile: Tile, beyond: Array, cells: Array) -> Array:

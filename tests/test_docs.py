@@ -1,0 +1,57 @@
+"""Every example in the README and the docs runs, and prints what the page says."""
+
+import doctest
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from gridfate.cli import COMMANDS, cli
+from gridfate.cli.terminal import COMPILING
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def blocks(page, kind):
+    return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "(?:pycon|console)")], ids=lambda page: page.name
+)
+def test_examples(page, run, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    runpy.run_path("examples/make_data.py")["write_all"](".")
+    for diff in blocks(page, "diff"):
+        old, new = (line[1:] for line in diff.splitlines())
+        Path("main.py").write_text(Path("examples/wrong_iceberg.py").read_text().replace(old, new))
+
+    for example in "".join(blocks(page, "console")).split("$ gridfate ")[1:]:
+        command, _, expected = example.partition("\n")
+        words = [sys.executable if word == "python" else word for word in shlex.split(command)]
+        printed = run(*words).output.replace(COMPILING + "\n", "")
+        assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
+
+    session = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page.name, "", 0
+    )
+    assert doctest.DocTestRunner().run(session).failed == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_every_option_is_in_the_manual():
+    manual = (ROOT / "docs/cli.md").read_text("utf-8")
+    for name in COMMANDS:
+        for option in cli.get_command(None, name).params:
+            names = [flag for flag in option.opts + option.secondary_opts if flag.startswith("-")]
+            assert not names or any(f"`{flag}" in manual for flag in names), names
