@@ -49,7 +49,7 @@ def coast():
 
 def rivers():
     """ESRI directions, from flooding some hills inward from their edge. One cell is wrong."""
-    surface = hills((150, 210), 5, 2.0)
+    surface = hills((150, 210), 5, 1.7)
     codes = np.zeros(surface.shape, np.uint8)
     codes[0], codes[-1], codes[:, 0], codes[:, -1] = 64, 4, 16, 1
     queue = sorted((surface[row, col], row, col) for row, col in np.argwhere(codes))

@@ -29,6 +29,7 @@ from gridfate.grid import (
 STEPS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
 PIT, EDGE, INTO_NODATA, NODATA, UNKNOWN = range(8, 13)
 
+FEW_FACING = 4  # A loop or two is an ordinary fault, and says nothing of the encoding.
 LETTERS = {"RrEe>": 0, "DdSsVv": 2, "LlWw<": 4, "UuNn^": 6}
 
 
@@ -141,7 +142,8 @@ def fitting_encodings(
     """The named encodings that can read a numeric grid, likeliest first.
 
     Each comes with the number of cells that it puts in two-cell loops. Real river networks have
-    none, and a wrong reading usually makes many. This is evidence for a person, not proof.
+    none, and a wrong reading usually makes many. This is evidence for a person, not proof:
+    directions from a priority flood may have none either way.
 
     Examples
     --------
@@ -152,7 +154,7 @@ def fitting_encodings(
     for name in ENCODINGS:
         with suppress(InputError):
             fits[name] = _facing_cells(decode(directions, name, nodata, south_up))
-    return dict(sorted(fits.items(), key=lambda fit: fit[1]))
+    return dict(sorted(fits.items(), key=lambda fit: max(fit[1], FEW_FACING)))
 
 
 def _facing_cells(code: Array) -> int:

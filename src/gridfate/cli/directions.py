@@ -7,6 +7,7 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
+from gridfate.encodings import FEW_FACING
 from gridfate.grid import is_dask
 
 MANY_FACING = 100  # Cells in two-cell loops. Wrong readings of real rasters gave hundreds.
@@ -52,7 +53,7 @@ def choose_encoding(raster: io.Raster, named: str | None, south_up: bool) -> str
 def doubt_encoding(raster: io.Raster, encoding: str, south_up: bool, sinks: Any) -> None:
     """Warn if many cells point at each other, above all where another reading has far fewer."""
     pairs = sinks[sinks["loop_length"] == 2]
-    if len(pairs) <= 2:
+    if 2 * len(pairs) <= FEW_FACING:
         return
     sample = _sample(raster, [pairs[["row", "col"]][len(pairs) // 2].item()])
     fits = gf.fitting_encodings(sample, south_up=south_up)
