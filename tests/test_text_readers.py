@@ -40,6 +40,8 @@ def file(tmp_path):
         ",1.5,2,3\n,4,0,-6",
         "2 3\n1.5 2 3\n4 0 -6",
         "Survey of 2024\n# metres\n2,3,\n1.5,2,3\n4,0,-6",
+        '"","V1","V2","V3"\n"1",1.5,2,3\n"2",4,0,-6',
+        ",0,1,2\n0,1.5,2,3\n1,4,0,-6",
         "V1,V2,V3\n1.5,2,3\n4,0,-6",
         "1.5e0 2.000 +3\n4. 0.0 -6e+00",
         "1.5 2 3\n4 0 -6".encode("utf-16"),
@@ -81,6 +83,9 @@ def test_whole_numbers_stay_exact_however_they_are_written(file):
         ("2 2\n1 2\n3 4", "--header or --no-header"),
         ("0110\n1001", "one cell each or many"),
         ("RXL\nUUU", "line 1, column 2: 'X'"),
+        ("RXXL\nUUUU", "line 1, column 2: 'X'"),
+        ("1 x y\n4 5 6", "line 1, item 2: 'x'"),
+        (",a,b\n7,1,2\n3,4,5", "the first column has no name"),
         ("NE S\nS NW", "Diagonal directions"),
         (ESRI.replace("1.5", "x"), "line 7, item 1: 'x' is not a number"),
         (ESRI + "9\n", "promises 2 x 3 values, but the file holds 7"),
@@ -98,6 +103,8 @@ def test_header_settles_a_doubt(file):
     path = file("2 2\n1 2\n3 4")
     assert gf.io.read(path, header=True).values.shape == (2, 2)
     assert gf.io.read(path, header=False).values.shape == (3, 2)
+    with pytest.warns(gf.InputWarning, match="'id' was read as data"):
+        gf.io.read(file("id,a,b\n1,5,5\n2,5,5\n3,5,5"))
     path = file("0,1,2\n7,8,9")
     with pytest.warns(gf.InputWarning, match="column numbers"):
         assert gf.io.read(path).values.shape == (2, 3)

@@ -28,6 +28,7 @@ def read_text_grid(text: str, header: bool | None, nodata: object) -> tuple[Arra
     notes = []
     while len(lines) > 1 and not _SIZE_LINE.fullmatch(lines[0].text) and reader.is_title(lines[0]):
         title = lines.pop(0)
+        reader.heading = title
         notes.append(f"line {title.number} is a title: {quote(title.text.strip())}")
     size = _take_size_line(lines, header, reader.width)
     if header and size is None and not notes:
@@ -45,7 +46,7 @@ def read_text_grid(text: str, header: bool | None, nodata: object) -> tuple[Arra
             )
     if size and len(rows) != size[0]:
         raise InputError(f"the size line promises {plural(size[0], 'row')}, not {len(rows):,}")
-    return reader.finish(np.array(rows), lines, header), tuple(notes)
+    return reader.finish(np.array(rows), lines, header, notes), tuple(notes)
 
 
 def _take_size_line(lines: list[Line], header: bool | None, width: int) -> tuple[int, int] | None:
@@ -65,6 +66,8 @@ def _take_size_line(lines: list[Line], header: bool | None, width: int) -> tuple
 
 
 class _Numbers:
+    heading: Line | None = None  # The last title, which may name the columns.
+
     def __init__(self, last: Line) -> None:
         self.dialect = Dialect(last)
         fields = self.dialect.fields(last)
@@ -75,10 +78,13 @@ class _Numbers:
         """Words, rather than a row with a slip in it, which must be an error."""
         words = [word for word in _BETWEEN.split(line.text) if word]
         numeric = sum(map(is_number, words))
+        fields = self.dialect.fields(line)
+        fits = len(fields) == self.margin + self.width
+        if not self.margin and fields == ["", *map(str, range(self.width - 1))]:
+            return True  # As pandas heads a table with its index.
         if not words or is_number(words[0]):
-            return 2 * numeric < len(words)
+            return 2 * numeric < len(words) and not fits
         prose = _FIRST_WORD_OF_PROSE.search(line.text) is not None
-        fits = len(self.dialect.fields(line)) == self.margin + self.width
         return (numeric == 0 and (prose or self.width > 1)) or (prose and not fits)
 
     def row(self, line: Line) -> Array:
@@ -86,7 +92,29 @@ class _Numbers:
         skip = 0 if any(fields[: self.margin]) else self.margin
         return self.dialect.numbers(line, fields[skip:], range(skip, len(fields)))
 
-    def finish(self, grid: Array, lines: list[Line], header: bool | None) -> Array:
+    def _without_row_numbers(self, grid: Array, notes: list[str]) -> Array:
+        """R and pandas write them by default, under a header whose first name is empty."""
+        names = self.dialect.fields(self.heading)[self.margin :] if self.heading else []
+        counts = grid[0, 0] in (0, 1) and np.array_equal(
+            grid[:, 0], grid[0, 0] + np.arange(len(grid))
+        )
+        if len(names) != grid.shape[1] or len(names) < 2:
+            return grid
+        if not names[0]:
+            if not counts:
+                raise InputError(
+                    "the first column has no name: remove it, or name it if it is data"
+                )
+            notes.append("the first column numbers the rows")
+            return grid[:, 1:]
+        if counts and len(grid) > 2:
+            message = f"column {quote(names[0])} was read as data, but looks like row numbers"
+            warnings.warn(message, InputWarning, stacklevel=5)
+        return grid
+
+    def finish(
+        self, grid: Array, lines: list[Line], header: bool | None, notes: list[str]
+    ) -> Array:
         self.dialect.check_decimals()
         words = {line.text.strip() for line in lines} if self.width == 1 else set()
         if len(set(map(len, words))) == 1 and any(re.fullmatch(r"0\d+|[01]{3,}", w) for w in words):
@@ -100,10 +128,11 @@ class _Numbers:
                         InputWarning,
                         stacklevel=4,
                     )
-        return whole_if_possible(grid)
+        return whole_if_possible(self._without_row_numbers(grid, notes))
 
 
 class _Letters:
+    heading: Line | None = None
     width = 0  # A size line is never a row of letters.
 
     def __init__(self, last: Line, gap: str) -> None:
@@ -113,7 +142,8 @@ class _Letters:
     def is_title(self, line: Line) -> bool:
         letters = _BETWEEN.sub("", line.text)
         strays = sum(letter not in self.allowed for letter in letters)
-        return strays > 1 or (strays == 1 and abs(len(letters) - self.length) > 1)
+        could_be_a_row = abs(len(letters) - self.length) <= 1 and 2 * strays <= len(letters)
+        return strays > 0 and not could_be_a_row
 
     def row(self, line: Line) -> Array:
         letters = _BETWEEN.sub("", line.text)
@@ -131,5 +161,7 @@ class _Letters:
             )
         return np.array(list(letters), "U1")
 
-    def finish(self, grid: Array, lines: list[Line], header: bool | None) -> Array:
+    def finish(
+        self, grid: Array, lines: list[Line], header: bool | None, notes: list[str]
+    ) -> Array:
         return grid
