@@ -90,6 +90,17 @@ def test_a_huge_raster_is_refused_from_its_header(tmp_path, refused):
     assert "900,000 x 900,000 cells would need about" in refused("erode", "huge.vrt")
 
 
+@pytest.mark.filterwarnings("ignore:Consolidated metadata")
+def test_overwrite_replaces_a_zarr_array_but_never_a_group(tmp_path):
+    for values in (GRID, GRID // 2):
+        gf.io.write_raster(tmp_path / "array.zarr", values, overwrite=True)
+    assert gf.io.read(tmp_path / "array.zarr").values.tolist() == (GRID // 2).tolist()
+    xr.Dataset({"kept": (("y", "x"), GRID)}).to_zarr(tmp_path / "group.zarr")
+    with pytest.raises(gf.InputError, match="never replaced"):
+        gf.io.write_raster(tmp_path / "group.zarr", GRID, overwrite=True)
+    assert gf.io.read(tmp_path / "group.zarr", band="kept").values.tolist() == GRID.tolist()
+
+
 def test_areas():
     world = gf.io.Georef((1, 0, -180, 0, -1, 90), "EPSG:4326").cell_areas((180, 360))
     assert world.sum() * 360 == pytest.approx(510_065_621.7e6, rel=1e-9)

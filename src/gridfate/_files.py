@@ -1,5 +1,6 @@
 """Write files so that each is whole or absent, and nothing is replaced unasked."""
 
+import json
 import os
 import secrets
 import shutil
@@ -38,11 +39,13 @@ def check_output(
 
 
 def _is_zarr_array(path: Path) -> bool:
-    header = path / "zarr.json"
-    is_array = (path / ".zarray").is_file() or (
-        header.is_file() and b'"array"' in header.read_bytes()
-    )
-    return path.suffix.lower() == ".zarr" and is_array
+    """One array, and not a group, whose other members replacing would destroy."""
+    if path.suffix.lower() != ".zarr":
+        return False
+    try:
+        return bool(json.loads((path / "zarr.json").read_bytes())["node_type"] == "array")
+    except (OSError, ValueError, KeyError, TypeError):
+        return (path / ".zarray").is_file()
 
 
 def _beside(target: Path) -> Path:
