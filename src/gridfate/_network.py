@@ -149,10 +149,14 @@ class Network:
         """The nodes of every loop, one loop after another."""
         return self.walk(self.heads, self.lengths)
 
-    def loop_totals(self, values: Array) -> Array:
-        """The sum of the values around each loop."""
+    def around_loops(self, combine: np.ufunc, values: Array) -> Array:
+        """The sum, or the least, of the values around each loop."""
         starts = np.cumsum(self.lengths, dtype=np.int64) - self.lengths
-        return np.add.reduceat(values[self.loop_nodes()], starts, dtype=values.dtype)
+        return combine.reduceat(values[self.loop_nodes()], starts, dtype=values.dtype)
+
+    def set_loops(self, values: Array, by_loop: Array) -> None:
+        """Give every node of each loop that loop's value."""
+        values[self.loop_nodes()] = np.repeat(by_loop, self.lengths)
 
     def accumulate(self, values: Array) -> Array:
         """Add to each node, in place, the values of all that walk through it."""
@@ -164,7 +168,7 @@ class Network:
 
         for orders in self._rounds:
             runtime.in_parallel("accumulating", carry, orders)
-        values[self.loop_nodes()] = np.repeat(self.loop_totals(values), self.lengths)
+        self.set_loops(values, self.around_loops(np.add, values))
         return values
 
     def inherit(self, values: Array) -> Array:
@@ -182,8 +186,7 @@ class Network:
     def labels(self) -> Array:
         """The loop at which each node ends, from 1."""
         labels = runtime.zeros(len(self.code), self.index)
-        numbers = np.arange(1, len(self.heads) + 1, dtype=self.index)
-        labels[self.loop_nodes()] = np.repeat(numbers, self.lengths)
+        self.set_loops(labels, np.arange(1, len(self.heads) + 1, dtype=self.index))
         return self.inherit(labels)
 
     def distances(self, strides: Array) -> Array:

@@ -65,15 +65,12 @@ class Job:
     def read(self, reserve: float, letters: bool = False, chunks: int | None = None) -> io.Raster:
         """Read the input, if memory has `reserve` bytes a cell to spare for the work."""
         given = {name: getattr(self.options, name) for name in ("band", "nodata", "header", "crs")}
-        self.use(io.read(self.options.file, reserve=reserve, chunks=chunks, **given))
+        self.raster = io.read(self.options.file, reserve=reserve, chunks=chunks, **given)
+        self.assumed.extend(self.raster.notes)
+        self.check_geojson(self.raster.georef)
         if self.raster.values.dtype.kind == "U" and not letters:
             raise gf.InputError(f"{self.options.file} holds direction letters, which are for drain")
         return self.raster
-
-    def use(self, raster: io.Raster) -> None:
-        self.raster = raster
-        self.assumed.extend(raster.notes)
-        self.check_geojson(raster.georef)
 
     def check_geojson(self, georef: io.Georef | None) -> None:
         for path in self.outputs.values():

@@ -10,6 +10,7 @@ from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.errors import plural
+from gridfate.grid import cast
 from gridfate.io.tables import finite, records
 
 RESERVE = 34  # Bytes a cell at the peak of a history with its events.
@@ -107,7 +108,7 @@ class Timeline:
         if at is None:
             cells, verb = ~critical.mask, "part from" if result.shrinking else "ever join"
         else:
-            level = critical.dtype.type(at) if critical.dtype.kind == "f" else at
+            level = cast(at, critical.dtype) if critical.dtype.kind == "f" else at
             cells = np.ma.filled(critical <= level, False)
             verb = "have parted from" if result.shrinking else "are joined to"
         words, job.facts["from"] = summary.extent(cells, job.raster.georef)

@@ -60,17 +60,11 @@ def write_raster(
 def _computed(values: Any, dtype: Any, nodata: Any) -> Iterator[tuple[slice, slice, Array]]:
     from gridfate.tiled.computing import blocks
 
+    fill = np.nan if nodata is None and dtype.kind == "f" else nodata
     for rows, cols, block in blocks("writing", values):
-        if np.ma.is_masked(block) and nodata is None and dtype.kind != "f":
+        if fill is None and np.ma.is_masked(block):
             raise InputError("a masked Dask array of integers needs a nodata value to be written")
-        yield (
-            rows,
-            cols,
-            np.ma.filled(
-                block.astype(dtype, copy=False),
-                np.nan if nodata is None and dtype.kind == "f" else nodata,
-            ),
-        )
+        yield rows, cols, np.ma.filled(block.astype(dtype, copy=False), fill)
 
 
 def _filled(values: Any, nodata: Any, is_npy: bool) -> tuple[Array, Any]:

@@ -12,7 +12,7 @@ from gridfate._result import lazy
 from gridfate.drainage import Drainage, check_total
 from gridfate.encodings import Encoding, decode
 from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, as_cell, as_companion, index_type, is_dask
+from gridfate.grid import Array, Cell, as_cell, as_companion, is_dask
 from gridfate.tiled import tile
 from gridfate.tiled.computing import blocks, compute_all
 from gridfate.tiled.seams import Seams
@@ -208,8 +208,7 @@ class TiledDrainage(Drainage):
             while leads_on[node] and node not in entries:
                 entries[node], node = seams.found.target[node], int(seams.successor[node])
             cells = np.concatenate([cells, *self._walks(np.array([*entries.values()]))])[:length]
-        index = index_type(math.prod(self.shape))
-        return np.column_stack(np.divmod(cells, self.shape[1])).astype(index)
+        return np.column_stack(np.divmod(cells, self.shape[1])).astype(seams.index)
 
     def catchment(self, cell: Sequence[int]) -> Any:
         seams, (start, basin, steps) = self._seams, self._locate(cell)

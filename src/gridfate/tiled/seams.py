@@ -56,8 +56,7 @@ class Seams:
         lengths, cells = self.found.length.astype(np.int64), self.found.sink.copy()
         if stretches:
             lengths[looping], cells[looping] = map(np.concatenate, zip(*stretches, strict=True))
-        starts = np.cumsum(network.lengths, dtype=np.int64) - network.lengths
-        cells = np.minimum.reduceat(cells[network.loop_nodes()], starts)
+        cells = network.around_loops(np.minimum, cells)
         order = np.argsort(cells)
         heads = network.heads[order]
         number = np.empty(len(order), self.index)
@@ -65,7 +64,7 @@ class Seams:
         sizes = network.accumulate(self.found.size.astype(np.int64))[heads]
         cells, lengths, sizes = (
             column.astype(self.index)
-            for column in (cells[order], network.loop_totals(lengths)[order], sizes)
+            for column in (cells[order], network.around_loops(np.add, lengths)[order], sizes)
         )
         sinks = sink_table(cells, self.found.code[heads], lengths, sizes, self.width)
         return sinks, heads, number[network.labels() - 1]

@@ -98,7 +98,7 @@ class Tile:
 
     def spread(self, by_sink: Array, values: Array) -> Array:
         """Give each sink its value, and add to each cell the values along its walk."""
-        values[self.network.loop_nodes()] = np.repeat(by_sink, self.network.lengths)
+        self.network.set_loops(values, by_sink)
         return self.grid(self.network.inherit(values))
 
     def weights(self, block: Any) -> Array:
