@@ -137,17 +137,46 @@ class Georef:
         band = self._zone(latitude + height / 2) - self._zone(latitude - height / 2)
         return np.asarray(flat / height * band)
 
-    def _zone(self, latitude: Array) -> Array:
-        """The area from the equator to a latitude, for each radian of longitude."""
+    def cell_sides(self, rows: int) -> tuple[Array, Array]:
+        """The height and the width of the cells in each of so many rows, as `cell_areas` measures.
+
+        Geographic cells are measured at their centres.
+        """
+        a, b, _, d, e, _ = self.transform
+        scale = self._unit()[1] if self.unit else 1.0
+        height, width = math.hypot(b, e), math.hypot(a, d)
+        if abs(a * b + d * e) > 1e-6 * height * width or (self.geographic and (b or d)):
+            raise InputError(
+                "the cells are not rectangles of one size a row: warp the grid so that north is "
+                "up, or pass ",
+                Parameter("spacing"),
+            )
+        if not self.geographic:
+            return np.full(rows, height * scale), np.full(rows, width * scale)
+        radius, squared = self._ellipsoid()
+        latitude = self.xy(np.arange(rows), 0)[1] * scale
+        # A row that is centred on a pole still has some width.
+        latitude = np.minimum(np.abs(latitude), math.pi / 2 - min(height * scale / 4, 1))
+        bulge = 1 - squared * np.sin(latitude) ** 2
+        northward = radius * (1 - squared) / bulge**1.5
+        eastward = radius * np.cos(latitude) / np.sqrt(bulge)
+        return northward * height * scale, eastward * width * scale
+
+    def _ellipsoid(self) -> tuple[float, float]:
+        """The radius at the equator, and the square of the eccentricity."""
         radius, inverse = WGS84
         if self.crs:
-            pyproj = require("pyproj", "geo", "an area on the ellipsoid")
+            pyproj = require("pyproj", "geo", "a size on the ellipsoid")
             ellipsoid = pyproj.CRS(_system(self.crs).to_wkt()).ellipsoid
             radius, inverse = ellipsoid.semi_major_metre, ellipsoid.inverse_flattening
+        return radius, (2 - 1 / inverse) / inverse if inverse else 0.0
+
+    def _zone(self, latitude: Array) -> Array:
+        """The area from the equator to a latitude, for each radian of longitude."""
+        radius, squared = self._ellipsoid()
         sine = np.sin(np.clip(latitude, -math.pi / 2, math.pi / 2))
-        if inverse == 0:  # A sphere.
+        if squared == 0:  # A sphere.
             return np.asarray(radius**2 * sine)
-        squared = (2 - 1 / inverse) / inverse
         eccentricity = math.sqrt(squared)
         authalic = sine / (1 - squared * sine**2) + np.arctanh(eccentricity * sine) / eccentricity
         return np.asarray(radius**2 * (1 - squared) / 2 * authalic)

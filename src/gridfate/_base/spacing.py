@@ -1,0 +1,57 @@
+"""The size of a grid's cells, from which lengths, areas and volumes follow."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfate._base.georef import Georef
+from gridfate.errors import InputError, Parameter
+from gridfate.grid import Array
+
+SpacingLike: TypeAlias = ArrayLike | None
+
+
+class Spacing:
+    """A job's `spacing` if it was given; else the georeference's, in metres; else 1."""
+
+    def __init__(self, given: SpacingLike, georef: Georef | None, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._georef = georef if given is None else None
+        self._given = _as_sides(1 if given is None else given)
+
+    @property
+    def in_metres(self) -> bool:
+        """Whether sizes are known to be in metres, and not in some unit of the caller's."""
+        return self._georef is not None and self._georef.unit is not None
+
+    @property
+    def areas(self) -> Array:
+        """Cell areas that broadcast to the grid."""
+        if self._georef is None:
+            return np.array(math.prod(self._given))
+        return self._georef.cell_areas(self._shape)
+
+    @property
+    def sides(self) -> tuple[Array, Array]:
+        """The height and the width of the cells of each row."""
+        rows = self._shape[0]
+        if self._georef is None:
+            return np.full(rows, self._given[0]), np.full(rows, self._given[1])
+        return self._georef.cell_sides(rows)
+
+
+def _as_sides(spacing: Any) -> tuple[float, float]:
+    try:
+        sides = np.asarray(spacing)
+    except ValueError:
+        sides = np.zeros(0)
+    usable = sides.dtype.kind in "iuf" and sides.shape in ((), (2,))
+    if not (usable and np.isfinite(sides).all() and (sides > 0).all()):
+        raise InputError(
+            Parameter("spacing"),
+            f" must be a positive number, or one for rows and one for columns, not {spacing!r}",
+        )
+    height, width = np.broadcast_to(sides, 2).astype(float).tolist()
+    return height, width
