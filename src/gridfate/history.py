@@ -10,8 +10,9 @@ from gridfate._base.result import Gaps, GridResult, lazy
 from gridfate._engine.clock import LEVELS, YEARS, Clock
 from gridfate._engine.pieces import PieceSolver
 from gridfate.errors import InputError
-from gridfate.grid import Array, Mask, Number, as_companion, as_place, refuse_any
+from gridfate.grid import Array, Mask, Number, as_companion, refuse_any
 from gridfate.grid.labelled import GridLike
+from gridfate.landmarks import Land, PlaceLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -113,7 +114,7 @@ class History(GridResult):
         """
         return self._solver.labels_at(self.clock.as_time(t))
 
-    def critical_time(self, a: GridLike, b: GridLike) -> Any:
+    def critical_time(self, a: PlaceLike, b: PlaceLike) -> Any:
         """When two places part, or first join. Each is a cell or a boolean mask.
 
         Returns
@@ -123,9 +124,9 @@ class History(GridResult):
             ``-inf`` for `flood`, if none ever did. For a growing job, the first time at which one
             does. ``None`` if that never comes.
         """
-        return self._solver.critical_time(self._place(a), self._place(b))
+        return self._solver.critical_time(self._land.cells(a), self._land.cells(b))
 
-    def critical_times(self, a: GridLike) -> "np.ma.MaskedArray[Any, Any]":
+    def critical_times(self, a: PlaceLike) -> "np.ma.MaskedArray[Any, Any]":
         """`critical_time` between a place and every cell.
 
         Returns
@@ -133,10 +134,11 @@ class History(GridResult):
         numpy.ma.MaskedArray
             A raster of times, masked where the two are never joined, or never part.
         """
-        return self._solver.critical_times(self._place(a))
+        return self._solver.critical_times(self._land.cells(a))
 
-    def _place(self, place: Any) -> tuple[Array, ...]:
-        return as_place(self._companion(place, "the mask"), self.shape)
+    @property
+    def _land(self) -> Land:
+        return Land(self.shape, self._ground, self._missing, self.connectivity)
 
     def _gaps(self, raster: Any) -> Gaps:
         return Gaps(self._missing, self.clock.never)

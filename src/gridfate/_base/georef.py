@@ -2,14 +2,15 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate.errors import InputError, Parameter, quote, require
-from gridfate.grid import Array, Cell
+from gridfate.grid import Array, Cell, Mask
 
 WGS84 = (6378137.0, 298.257223563)  # For degrees with no system: the radius, and 1 / flattening.
 
@@ -79,33 +80,56 @@ class Georef:
         row, col = np.add(rows, 0.5), np.add(cols, 0.5)
         return a * col + b * row + c, d * col + e * row + f
 
-    def cell(self, x: float, y: float) -> Cell:
-        """The cell that holds a point. It may lie outside the grid.
+    @overload
+    def cell(self, x: float, y: float) -> Cell: ...
+    @overload
+    def cell(self, x: Array | Sequence[float], y: ArrayLike) -> tuple[Array, Array]: ...
+    def cell(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """The cell that holds a point, or the rows and columns for arrays of points.
 
-        A longitude is found whether the grid counts from -180, from 0 or from anywhere else.
+        A cell may lie outside the grid. A longitude is found whether the grid counts from -180,
+        from 0 or from anywhere else.
         """
-        cell = self._cell(x, y)
-        if not self.geographic:
-            return cell
-        turn = self.full_turn
-        return next(
-            (self._cell(lon, y) for lon in (x, x + turn, x - turn) if self._spans(lon, y)), cell
-        )
+        x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
+        found = np.array(self.position(x, y))
+        for at in np.flatnonzero(~np.isfinite(found).all(axis=0)):
+            raise InputError(f"{x.flat[at]:g}, {y.flat[at]:g} is not a point on the map")
+        if self.geographic:
+            for longitude in (x - self.full_turn, x + self.full_turn, x):  # The last to fit wins.
+                found = np.where(self._spans(longitude, y), self.position(longitude, y), found)
+        rows, cols = np.floor(np.clip(found, -(2**62), 2**62)).astype(np.int64)
+        return (rows, cols) if x.ndim else (int(rows), int(cols))
 
-    def _spans(self, longitude: float, latitude: float) -> bool:
+    def _spans(self, longitude: Array, latitude: Array) -> Mask:
         if self.shape:
-            row, col = self._cell(longitude, latitude)
-            return 0 <= row < self.shape[0] and 0 <= col < self.shape[1]
+            row, col = self.position(longitude, latitude)
+            return (row >= 0) & (row < self.shape[0]) & (col >= 0) & (col < self.shape[1])
         step, _, west = self.transform[:3]
-        return west <= longitude < self.full_turn / (1 if west >= -abs(step) else 2)
+        return (west <= longitude) & (longitude < self.full_turn / (1 if west >= -abs(step) else 2))
 
-    def _cell(self, x: float, y: float) -> Cell:
+    def position(self, x: Array, y: Array) -> tuple[Array, Array]:
+        """Points as real rows and columns, counted from the corner of the first cell."""
         a, b, c, d, e, f = self.transform
-        row = (a * (y - f) - d * (x - c)) / (a * e - b * d)
-        col = (e * (x - c) - b * (y - f)) / (a * e - b * d)
-        if not (math.isfinite(row) and math.isfinite(col)):
-            raise InputError(f"{x}, {y} is not a point on the map")
-        return math.floor(round(row, 9)), math.floor(round(col, 9))
+        with np.errstate(all="ignore"):
+            row = (a * (y - f) - d * (x - c)) / (a * e - b * d)
+            col = (e * (x - c) - b * (y - f)) / (a * e - b * d)
+            return np.round(row, 9), np.round(col, 9)  # An edge stays an edge.
+
+    def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Array, Array]:
+        """WGS 84 longitude and latitude as map coordinates."""
+        if self.unit is None:
+            raise InputError(
+                "longitude and latitude need a coordinate system: pass ", Parameter("crs")
+            )
+        if np.any(np.abs(lat) > 90) or np.any(np.abs(lon) > 360):
+            raise InputError("these are not a longitude and a latitude, in that order")
+        pyproj = require("pyproj", "geo", "longitude and latitude")
+        try:
+            mover = pyproj.Transformer.from_crs(4326, _system(self.crs).to_wkt(), always_xy=True)
+        except pyproj.exceptions.ProjError:
+            raise InputError("the map has no longitude and latitude") from None
+        x, y = mover.transform(lon, lat)
+        return np.asarray(x), np.asarray(y)
 
     def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         """Map coordinates as WGS 84 longitude, from -180 to 180, and latitude."""

@@ -13,6 +13,7 @@ from gridfate._base.georef import Georef
 from gridfate.grid import Array, Mask
 
 Window: TypeAlias = tuple[slice, slice]
+Symbol: TypeAlias = Literal["ring", "triangle", "square", "diamond", "star", "spot", "dot"]
 
 PIXELS = 640  # The longest side of a drawn raster. Larger ones are thinned.
 SMALL = 24  # Up to this many cells a side, each shows its height or its arrow.
@@ -34,21 +35,22 @@ class Marks(NamedTuple):
     name: str
     rows: Array
     cols: Array
-    symbol: Literal["ring", "triangle", "square", "diamond", "dot"]
+    symbol: Symbol
     size: float
     label: str | None = None
     leading: bool = False  # First in the legend.
+    colour: str | None = None  # Of an outlined symbol's face.
 
 
 class Lines(NamedTuple):
-    """Straight lines. `rows` and `cols` are K x 2, for the two ends of each."""
+    """Lines through some places in turn. NaN makes a gap."""
 
     name: str
     rows: Array
     cols: Array
     colour: str
     width: float
-    label: str
+    label: str | None
     ringed: bool = False
 
 
@@ -69,21 +71,40 @@ class Texts(NamedTuple):
     texts: Sequence[str]
 
 
-Overlay: TypeAlias = Marks | Lines | Arrows | Texts
+class Names(NamedTuple):
+    """Someone's words beside places. Where they would collide, the earlier stay."""
+
+    rows: Array
+    cols: Array
+    texts: Sequence[str]
+
+
+Overlay: TypeAlias = Marks | Lines | Arrows | Texts | Names
+
+
+class Bar(NamedTuple):
+    """The key to a layer whose colours stand for amounts."""
+
+    label: str
+    low: float
+    high: float
+    stops: Sequence[str]  # Evenly spaced colours.
+    open_ended: bool = False  # Whether some amounts are higher still.
 
 
 class Curve(NamedTuple):
-    """A count that changes in steps, with one moment marked."""
+    """An amount that changes in steps, with one moment marked."""
 
-    initial: int
+    initial: float
     times: Array
     counts: Array
     moment: Any
-    count_then: int
+    count_then: float
     unit: str
     whole: bool  # Whether times are whole numbers.
     start: float
     span: Sequence[Any] = ()  # Further times that the axis must cover.
+    measure: str = "pieces"
 
 
 class Scene(NamedTuple):
@@ -97,6 +118,7 @@ class Scene(NamedTuple):
     overlays: Sequence[Overlay] = ()
     curve: Curve | None = None
     close_up: "Scene | None" = None
+    bar: Bar | None = None
 
 
 def thinning(shape: tuple[int, ...]) -> int:

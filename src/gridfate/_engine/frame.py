@@ -48,6 +48,11 @@ class Frame:
     def flat(self, rows: Array, cols: Array) -> Array:
         return np.asarray((rows + 1) * self.width + cols + 1)
 
+    def framed(self, cells: Array) -> Array:
+        """The framed indices of cells that are counted in row-major order."""
+        cells = cells.astype(self.index, copy=False)
+        return np.asarray(cells + 2 * (cells // max(self.shape[1], 1)) + self.width + 1)
+
     def unflat(self, cells: Array) -> tuple[Array, Array]:
         rows, cols = np.divmod(cells, self.width)
         return rows - 1, cols - 1

@@ -12,7 +12,7 @@ from gridfate._engine.sorting import gather, stable_order
 from gridfate._engine.sweep import Curve, Merges, Sweep, Weigh
 from gridfate.grid import Array, Mask
 
-Cells = tuple[Array, ...]  # Their rows, and their columns.
+Cells = Array  # Row-major indices.
 
 
 class Steps(NamedTuple):
@@ -118,13 +118,13 @@ class PieceSolver:
         return np.asarray(self.keys != self.scale.absent)
 
     def critical_time(self, a: Cells, b: Cells) -> Any:
-        keys = self.sweep.joining_keys(self.frame.flat(*a), self.frame.flat(*b))
+        keys = self.sweep.joining_keys(self.frame.framed(a), self.frame.framed(b))
         first = keys.min(initial=self.scale.absent, keepdims=True)
         if first[0] == self.scale.absent and self.clock.shrinking:
             return self.clock.start
         return None if self.scale.is_timeless(first)[0] else self.scale.times(first)[0].item()
 
     def critical_times(self, a: Cells) -> "np.ma.MaskedArray[Any, Any]":
-        keys = self.frame.inside(self.sweep.joining_keys(self.frame.flat(*a), slice(None)))
+        keys = self.frame.inside(self.sweep.joining_keys(self.frame.framed(a), slice(None)))
         masked = self.scale.is_timeless(keys)
         return np.ma.MaskedArray(self.scale.times(np.where(masked, 0, keys)), masked)

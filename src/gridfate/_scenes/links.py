@@ -20,12 +20,16 @@ def link_scene(
     ends = np.column_stack([links["a"], links["b"]])[-MOST_DRAWN:]
     shown = slice(None, None, max(1, len(points) // MOST_DRAWN))
     overlays: list[Overlay] = [
-        Lines("links", y[ends], x[ends], colours.LINK, size / 5 + 0.4, "links"),
+        Lines("links", _apart(y[ends]), _apart(x[ends]), colours.LINK, size / 5 + 0.4, "links"),
         Marks("points", y[shown], x[shown], "dot", size),
     ]
     if len(links):
         label = f"last link: {plural(links['distance'][-1], 'cell')}, in year {links['year'][-1]}"
-        last = ends[-1:]
+        last = ends[-1]
         overlays.append(Lines("last-link", y[last], x[last], ALERT, 2.2, label, ringed=True))
     width, height = np.ptp(points, axis=0) + 1 if len(points) else (1, 1)
     return Scene(title, (height, width), georef, None, overlays=overlays, curve=curve)
+
+
+def _apart(ends: Array) -> Array:
+    return np.insert(ends.astype(float), 2, np.nan, axis=1).ravel()[:-1]

@@ -10,6 +10,7 @@ from gridfate.cli import appetite
 from gridfate.cli.job import Job, running
 from gridfate.cli.options import Answering, Classes, MinSize, Questions, Reading, layers
 from gridfate.cli.outputs import Layer
+from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
 from gridfate.cli.typed import typed_command
 from gridfate.errors import blaming, plural
@@ -40,7 +41,8 @@ def command(
       gridfate erode thickness.tif --min-size 100 --out melt_year.tif
       gridfate erode cover.tif --select 23,24,25 --events splits.geojson
     """
-    with running(reading, answering, layer, asked.outputs(), [classes.walls, rate]) as job:
+    inputs = [classes.walls, rate, *files_among(asked.places())]
+    with running(reading, answering, layer, asked.outputs(), inputs) as job:
         timeline = Timeline(job, asked, YEARS, layer, "melt-year")
         timeline.read(appetite.ERODE, _extra_bytes(classes, rate, layer))
         heights, walls = job.cells_and_walls(classes)

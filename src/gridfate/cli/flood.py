@@ -8,6 +8,7 @@ import gridfate as gf
 from gridfate.cli.appetite import FLOOD
 from gridfate.cli.job import running
 from gridfate.cli.options import Answering, MinSize, Questions, Reading, layers
+from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
 from gridfate.cli.typed import typed_command
 from gridfate.errors import plural
@@ -39,7 +40,7 @@ def command(
       gridfate flood dem.tif --track water --from left --out reached_at.tif
       gridfate flood dem.tif --at 500 --out islands.tif
     """
-    with running(reading, answering, layer, asked.outputs()) as job:
+    with running(reading, answering, layer, asked.outputs(), files_among(asked.places())) as job:
         timeline = Timeline(job, asked, LEVELS, layer, "labels")
         surface = timeline.read(FLOOD).values
         result = gf.flood(surface, track=track, connectivity=asked.connectivity, min_size=min_size)

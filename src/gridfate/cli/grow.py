@@ -13,6 +13,7 @@ from gridfate.cli import appetite, summary
 from gridfate.cli.job import Job, running
 from gridfate.cli.options import Answering, Classes, Questions, Reading, layers
 from gridfate.cli.outputs import Layer
+from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
 from gridfate.cli.typed import typed_command
 from gridfate.errors import blaming, plural
@@ -25,10 +26,6 @@ class Points:
     wanted: Annotated[
         bool,
         Option(["--points"], is_flag=True, help="FILE is a CSV of coordinates on an open plane."),
-    ]
-    columns: Annotated[
-        str | None,
-        Option(["--columns"], metavar="X,Y", help="With --points: the columns, by name or number."),
     ]
     cell_size: Annotated[
         float | None,
@@ -54,11 +51,12 @@ def command(
       gridfate grow cover.tif --select 23,24,25 --wall-values 1,2 --out arrival.tif
       gridfate grow trees.csv --points --cell-size 1
     """
-    with running(reading, answering, layer, asked.outputs(), [classes.walls]) as job:
+    files = files_among(asked.places())
+    with running(reading, answering, layer, asked.outputs(), [classes.walls, *files]) as job:
         if points.wanted:
             _refuse_raster_options(job, classes, asked)
             _from_points(job, points, asked)
-        elif points.columns or points.cell_size is not None:
+        elif (asked.locating.columns and not files) or points.cell_size is not None:
             raise click.UsageError("--columns and --cell-size go with --points")
         else:
             _from_raster(job, classes, asked, layer)
@@ -105,7 +103,10 @@ def _refuse_raster_options(job: Job, classes: Classes, asked: Questions) -> None
         "--walls": classes.walls,
         "--between": asked.between,
         "--from": asked.origin,
-        "--xy": asked.xy,
+        "--xy": asked.locating.xy,
+        "--lonlat": asked.locating.lonlat,
+        "--place-crs": asked.locating.place_crs,
+        "--polygons": asked.polygons,
         "--out": job.answering.out,
         "--animate": asked.animate,
         "--nodata": job.reading.nodata != "declared",
@@ -121,7 +122,7 @@ def _from_points(job: Job, options: Points, asked: Questions) -> None:
     georef = io.Georef((1, 0, 0, 0, 1, 0)).with_crs(reading.crs) if reading.crs else None
     job.write.check_geojson(georef)
 
-    columns = options.columns.split(",") if options.columns else None
+    columns = asked.locating.columns.split(",") if asked.locating.columns else None
     points = io.read_points(reading.file, columns=columns, cell_size=size, header=reading.header)
     with blaming(reading.file):
         regions = gf.grow_points(points)

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 import click
 from click import Option
 
+TABLES = ".csv, .geojson or .gpkg"
+
 
 def parse_number(text: str) -> float:
     """A whole number exactly, a colour such as ``#228b22`` as its class, or a real number."""
@@ -44,6 +46,11 @@ def file(flag: str, description: str) -> Option:
     return Option([flag], metavar="FILE", help=description)
 
 
+def places(flag: str, description: str, name: str | None = None) -> Option:
+    """An option for one place, which may be repeated to unite several."""
+    return Option([flag, *filter(None, [name])], multiple=True, metavar="PLACE", help=description)
+
+
 def layers(*names: str) -> Option:
     return Option(["--layer"], type=click.Choice(names), help="Which raster --out writes.")
 
@@ -59,6 +66,22 @@ MinSize = Annotated[
     ),
 ]
 Xy = Annotated[bool, Option(["--xy"], is_flag=True, help="Places are map coordinates X,Y.")]
+
+
+@dataclass(frozen=True)
+class Locating:
+    """How places are given."""
+
+    xy: Xy
+    lonlat: Annotated[bool, Option(["--lonlat"], is_flag=True, help="Places are degrees LON,LAT.")]
+    columns: Annotated[
+        str | None,
+        Option(["--columns"], metavar="X,Y", help="A CSV's coordinates, by name or number."),
+    ]
+    place_crs: Annotated[
+        str | None,
+        Option(["--place-crs"], metavar="CRS", help="The system of files of places that lack one."),
+    ]
 
 
 @dataclass(frozen=True)
@@ -121,14 +144,14 @@ class Questions:
             ["--between"],
             nargs=2,
             metavar="A B",
-            help="When two places part or join. A place is ROW,COL, top, bottom, left or right.",
+            help="When and where two places part or join. A place is ROW,COL, a file, top, "
+            "bottom, left, right, edges or nodata.",
         ),
     ]
     origin: Annotated[
-        str | None,
-        Option(["--from", "origin"], metavar="A", help="The same, from a place to every cell."),
+        tuple[str, ...], places("--from", "The same, from a place to every cell.", "origin")
     ]
-    xy: Xy
+    locating: Locating
     at: Annotated[
         float | None,
         Option(
@@ -138,12 +161,17 @@ class Questions:
             help="A year or level.",
         ),
     ]
-    events: Annotated[str | None, file("--events", "Write every split or merge: .csv or .geojson.")]
+    events: Annotated[str | None, file("--events", f"Write every split or merge: {TABLES}.")]
+    polygons: Annotated[str | None, file("--polygons", f"Write the pieces --at a time: {TABLES}.")]
     curve: Annotated[str | None, file("--curve", "Write the count over time: .csv.")]
     animate: Annotated[str | None, file("--animate", "Write an animation: .gif.")]
 
     def outputs(self) -> dict[str, str | None]:
-        return {"--events": self.events, "--curve": self.curve, "--animate": self.animate}
+        tables = {"--events": self.events, "--polygons": self.polygons, "--curve": self.curve}
+        return tables | {"--animate": self.animate}
+
+    def places(self) -> list[str]:
+        return [*(self.between or ()), *self.origin]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import gridfate as gf
 from gridfate import io
 from gridfate.errors import plural, require
 from gridfate.grid import Array
-from gridfate.io.tables import TABLE_SUFFIXES, LazyTable
+from gridfate.io.table_files import TABLE_SUFFIXES, LazyTable
 from gridfate.io.writing import RASTER_SUFFIXES
 
 if TYPE_CHECKING:
@@ -19,12 +19,14 @@ SUFFIXES = {
     "--repair": RASTER_SUFFIXES,
     "--events": TABLE_SUFFIXES,
     "--sinks": TABLE_SUFFIXES,
+    "--polygons": TABLE_SUFFIXES,
+    "--report": TABLE_SUFFIXES,
     "--curve": (".csv",),
     "--plot": (".png", ".svg", ".pdf"),
     "--animate": (".gif",),
 }
 NEEDS = {".tif": ("rasterio", "geo"), ".tiff": ("rasterio", "geo"), ".zarr": ("zarr", "dask")}
-NEEDS |= {".nc": ("netCDF4", "geo")}
+NEEDS |= {".nc": ("netCDF4", "geo"), ".gpkg": ("pyogrio", "geo")}
 NEEDS |= dict.fromkeys([*SUFFIXES["--plot"], *SUFFIXES["--animate"]], ("matplotlib", "plot"))
 
 
@@ -79,10 +81,11 @@ class Outputs:
         path: str | None,
         make: Callable[[], Array | LazyTable],
         georef: io.Georef | None = None,
+        shapes: Callable[[], Array | None] = lambda: None,
     ) -> None:
         if path:
             rows = make()
-            io.write_table(path, rows, georef, overwrite=self.overwrite)
+            io.write_table(path, rows, georef, shapes=shapes(), overwrite=self.overwrite)
             self.written.append(f"{path} ({plural(len(rows), 'row')})")
 
     def picture(self, path: str | None, make: Callable[[], "Figure"]) -> None:

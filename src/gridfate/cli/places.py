@@ -1,50 +1,116 @@
 """Places as people type them."""
 
+import os
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
+from operator import or_
+
 import click
 import numpy as np
 
 import gridfate as gf
 from gridfate import io
-from gridfate.cli.options import parse_number
-from gridfate.encodings import STEPS
+from gridfate.cli.options import Locating, parse_number
 from gridfate.errors import blaming
-from gridfate.grid import Cell, Mask, as_cell
-from gridfate.grid.compass import EAST, NORTH, SOUTH, WEST, Compass
+from gridfate.grid import Cell, as_cell
+from gridfate.io.places import split_layer
+from gridfate.landmarks import EDGES, NAMES, Land
 
-EDGES = {"top": NORTH, "bottom": SOUTH, "left": WEST, "right": EAST}
-
-
-def find_place(text: str, raster: io.Raster, xy: bool) -> Cell | Mask:
-    """A cell, or the mask of an edge of the map."""
-    name = text.lower()
-    if name not in EDGES:
-        return find_cell(text, raster, xy)
-    edge = np.zeros(raster.values.shape, np.bool_)
-    edge[_side(name, raster.georef)] = True
-    if np.ma.getmaskarray(raster.values)[edge].all():
-        raise gf.InputError(f"the {name} edge is all nodata")
-    return edge
+_NUMBERS = re.compile(r"[-+\d\s.,eE]*")
 
 
-def _side(name: str, georef: io.Georef | None) -> tuple[slice, slice]:
-    """The row or column that is an edge, where the top is north and the left is west."""
-    compass = Compass.of_georef(georef)
-    rows, cols = STEPS[compass.in_grid(EDGES[name]) // 2 * 2]
-    ends = {-1: slice(1), 0: slice(None), 1: slice(-1, None)}
-    return ends[rows], ends[cols]
+def is_file(text: str) -> bool:
+    """Whether a place is meant as a file's name, even of one that is not there."""
+    if text.lower() in NAMES or _NUMBERS.fullmatch(text):
+        return False
+    return os.path.lexists(text) or re.search(r"\.[A-Za-z]|/", text) is not None
+
+
+def files_among(texts: Iterable[str | None]) -> list[str]:
+    """The files that some places are read from, which no output may replace."""
+    return [os.fspath(split_layer(text)[0]) for text in texts if text and is_file(text)]
+
+
+class Finder:
+    """Finds places on one raster."""
+
+    def __init__(self, raster: io.Raster, given: Locating, connectivity: int | None = None) -> None:
+        if given.xy and given.lonlat:
+            raise click.UsageError("places are either --xy or --lonlat")
+        self.raster, self.given, self.connectivity = raster, given, connectivity or 4
+        self.shape = self.raster.values.shape[0], self.raster.values.shape[1]
+
+    @cached_property
+    def land(self) -> Land:
+        return Land.of_raster(self.raster, self.connectivity)
+
+    def listed(self, text: str) -> io.Places:
+        """The places of a file, each with its name. Anything else is one place."""
+        if not is_file(text):
+            return self.united([text]).named(text)
+        given = self.given
+        return io.read_places(
+            text,
+            self.raster,
+            columns=given.columns.split(",") if given.columns else None,
+            lonlat=given.lonlat if given.xy or given.lonlat else None,
+            place_crs=given.place_crs,
+        )
+
+    def united(self, texts: Sequence[str], *, with_nodata: bool = False) -> io.Places:
+        """One place of several, each of which has a cell with data.
+
+        `with_nodata`, any cell will do, and one typed on nodata is all the nodata joined to it.
+        """
+        return reduce(or_, (self._place(text, with_nodata) for text in texts))
+
+    def _place(self, text: str, with_nodata: bool) -> io.Places:
+        name = text.lower()
+        if name in NAMES:
+            place = self.land.places(name, shore=not with_nodata)
+        elif is_file(text):
+            place = self.listed(text)
+            place = place | place
+        else:
+            row, col = self.cell(text, with_nodata)
+            place = io.Places.of_block(range(row, row + 1), range(col, col + 1), self.shape)
+            if with_nodata and self._is_nodata(row, col):
+                return io.Places.of_mask(self.land.nodata_joined_to(place))
+            return place
+        if not place.sizes.any():
+            raise gf.InputError(f"{text} selects no cell of the map")
+        missing = None if with_nodata else self.land.missing
+        if missing is not None and missing.ravel()[place.flat()].all():
+            raise gf.InputError(f"{f'the {name} edge' if name in EDGES else text} is all nodata")
+        return place
+
+    def cell(self, text: str, with_nodata: bool = False) -> Cell:
+        georef, lonlat = self.raster.georef, self.given.lonlat
+        on_map = self.given.xy or lonlat
+        try:
+            first, second = map(parse_number if on_map else int, text.split(","))
+        except ValueError:
+            form = "ROW,COL in whole numbers, X,Y with --xy"
+            form = ("LON,LAT" if lonlat else "X,Y") if on_map else form
+            raise click.UsageError(
+                f"the place {text!r} should be {form}, a file, or one of {', '.join(NAMES)}"
+            ) from None
+        if on_map and georef is None:
+            flag = "--lonlat" if lonlat else "--xy"
+            raise gf.InputError(f"{flag} needs a file with map coordinates, and this one has none")
+        with blaming(f"place {text}"):
+            if georef and lonlat:
+                first, second = map(float, georef.from_lonlat(first, second))
+            found = georef.cell(first, second) if georef and on_map else (first, second)
+            row, col = as_cell(found, self.shape)
+            if not with_nodata and self._is_nodata(row, col):
+                raise gf.InputError(f"row {row}, column {col} is nodata")
+        return row, col
+
+    def _is_nodata(self, row: int, col: int) -> bool:
+        return np.ma.is_masked(self.raster.window(slice(row, row + 1), slice(col, col + 1)))
 
 
 def find_cell(text: str, raster: io.Raster, xy: bool) -> Cell:
-    try:
-        first, second = map(parse_number if xy else int, text.split(","))
-    except ValueError:
-        form = "X,Y" if xy else "ROW,COL in whole numbers, or X,Y with --xy"
-        raise click.UsageError(f"the place {text!r} should be {form}") from None
-    if xy and raster.georef is None:
-        raise gf.InputError("--xy needs a file with map coordinates, and this one has none")
-    with blaming(f"place {text}"):
-        found = raster.georef.cell(first, second) if raster.georef and xy else (first, second)
-        row, col = as_cell(found, raster.values.shape)
-        if np.ma.is_masked(raster.window(slice(row, row + 1), slice(col, col + 1))):
-            raise gf.InputError(f"row {row}, column {col} is nodata")
-    return row, col
+    return Finder(raster, Locating(xy, False, None, None)).cell(text)

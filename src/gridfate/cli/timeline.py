@@ -1,6 +1,6 @@
 """The report and the outputs that erode, grow and flood share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from gridfate.cli.appetite import Work, history_bytes
 from gridfate.cli.job import Job
 from gridfate.cli.options import Questions
 from gridfate.cli.outputs import Layer
-from gridfate.cli.places import find_place
+from gridfate.cli.places import Finder
 from gridfate.errors import plural
 from gridfate.grid import Array, cast
 from gridfate.history import Clock
@@ -47,6 +47,8 @@ class Timeline:
             raise click.UsageError(f"--out needs --at, to write the {self.layer} at that time")
         if job.answering.out and self.layer == "critical" and not asked.origin:
             raise click.UsageError("--layer critical needs --from")
+        if asked.polygons and asked.at is None:
+            raise click.UsageError("--polygons needs --at, to write the pieces at that time")
         if asked.at is not None and not asked.at >= clock.start:
             raise click.UsageError(f"--at {asked.at} is not a {clock.unit}")
 
@@ -54,9 +56,14 @@ class Timeline:
         """`extra` is the bytes a cell that the command's own options take."""
         asked, work = self.asked, work._replace(plain=work.plain + extra)
         raster = self.job.read(partial(history_bytes, work, asked))
-        self.between = [find_place(text, raster, asked.xy) for text in asked.between or ()]
-        self.origin = find_place(asked.origin, raster, asked.xy) if asked.origin else None
+        self.finder = Finder(raster, asked.locating, asked.connectivity)
+        self.between = [self.finder.united([text]).named(text) for text in asked.between or ()]
+        self.origin = self.place(asked.origin)
         return raster
+
+    def place(self, texts: Sequence[str]) -> io.Places | None:
+        """What a repeated option unites, named as it was typed."""
+        return self.finder.united(texts).named(" and ".join(texts)) if texts else None
 
     def layer_at(
         self, name: str, make: Callable[[float], Array], nodata: int | None = None
@@ -74,9 +81,9 @@ class Timeline:
         if asked.between:
             self._answer_between(result, asked.between, account.never)
         if self.origin is not None:
-            critical = result.critical_times(self.origin)
+            critical, [origin] = result.critical_times(self.origin), self.origin.names
             self._answer_from(result, critical)
-            layers["critical"] = lambda: Layer(f"critical times from {asked.origin}", critical)
+            layers["critical"] = lambda: Layer(f"critical times from {origin}", critical)
         if asked.at is not None:
             job.facts["count_at"] = count = result.count_at(asked.at)
             job.lines.append(f"{plural(count, 'piece')} {self.clock.when(asked.at)}.")
@@ -92,6 +99,12 @@ class Timeline:
         job.assumed += summary.area_note(georef)
 
         job.write.table(asked.events, lambda: events, georef)
+        if asked.polygons and asked.at is not None:
+            labels = result.labels_at(asked.at)
+            outlines = partial(io.polygons, labels, georef)
+            job.write.table(
+                asked.polygons, partial(io.piece_table, labels, georef), georef, outlines
+            )
         job.write.table(asked.curve, lambda: io.curve_table(result))
         job.write.raster(job.answering.out, lambda: layers[self.layer](), georef)
         self._draw(result)
@@ -119,7 +132,7 @@ class Timeline:
         self.job.facts |= {"critical_time": time, "critical_note": sentence}
 
     def _answer_from(self, result: gf.History, critical: "np.ma.MaskedArray[Any, Any]") -> None:
-        job, at, place = self.job, self.asked.at, self.asked.origin
+        job, at, place = self.job, self.asked.at, " and ".join(self.asked.origin)
         if at is None:
             cells, verb = (
                 ~np.ma.getmaskarray(critical),

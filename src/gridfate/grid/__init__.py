@@ -142,16 +142,17 @@ def as_cell(cell: Any, shape: tuple[int, ...]) -> Cell:
     return row, col
 
 
-def as_place(place: Any, shape: tuple[int, ...]) -> tuple[Array, ...]:
-    """A cell or a boolean mask, as the rows and the columns of its cells."""
+def as_place(place: Any, shape: tuple[int, ...]) -> Array:
+    """A cell or a boolean mask, as the row-major indices of its cells."""
+    index = index_type(shape[0] * shape[1])
     if isinstance(place, str) or not hasattr(place, "__len__"):
         raise InputError(f"a place must be a cell (row, col) or a mask, not {place!r}")
     if len(place) and np.ndim(place[0]) == 0:
-        return tuple(np.array([at]) for at in as_cell(place, shape))
+        return np.array([np.ravel_multi_index(as_cell(place, shape), shape)], index)
     mask = as_mask(place, "the mask", shape)
     if np.asarray(place).dtype != np.bool_:  # It might be a list of cells, by chance 2 wide.
         raise InputError(f"a mask must be boolean, not {np.asarray(place).dtype}")
-    return np.nonzero(mask)
+    return np.flatnonzero(mask).astype(index)
 
 
 def as_connectivity(connectivity: int | None) -> int:

@@ -1,24 +1,38 @@
-"""Read grids and points from files, and write results that lie in the right place."""
+"""Read grids, points and places from files, and write results that lie in the right place."""
 
 from gridfate._base.files import replacing
 from gridfate._base.georef import Georef
+from gridfate._base.places import Places
 from gridfate.io.guarding import check_output
 from gridfate.io.memory import TooLargeError
+from gridfate.io.places import read_places
 from gridfate.io.points import read_points
 from gridfate.io.raster import Raster
 from gridfate.io.reading import read
-from gridfate.io.tables import curve_table, event_table, link_table, sink_table, write_table
+from gridfate.io.shapes import polygons
+from gridfate.io.tables import (
+    curve_table,
+    event_table,
+    link_table,
+    piece_table,
+    sink_table,
+    write_table,
+)
 from gridfate.io.writing import write_raster
 
 __all__ = [
     "Georef",
+    "Places",
     "Raster",
     "TooLargeError",
     "check_output",
     "curve_table",
     "event_table",
     "link_table",
+    "piece_table",
+    "polygons",
     "read",
+    "read_places",
     "read_points",
     "replacing",
     "sink_table",

@@ -42,7 +42,7 @@ class Table:
     `sample` holds some rows from both ends that are neither empty nor marked as comments.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, separators: Sequence[str | None] = SEPARATORS) -> None:
         self.lines = split_lines(text)
         filled = [line for line in self.lines if _FILLED.search(line)]
         filled = [line for line in filled if not MARK.match(line)] or filled
@@ -51,8 +51,8 @@ class Table:
         del filled[SAMPLE_LINES:-SAMPLE_LINES]
         samples = {
             separator: list(_split(filled, separator, _quotes_are_plain(filled, separator)))
-            for separator in SEPARATORS
-            if separator is None or any(separator in line for line in filled)
+            for separator in separators
+            if separator == separators[-1] or any(str(separator) in line for line in filled)
         }
         self.separator = max(samples, key=lambda mark: _merit(samples[mark], mark))
         self.sample = [row for row in samples[self.separator] if row.span]

@@ -11,6 +11,7 @@ from pathlib import Path
 from gridfate._base.files import PathName, check_writable, lost_with, real_path
 from gridfate.errors import InputError, MissingExtraError
 from gridfate.io.gdal import is_gdal_name, opened
+from gridfate.io.vectors import check_one_layer
 
 # What stands between files in GDAL's names.
 _PARTS = re.compile(r"""/vsi\w+/|\w+://|[:,"?=&!{}]""")
@@ -49,7 +50,9 @@ def check_output(
                 named = os.fspath(file) == name and _identities([file]) == _identities([Path(path)])
                 role = "is an input too" if named else f"would change what is read from {name}"
                 raise InputError(f"{path} {role}: give the output another name")
-    return check_writable(path, overwrite, suffixes)
+    target = check_writable(path, overwrite, suffixes)
+    check_one_layer(path)
+    return target
 
 
 def _identities(files: Iterable[Path]) -> set[tuple[int, int]]:

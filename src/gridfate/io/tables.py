@@ -1,47 +1,23 @@
-"""Events, sinks, links and counts as tables with places and areas, and as CSV or GeoJSON."""
-
-import csv
-import json
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, TextIO
+"""Events, sinks, links, pieces and counts as tables with places and areas."""
 
 import numpy as np
 
 from gridfate import runtime
-from gridfate._base.files import PathName, replacing
 from gridfate._base.georef import Georef
 from gridfate._base.result import table
 from gridfate.drainage import Drainage
-from gridfate.errors import InputError
 from gridfate.grid import Array
 from gridfate.history import History
+from gridfate.io.table_files import TABLE_SUFFIXES as TABLE_SUFFIXES
+from gridfate.io.table_files import LazyTable as LazyTable
+from gridfate.io.table_files import finite as finite
+from gridfate.io.table_files import records as records
+from gridfate.io.table_files import write_table as write_table
 from gridfate.points import PointGrowth
-
-TABLE_SUFFIXES = (".csv", ".geojson", ".json")
-ROWS_AT_A_TIME = 20_000
 
 
 def _extended(rows: Array, **columns: Array) -> Array:
     return table(**{name: rows[name] for name in rows.dtype.names or ()}, **columns)
-
-
-@dataclass(frozen=True)
-class LazyTable:
-    """A table whose rows are made when they are asked for, so that a long one is never whole."""
-
-    length: int
-    rows_at: Callable[[Array], Array]
-
-    def __len__(self) -> int:
-        return self.length
-
-    def __getitem__(self, which: slice | Array) -> Array:
-        return self.rows_at(
-            np.arange(*which.indices(self.length)) if isinstance(which, slice) else which
-        )
 
 
 def event_table(history: History, georef: Georef | None = None) -> Array:
@@ -115,6 +91,26 @@ def link_table(growth: PointGrowth, cell_size: float | None = None) -> Array:
     return _extended(growth.links, x=x, y=y)
 
 
+def piece_table(labels: Array, georef: Georef | None = None) -> Array:
+    """Measure the cells of each label, as `polygons` outlines them.
+
+    Returns
+    -------
+    numpy.ndarray
+        A table ``piece, size`` for the labels from 1 to the highest, with ``area`` on a map.
+    """
+    count = int(labels.max(initial=0))
+    areas = np.broadcast_to(
+        1.0 if georef is None else georef.cell_areas(labels.shape), labels.shape
+    )
+    size, area = np.zeros(count + 1, np.int64), np.zeros(count + 1)
+    for rows in runtime.row_slices(labels.shape):
+        np.add.at(size, labels[rows].ravel(), 1)
+        np.add.at(area, labels[rows].ravel(), areas[rows].ravel())
+    pieces = table(piece=np.arange(1, count + 1), size=size[1:])
+    return pieces if georef is None else _extended(pieces, area=area[1:])
+
+
 def curve_table(result: History | PointGrowth) -> Array:
     """The number of pieces over time.
 
@@ -128,60 +124,3 @@ def curve_table(result: History | PointGrowth) -> Array:
         return table(time=np.insert(result.times, 0, result.clock.start), count=counts)
     # Whole levels stay exact beside the infinity.
     return table(time=np.array([result.clock.start, *map(int, result.times)], object), count=counts)
-
-
-def write_table(
-    path: PathName,
-    rows: Array | LazyTable,
-    georef: Georef | None = None,
-    *,
-    overwrite: bool = False,
-) -> None:
-    """Write a table as CSV, or as GeoJSON points, whole or not at all.
-
-    GeoJSON is in longitude and latitude, so it needs ``x, y`` and a `georef` with a system.
-    """
-    names = rows[:0].dtype.names or ()
-    with (
-        replacing(path, overwrite=overwrite, suffixes=TABLE_SUFFIXES) as partial,
-        partial.open("w", encoding="utf-8", newline="") as stream,
-    ):
-        if Path(path).suffix.lower() == ".csv":
-            writer = csv.writer(stream, lineterminator="\n")
-            writer.writerow(names)
-            for some in _batches(rows):
-                writer.writerows(some.tolist())
-        elif georef is None or georef.unit is None or "x" not in names:
-            raise InputError(f"{path}: GeoJSON needs places in a known coordinate system")
-        else:
-            _write_features(stream, rows, georef)
-
-
-def _batches(rows: Array | LazyTable) -> Iterator[Array]:
-    parts = runtime.slices(0, len(rows), ROWS_AT_A_TIME)
-    return (rows[part] for part in runtime.in_turn("writing", parts) if len(rows))
-
-
-def records(rows: Array) -> list[dict[str, Any]]:
-    """A table as strict JSON values: an infinite level becomes ``None``."""
-    names = rows.dtype.names or ()
-    return [dict(zip(names, map(finite, row), strict=True)) for row in rows.tolist()]
-
-
-def finite(value: Any) -> Any:
-    if isinstance(value, float | np.floating):
-        return float(value) if math.isfinite(value) else None
-    return value
-
-
-def _write_features(stream: TextIO, rows: Array | LazyTable, georef: Georef) -> None:
-    stream.write('{"type": "FeatureCollection", "features": [')
-    separator = "\n"
-    for some in _batches(rows):
-        places = np.column_stack(georef.lonlat(some["x"], some["y"])).round(8).tolist()
-        for place, properties in zip(places, records(some), strict=True):
-            point = {"type": "Point", "coordinates": place}
-            feature = {"type": "Feature", "geometry": point, "properties": properties}
-            stream.write(separator + json.dumps(feature, allow_nan=False))
-            separator = ",\n"
-    stream.write("\n]}\n")

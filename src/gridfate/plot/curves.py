@@ -1,4 +1,4 @@
-"""The count over time."""
+"""A count or an area over time."""
 
 import math
 
@@ -26,10 +26,10 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
     axes.axvline(moment, color=ALERT, lw=1, ls="--", gid="moment")
     axes.plot(moment, curve.count_then, "o", color=ALERT, ms=5, clip_on=False)
     axes.set_xlabel(curve.unit, fontsize=9)
-    axes.set_ylabel("pieces", fontsize=9)
-    axes.set_ylim(0, max(y.max(), 1) * 1.08)
+    axes.set_ylabel(curve.measure, fontsize=9)
+    axes.set_ylim(0, (y.max() or 1) * 1.08)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=curve.whole, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=y.dtype.kind != "f", steps=[1, 2, 5, 10]))
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
 

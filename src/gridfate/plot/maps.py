@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-from matplotlib.transforms import Affine2D, ScaledTranslation
+from matplotlib.transforms import Affine2D
 
 from gridfate._base.scene import (
     ALERT,
@@ -21,12 +21,14 @@ from gridfate._base.scene import (
     Layer,
     Lines,
     Marks,
+    Names,
     Scene,
     Texts,
     Window,
     rgba,
 )
 from gridfate.grid import Array
+from gridfate.plot.keys import draw_bar, draw_legend, draw_names, plain
 
 MOST_VECTORS = 20_000  # Beyond this many marks or lines, SVG and PDF hold a bitmap of them.
 NODATA: dict[str, Any] = {"fc": "#F2F2F2", "ec": HATCH, "hatch": "////", "lw": 0}
@@ -36,25 +38,19 @@ SYMBOLS: dict[str, dict[str, Any]] = {
     "triangle": {"marker": "v", **_OUTLINED},
     "square": {"marker": "s", **_OUTLINED},
     "diamond": {"marker": "D", **_OUTLINED},
+    "star": {"marker": "*", **_OUTLINED},
+    "spot": {"marker": "o", **_OUTLINED},
     "dot": {"marker": "o", "color": RIVER, "mew": 0},
 }
 
 
 def draw_map(axes: Axes, scene: Scene) -> None:
     legend = _Map(axes, scene).draw()
-    axes.set_title(scene.title, fontsize=11, loc="left", parse_math=False)
+    axes.set_title(plain(scene.title), fontsize=11, loc="left", parse_math=False)
     if legend:
-        # A fixed distance below the axes, so that it clears their labels whatever their height.
-        anchor = axes.transAxes + ScaledTranslation(0, -0.42, axes.figure.figure.dpi_scale_trans)
-        axes.legend(
-            handles=legend,
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            bbox_transform=anchor,
-            ncols=2 if len(legend) == 4 else 3,
-            frameon=False,
-            fontsize=8.5,
-        )
+        draw_legend(axes, legend)
+    if scene.bar:
+        draw_bar(axes, scene.bar)
 
 
 def draw_close_up(axes: Axes, scene: Scene) -> None:
@@ -109,6 +105,8 @@ class _Map:
                     self._arrows(overlay)
                 case Texts():
                     self._texts(overlay)
+                case Names():
+                    draw_names(self.axes, *self._xy(overlay.rows, overlay.cols), overlay.texts)
         return self.legend
 
     def _xy(self, rows: Array, cols: Array) -> tuple[Array, Array]:
@@ -157,25 +155,27 @@ class _Map:
     def _marks(self, marks: Marks) -> None:
         x, y = self._xy(marks.rows, marks.cols)
         style: dict[str, Any] = {**SYMBOLS[marks.symbol], "ls": "", "ms": marks.size}
+        if marks.colour:
+            style |= {"mfc": marks.colour, "mec": "w" if marks.colour == INK else INK}
+            style["mew"] = min(0.9, marks.size / 7)
         if marks.symbol == "ring":  # On a white halo, so that it shows on any colour.
             style["mew"] = 2 if marks.size > 5 else 1
             halo: dict[str, Any] = {**style, "mec": "w", "mew": style["mew"] + 2}
             self.axes.plot(x, y, **halo)
         self.axes.plot(x, y, **style, gid=marks.name, rasterized=len(x) > MOST_VECTORS)
         if marks.label:
-            style["ms"] = min(marks.size, 9)
+            style["ms"] = max(5, min(marks.size, 9))
             key = Line2D([], [], label=marks.label, **style)
             self.legend.insert(0 if marks.leading else len(self.legend), key)
 
     def _lines(self, lines: Lines) -> None:
-        # One line with gaps draws far faster than a line for each.
-        ends = np.reshape(self._xy(lines.rows.ravel(), lines.cols.ravel()), (2, -1, 2))
-        x, y = np.insert(ends, 2, np.nan, axis=2).reshape(2, -1)[:, :-1]
+        x, y = self._xy(lines.rows, lines.cols)
         style: dict[str, Any] = {"color": lines.colour, "lw": lines.width, "label": lines.label}
         if lines.ringed:
             style |= {"marker": "o", "mfc": "none", "mew": 1.5, "ms": 9}
-        crowded = len(lines.rows) >= MOST_VECTORS
-        self.legend += self.axes.plot(x, y, **style, gid=lines.name, rasterized=crowded)
+        drawn = self.axes.plot(x, y, **style, gid=lines.name, rasterized=len(x) >= 2 * MOST_VECTORS)
+        if lines.label:
+            self.legend += drawn
 
     def _arrows(self, arrows: Arrows) -> None:
         if not len(arrows.rows):

@@ -1,0 +1,66 @@
+"""Sets of cells as runs along rows, whose memory follows their outlines and not their areas."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate.grid import Array
+
+
+class Runs(NamedTuple):
+    """For each run: the set that it is part of, its row, and its columns from `start` to `stop`."""
+
+    owner: Array
+    row: Array
+    start: Array
+    stop: Array
+
+    @classmethod
+    def of_cells(cls, owner: Array, rows: Array, cols: Array) -> "Runs":
+        return cls(owner, rows, cols, cols + 1)
+
+    @classmethod
+    def of_raster(cls, values: Array) -> "Runs":
+        """The runs of equal, non-zero cells, each owned by its value."""
+        changes = np.ones((len(values), values.shape[1] + 1), np.bool_)
+        np.not_equal(values[:, 1:], values[:, :-1], out=changes[:, 1:-1])
+        rows, cols = np.nonzero(changes)
+        starts = np.flatnonzero(cols < values.shape[1])
+        starts = starts[values[rows[starts], cols[starts]] != 0]
+        return cls(values[rows[starts], cols[starts]], rows[starts], cols[starts], cols[starts + 1])
+
+    @classmethod
+    def tidy(cls, parts: Iterable["Runs"], shape: tuple[int, ...]) -> "Runs":
+        """What lies on a grid, in order and with no overlap within a set."""
+        columns = zip(np.zeros((4, 0), np.int64), *parts, strict=True)
+        owner, row, start, stop = map(np.concatenate, columns)
+        start, stop = np.maximum(start, 0), np.minimum(stop, shape[1])
+        kept = (row >= 0) & (row < shape[0]) & (start < stop)
+        # On one line, with a gap after each row so that runs join only within it.
+        base = (owner[kept] * shape[0] + row[kept]) * (shape[1] + 1)
+        order = np.argsort(base + start[kept])
+        low, high = (base + start[kept])[order], np.maximum.accumulate((base + stop[kept])[order])
+        apart = low[1:] > high[:-1]
+        low, high = np.append(low[:1], low[1:][apart]), np.append(high[:-1][apart], high[-1:])
+        line, start = np.divmod(low, shape[1] + 1)
+        return cls(*np.divmod(line, max(shape[0], 1)), start, start + high - low)
+
+    def owned_by(self, owner: int) -> "Runs":
+        return self._replace(owner=np.full(len(self.row), owner))
+
+    def cells(self) -> Iterator[tuple[Array, Array, Array]]:
+        """The owners, rows and columns of the cells, a slice at a time."""
+        lengths = self.stop - self.start
+        cuts = np.flatnonzero(np.diff(np.cumsum(lengths) // runtime.SLICE)) + 1
+        for some in np.split(np.arange(len(lengths)), cuts):
+            which, cols = ranges(self.start[some], self.stop[some])
+            yield self.owner[some][which], self.row[some][which], cols
+
+
+def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
+    """For each whole number in some ranges: which range it is in, and the number."""
+    lengths = np.maximum(stops - starts, 0).astype(np.int64)
+    which = np.repeat(np.arange(len(lengths)), lengths)
+    return which, np.arange(len(which)) + (starts - np.cumsum(lengths) + lengths)[which]

@@ -1,0 +1,61 @@
+"""Ground as shaded relief, and amounts as colours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridfate._base.georef import Georef
+from gridfate._base.scene import Bar, Layer, rgba
+from gridfate.encodings import STEPS
+from gridfate.grid import Array, Mask
+from gridfate.grid.compass import Compass
+
+GROUND = ("#DDE3D0", "#E9E4D4", "#F4F1EC")  # From low to high: pale, so that marks stand out.
+NORTH_WEST = 5
+
+
+def ramp(values: Array, low: float, high: float, stops: Sequence[str]) -> Array:
+    """RGBA bytes that run evenly through some colours, from `low` to `high`."""
+    share = np.nan_to_num((values - low) / (high - low or 1))
+    places, colours = np.linspace(0, 1, len(stops)), rgba(*stops)
+    channels = [np.interp(share, places, channel) for channel in colours.T]
+    return np.stack(channels, axis=-1).round().astype(np.uint8)
+
+
+def painted(cells: Mask, values: Array, bar: Bar) -> Layer:
+    """Some cells in the colours that a bar gives their values."""
+    return Layer(cells, ramp(values, bar.low, bar.high, bar.stops))
+
+
+def light(heights: Array, georef: Georef | None) -> Array:
+    """How bright each pixel is under a sun in the north-west: 1 if level, or if not finite.
+
+    Slopes count against the map's own steepest, so that a polder shows as well as a mountain.
+    """
+    down, across = STEPS[Compass.of_georef(georef).in_grid(NORTH_WEST)]
+    rim = np.pad(np.where(np.isfinite(heights), heights, np.nan), 1, "edge")
+
+    def beside(rows: int, cols: int) -> Array:
+        return rim[1 + rows :, 1 + cols :][: len(heights), : heights.shape[1]]
+
+    rise = beside(-down, 0) - beside(down, 0) + beside(0, -across) - beside(0, across)
+    rise = np.nan_to_num(rise)
+    steep = np.quantile(np.abs(rise[rise != 0]), 0.9) if rise.any() else 1
+    slope = np.tanh(rise / steep)
+    return np.asarray(1 + np.where(slope > 0, 0.07, 0.3) * slope)
+
+
+def shaded(pixels: Array, brightness: Array) -> Array:
+    """RGBA bytes under a `light`."""
+    lit = pixels.copy()
+    lit[..., :3] = np.minimum(pixels[..., :3] * brightness[..., np.newaxis], 255)
+    return lit
+
+
+def relief(heights: Array, georef: Georef | None) -> Layer:
+    """The heights of a window, as reals with NaN on nodata."""
+    finite = heights[np.isfinite(heights)]
+    if not len(finite):
+        return Layer(~np.isnan(heights), GROUND[0])
+    colours = ramp(heights, finite.min(), finite.max(), GROUND)
+    return Layer(~np.isnan(heights), shaded(colours, light(heights, georef)))

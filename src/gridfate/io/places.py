@@ -1,0 +1,152 @@
+"""Read named places from any kind of file, and put them on a raster."""
+
+import os
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gridfate._base.ground import Ground, locate
+from gridfate._base.places import NO_POSITION, OFF_THE_MAP, Places
+from gridfate._base.placing import frame_places, is_geo_frame, place_shapes
+from gridfate._base.runs import Runs
+from gridfate._base.text import decode_text
+from gridfate.errors import InputError, blaming, quote, require
+from gridfate.grid import as_companion, without
+from gridfate.io.place_tables import KINDS, Listed, find_heading, numbered_heading, read_rows
+from gridfate.io.reading import read
+from gridfate.io.stored import read_bytes
+from gridfate.io.vectors import read_features
+
+VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".gpx", ".gdb")
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+
+
+def read_places(
+    source: Any,
+    raster: Any,
+    *,
+    columns: Sequence[str | int] | None = None,
+    lonlat: bool | None = None,
+    place_crs: str | None = None,
+) -> Places:
+    """Read places, with their names and columns, and find their cells on a raster.
+
+    A point is its cell, and a line every cell that it touches. A polygon is the cells whose centres
+    it holds, or if there are none, those that it touches.
+
+    Parameters
+    ----------
+    source
+        A vector file, with its layer after a colon if it has several; a CSV of coordinates; a
+        GeoDataFrame; or a raster that lines up, in which each non-zero value is a place.
+    raster
+        The grid to put them on: a `Raster`, a DataArray or an array.
+    columns
+        A CSV's two columns of x and y, by name or by number from 1, if they are not named as usual.
+    lonlat
+        True if a CSV's ``x`` and ``y`` are longitude and latitude, and false if they are the map's.
+    place_crs
+        The coordinate system of a source that has none or a wrong one.
+
+    Returns
+    -------
+    Places
+        One for each row of the source, those off the map too.
+    """
+    (values, _, _), ground = locate(raster, "raster")
+    if np.ndim(values) != 2:
+        raise InputError(f"raster must have 2 dimensions, but its shape is {np.shape(values)}")
+    height, width = np.shape(values)
+    shape = height, width
+    if columns is not None and (isinstance(columns, str) or len(set(columns)) != 2):
+        raise InputError(f"columns must be two different names or numbers, not {columns!r}")
+    if is_geo_frame(source):
+        return frame_places(source, ground.georef, shape, place_crs)
+    if not isinstance(source, str | os.PathLike):
+        return _zones(source, ground, shape)
+
+    path, layer = split_layer(os.fspath(source))
+    if _is_vector(path):
+        path.stat()  # Only files on disk: GDAL would take other names for addresses.
+        with blaming(source):
+            shapes, crs, own = read_features(path, layer)
+            return place_shapes(shapes, place_crs or crs, own, ground.georef, shape)
+    if Path(path.name.lower().removesuffix(".gz")).suffix not in TEXT_SUFFIXES:
+        mask = read(source)
+        with blaming(source):
+            return _zones(mask, ground, shape)
+    wanted = None if columns is None else [str(column).strip().casefold() for column in columns]
+    with blaming(source):
+        text = decode_text(read_bytes(path))
+        heading = find_heading(text, wanted, _kinds(ground, lonlat, place_crs))
+    if heading is None and not wanted:
+        with suppress(InputError):  # It may be a mask.
+            return _zones(read(source), ground, shape)
+    with blaming(source):
+        heading = heading or numbered_heading(text, wanted, lonlat is not None or bool(place_crs))
+        return _listed(read_rows(heading), ground, shape, bool(lonlat), place_crs)
+
+
+def split_layer(name: str) -> tuple[Path, str | None]:
+    """A file, and the layer that is named after it."""
+    file, _, layer = name.rpartition(":")
+    has_layer = not os.path.lexists(name) and _is_vector(Path(file))
+    return (Path(file), layer) if has_layer else (Path(name), None)
+
+
+def _is_vector(path: Path) -> bool:
+    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return any(member.lower().endswith(".shp") for member in archive.namelist())
+    return path.suffix.lower() in VECTOR_SUFFIXES
+
+
+def _kinds(ground: Ground, lonlat: bool | None, crs: str | None) -> list[str]:
+    """The kinds of coordinates, the best first for a table that has several."""
+    if ground.georef is None:
+        return sorted(KINDS, key=lambda kind: kind != "cells")
+    if not lonlat and (lonlat is False or crs or not ground.georef.unit):
+        return sorted(KINDS, key=lambda kind: kind in ("lonlat", "cells"))
+    return list(KINDS)
+
+
+def _zones(raster: Any, ground: Ground, shape: tuple[int, int]) -> Places:
+    """A place for each non-zero value."""
+    values, missing = as_companion(ground.companion(raster, "the mask", shape), "the mask", shape)
+    runs = Runs.of_raster(np.where(without(values != 0, missing), values, values.dtype.type(0)))
+    zones, owner = np.unique(runs.owner, return_inverse=True)
+    runs = Runs.tidy([runs._replace(owner=owner)], shape)
+    return Places(shape, ground.georef, runs, np.full(len(zones), "", object), {"id": zones})
+
+
+def _listed(
+    listed: Listed, ground: Ground, shape: tuple[int, int], lonlat: bool, crs: str | None
+) -> Places:
+    kind, positions, columns = listed
+    if kind == "cells":
+        known = np.flatnonzero(np.isfinite(positions).all(axis=1))
+        if (positions[known] % 1).any():
+            raise InputError("its rows and columns must be whole numbers")
+        cells = np.clip(positions[known], -1, max(shape)).astype(np.int64)
+        runs = Runs.tidy([Runs.of_cells(known, *cells.T)], shape)
+        notes = np.full(len(positions), NO_POSITION, object)
+        notes[known], notes[runs.owner] = OFF_THE_MAP, ""
+        return Places(shape, ground.georef, runs, notes, columns)
+    shapely = require("shapely", "geo", "a place on the map")
+    if kind == "wkt":
+        shapes = shapely.from_wkt(positions, on_invalid="ignore")
+        for text in positions[shapely.is_missing(shapes) & (positions != "")]:
+            raise InputError(f"{quote(text)} is not a shape in well-known text")
+    else:
+        shapes = shapely.points(positions.astype(float))
+        shapes[~np.isfinite(positions).all(axis=1)] = None
+    georef = ground.georef
+    own = georef.crs or "EPSG:4326" if georef and georef.unit else None
+    in_degrees = kind == "lonlat" or (lonlat and kind != "map")
+    if crs is None or (kind == "lonlat" and georef and not georef.with_crs(crs).geographic):
+        crs = "EPSG:4326" if in_degrees else own
+    return place_shapes(shapes, crs, columns, georef, shape)

@@ -1,0 +1,136 @@
+"""Write a table as CSV, GeoJSON or GeoPackage."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.files import PathName, replacing
+from gridfate._base.georef import Georef
+from gridfate.errors import InputError, require
+from gridfate.grid import Array
+from gridfate.io.vectors import check_one_layer, feature_bytes
+
+TABLE_SUFFIXES = (".csv", ".geojson", ".json", ".gpkg")
+ROWS_AT_A_TIME = 20_000
+_FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\n]")  # As a spreadsheet would take it.
+
+
+@dataclass(frozen=True)
+class LazyTable:
+    """A table whose rows are made when they are asked for, so that a long one is never whole."""
+
+    length: int
+    rows_at: Callable[[Array], Array]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, which: slice | Array) -> Array:
+        return self.rows_at(
+            np.arange(*which.indices(self.length)) if isinstance(which, slice) else which
+        )
+
+
+def write_table(
+    path: PathName,
+    rows: Array | LazyTable,
+    georef: Georef | None = None,
+    *,
+    shapes: Array | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Write a table as CSV, GeoJSON or GeoPackage, whole or not at all.
+
+    Parameters
+    ----------
+    georef
+        The map that the rows lie on. GeoJSON is in longitude and latitude, and needs its system.
+    shapes
+        A Shapely geometry for each row, in the map's coordinates. CSV gets them as a column
+        ``WKT``. Without them, rows are points at their ``x, y``.
+    """
+    suffix, names = Path(path).suffix.lower(), rows[:0].dtype.names or ()
+    if shapes is not None and len(shapes) != len(rows):
+        raise InputError(f"there are {len(shapes):,} shapes for {len(rows):,} rows")
+    placed = shapes is not None or {"x", "y"} <= set(names)
+    check_one_layer(path)
+    with replacing(path, overwrite=overwrite, suffixes=TABLE_SUFFIXES) as partial:
+        if suffix == ".csv":
+            with partial.open("w", encoding="utf-8", newline="") as stream:
+                _write_csv(stream, rows, shapes)
+        elif suffix != ".gpkg" and not (placed and georef and georef.unit):
+            raise InputError(f"{path}: GeoJSON needs places in a known coordinate system")
+        elif suffix != ".gpkg" and shapes is None and georef:
+            with partial.open("w", encoding="utf-8", newline="") as stream:
+                _write_points(stream, rows, georef)
+        else:
+            whole = rows[:]
+            if placed and shapes is None:
+                shapes = require("shapely", "geo", "GeoPackage").points(whole["x"], whole["y"])
+                shapes[~np.isfinite(whole["x"])] = None
+            partial.write_bytes(feature_bytes(Path(path), whole, shapes, georef))
+
+
+def _batches(rows: Array | LazyTable) -> Iterator[tuple[slice, Array]]:
+    parts = runtime.slices(0, len(rows), ROWS_AT_A_TIME)
+    return ((part, rows[part]) for part in runtime.in_turn("writing", parts) if len(rows))
+
+
+def _write_csv(stream: TextIO, rows: Array | LazyTable, shapes: Array | None) -> None:
+    names = rows[:0].dtype.names or ()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow([*map(_cell, names), *["WKT"] * (shapes is not None)])
+    for part, some in _batches(rows):
+        columns = [_cells(some[name]) for name in names]
+        if shapes is not None:
+            columns.append(require("shapely", "geo", "shapes").to_wkt(shapes[part], -1).tolist())
+        writer.writerows(zip(*columns, strict=True))
+
+
+def _cells(column: Array) -> Any:
+    plain = column.dtype.kind in "biu" or (column.dtype.kind == "f" and not np.isnan(column).any())
+    return column.tolist() if plain else map(_cell, column.tolist())
+
+
+def _cell(value: Any) -> Any:
+    """NaN is left empty, and an apostrophe keeps a spreadsheet from running text."""
+    if not isinstance(value, str):
+        return None if isinstance(value, float) and math.isnan(value) else value
+    text = value.replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def records(rows: Array) -> list[dict[str, Any]]:
+    """A table as strict JSON values: NaN and an infinite level become ``None``."""
+    names = rows.dtype.names or ()
+    return [dict(zip(names, map(finite, row), strict=True)) for row in rows.tolist()]
+
+
+def finite(value: Any) -> Any:
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    return value
+
+
+def _write_points(stream: TextIO, rows: Array | LazyTable, georef: Georef) -> None:
+    """A batch at a time, where GDAL would need the whole table."""
+    stream.write('{"type": "FeatureCollection", "features": [')
+    separator = "\n"
+    for _, some in _batches(rows):
+        known = np.isfinite(some["x"])
+        places = np.zeros((len(some), 2))
+        places[known] = np.column_stack(georef.lonlat(some["x"][known], some["y"][known])).round(8)
+        for place, is_known, properties in zip(places.tolist(), known, records(some), strict=True):
+            point = {"type": "Point", "coordinates": place} if is_known else None
+            feature = {"type": "Feature", "geometry": point, "properties": properties}
+            stream.write(separator + json.dumps(feature, allow_nan=False, default=str))
+            separator = ",\n"
+    stream.write("\n]}\n")
