@@ -4,6 +4,7 @@ import argparse
 
 import appetite
 import commands
+import flooding
 import huge
 import peers
 import scaling
@@ -11,6 +12,7 @@ import scaling
 QUICK = {
     "peers": peers.synthetic,
     "real": peers.real,
+    "sea": flooding.run,
     "early": peers.early_split,
     "judge": commands.judge,
     "compile": commands.compilation,

@@ -1,6 +1,6 @@
 """Write the rasters that the guides use into a folder: ``python examples/make_data.py FOLDER``.
 
-The coast is Matplotlib's sample of topography and sea depth. The rest is made up here.
+All of them are made up here.
 """
 
 import heapq
@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from matplotlib import cbook
 
 import gridfate as gf
 
@@ -40,11 +39,33 @@ def land_cover():
     return cover, gf.io.Georef((100, 0, 500_000, 0, -100, 5_300_000), "EPSG:32632")
 
 
-def coast():
-    with cbook.get_sample_data("topobathy.npz") as sample:
-        levels, lon, lat = sample["topo"][::-1], sample["longitude"] - 360, sample["latitude"]
-    dx, dy = np.ptp(lon) / (len(lon) - 1), np.ptp(lat) / (len(lat) - 1)
-    return levels, gf.io.Georef((dx, 0, lon[0] - dx / 2, 0, -dy, lat[-1] + dy / 2), "EPSG:4326")
+def polder():
+    """Heights in metres, with the sea as nodata: a sea dyke, two polders, a mound and hills."""
+    rows, cols = np.indices((200, 260))
+    inland = cols - 38 - 14 * np.sin(rows / 33) - 5 * np.sin(rows / 11)  # Cells from the dyke.
+    rough = hills(rows.shape, 3, 1.7)
+
+    def ridge(distance, crest, width):
+        return (crest + 3) * np.exp(-((distance / width) ** 4)) - 3
+
+    ground = 2.2 * rough - 1.8 + (0.4 + rough) * np.maximum(cols - 165 - 40 * rough, 0) / 5
+    sea_dyke = ridge(inland, 4.6 - 1.8 * np.exp(-(((rows - 62) / 7) ** 2)), 3)
+    inner_dyke = np.where(inland > 0, ridge(rows - 128 - 0.12 * inland, 3.5, 2.5), -3)
+    mound = ridge(np.hypot(rows - 48, cols - 112), 5, 9)
+    heights = np.maximum.reduce(
+        [np.where(inland > 0, ground, inland / 20), sea_dyke, inner_dyke, mound]
+    )
+    heights = np.ma.masked_where(inland < -9, heights.round(2).astype(np.float32))
+    return heights, gf.io.Georef((25, 0, 400_000, 0, -25, 5_950_000), "EPSG:32632")
+
+
+TOWNS = """\
+name,people,x,y
+Mound,420,402810,5948790
+Old Polder,1300,402300,5947500
+New Polder,2100,402700,5945700
+Hillfoot,5200,405700,5946900
+"""
 
 
 def rivers():
@@ -69,8 +90,9 @@ def rivers():
 
 def write_all(folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for make, name in ((land_cover, "cover"), (coast, "coast"), (rivers, "rivers")):
+    for make, name in ((land_cover, "cover"), (polder, "polder"), (rivers, "rivers")):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
+    Path(folder, "towns.csv").write_text(TOWNS)
     np.save(Path(folder, "noise.npy"), np.random.RandomState(0).random_sample((256, 256)))
 
 

@@ -1,6 +1,7 @@
 """Draw the pictures of the README and the guides: ``make pictures``."""
 
 import io
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from PIL import Image
 
 import gridfate as gf
 
-from make_data import coast, hills, land_cover, rivers
+from make_data import hills, land_cover, rivers, write_all
 
 HERE = Path(__file__).parent
 
@@ -19,7 +20,7 @@ def save(figure, name):
     stream = io.BytesIO()
     figure.savefig(stream, format="png", dpi=96)
     image = Image.open(stream).convert("RGB")
-    reduced = image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    reduced = image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     reduced.save(HERE.parent / "docs" / "images" / f"{name}.png", optimize=True)
 
 
@@ -49,14 +50,16 @@ def main():
     save(three_systems(), "three-systems")
     cover, place = land_cover()
     save(gf.erode(cover == 3, min_size=500).plot(georef=place), "habitat")
-    levels, place = coast()
-    save(gf.flood(levels, track="water").plot(at=50, georef=place), "sea-level")
+    with tempfile.TemporaryDirectory() as folder:
+        write_all(folder)
+        dem = gf.io.read(Path(folder, "polder.tif"))
+        towns = gf.io.read_places(Path(folder, "towns.csv"), dem)
+    save(gf.flood(dem, sea="nodata").plot(at=3, places=towns, mainland="right"), "sea-level")
     codes, place = rivers()
     save(gf.drain(codes, encoding="esri").plot(georef=place), "rivers")
     water = gf.flood(np.random.RandomState(0).random_sample((256, 256)), track="water")
-    rows = np.indices(water.shape)[0]
-    level = water.critical_time(rows == 0, rows == 255)
-    save(water.plot(at=level, title=f"Top and bottom join at level {level:.4f}"), "percolation")
+    title = f"Top and bottom join at level {water.critical_time('top', 'bottom'):.4f}"
+    save(water.plot(between=("top", "bottom"), title=title), "percolation")
     save(gf.erode(np.loadtxt(HERE / "iceberg.txt", int, skiprows=1)).plot(), "iceberg")
 
 

@@ -59,6 +59,10 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
         assert result.count_at(t) == len(pieces[t])
         assert result.labels_at(t).tolist() == raster(labels, result.shape)
 
+    largest = [max(map(len, pieces[t]), default=0) for t in times]
+    assert result.largest_at(times[::-1]).tolist() == largest[::-1]
+    assert result.largest_at(times[-1]) == largest[-1]
+
     weights = np.arange(math.prod(result.shape)).reshape(result.shape) / 4
     weighed = {row[1:3]: row for row in result.weighted_events(weights).tolist()}
     rows = result.events.tolist()
@@ -83,6 +87,12 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
     for a, b in itertools.pairwise(places):
         sets = [{place} if isinstance(place, tuple) else cells(place) for place in (a, b)]
         assert result.critical_time(a, b) == critical(*sets)
+        time, neck = critical(*sets), result.neck(a, b)
+        assert (neck is None) == (time in (None, times[0]))
+        if neck:
+            before, after = states[times[times.index(time) - 1]], states[time]
+            assert neck in before ^ after
+            assert oracles.lies_between(neck, *sets, before | after, connectivity)
         expected = {cell: critical(sets[0], {cell}) for cell in oracles.cells_of(result.shape)}
         if shrinking:
             expected = {cell: None if t == times[0] else t for cell, t in expected.items()}

@@ -80,6 +80,25 @@ def joined(state, a, b, connectivity=4):
     return bool(reach(a & state, state, connectivity) & b)
 
 
+def lies_between(cell, a, b, state, connectivity=4):
+    """Whether some way from one set to the other passes through a cell, and no cell twice.
+
+    By Menger's theorem it does unless one other cell cuts it off from both.
+    """
+    if not all(joined(state, {cell}, end, connectivity) for end in (a, b)):
+        return False
+    return all(joined(state - {cut}, {cell}, a | b, connectivity) for cut in state - {cell})
+
+
+def flood(ground, sea, connectivity=4):
+    """The wet cells at each level. `ground` has their heights, and the rest of `sea` is water."""
+    wet = {}
+    for level in [-float("inf"), *sorted(set(ground.values()))]:
+        low = {cell for cell in ground if ground[cell] <= level} | (sea - set(ground))
+        wet[level] = reach(sea & low, low, connectivity) & set(ground)
+    return wet
+
+
 def walk(arrows, cell, shape):
     """The cells of a walk, why it ends, and the cells where it does. A pit's arrow is None."""
     path = [cell]

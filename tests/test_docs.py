@@ -15,6 +15,7 @@ from gridfate.cli.terminal import COMPILING
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+OWN_PAGES = {"flood": "flooding"}
 
 
 def blocks(page, kind):
@@ -51,7 +52,9 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_option_is_in_the_manual(name):
-    documented = re.findall(r"(?<![\w-])--?\w[\w-]*", (ROOT / "docs/cli.md").read_text("utf-8"))
+    pages = [page for page in ("cli", OWN_PAGES.get(name)) if page]
+    manual = "".join((ROOT / f"docs/{page}.md").read_text("utf-8") for page in pages)
+    documented = re.findall(r"(?<![\w-])--?\w[\w-]*", manual)
     options = cli.get_command(None, name).params
     words = [word for option in options for word in option.opts + option.secondary_opts]
     assert [word for word in words if word.startswith("-") and word not in documented] == []

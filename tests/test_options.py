@@ -143,7 +143,8 @@ class TestHistories:
     def test_curve(self, command, given, ask):
         ask(*given(command), "--curve", "curve.csv")
         rows = {"erode": "0,1 1,2 3,1 4,0", "grow": "0,2 1,1", "flood": "-inf,1 2,2 9,1 12,0"}
-        assert Path("curve.csv").read_text().split() == ["time,count", *rows[command].split()]
+        written = [",".join(row.split(",")[:2]) for row in Path("curve.csv").read_text().split()]
+        assert written == ["time,count", *rows[command].split()]
 
     def test_animate_has_a_frame_for_each_change(self, command, given, ask):
         ask(*given(command), "--animate", "run.gif")

@@ -57,13 +57,20 @@ def test_links_have_their_middles():
     [
         (lambda: gf.erode([[9, 2, 9]]), "0,1 1,2 3,0"),
         (lambda: gf.grow_points([(0, 0), (0, 5)]), "0,2 2,1"),
-        (lambda: gf.flood([[2.5, 0.25, 2.5]]), "-inf,1 0.25,2 2.5,0"),
-        (lambda: gf.flood([[2**60 + 1]], track="water"), f"-inf,0 {2**60 + 1},1"),
+        (
+            lambda: gf.flood([[2.5, 0.25, 2.5]]),
+            "-inf,1,0.0,0.0,3 0.25,2,1.0,0.0,1 2.5,0,3.0,2.25,0",
+        ),
+        (
+            lambda: gf.flood([[2**60 + 1]], track="water"),
+            f"-inf,0,0.0,0.0,0 {2**60 + 1},1,1.0,0.0,1",
+        ),
     ],
 )
 def test_a_curve_begins_with_the_first_count(tmp_path, result, rows):
     gf.io.write_table(tmp_path / "curve.csv", gf.io.curve_table(result()))
-    assert (tmp_path / "curve.csv").read_text().split() == ["time,count", *rows.split()]
+    header = "time,count" + ",area,volume,largest" * ("inf" in rows)
+    assert (tmp_path / "curve.csv").read_text().split() == [header, *rows.split()]
 
 
 @pytest.mark.parametrize("length", [0, 1, 20_001])

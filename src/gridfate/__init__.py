@@ -7,7 +7,7 @@ from gridfate.drainage import Drainage, drain
 from gridfate.encodings import ENCODINGS, Encoding, fitting_encodings
 from gridfate.erosion import Erosion, erode
 from gridfate.errors import InputError, InputWarning, MissingExtraError
-from gridfate.flooding import flood
+from gridfate.flooding import Flooding, flood
 from gridfate.grid import NEVER
 from gridfate.growth import Growth, grow
 from gridfate.history import History
@@ -26,6 +26,7 @@ __all__ = [
     "Drainage",
     "Encoding",
     "Erosion",
+    "Flooding",
     "Growth",
     "History",
     "InputError",

@@ -1,27 +1,163 @@
 """Flood: a water level rises over a surface."""
 
-from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from gridfate._base.ground import locate_grid
-from gridfate._engine.clock import LEVELS
-from gridfate._engine.frame import Frame
-from gridfate._engine.pieces import PieceSolver
-from gridfate._engine.scale import Scale
-from gridfate.errors import InputError
-from gridfate.grid import Number, as_connectivity, as_min_size
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfate._base.georef import Georef
+from gridfate._base.ground import Ground, locate_grid
+from gridfate._base.result import lazy
+from gridfate._base.spacing import Spacing, SpacingLike
+from gridfate._engine.exposure import exposure
+from gridfate._engine.water import Water
+from gridfate.errors import InputError, Parameter, warn
+from gridfate.grid import Array, Cell, Number, as_connectivity, as_min_size
 from gridfate.grid.labelled import GridLike
 from gridfate.history import History
+from gridfate.landmarks import Land, PlaceLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gridfate._scenes.moments import Focus
+    from gridfate._scenes.pieces import Storyboard
+
+
+class Flooding(History):
+    """The history of rising water, as `flood` returns it."""
+
+    def __init__(self, water: Water, ground: Ground, spacing: Spacing) -> None:
+        super().__init__(water.pieces, ground, water.missing)
+        self._water, self._spacing = water, spacing
+
+    @lazy
+    def level(self) -> "np.ma.MaskedArray[Any, Any]":
+        """A raster of the level from which each cell is under water, masked where it never is."""
+        return self._solver.times_of(self._solver.keys)
+
+    def depth_at(self, t: Number) -> Array:
+        """The depth of the water at a level.
+
+        Returns
+        -------
+        numpy.ndarray
+            A raster of ``t - surface`` where ``level <= t``, and 0 elsewhere.
+        """
+        return self._water.depth_at(self.clock.as_time(t))
+
+    def area_at(self, t: ArrayLike) -> Any:
+        """The wet ground outside the sea, at a level or at each of an array of them.
+
+        A call is one pass over the grid, however many levels it has.
+        """
+        return self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[0])
+
+    def volume_at(self, t: ArrayLike) -> Any:
+        """The water on that ground: its area times its mean depth."""
+        return self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[1])
+
+    def spill(self, place: PlaceLike) -> Cell | None:
+        """The cell over which the sea first gets to a place: the highest on a lowest way there.
+
+        Returns
+        -------
+        tuple or None
+            A cell of the place itself if nothing higher shields it, as always with no `sea`.
+            ``None`` if the water never gets there.
+        """
+        return self._water.spill(self._land.cells(place))
+
+    def report(
+        self, places: PlaceLike, *, mainland: PlaceLike | None = None, at: Number | None = None
+    ) -> Array:
+        """When each of some places floods, and when it is cut off from the mainland.
+
+        Parameters
+        ----------
+        places
+            `Places` or a GeoDataFrame. Any other place makes one row.
+
+        Returns
+        -------
+        numpy.ndarray
+            A row for each place, with its own columns first. ``ground`` is its lowest height, and
+            ``flood_level`` when the first of its cells floods. With a sea come ``spill_row,
+            spill_col``, and with a mainland ``cut_off_level, neck_row, neck_col``; on a map also
+            their ``x, y``. With `at` come the greatest ``depth``, ``wet_share`` and ``state``.
+            A level is ``inf`` if it never comes, and ``note`` says why a row has gaps.
+        """
+        listed = self._land.places(places)
+        cells = None if mainland is None else self._some_cells(mainland, "mainland")
+        level = None if at is None else self.clock.as_time(at)
+        return listed.beside(exposure(self._water, listed, cells, level, self.georef))
+
+    def _some_cells(self, place: PlaceLike, name: str) -> Array:
+        cells = self._land.cells(place)
+        if not len(cells) or (self._missing is not None and self._missing.ravel()[cells].all()):
+            raise InputError(Parameter(name), " has no cell with data")
+        return cells
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        at: Number | None = None,
+        georef: Georef | None = None,
+        title: str | None = None,
+        between: tuple[PlaceLike, PlaceLike] | None = None,
+        origin: PlaceLike | None = None,
+        places: PlaceLike | None = None,
+        mainland: PlaceLike | None = None,
+    ) -> "Figure":
+        """As `History.plot`. Real ground is drawn as relief, with the water by its depth.
+
+        `places` are marked by their state, with their spill points. Land that is cut off from
+        `mainland` is tinted.
+        """
+        from gridfate.plot.figures import draw
+
+        focus = self._focus(between, origin)
+        return draw(self._storyboard(georef, focus, places, mainland).still(at, title), ax)
+
+    def _storyboard(
+        self,
+        georef: Georef | None,
+        focus: "Focus",
+        places: PlaceLike | None = None,
+        mainland: PlaceLike | None = None,
+    ) -> "Storyboard":
+        from gridfate._scenes.coast import Coast
+
+        water, spacing = self._water, self._spacing
+        if georef and not self.georef:
+            spacing = spacing.placed(georef)
+        georef = georef or self.georef
+        if focus.origin is not None and not self.shrinking and water.sea is None:
+            water = Water(water.surface, focus.origin.flat(), water.missing, shrinking=False)
+        if (
+            water.sea is None
+            and places is None
+            and mainland is None
+            and not (georef and self.shrinking)
+        ):
+            return super()._storyboard(georef, focus)
+        listed = None if places is None else self._land.places(places)
+        held = focus.origin if self.shrinking else None
+        held = held if mainland is None else self._land.places(mainland)
+        return Coast(water, spacing, georef, focus, listed, held)
 
 
 def flood(
     surface: GridLike,
     *,
+    sea: PlaceLike | None = None,
     track: Literal["land", "water"] = "land",
+    spacing: SpacingLike = None,
     connectivity: int | None = None,
     min_size: int = 1,
     nodata: Number | None = None,
-) -> History:
+) -> Flooding:
     """Raise a water level over a surface, and track the pieces of land or of water.
 
     Parameters
@@ -29,9 +165,14 @@ def flood(
     surface
         A 2-D grid of levels. Masked cells, NaN and `nodata` are neither land nor water.
         A `Raster` or a DataArray brings its nodata and its place on the map.
+    sea
+        A place from which alone the water comes, so that land behind a dyke stays dry until the
+        dyke is topped. Nodata within it is open water, and other nodata stops water. ``"nodata"``
+        is all the nodata that is joined to the border. With no sea, every hollow fills.
     track
-        ``"land"`` follows the cells above the level, which split. ``"water"`` follows those at or
-        below it, which merge.
+        ``"land"`` follows the dry cells, which split. ``"water"`` follows the wet, which merge.
+    spacing
+        A cell's size, or its height and width. By default the map's in metres, or else 1.
     connectivity
         4 (the default) joins cells through sides, and 8 through corners too.
     min_size
@@ -39,8 +180,8 @@ def flood(
 
     Returns
     -------
-    History
-        The pieces at every level. Its times keep the surface's type.
+    Flooding
+        The pieces at every level, and the water. Its times keep the surface's type.
 
     Notes
     -----
@@ -51,14 +192,21 @@ def flood(
     >>> land = flood([[5, 2, 7]])
     >>> land.times.tolist(), land.counts.tolist()
     ([2, 5, 7], [2, 1, 0])
-    >>> land.critical_time((0, 0), (0, 2))
-    2
+    >>> polder = flood([[-3, 4, 1, 9]], sea="left")
+    >>> polder.level.tolist(), polder.spill((0, 2)), polder.volume_at([3, 5]).tolist()
+    ([[-3, 4, 4, 9]], (0, 1), [0.0, 5.0])
     """
     if track not in ("land", "water"):
         raise InputError(f"track must be 'land' or 'water', not {track!r}")
     connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
     grid, ground = locate_grid(surface, "surface", nodata)
-    frame = Frame(grid.values.shape)
-    scale = Scale.fitting(replace(LEVELS, shrinking=track == "land"), grid.values)
-    solver = PieceSolver(scale.framed_keys(grid, frame), frame, scale, connectivity, min_size)
-    return History(solver, ground, grid.missing)
+    shape = len(grid.values), grid.values.shape[1]
+    sizes = Spacing(spacing, ground.georef, shape)
+    land = Land(shape, ground, grid.missing, connectivity)
+    cells = None if sea is None else land.cells(sea, shore=False)
+    if cells is not None and not len(cells):
+        raise InputError(Parameter("sea"), " selects no cell of the map")
+    water = Water.on(grid, cells, track == "land", connectivity, min_size)
+    if water.is_landlocked():
+        warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
+    return Flooding(water, ground, sizes)

@@ -1,8 +1,10 @@
 """The pieces of a grid through time, as erosion, growth and flood all report them."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridfate._base.georef import Georef
 from gridfate._base.ground import Ground
@@ -10,7 +12,7 @@ from gridfate._base.result import Gaps, GridResult, lazy
 from gridfate._engine.clock import LEVELS, YEARS, Clock
 from gridfate._engine.pieces import PieceSolver
 from gridfate.errors import InputError
-from gridfate.grid import Array, Mask, Number, as_companion, refuse_any
+from gridfate.grid import Array, Cell, Mask, Number, as_companion, refuse_any
 from gridfate.grid.labelled import GridLike
 from gridfate.landmarks import Land, PlaceLike
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from gridfate._base.files import PathName
+    from gridfate._scenes.moments import Focus
     from gridfate._scenes.pieces import Storyboard
     from gridfate._scenes.stories import Story
 
@@ -114,8 +117,25 @@ class History(GridResult):
         """
         return self._solver.labels_at(self.clock.as_time(t))
 
+    def largest_at(self, t: ArrayLike) -> Any:
+        """The cells of the largest piece, at a time or at each of an array of times.
+
+        A call is one pass over the grid, however many times it has.
+        """
+        return self._at_each(t, self._solver.largest_at)
+
+    def _at_each(self, t: ArrayLike, measure: Callable[[Array], Array]) -> Any:
+        """`measure` takes distinct times, ascending."""
+        times = self.clock.as_times(t)
+        distinct, which = np.unique(times.ravel(), return_inverse=True)
+        found = measure(distinct)[which].reshape(times.shape)
+        return found if found.ndim else found.item()
+
     def critical_time(self, a: PlaceLike, b: PlaceLike) -> Any:
-        """When two places part, or first join. Each is a cell or a boolean mask.
+        """When two places part, or first join.
+
+        A place is a cell, a boolean mask, `Places`, a GeoDataFrame, or one of ``"top"``,
+        ``"bottom"``, ``"left"``, ``"right"``, ``"edges"`` and ``"nodata"``.
 
         Returns
         -------
@@ -136,6 +156,17 @@ class History(GridResult):
         """
         return self._solver.critical_times(self._land.cells(a))
 
+    def neck(self, a: PlaceLike, b: PlaceLike) -> Cell | None:
+        """Where two places part, or first join.
+
+        Returns
+        -------
+        tuple or None
+            A cell that changes at `critical_time`, on a way between the two. ``None`` if no cell
+            does: they never part or join, or are so from the start.
+        """
+        return self._solver.neck(self._land.cells(a), self._land.cells(b))
+
     @property
     def _land(self) -> Land:
         return Land(self.shape, self._ground, self._missing, self.connectivity)
@@ -150,10 +181,13 @@ class History(GridResult):
         at: Number | None = None,
         georef: Georef | None = None,
         title: str | None = None,
+        between: tuple[PlaceLike, PlaceLike] | None = None,
+        origin: PlaceLike | None = None,
     ) -> "Figure":
         """Draw the map at the deciding moment, or `at` a time, beside the count over time.
 
         `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
+        `between` shows when and where two places part or join, and `origin` what is joined to one.
 
         Returns
         -------
@@ -162,7 +196,7 @@ class History(GridResult):
         """
         from gridfate.plot.figures import draw
 
-        return draw(self._storyboard(georef).still(at, title), ax)
+        return draw(self._storyboard(georef, self._focus(between, origin)).still(at, title), ax)
 
     def animate(
         self,
@@ -171,8 +205,12 @@ class History(GridResult):
         frames: int = 40,
         georef: Georef | None = None,
         overwrite: bool = False,
+        until: Number | None = None,
+        origin: PlaceLike | None = None,
     ) -> list[Any]:
         """Write a GIF of at most `frames` moments, the deciding one among them.
+
+        It ends at `until`, if that is given. `origin` is as for `plot`.
 
         Returns
         -------
@@ -187,16 +225,25 @@ class History(GridResult):
                 f"frames must be a whole number from 3 to {MOST_FRAMES}, not {frames!r}"
             )
         with replacing(path, overwrite=overwrite, suffixes=(".gif",)) as partial:
-            board = self._storyboard(georef)
-            times = board.frame_times(frames)
+            board = self._storyboard(georef, self._focus(None, origin))
+            times = board.frame_times(frames, None if until is None else self.clock.as_time(until))
             write_gif(partial, board.frames(times), self.shape, times.index(board.story.deciding))
         return times
 
-    def _storyboard(self, georef: Georef | None) -> "Storyboard":
+    def _focus(self, between: Any, origin: PlaceLike | None) -> "Focus":
+        from gridfate._scenes.moments import Focus
+
+        if between is not None and len(between) != 2:
+            raise InputError(f"between must be two places, not {len(between)}")
+        find = self._land.places
+        pair = None if between is None else (find(between[0]), find(between[1]))
+        return Focus(pair, None if origin is None else find(origin))
+
+    def _storyboard(self, georef: Georef | None, focus: "Focus") -> "Storyboard":
         from gridfate._scenes.pieces import Storyboard
 
         georef = georef or self.georef
-        return Storyboard(self._solver, self._story(), georef, self._missing, self._walls)
+        return Storyboard(self._solver, self._story(), georef, self._missing, self._walls, focus)
 
     def _story(self) -> "Story":
         from gridfate._scenes.stories import flood_story

@@ -45,7 +45,7 @@ class Land(NamedTuple):
     def places(self, source: Any, *, shore: bool = True) -> Places:
         """`Places` or a GeoDataFrame as they are, and any other place as one."""
         if isinstance(source, str):
-            return self._named(source.lower(), shore)
+            return self._named(source.lower(), shore).named(source)
         if is_geo_frame(source):
             return frame_places(source, self.ground.georef, self.shape)
         if not isinstance(source, Places):

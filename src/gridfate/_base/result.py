@@ -16,6 +16,8 @@ Value = TypeVar("Value")
 def frozen(value: Value) -> Value:
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
+        if hasattr(value, "_mask"):  # Through `mask` we would freeze only a view.
+            frozen(np.ma.getmask(value))
     return value
 
 

@@ -27,6 +27,15 @@ class Spacing:
         return self._georef is not None and self._georef.unit is not None
 
     @property
+    def heights_in_metres(self) -> bool:
+        """Files seldom say. A map in feet most likely has its heights in feet."""
+        return self._georef is not None and self._georef.unit in ("metre", "meter", "degree")
+
+    def placed(self, georef: Georef) -> "Spacing":
+        """For the same grid, once it is known where that lies."""
+        return Spacing(None, georef, self._shape) if self._given == (1, 1) else self
+
+    @property
     def areas(self) -> Array:
         """Cell areas that broadcast to the grid."""
         if self._georef is None:

@@ -4,8 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from gridfate.errors import InputError
-from gridfate.grid import NEVER, Number, as_number
+from gridfate.grid import NEVER, Array, Number, as_array, as_number
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,18 @@ class Clock:
         if self.never is not None:
             number = min(number, self.never - 1)
         return int(number) if self.whole else number
+
+    def as_times(self, times: ArrayLike) -> Array:
+        """`as_time` for each of an array of numbers."""
+        listed = isinstance(times, list | tuple)  # Beside a float, a long integer would be rounded.
+        values, missing = as_array(np.array(times, object) if listed else times, f"{self.unit}s")
+        if missing is not None:
+            raise InputError(f"a {self.unit} must be a number, not masked")
+        if self.whole or values.dtype.kind not in "iuf":
+            checked = [self.as_time(time) for time in values.ravel().tolist()]
+            return np.array(checked, np.int64 if self.whole else object).reshape(values.shape)
+        self.as_time(values.min(initial=0))
+        return values
 
 
 YEARS = Clock("year", "in", whole=True, start=0, never=NEVER)

@@ -7,10 +7,12 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.result import lazy, table
 from gridfate._engine.frame import Frame
+from gridfate._engine.ladder import Ladder, largest_pieces
+from gridfate._engine.necks import Necks
 from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import gather, stable_order
 from gridfate._engine.sweep import Curve, Merges, Sweep, Weigh
-from gridfate.grid import Array, Mask
+from gridfate.grid import Array, Cell, Mask
 
 Cells = Array  # Row-major indices.
 
@@ -36,17 +38,17 @@ class PieceSolver:
     def __init__(
         self, key: Array, frame: Frame, scale: Scale, connectivity: int, min_size: int = 1
     ) -> None:
-        self._key, self.frame, self.scale, self.clock = key, frame, scale, scale.clock
+        self.framed_keys, self.frame, self.scale, self.clock = key, frame, scale, scale.clock
         self.shape, self.connectivity, self.min_size = frame.shape, connectivity, min_size
 
     @property
     def keys(self) -> Array:
         """The raster of keys, as a view."""
-        return self.frame.inside(self._key)
+        return self.frame.inside(self.framed_keys)
 
     @lazy
     def sweep(self) -> Sweep:
-        return Sweep(self._key, self.frame, self.connectivity)
+        return Sweep(self.framed_keys, self.frame, self.connectivity)
 
     def _replay(self, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
         return self.sweep.replay(min(self.min_size, self.frame.size), weigh)
@@ -67,10 +69,12 @@ class PieceSolver:
         counts = np.concatenate([np.zeros(1, counts.dtype), counts])
         if self.clock.shrinking:
             keys, counts = keys[::-1], counts[::-1]
+        if len(keys) and self.scale.is_timeless(keys[-1]):  # Its cells stay to the end.
+            keys, counts = keys[:-1], counts[:-1]
         times = self.scale.times(keys)
         if not self.clock.whole:
             return Steps(int(counts[0]), times, counts[1:].copy())
-        later = (times > self.clock.start) & ~self.scale.is_timeless(keys)
+        later = times > self.clock.start
         return Steps(self.count_at(self.clock.start), times[later], counts[1:][later])
 
     @property
@@ -87,7 +91,7 @@ class PieceSolver:
         return self._event_table(self._replay(weigh)[1])
 
     def _event_table(self, merges: Merges) -> Array:
-        keys = gather(self._key, merges.neck)
+        keys = gather(self.framed_keys, merges.neck)
         order = stable_order(merges.neck)
         order = order[stable_order(gather(-keys if self.clock.shrinking else keys, order))]
         neck, size, parts, largest, second = (gather(column, order) for column in merges)
@@ -114,6 +118,18 @@ class PieceSolver:
             labels = gather(numbers, labels.ravel()).reshape(self.shape)
         return labels
 
+    def ladder(self, times: Array) -> Ladder:
+        """The keys of some ascending times, which a shrinking job has in reverse."""
+        limits = self.scale.last_presents(times)
+        return Ladder(limits[::-1] if self.clock.shrinking else limits, self.frame.size)
+
+    def largest_at(self, times: Array) -> Array:
+        if not len(times):
+            return np.zeros(0, self.frame.index)
+        sizes = largest_pieces(self.sweep, self.ladder(times))
+        sizes[sizes < min(self.min_size, self.frame.size)] = 0
+        return sizes[::-1] if self.clock.shrinking else sizes
+
     def ever_present(self) -> Mask:
         return np.asarray(self.keys != self.scale.absent)
 
@@ -125,6 +141,27 @@ class PieceSolver:
         return None if self.scale.is_timeless(first)[0] else self.scale.times(first)[0].item()
 
     def critical_times(self, a: Cells) -> "np.ma.MaskedArray[Any, Any]":
-        keys = self.frame.inside(self.sweep.joining_keys(self.frame.framed(a), slice(None)))
-        masked = self.scale.is_timeless(keys)
-        return np.ma.MaskedArray(self.scale.times(np.where(masked, 0, keys)), masked)
+        keys = self.sweep.joining_keys(self.frame.framed(a), slice(None))
+        return self.times_of(self.frame.inside(keys))
+
+    def times_of(self, keys: Array) -> "np.ma.MaskedArray[Any, Any]":
+        """A raster of keys as times, masked where they never come."""
+        times, masked = np.empty(self.shape, self.scale.dtype), np.empty(self.shape, np.bool_)
+
+        def convert(rows: slice) -> None:
+            masked[rows] = self.scale.is_timeless(keys[rows])
+            times[rows] = self.scale.times(np.where(masked[rows], 0, keys[rows]))
+
+        runtime.in_parallel("tracing", convert, runtime.row_slices(self.shape))
+        return np.ma.MaskedArray(times, masked)
+
+    def neck(self, a: Cells, b: Cells) -> Cell | None:
+        cell = Necks(self.sweep, self.frame.framed(a)).of_cells(self.frame.framed(b))
+        if self.clock.whole and self.framed_keys[cell] == 0:  # Nothing changes in year 0.
+            return None
+        return self.changing_cell(cell)
+
+    def changing_cell(self, framed: int) -> Cell | None:
+        """The row and column of a framed cell, unless it is timeless."""
+        row, col = self.frame.unflat(np.array(framed))
+        return None if self.scale.is_timeless(self.framed_keys[framed]) else (int(row), int(col))

@@ -1,7 +1,8 @@
 """Times of any numeric type as integer keys, so that one sweep serves every job and dtype.
 
 Keys rise in the order in which cells appear. A shrinking job runs backwards, so its keys are
-negated. The largest integer marks a cell that is never present.
+negated. The largest integer marks a cell that is never present, and its negative one that
+always is.
 """
 
 import bisect
@@ -48,15 +49,16 @@ class Scale:
         return int(np.iinfo(self.key_type).max)
 
     @property
+    def always(self) -> int:
+        return -self.absent
+
+    @property
     def _sign(self) -> int:
         return -1 if self.clock.shrinking else 1
 
     def is_timeless(self, keys: Array) -> Mask:
         """Which keys are of cells that never change: absent for ever, or present for ever."""
-        timeless = np.asarray(keys == self.absent)
-        if self.clock.never is not None:
-            timeless |= keys == self._sign * self.clock.never
-        return timeless
+        return np.asarray(np.abs(keys) == self.absent)
 
     @property
     def _float_type(self) -> type[np.floating[Any]]:
@@ -96,6 +98,13 @@ class Scale:
         magnitude = np.abs(rising).view(self._float_type)
         return np.asarray(np.copysign(magnitude, rising, dtype=self._float_type), self.dtype)
 
+    def reals(self, keys: Array) -> Array:
+        """Times as ``float64``, with NaN for timeless keys."""
+        timeless = self.is_timeless(keys)
+        reals = self.times(np.where(timeless, 0, keys)).astype(np.float64)
+        np.copyto(reals, np.nan, where=timeless)
+        return reals
+
     def last_present(self, time: Any) -> int:
         """The highest key of the cells that are present at a time."""
         if self.dtype.kind == "f":
@@ -107,4 +116,11 @@ class Scale:
         else:
             key = int(self._rising(np.array([time]))[0]) if self.dtype.kind == "f" else time
         last = -key - 1 if self.clock.shrinking else key
-        return max(-self.absent - 1, min(last, self.absent - 1))
+        return max(self.always, min(last, self.absent - 1))
+
+    def last_presents(self, times: Array) -> Array:
+        """`last_present` for each of some times."""
+        if self.dtype.kind != "f" or self.ranked is not None:
+            return np.array([self.last_present(time) for time in times.tolist()], self.key_type)
+        keys = self._rising(cast(times, self.dtype))
+        return -keys - 1 if self.clock.shrinking else keys

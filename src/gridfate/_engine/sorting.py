@@ -15,13 +15,13 @@ from gridfate.grid import Array, index_type
 DIGIT_BITS = 11  # The places being written to, two for each digit, then fit the second cache.
 
 
-def sort(keys: Array, below: Any = None) -> tuple[Array, Array]:
-    """The keys in order, and where each came from. Those not `below` a limit are left out."""
+def sort(keys: Array, below: Any = None, items: Array | None = None) -> tuple[Array, Array]:
+    """The keys in order, each with its item or else its index. Only those `below` a limit stay."""
     index, limits = index_type(len(keys)), np.iinfo(keys.dtype)
     if not jit.compiling():
         order = _numpy_order(keys).astype(index)
         order = order if below is None else order[: np.count_nonzero(keys < below)]
-        return keys[order], order
+        return keys[order], order if items is None else items[order]
 
     def bounds(part: slice) -> tuple[int, int]:
         some = keys[part] if below is None else keys[part][keys[part] < below]
@@ -33,7 +33,7 @@ def sort(keys: Array, below: Any = None) -> tuple[Array, Array]:
     bits = max(highest - lowest, 1).bit_length()
     passes = -(-bits // DIGIT_BITS)
     digit_bits = -(-bits // passes)
-    order = np.zeros(0, index)
+    order = np.zeros(0, index) if items is None else items
     for shift in range(0, bits, digit_bits):
         keys, order = _by_digit(keys, order, (lowest, highest, shift), digit_bits)
     return keys, order

@@ -75,7 +75,7 @@ class Sweep:
     def _span(self, saddles: list[Array], first_basins: list[int]) -> list[Links]:
         """Find the spanning forest: within each strip first, then across the seams."""
         shared = np.zeros(self._nodes, np.bool_)
-        parent = self._singletons()
+        parent = self.singletons()
 
         def link(strip: int) -> Links:
             cells, first, second = np.empty((3, 3 * len(saddles[strip])), self.frame.index)
@@ -107,7 +107,7 @@ class Sweep:
 
         return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
 
-    def _singletons(self) -> Array:
+    def singletons(self) -> Array:
         return np.arange(self._nodes, dtype=self.frame.index)
 
     @lazy
@@ -186,7 +186,7 @@ class Sweep:
             search=next(column),
             weight=np.zeros(weighed),
         )
-        pieces.parent[:] = pieces.before[:] = self._singletons()
+        pieces.parent[:] = pieces.before[:] = self.singletons()
         return pieces
 
     def _new_record(self, weighed: int) -> merges.Record:
@@ -207,7 +207,7 @@ class Sweep:
     def labels(self, limit: int) -> Array:
         """Number the pieces formed by the cells with keys up to `limit`, in a framed array."""
         jit.expect(self.frame.size)
-        parent, number = self._singletons(), np.zeros(self._nodes, self.frame.index)
+        parent, number = self.singletons(), np.zeros(self._nodes, self.frame.index)
         for links in runtime.in_turn("labelling", self._forest):
             formed = links.key <= limit
             forest.join(links.first[formed], links.second[formed], parent)
@@ -219,7 +219,8 @@ class Sweep:
         return labels
 
     @lazy
-    def _tree(self) -> Array:
+    def tree(self) -> Array:
+        """The node above each basin, and then above each link."""
         return merge_tree(self.links.first, self.links.second, self._nodes)
 
     def joining_keys(self, sources: Array, targets: Array | slice) -> Array:
@@ -229,9 +230,9 @@ class Sweep:
         formed = np.concatenate([[self.absent], self._births, self.links.key])
         earliest = np.full(len(formed), self.absent)
         np.minimum.at(earliest, self.basin[sources], self.key[sources])
-        forest.pass_up(self._tree, np.zeros_like(self._tree), earliest)
+        forest.pass_up(self.tree, np.zeros_like(self.tree), earliest)
         joined = np.maximum(earliest, formed)
-        forest.pass_down(self._tree, joined)
+        forest.pass_down(self.tree, joined)
         keys = gather(joined, self.basin[targets])
         np.maximum(keys, self.key[targets], out=keys)
         return keys

@@ -7,25 +7,31 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.georef import Georef
+from gridfate._base.places import Places
 from gridfate._base.scene import (
     HATCH,
     SMALL,
+    Bar,
+    Curve,
     Layer,
     Marks,
     Overlay,
     Scene,
+    Symbol,
     Texts,
     Window,
     whole_map,
 )
 from gridfate._engine.pieces import PieceSolver
 from gridfate._scenes import colours
-from gridfate._scenes.counts import count_curve, counted
+from gridfate._scenes.counts import count_curve, when
+from gridfate._scenes.moments import Focus, Moment, Neck, main_neck
+from gridfate._scenes.places import place_overlays
 from gridfate._scenes.stories import Story
-from gridfate.errors import plural
 from gridfate.grid import Array, Mask
 
 CLOSE_UP = (7, 10)  # Rows and columns shown on each side of the neck.
+FOCI: dict[str, Symbol] = {"first place": "spot", "second place": "triangle", "origin": "square"}
 
 
 class Storyboard:
@@ -38,25 +44,47 @@ class Storyboard:
         georef: Georef | None,
         missing: Mask | None,
         walls: Mask | None,
+        focus: Focus,
     ) -> None:
-        self.solver, self.story, self.georef = solver, story, georef
+        self.solver, self.story, self.georef, self.focus = solver, story, georef, focus
         self.missing, self.walls = missing, walls
+        self._own_neck: Neck | None = None
+        if focus.between:
+            self._tell_of(*focus.between)
+
+    def _tell_of(self, a: Places, b: Places) -> None:
+        """Make the deciding moment that at which two places part or join."""
+        solver = self.solver
+        if cell := solver.neck(a.flat(), b.flat()):
+            time = solver.critical_time(a.flat(), b.flat())
+            verb, then = "part" if solver.clock.shrinking else "join", when(solver.clock, time)
+            who = f"{_name(a, 'One place')} and {_name(b, 'the other')}"
+            self.story = self.story._replace(deciding=time, answer=f"{who} {verb} {then}")
+            where = f"neck at {cell[0]},{cell[1]}"
+            self._own_neck = Neck(cell, where, f"The neck, where they {verb} {then}")
+
+    def neck_at(self, time: Any) -> Neck | None:
+        return self._own_neck if self.focus.between else main_neck(self.solver, time)
 
     def still(self, at: Any, title: str | None) -> Scene:
         """The deciding moment, or the one `at` a time, with a close-up of its neck."""
-        moment = _Moment(self.solver, self.story.deciding if at is None else at, apart=at is None)
+        time = self.story.deciding if at is None else at
+        moment = Moment(self.solver, time, self.neck_at(time), apart=at is None)
         if title is None:
-            title = self.story.answer if at is None else moment.caption
-        tints = colours.by_size(moment.sizes)
+            title = (self.story.answer if at is None else None) or self.caption(moment)
+        tints = self._focused(moment, colours.by_size(moment.sizes))
         scene = self._map(moment, tints, title)
-        if moment.event is None or max(scene.shape) <= 2 * SMALL:
+        if moment.neck is None or max(scene.shape) <= 2 * SMALL:
             return scene
-        return scene._replace(close_up=self._close_up(moment, tints, moment.event))
+        return scene._replace(close_up=self._close_up(moment, tints, moment.neck, scene.bar))
 
-    def frame_times(self, frames: int) -> list[Any]:
-        """At most `frames` times from start to end, with the deciding one among them."""
+    def frame_times(self, frames: int, until: Any) -> list[Any]:
+        """At most `frames` times up to the end or to `until`, with the deciding one."""
         scale, clock = self.solver.scale, self.solver.clock
         keys = self.solver.keys[~scale.is_timeless(self.solver.keys)]
+        if until is not None:
+            keys = keys[(keys <= scale.last_present(until)) != clock.shrinking]
+            self.story = self.story._replace(deciding=until, answer=None)
         if clock.whole:
             last = np.abs(keys).max(initial=0)
             spread = np.linspace(clock.start, last, frames - 1).round().astype(int)
@@ -72,41 +100,61 @@ class Storyboard:
         """A scene for each time, in which pieces keep their colours from one to the next."""
         lineage, window = colours.Lineage(), whole_map(self.solver.shape)
         for time in runtime.in_turn("drawing frames", times):
-            moment = _Moment(self.solver, time)
-            tints, title = (
-                lineage.colours(moment.labels[window].copy(), moment.sizes),
-                moment.caption,
+            deciding = time == self.story.deciding
+            moment = Moment(
+                self.solver, time, self.neck_at(time) if deciding else None, apart=False
             )
-            if time != self.story.deciding:
-                moment.event = None
-            elif len(self.solver.events):
-                title = self.story.answer
-            yield self._map(moment, tints, title, times)
+            tints = lineage.colours(moment.labels[window].copy(), moment.sizes)
+            tints = self._focused(moment, tints) if self.focus.origin else tints
+            answer = self.story.answer if deciding and len(self.solver.events) else None
+            yield self._map(moment, tints, answer or self.caption(moment), times)
 
-    def _map(self, moment: "_Moment", tints: Array, title: str, span: Any = ()) -> Scene:
-        solver, window = self.solver, whole_map(self.solver.shape)
-        small = max(solver.shape) <= SMALL
-        overlays: list[Overlay] = [self._numbers(moment)] if small else []
-        if moment.event is not None:
-            overlays.append(_neck(moment.event, 26 if small else 18))
-        curve = count_curve(solver.steps, solver.clock, moment.time, moment.count, span)
-        layers = self._layers(moment, tints, window)
-        return Scene(title, solver.shape, self.georef, window, layers, overlays, curve)
+    def _focused(self, moment: Moment, tints: Array) -> Array:
+        """The pieces that hold the places in focus keep the first colours to themselves."""
+        places = [self.focus.origin] if self.focus.origin else self.focus.between or ()
+        tints = np.where(tints < len(places), tints + len(places), tints)
+        for tint, place in reversed(list(enumerate(places))):
+            tints[moment.holding(place)] = tint
+        return tints
 
-    def _close_up(self, moment: "_Moment", tints: Array, event: Any) -> Scene:
+    def _map(self, moment: Moment, tints: Array, title: str, span: Any = ()) -> Scene:
+        shape, bar = self.solver.shape, self.bar(moment, span)
+        layers, overlays = self.layers(moment, tints, whole_map(shape), bar), self.overlays(moment)
+        curve = self.curve(moment, span)
+        return Scene(title, shape, self.georef, whole_map(shape), layers, overlays, curve, bar=bar)
+
+    def _close_up(self, moment: Moment, tints: Array, neck: Neck, bar: Bar | None) -> Scene:
         shape = self.solver.shape
         rows, cols = (
             slice(max(at - reach, 0), min(at + reach + 1, end))
-            for at, reach, end in zip(event[["row", "col"]].item(), CLOSE_UP, shape, strict=True)
+            for at, reach, end in zip(neck.cell, CLOSE_UP, shape, strict=True)
         )
-        parts = f"{event['largest']:,} and {plural(event['second'], 'cell')}"
-        title, layers = (
-            f"The neck, between parts of {parts}",
-            self._layers(moment, tints, (rows, cols)),
-        )
-        return Scene(title, shape, self.georef, (rows, cols), layers, [_neck(event, 20)])
+        layers = self.layers(moment, tints, (rows, cols), bar)
+        return Scene(neck.title, shape, self.georef, (rows, cols), layers, [_ring(neck, 20)])
 
-    def _layers(self, moment: "_Moment", tints: Array, window: Window) -> list[Layer]:
+    def caption(self, moment: Moment) -> str:
+        return moment.caption
+
+    def bar(self, moment: Moment, span: Any) -> Bar | None:
+        return None
+
+    def curve(self, moment: Moment, span: Any) -> Curve:
+        return count_curve(self.solver.steps, self.solver.clock, moment.time, moment.count, span)
+
+    def overlays(self, moment: Moment) -> list[Overlay]:
+        small = max(self.solver.shape) <= SMALL
+        overlays: list[Overlay] = [self._numbers(moment)] if small else []
+        if moment.neck is not None:
+            overlays.append(_ring(moment.neck, 26 if small else 18))
+        places = *(self.focus.between or (None, None)), self.focus.origin
+        for (name, symbol), place in zip(FOCI.items(), places, strict=True):
+            if place is not None:
+                overlays += place_overlays(
+                    name, place | place, label=_name(place, name), symbol=symbol
+                )
+        return overlays
+
+    def layers(self, moment: Moment, tints: Array, window: Window, bar: Bar | None) -> list[Layer]:
         keys, labels = self.solver.keys[window], moment.labels[window]
         pixels = self.story.palette[tints[labels]]
         pixels[labels == 0] = 255
@@ -120,7 +168,7 @@ class Storyboard:
             others.append(Layer(keys != self.solver.scale.absent, *self.story.rest))
         too_small = f"pieces under {self.solver.min_size:,} cells"
         others.append(Layer(keys <= moment.labelled, HATCH, too_small))
-        if moment.event is not None:
+        if moment.at_neck:
             others.append(Layer(keys == moment.changing, colours.CHANGING, self.story.change))
         if self.walls is not None:
             others.append(Layer(self.walls[window], colours.WALL, "wall"))
@@ -129,48 +177,33 @@ class Storyboard:
             if (layer.cells & bare).any():
                 shown.append(layer._replace(cells=layer.cells & bare))
                 bare &= ~layer.cells
+        if self.focus.origin:  # Only for the legend.
+            first = "#" + self.story.palette[0, :3].tobytes().hex()
+            shown.append(
+                Layer(
+                    np.zeros_like(bare),
+                    first,
+                    f"joined to {_name(self.focus.origin, 'the origin')}",
+                )
+            )
         return [Layer(known, pixels), *reversed(shown)]
 
-    def _numbers(self, moment: "_Moment") -> Texts:
+    def _numbers(self, moment: Moment) -> Texts:
         solver = self.solver
-        shown = solver.keys <= moment.last if solver.clock.whole else solver.ever_present()
         if self.story.numbers:
-            values = self.story.numbers(moment.time)[shown]
+            values = self.story.numbers(moment.time)
         else:
-            values = solver.scale.times(solver.keys[shown])
-        rows, cols = np.nonzero(shown)
-        return Texts(rows, cols, [f"{float(value):.4g}" for value in values])
+            values = solver.scale.reals(solver.keys)
+        rows, cols = np.nonzero(
+            solver.keys <= moment.last if solver.clock.whole else values == values
+        )
+        return Texts(rows, cols, [f"{float(value):.4g}" for value in values[rows, cols]])
 
 
-class _Moment:
-    """The pieces at one time. With `apart`, those that merge just then are still told apart."""
-
-    def __init__(self, solver: PieceSolver, time: Any, apart: bool = False) -> None:
-        clock = solver.clock
-        self.time, self.count = time, solver.count_at(clock.as_time(time))
-        self.caption = counted(self.count, clock, time)
-        self.last = solver.scale.last_present(clock.as_time(time))
-        # The key of the cells that vanish or appear at exactly this time.
-        self.changing = self.last + 1 if clock.shrinking else self.last
-        events = solver.events
-        events = events[solver.keys[events["row"], events["col"]] == self.changing]
-        self.event = events[events["second"].argmax()] if len(events) else None
-        merging = apart and self.event is not None and not clock.shrinking
-        self.labelled = self.last - 1 if merging else self.last
-        self.labels = solver.labels_up_to(self.labelled)
-        self.sizes = _sizes(self.labels)
+def _name(place: Places, otherwise: str) -> str:
+    return place.names[0] if len(place) == 1 and place.columns else otherwise
 
 
-def _sizes(labels: Array) -> Array:
-    """``np.bincount``, in slices, since it makes a 64-bit copy."""
-    length, parts = (
-        int(labels.max(initial=0)) + 1,
-        runtime.slices(0, labels.size, 16 * runtime.SLICE),
-    )
-    return np.asarray(sum(np.bincount(labels.ravel()[part], minlength=length) for part in parts))
-
-
-def _neck(event: Any, size: float) -> Marks:
-    row, col = event["row"], event["col"]
-    label = f"neck at {row},{col}"
-    return Marks("neck", np.array([row]), np.array([col]), "ring", size, label, leading=True)
+def _ring(neck: Neck, size: float) -> Marks:
+    rows, cols = np.array([neck.cell]).T
+    return Marks("neck", rows, cols, "ring", size, neck.label, leading=True)

@@ -4,11 +4,12 @@ import numpy as np
 
 from gridfate._base.burning import POLYGON, simple_parts
 from gridfate._base.places import Places
-from gridfate._base.scene import INK, Lines, Marks, Names, Overlay, Symbol, thinning
+from gridfate._base.scene import INK, SMALL, Lines, Marks, Names, Overlay, Symbol, thinning
 from gridfate.errors import require
 from gridfate.grid import Array, Mask
 
 MOST_NAMED = 40
+WHITE = "#FFFFFF"
 
 
 def place_overlays(
@@ -22,17 +23,21 @@ def place_overlays(
 ) -> list[Overlay]:
     """Some of the places, or all, with one entry in the legend."""
     sizes = places.sizes * (True if chosen is None else chosen)
-    rows, cols = places.cells[sizes > 0].T
     # A shape too small to see is marked as a point is.
     small = sizes[sizes > 0] <= 4 * thinning(places.shape) * (max(places.shape) > 100) + 1
     overlays: list[Overlay] = []
     if not small.all():
         traced = np.flatnonzero(sizes)[~small]
         line_label = None if small.any() else label
-        overlays.append(Lines(f"{name}-lines", *_traces(places, traced), colour, 1.6, line_label))
+        ink = INK if colour == WHITE else colour
+        overlays.append(Lines(f"{name}-lines", *_traces(places, traced), ink, 1.4, line_label))
     if small.any():
+        cells = places.cells[sizes > 0][small]
+        if len(places) == 1:  # It may be several points that were united.
+            cells = np.column_stack(np.divmod(places.flat(), places.shape[1]))
+        rows, cols = cells.T - 0.3 * (max(places.shape) <= SMALL)  # Clear of a cell's number.
         size = float(np.clip(60 / np.sqrt(len(places)), 2, 7))
-        overlays.append(Marks(name, rows[small], cols[small], symbol, size, label, colour=colour))
+        overlays.append(Marks(name, rows, cols, symbol, size, label, colour=colour))
     return overlays
 
 

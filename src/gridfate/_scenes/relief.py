@@ -10,7 +10,7 @@ from gridfate.encodings import STEPS
 from gridfate.grid import Array, Mask
 from gridfate.grid.compass import Compass
 
-GROUND = ("#DDE3D0", "#E9E4D4", "#F4F1EC")  # From low to high: pale, so that marks stand out.
+GROUND = ("#D3DAC3", "#DFD9C6", "#E8E4DE")  # From low to high: pale, so that marks stand out.
 NORTH_WEST = 5
 
 
@@ -41,8 +41,8 @@ def light(heights: Array, georef: Georef | None) -> Array:
     rise = beside(-down, 0) - beside(down, 0) + beside(0, -across) - beside(0, across)
     rise = np.nan_to_num(rise)
     steep = np.quantile(np.abs(rise[rise != 0]), 0.9) if rise.any() else 1
-    slope = np.tanh(rise / steep)
-    return np.asarray(1 + np.where(slope > 0, 0.07, 0.3) * slope)
+    slope = np.tanh(0.7 * rise / steep)
+    return np.asarray(1 + 0.22 * slope - 0.1 * slope**2)
 
 
 def shaded(pixels: Array, brightness: Array) -> Array:

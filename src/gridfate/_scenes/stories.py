@@ -11,7 +11,7 @@ from gridfate.grid import NEVER, Array
 
 class Story(NamedTuple):
     deciding: Any  # The moment that is shown unless another is asked for,
-    answer: str  # and its title.
+    answer: str | None  # and its title, unless that is as any other moment's.
     change: str  # The legend for the cells that change at the moment shown.
     rest: tuple[str, str] | None = None  # The colour and legend of the cells that are not present.
     palette: Array = colours.PIECES

@@ -23,6 +23,7 @@ DRAIN = 28
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3
 WALLS, RATES, HEIGHTS = 3, 20, 16
+SEA = 14
 REPAIR, RASTER = 50, 5
 
 

@@ -1,57 +1,189 @@
 """``gridfate flood``."""
 
+from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Literal
 
 import click
+import numpy as np
+from click import Option
 
 import gridfate as gf
-from gridfate.cli.appetite import FLOOD
-from gridfate.cli.job import running
-from gridfate.cli.options import Answering, MinSize, Questions, Reading, layers
+from gridfate import io
+from gridfate.cli import appetite, summary
+from gridfate.cli.exposure import report_places
+from gridfate.cli.job import Job, running
+from gridfate.cli.options import (
+    TABLES,
+    Answering,
+    MinSize,
+    Questions,
+    Reading,
+    file,
+    layers,
+    places,
+)
+from gridfate.cli.outputs import Layer
 from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
 from gridfate.cli.typed import typed_command
-from gridfate.errors import plural
+from gridfate.errors import plural, warn
+from gridfate.grid import Array
 from gridfate.history import LEVELS
+
+MOST_STEPS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    sea: Annotated[tuple[str, ...], places("--sea", "Let the water come from here alone.")]
+    track: Annotated[
+        Literal["land", "water"] | None,
+        Option(
+            ["--track"],
+            type=click.Choice(["land", "water"]),
+            help="Follow the land, which splits (the default), or the water, which merges.",
+        ),
+    ]
+    listed: Annotated[
+        str | None,
+        Option(["--places", "listed"], metavar="FILE", help="Say when each of these floods."),
+    ]
+    mainland: Annotated[
+        tuple[str, ...], places("--mainland", "Say when each is cut off from here.")
+    ]
+    report: Annotated[str | None, file("--report", f"Write a row for each place: {TABLES}.")]
+    step: Annotated[
+        float | None,
+        Option(["--curve-step", "step"], type=float, metavar="S", help="Give --curve even levels."),
+    ]
 
 
 @typed_command("flood")
 def command(
     reading: Reading,
-    track: Annotated[
-        Literal["land", "water"],
-        click.Option(
-            ["--track"],
-            type=click.Choice(["land", "water"]),
-            default="land",
-            help="Follow the land, which splits (the default), or the water, which merges.",
-        ),
-    ],
+    given: Options,
     min_size: MinSize,
     asked: Questions,
-    layer: Annotated[str | None, layers("labels", "critical")],
+    layer: Annotated[str | None, layers("labels", "level", "depth", "critical")],
     answering: Answering,
 ) -> None:
-    """At what level is it cut off? Raise water over a surface.
+    """At what level does it flood, or is it cut off? Raise water over a surface.
 
     \b
     Examples:
+      gridfate flood dem.tif --sea nodata --at 2 --out depth.tif --plot map.png
+      gridfate flood dem.tif --sea left --places towns.gpkg --mainland right --report towns.csv
       gridfate flood dem.tif --between 88,241 343,112
-      gridfate flood dem.tif --track water --from left --out reached_at.tif
-      gridfate flood dem.tif --at 500 --out islands.tif
+      gridfate flood dem.tif --at 500 --polygons islands.gpkg
     """
-    with running(reading, answering, layer, asked.outputs(), files_among(asked.places())) as job:
-        timeline = Timeline(job, asked, LEVELS, layer, "labels")
-        surface = timeline.read(FLOOD).values
-        result = gf.flood(surface, track=track, connectivity=asked.connectivity, min_size=min_size)
-        job.assumed.append("water covers every cell at or below its level")
+    _check(given, asked)
+    outputs = asked.outputs() | {"--report": given.report}
+    inputs = files_among([*asked.places(), *given.sea, *given.mainland, given.listed])
+    with running(reading, answering, layer, outputs, inputs) as job:
+        main_layer = ("level" if asked.at is None else "depth") if given.sea else "labels"
+        timeline = Timeline(job, asked, LEVELS, layer, main_layer)
+        raster = timeline.read(appetite.FLOOD, appetite.SEA * bool(given.sea))
+        sea, mainland = _find_sea(timeline, given.sea), timeline.place(given.mainland)
+        listed = timeline.finder.listed(given.listed) if given.listed else None
+        flood = partial(gf.flood, connectivity=asked.connectivity, min_size=min_size)
+        result = flood(raster, sea=sea, track=given.track or "land")
+
+        _report_water(job, result, given, asked.at, mainland)
+        if listed is not None:
+            report_places(
+                job,
+                result.report(listed, mainland=mainland, at=asked.at),
+                listed,
+                asked.at,
+                given.report,
+            )
         account = Account(
             lines=_describe(result),
             facts={},
-            nodata="neither land nor water",
-            never="nodata keeps them apart",
+            nodata="open water within the sea, and a wall elsewhere"
+            if sea
+            else "neither land nor water",
+            never="the sea never parts them"
+            if sea and result.shrinking
+            else "nodata keeps them apart",
+            layers={
+                "level": lambda: Layer("the level at which each cell floods", result.level),
+                "depth": lambda: timeline.layer_at("depth", partial(_depths, result, raster)),
+            },
+            curve=lambda: io.curve_table(result, _even_levels(result, given.step)),
+            plot=partial(result.plot, places=listed, mainland=mainland),
+            animate_until=asked.at if sea else None,
         )
+        if sea and not given.track:  # Whoever names a sea wants the outline of the flood.
+            outlined = "the water", lambda at: flood(result.level, track="water").labels_at(at)
+            account = account._replace(outlined=outlined)
         timeline.answer(result, account)
+
+
+def _check(given: Options, asked: Questions) -> None:
+    if given.report and not given.listed:
+        raise click.UsageError("--report needs --places")
+    if given.mainland and not given.listed and asked.at is None:
+        raise click.UsageError("--mainland needs --places or --at")
+    if given.step is not None and not (asked.curve and 0 < given.step < np.inf):
+        raise click.UsageError("--curve-step must be a positive number, and needs --curve")
+
+
+def _find_sea(timeline: Timeline, texts: tuple[str, ...]) -> io.Places | None:
+    if not texts:
+        return None
+    sea = timeline.finder.united(texts, with_nodata=True)
+    if "nodata" in map(str.lower, texts):
+        return sea
+    if beyond := np.count_nonzero(timeline.finder.land.nodata_joined_to(sea) & ~sea.mask()):
+        cells = plural(int(beyond), "more cell")
+        warn(f"the sea's nodata goes on for {cells}, which stop water. Is --sea nodata meant?")
+    return sea
+
+
+def _report_water(
+    job: Job, result: gf.Flooding, given: Options, at: float | None, mainland: io.Places | None
+) -> None:
+    georef = result.georef
+    if given.sea:
+        job.assumed.append(f"water comes only from the sea ({' and '.join(given.sea)})")
+    else:
+        job.assumed.append("water covers every cell at or below its level")
+    if at is None:
+        return
+    area, volume = result.area_at(at), result.volume_at(at)
+    job.facts["flooded"] = {"area": area, "volume": volume if np.isfinite(volume) else None}
+    extent = summary.area(area, georef) if georef else plural(round(area), "cell")
+    where = " outside the sea" * bool(given.sea)
+    line = f"At level {at}, water covers {extent}{where}"
+    line += f", and holds {summary.volume(volume, georef)}." if np.isfinite(volume) else "."
+    (job.lines if given.sea else job.later_lines).append(line)
+    if georef and georef.unit:
+        job.assumed.append("volumes take heights for metres")
+    if mainland is not None and result.shrinking:
+        labels = result.labels_at(at)
+        parted = ~np.isin(labels, np.append(labels.ravel()[mainland.flat()], 0))
+        words, job.facts["cut_off"] = summary.extent(parted, georef)
+        verb = summary.agreeing(job.facts["cut_off"]["cells"], "are")
+        job.lines.append(f"{words} of dry land {verb} then cut off from the mainland.")
+
+
+def _depths(result: gf.Flooding, raster: io.Raster, at: float) -> Array:
+    return np.ma.MaskedArray(result.depth_at(at), np.ma.getmask(raster.values))
+
+
+def _even_levels(result: gf.Flooding, step: float | None) -> Array | None:
+    """The multiples of a step, from below the lowest level to above the highest."""
+    if step is None:
+        return None
+    levels = np.ma.masked_invalid(result.level)
+    if not levels.count():
+        return np.zeros(0)
+    low, high = np.floor(float(levels.min()) / step), np.ceil(float(levels.max()) / step)
+    if not high - low < MOST_STEPS:
+        raise click.UsageError(f"--curve-step {step:g} would give over {MOST_STEPS:,} rows")
+    return np.array([float(f"{count * step:.15g}") for count in range(int(low), int(high) + 1)])
 
 
 def _describe(result: gf.History) -> list[str]:

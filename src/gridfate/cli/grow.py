@@ -87,6 +87,7 @@ def _from_raster(job: Job, classes: Classes, asked: Questions, layer: str | None
         nodata="taken as walls",
         never="walls or nodata keep them apart, or no source reaches them",
         deciding_event=-1,
+        sources=None if job.answering.json else regions.arrival_year == 0,
         layers={
             "arrival-year": lambda: Layer("arrival year", regions.arrival_year, never=never),
             "owner": lambda: Layer("owner", regions.owner, nodata=0),

@@ -28,6 +28,8 @@ class Job:
         self.reading, self.answering, self.write = reading, answering, outputs
         self.facts: dict[str, Any] = {}
         self.lines: list[str] = []
+        self.later_lines: list[str] = []  # After all the answers,
+        self.tables: list[str] = []  # and after those.
         self.assumed: list[str] = []
 
     def read(self, reserve: Reserve, letters: bool = False, chunks: int | None = None) -> io.Raster:
@@ -83,9 +85,16 @@ class Job:
     def print(self) -> None:
         if self.answering.json:
             facts = {name: finite(value) for name, value in self.facts.items()}
-            click.echo(json.dumps(facts | {"assumed": self.assumed}, indent=2, allow_nan=False))
+            facts["assumed"] = self.assumed
+            click.echo(json.dumps(facts, indent=2, allow_nan=False, default=str))
             return
-        lines = [*self.lines, "", f"Assumed: {'; '.join(self.assumed)}."]
+        lines = [
+            *self.lines,
+            *self.later_lines,
+            *self.tables,
+            "",
+            f"Assumed: {'; '.join(self.assumed)}.",
+        ]
         lines += [f"Wrote {what}." for what in self.write.written]
         click.echo("\n".join(map(printable, lines)))
 

@@ -163,7 +163,7 @@ class Questions:
     ]
     events: Annotated[str | None, file("--events", f"Write every split or merge: {TABLES}.")]
     polygons: Annotated[str | None, file("--polygons", f"Write the pieces --at a time: {TABLES}.")]
-    curve: Annotated[str | None, file("--curve", "Write the count over time: .csv.")]
+    curve: Annotated[str | None, file("--curve", "Write the count, and more, over time: .csv.")]
     animate: Annotated[str | None, file("--animate", "Write an animation: .gif.")]
 
     def outputs(self) -> dict[str, str | None]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import gridfate as gf
 from gridfate import io
@@ -82,11 +82,12 @@ class Outputs:
         make: Callable[[], Array | LazyTable],
         georef: io.Georef | None = None,
         shapes: Callable[[], Array | None] = lambda: None,
+        what: str | None = None,
     ) -> None:
         if path:
             rows = make()
             io.write_table(path, rows, georef, shapes=shapes(), overwrite=self.overwrite)
-            self.written.append(f"{path} ({plural(len(rows), 'row')})")
+            self.written.append(f"{path} ({f'{what}, ' if what else ''}{plural(len(rows), 'row')})")
 
     def picture(self, path: str | None, make: Callable[[], "Figure"]) -> None:
         if path:
@@ -95,7 +96,7 @@ class Outputs:
                 figure.savefig(partial, format=Path(path).suffix[1:].lower())
             self.written.append(f"{path} (a picture)")
 
-    def animation(self, path: str | None, history: gf.History, georef: io.Georef | None) -> None:
+    def animation(self, path: str | None, animate: Callable[..., list[Any]]) -> None:
         if path:
-            times = history.animate(path, georef=georef, overwrite=self.overwrite)
+            times = animate(path, overwrite=self.overwrite)
             self.written.append(f"{path} ({plural(len(times), 'frame')})")

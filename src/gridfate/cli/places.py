@@ -11,6 +11,7 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
+from gridfate.cli import summary
 from gridfate.cli.options import Locating, parse_number
 from gridfate.errors import blaming
 from gridfate.grid import Cell, as_cell
@@ -102,7 +103,9 @@ class Finder:
         with blaming(f"place {text}"):
             if georef and lonlat:
                 first, second = map(float, georef.from_lonlat(first, second))
-            found = georef.cell(first, second) if georef and on_map else (first, second)
+            found = (
+                _on_map(first, second, georef, self.shape) if georef and on_map else (first, second)
+            )
             row, col = as_cell(found, self.shape)
             if not with_nodata and self._is_nodata(row, col):
                 raise gf.InputError(f"row {row}, column {col} is nodata")
@@ -110,6 +113,17 @@ class Finder:
 
     def _is_nodata(self, row: int, col: int) -> bool:
         return np.ma.is_masked(self.raster.window(slice(row, row + 1), slice(col, col + 1)))
+
+
+def _on_map(x: float, y: float, georef: io.Georef, shape: tuple[int, int]) -> Cell:
+    row, col = georef.cell(x, y)
+    if not (0 <= row < shape[0] and 0 <= col < shape[1]):
+        xs, ys = georef.xy(
+            np.multiply([0, 0, 1, 1], shape[0]) - 0.5, np.multiply([0, 1, 0, 1], shape[1]) - 0.5
+        )
+        low, high = (summary.point(pick(xs), pick(ys), georef) for pick in (min, max))
+        raise gf.InputError(f"it is outside the grid, which runs from {low} to {high}")
+    return row, col
 
 
 def find_cell(text: str, raster: io.Raster, xy: bool) -> Cell:

@@ -20,6 +20,16 @@ def area(size: float, georef: io.Georef) -> str:
     value, unit = size, "sq. units"
     if georef.unit:
         value, unit = (size / 1e6, "km²") if size >= 1e5 else (size, "m²")
+    return _amount(value, unit)
+
+
+def volume(size: float, georef: io.Georef | None) -> str:
+    if not (georef and georef.unit):
+        return _amount(size, "cubic units")
+    return _amount(size / 1e9, "km³") if size >= 1e8 else _amount(size, "m³")
+
+
+def _amount(value: float, unit: str) -> str:
     decimals = max(0, 2 - math.floor(math.log10(value))) if value > 0 else 0
     return f"{value:,.{decimals}f} {unit}"
 
@@ -45,11 +55,20 @@ def agreeing(count: int, plural_words: str) -> str:
 def place_columns(rows: Array, georef: io.Georef | None) -> dict[str, list[str]]:
     columns = {"row,col": [f"{row},{col}" for row, col in rows[["row", "col"]].tolist()]}
     if georef:
-        cell = math.hypot(georef.transform[0], georef.transform[3])
-        digits = max(0, 1 - math.floor(math.log10(cell)))
-        points = [f"{x:.{digits}f},{y:.{digits}f}" for x, y in rows[["x", "y"]].tolist()]
-        columns["lon,lat" if georef.geographic else "x,y"] = points
+        points = [point(x, y, georef) for x, y in rows[["x", "y"]].tolist()]
+        columns[point_axes(georef)] = points
     return columns
+
+
+def point_axes(georef: io.Georef) -> str:
+    return "lon,lat" if georef.geographic else "x,y"
+
+
+def point(x: float, y: float, georef: io.Georef) -> str:
+    """With as many decimals as tell cells apart."""
+    cell = math.hypot(georef.transform[0], georef.transform[3])
+    digits = max(0, 1 - math.floor(math.log10(cell)))
+    return f"{x:.{digits}f},{y:.{digits}f}"
 
 
 def counted(values: Array) -> list[str]:

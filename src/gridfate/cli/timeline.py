@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 import numpy as np
@@ -16,11 +16,14 @@ from gridfate.cli.options import Questions
 from gridfate.cli.outputs import Layer
 from gridfate.cli.places import Finder
 from gridfate.errors import plural
-from gridfate.grid import Array, cast
+from gridfate.grid import Array, Mask, cast
 from gridfate.history import Clock
 from gridfate.io.tables import LazyTable, event_rows, finite, records
 
-AT_A_TIME = ("labels", "heights")  # The layers that need --at.
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+AT_A_TIME = ("labels", "heights", "depth")  # The layers that need --at.
 
 
 class Account(NamedTuple):
@@ -32,6 +35,12 @@ class Account(NamedTuple):
     never: str  # Why two places might never part, or never join.
     deciding_event: int | None = None  # One that is always listed: 0 for the first, -1 the last.
     layers: Mapping[str, Callable[[], Layer]] = {}
+    # The rest replace what any history has.
+    curve: Callable[[], Array] | None = None
+    plot: Callable[..., "Figure"] | None = None
+    outlined: tuple[str, Callable[[float], Array]] | None = None  # What --polygons has, by labels.
+    animate_until: float | None = None
+    sources: Mask | None = None  # The cells that pieces have grown from.
 
 
 class Timeline:
@@ -90,7 +99,7 @@ class Timeline:
         job.lines += account.lines
 
         events = event_rows(result, georef)
-        self._list_main_events(result, events, account.deciding_event)
+        self._list_main_events(result, events, account)
         through = "sides" if result.connectivity == 4 else "sides and corners"
         job.assumed.insert(0, f"cells join through {through} (connectivity {result.connectivity})")
         if result.min_size > 1:
@@ -99,25 +108,30 @@ class Timeline:
         job.assumed += summary.area_note(georef)
 
         job.write.table(asked.events, lambda: events, georef)
-        if asked.polygons and asked.at is not None:
-            labels = result.labels_at(asked.at)
-            outlines = partial(io.polygons, labels, georef)
-            job.write.table(
-                asked.polygons, partial(io.piece_table, labels, georef), georef, outlines
-            )
-        job.write.table(asked.curve, lambda: io.curve_table(result))
+        self._outline(*(account.outlined or ("the pieces", result.labels_at)))
+        job.write.table(asked.curve, account.curve or partial(io.curve_table, result))
         job.write.raster(job.answering.out, lambda: layers[self.layer](), georef)
-        self._draw(result)
+        self._draw(result, account)
 
-    def _draw(self, result: gf.History) -> None:
-        job, georef = self.job, self.job.raster.georef
-        at, title = self.asked.at, None
-        if at is None and finite(job.facts.get("critical_time")) is not None:
-            at, title = job.facts["critical_time"], job.facts["critical_note"].rstrip(".")
-        job.write.picture(
-            job.answering.plot, lambda: result.plot(at=at, georef=georef, title=title)
-        )
-        job.write.animation(self.asked.animate, result, georef)
+    def _outline(self, what: str, labels_at: Callable[[float], Array]) -> None:
+        path, at, georef = self.asked.polygons, self.asked.at, self.job.raster.georef
+        if path and at is not None:
+            labels = labels_at(at)
+            rows, shapes = (
+                partial(io.piece_table, labels, georef),
+                partial(io.polygons, labels, georef),
+            )
+            self.job.write.table(path, rows, georef, shapes, f"{what} {self.clock.when(at)}")
+
+    def _draw(self, result: gf.History, account: Account) -> None:
+        job, at = self.job, self.asked.at
+        shown: dict[str, Any] = {"georef": job.raster.georef, "origin": self.origin}
+        unparted = self.between and at is None and job.facts["neck"] is None
+        title = job.facts["critical_note"].rstrip(".") if unparted else None
+        plot = partial(account.plot or result.plot, at=at, title=title, **shown)
+        job.write.picture(job.answering.plot, partial(plot, between=tuple(self.between) or None))
+        animate = partial(result.animate, until=account.animate_until, **shown)
+        job.write.animation(self.asked.animate, animate)
 
     def _answer_between(self, result: gf.History, names: tuple[str, str], never: str) -> None:
         time, verb = result.critical_time(*self.between), "part" if result.shrinking else "join"
@@ -129,7 +143,15 @@ class Timeline:
             verdict = f"{verb} {self.clock.when(time)}"
         sentence = f"{names[0]} and {names[1]} {verdict}."
         self.job.lines.append(sentence)
-        self.job.facts |= {"critical_time": time, "critical_note": sentence}
+        self.job.facts |= {"critical_time": time, "critical_note": sentence, "neck": None}
+        if cell := result.neck(*self.between):
+            neck, where = {"row": cell[0], "col": cell[1]}, f"row,col {cell[0]},{cell[1]}"
+            self.job.facts["neck"] = neck
+            if georef := self.job.raster.georef:
+                x, y = map(float, georef.xy(*cell))
+                self.job.facts["neck"] |= {"x": x, "y": y}
+                where += f" ({summary.point_axes(georef)} {summary.point(x, y, georef)})"
+            self.job.lines.append(f"The neck is at {where}.")
 
     def _answer_from(self, result: gf.History, critical: "np.ma.MaskedArray[Any, Any]") -> None:
         job, at, place = self.job, self.asked.at, " and ".join(self.asked.origin)
@@ -148,11 +170,10 @@ class Timeline:
         verb = summary.agreeing(job.facts["from"]["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
 
-    def _list_main_events(
-        self, result: gf.History, events: LazyTable, deciding: int | None
-    ) -> None:
+    def _list_main_events(self, result: gf.History, events: LazyTable, account: Account) -> None:
         """The events whose second part is largest, and the deciding one."""
         georef, kind = self.job.raster.georef, "splits" if result.shrinking else "merges"
+        deciding = account.deciding_event
         chosen = np.argsort(-result.events["second"], kind="stable")[: summary.MAIN_ROWS]
         if deciding is not None and len(events) and deciding % len(events) not in chosen:
             chosen[-1] = deciding % len(events)
@@ -168,4 +189,18 @@ class Timeline:
                 areas = zip(columns[name], main[f"{name}_area"], strict=True)
                 columns[name] = [f"{n} ({summary.area(size, georef)})" for n, size in areas]
         title = f"Main {kind}, with the neck and the cells of the two largest parts:"
-        self.job.lines += summary.tabulate(title, columns)
+        if account.sources is not None:
+            title = f"Main {kind}: the neck, the two largest parts as grown, and their sources:"
+            columns["sources in each"] = self._sources_in(result, account.sources, np.sort(chosen))
+        self.job.tables += summary.tabulate(title, columns)
+
+    def _sources_in(self, result: gf.History, sources: Mask, events: Array) -> list[str]:
+        georef = self.job.raster.georef
+        areas = np.ones(()) if georef is None else georef.cell_areas(result.shape)
+        weights, unit = (sources * areas, 1) if areas.ndim else (sources, float(areas))
+        return [
+            " and ".join(
+                summary.area(size * unit, georef) if georef else f"{size:,.0f}" for size in parts
+            )
+            for parts in result.weighted_events(weights)[["largest", "second"]][events].tolist()
+        ]

@@ -4,16 +4,29 @@ A command's parameter is ``Annotated[its type, a Click parameter]``, or a datacl
 """
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
 from typing import Any
 
 import click
 
+from gridfate.errors import warn
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click keeps the last of a repeated option, and would drop the others in silence."""
+        given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
+        for option, count in given.items():
+            if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                warn(f"{option.opts[-1]} is given {count} times, and only the last counts")
+        return super().parse_args(ctx, args)
+
 
 def typed_command(name: str) -> Callable[[Callable[..., None]], click.Command]:
     def make(function: Callable[..., None]) -> click.Command:
-        return click.Command(
+        return _Command(
             name,
             params=list(_declared(function)),
             callback=lambda **parsed: _call(function, parsed),

@@ -42,11 +42,13 @@ def as_number(value: object, name: str) -> Any:
 
 
 def cast(number: Any, dtype: np.dtype[Any]) -> Any:
-    """A number in a float grid's own type, so that 0.1 means the grid's 0.1."""
+    """A number, or several, in a float grid's own type, so that 0.1 means the grid's 0.1."""
     with np.errstate(over="ignore"):
         try:
             return dtype.type(number)
         except OverflowError:
+            if np.ndim(number):
+                return np.array([cast(one, dtype) for one in number])
             return dtype.type(math.inf if number > 0 else -math.inf)
 
 

@@ -50,6 +50,12 @@ def polygons(labels: ArrayLike, georef: Georef | None = None) -> Array:
     return np.asarray(shapely.orient_polygons(found))
 
 
+def points(cells: Array, georef: Georef | None) -> Array:
+    """The centres of K x 2 cells, and ``None`` for a row of -1."""
+    centres = require("shapely", "geo", "points").points(*(georef or UNPLACED).xy(*cells.T))
+    return np.where(cells[:, 0] < 0, np.array(None), centres)
+
+
 def lines(rows: ArrayLike, cols: ArrayLike, lengths: ArrayLike, georef: Georef | None) -> Array:
     """Lines through the centres of cells. Each takes the next so many, two or more."""
     return _strokes(require("shapely", "geo", "lines").linestrings, rows, cols, lengths, georef)

@@ -1,11 +1,13 @@
 """Events, sinks, links, pieces and counts as tables with places and areas."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridfate import runtime
 from gridfate._base.georef import Georef
 from gridfate._base.result import table
 from gridfate.drainage import Drainage
+from gridfate.flooding import Flooding
 from gridfate.grid import Array
 from gridfate.history import History
 from gridfate.io.table_files import TABLE_SUFFIXES as TABLE_SUFFIXES
@@ -111,16 +113,25 @@ def piece_table(labels: Array, georef: Georef | None = None) -> Array:
     return pieces if georef is None else _extended(pieces, area=area[1:])
 
 
-def curve_table(result: History | PointGrowth) -> Array:
-    """The number of pieces over time.
+def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -> Array:
+    """The number of pieces over time: at some `times`, or else whenever it changes.
 
     Returns
     -------
     numpy.ndarray
-        A table ``time, count`` that begins with the first count: at year 0, or at level ``-inf``.
+        A table ``time, count``, which by default begins at year 0 or at level ``-inf``. A flood's
+        has the wet ``area``, the ``volume`` and the cells of the ``largest`` piece too.
     """
-    counts = np.insert(result.counts, 0, result.initial_count)
-    if result.clock.whole or result.times.dtype.kind == "f":
-        return table(time=np.insert(result.times, 0, result.clock.start), count=counts)
-    # Whole levels stay exact beside the infinity.
-    return table(time=np.array([result.clock.start, *map(int, result.times)], object), count=counts)
+    if times is not None:
+        time = np.ravel(times)
+        counts = np.array([result.count_at(t) for t in time.tolist()], np.int64)
+    else:
+        counts = np.insert(result.counts, 0, result.initial_count)
+        if result.clock.whole or result.times.dtype.kind == "f":
+            time = np.insert(result.times, 0, result.clock.start)
+        else:  # Whole levels stay exact beside the infinity.
+            time = np.array([result.clock.start, *map(int, result.times)], object)
+    if not isinstance(result, Flooding):
+        return table(time=time, count=counts)
+    water = {"area": result.area_at(time), "volume": result.volume_at(time)}
+    return table(time=time, count=counts, **water, largest=result.largest_at(time))

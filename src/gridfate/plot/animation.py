@@ -18,13 +18,11 @@ def write_gif(path: Path, scenes: Iterable[Scene], shape: tuple[int, int], pause
     figure = Picture(9, map_height(shape, 4.6) + 0.2)
     figure.set_dpi(100)
     figure.set_layout_engine("none")  # So that nothing moves between frames.
-    margin = 1.05 / figure.get_figheight()
-    figure.add_axes((0.105, margin, 0.52, 1 - 1.45 * margin))
-    figure.add_axes((0.71, margin, 0.27, 1 - 1.45 * margin))
-    images = []
+    margin, images = 1.05 / figure.get_figheight(), []
     for scene in scenes:
-        for axes in figure.axes:
-            axes.clear()
+        figure.clear()
+        figure.add_axes((0.105, margin, 0.44 if scene.bar else 0.52, 1 - 1.45 * margin))
+        figure.add_axes((0.71, margin, 0.27, 1 - 1.45 * margin))
         images.append(_snapshot(draw(scene, figure.axes)))
     delays = [int(np.clip(RUN_MILLISECONDS / len(images), 100, 800))] * len(images)
     delays[pause_at] = PAUSE_MILLISECONDS

@@ -17,7 +17,8 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
     times, moment = curve.times[finite].astype(float), float(curve.moment)
     ends = [*times[:1], *times[-1:], moment, curve.start, *curve.span]
     low, high = (float(pick(filter(math.isfinite, ends), default=0)) for pick in (min, max))
-    margin = 0.03 * (high - low) or 1
+    sampled = curve.counts.dtype.kind == "f"  # Then it goes on beyond its times.
+    margin = 0 if sampled else 0.03 * (high - low) or 1
     x = np.concatenate([[max(low - margin, curve.start)], times, [high + margin]])
     y = np.concatenate([[curve.initial], curve.counts[finite]])
     y = np.append(y, y[-1])
@@ -29,7 +30,7 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
     axes.set_ylabel(curve.measure, fontsize=9)
     axes.set_ylim(0, (y.max() or 1) * 1.08)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=curve.whole, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=y.dtype.kind != "f", steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=not sampled, steps=[1, 2, 5, 10]))
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
 

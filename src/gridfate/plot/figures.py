@@ -52,6 +52,9 @@ def _new_axes(scene: Scene) -> list[Axes]:
         return [Picture(7.5, map_height(scene.shape, 6.4), alone=True).subplots()]
     height = map_height(scene.shape, 5.2 if scene.window else 5.4)
     layout, height = ("mc;mz", max(height, 5)) if scene.close_up else ("mc", height)
+    if scene.bar:  # The map is the message, and its bar takes room from it.
+        height = max(map_height(scene.shape, 5.9) + 0.3, 5)
+        return list(Picture(11, height).subplot_mosaic(layout, width_ratios=[7, 3]).values())
     return list(Picture(10, height).subplot_mosaic(layout, width_ratios=[3, 2]).values())
 
 

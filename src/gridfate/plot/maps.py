@@ -56,7 +56,7 @@ def draw_map(axes: Axes, scene: Scene) -> None:
 def draw_close_up(axes: Axes, scene: Scene) -> None:
     _Map(axes, scene).draw()
     axes.set(xticks=[], yticks=[], xlabel="", ylabel="")
-    axes.set_title(scene.title, fontsize=9, parse_math=False)
+    axes.set_title(scene.title, fontsize=9, wrap=True, parse_math=False)
 
 
 def _painted(layers: Sequence[Layer]) -> Array:

@@ -1,0 +1,46 @@
+"""Many moments of one sweep, measured together."""
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._engine.sorting import sort
+from gridfate._engine.sweep import Sweep
+from gridfate._kernels import jit, tallies
+from gridfate.grid import Array, index_type
+
+
+class Ladder:
+    """Some ascending keys. A cell's step is the first of them at which it is present."""
+
+    def __init__(self, limits: Array, cells: int) -> None:
+        self._limits, self.index = np.ascontiguousarray(limits), index_type(len(limits))
+        lowest, highest = int(limits[0]), int(limits[-1]) + 1
+        bits = min(max(2 * len(limits), 1 << 14), max(cells, 2)).bit_length()
+        self._shift = max((highest - lowest).bit_length() - bits, 0)
+        starts = np.arange((lowest >> self._shift) + 1, (highest >> self._shift) + 1) << self._shift
+        self._guide = np.r_[0, limits.searchsorted(starts), len(limits)].astype(self.index)
+
+    def __len__(self) -> int:
+        return len(self._limits)
+
+    def steps(self, keys: Array) -> Array:
+        steps = np.empty(len(keys), self.index)
+
+        def find(part: slice) -> None:
+            tallies.find_steps(keys[part], self._limits, self._shift, self._guide, steps[part])
+
+        runtime.in_parallel("measuring", find, runtime.slices(0, len(keys)))
+        return steps
+
+
+def largest_pieces(sweep: Sweep, ladder: Ladder) -> Array:
+    """The cells of the largest piece at each step."""
+    jit.expect(2 * sweep.frame.size)
+    index, links = sweep.frame.index, sweep.links
+    steps, basins = sort(ladder.steps(sweep.key), below=len(ladder), items=sweep.basin)
+    parent, largest = sweep.singletons(), np.zeros(len(ladder), index)
+    state = (ladder.steps(links.key), links.first, links.second, parent, np.zeros_like(parent))
+    link = 0
+    for part in runtime.in_turn("measuring", runtime.slices(0, len(steps))):
+        link = tallies.note_largest(steps[part], basins[part], link, *state, largest)
+    return np.maximum.accumulate(largest)

@@ -1,0 +1,76 @@
+"""Measure a history at many moments in one pass, by the *step* at which each cell appears."""
+
+from gridfate._kernels.buffers import Amounts, Counts, Keys, NodeIds, Positions
+from gridfate._kernels.forest import find
+from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.jit import kernel
+
+
+@kernel
+def find_steps(keys: Keys, limits: Keys, shift: int, guide: Positions, steps: Positions) -> None:
+    """Count the limits below each key.
+
+    `guide` has that count for each multiple of ``2**shift`` from the first limit to the last, which
+    leaves little or nothing to bisect.
+    """
+    lowest, highest = limits[0], limits[len(limits) - 1] + 1
+    for at in range(len(keys)):
+        key = min(max(keys[at], lowest), highest)
+        bucket = (key >> shift) - (lowest >> shift)
+        low, high = guide[unsigned(bucket)], guide[unsigned(bucket + 1)]
+        while low < high:
+            middle = (low + high) >> 1
+            if limits[unsigned(middle)] < key:
+                low = middle + 1
+            else:
+                high = middle
+        steps[at] = low
+
+
+@kernel
+def add_water(
+    steps: Positions, ground: Amounts, areas: Amounts, levels: Amounts, wet: Amounts, held: Amounts
+) -> None:
+    """Add to each step the area that it floods, and the water that then stands there.
+
+    Each of `areas` is that of an equal run of cells: one, a row, or all.
+    """
+    run = len(steps) // len(areas)
+    for which in range(len(areas)):
+        area = areas[which]
+        for at in range(which * run, (which + 1) * run):
+            step = steps[unsigned(at)]
+            if step < len(levels):
+                depth = levels[unsigned(step)] - ground[unsigned(at)]
+                wet[unsigned(step)] += area
+                held[unsigned(step)] += area * depth if depth > 0 else 0.0
+
+
+@kernel
+def note_largest(
+    steps: Positions,
+    basins: NodeIds,
+    link: int,
+    link_steps: Positions,
+    first: NodeIds,
+    second: NodeIds,
+    parent: NodeIds,
+    size: Counts,
+    largest: Counts,
+) -> int:
+    """Add cells in order of step, and note the largest piece that each step changes.
+
+    A link is itself a cell, so none is left over. Return the next link, for the next call.
+    """
+    for at in range(len(steps)):
+        step = steps[at]
+        while link < len(link_steps) and link_steps[link] <= step:
+            one, other = find(parent, first[link]), find(parent, second[link])
+            parent[max(one, other)] = min(one, other)
+            size[min(one, other)] += size[max(one, other)]
+            link += 1
+        prefetch(parent, basins[min(at + 16, len(basins) - 1)])
+        root = find(parent, basins[at])
+        size[unsigned(root)] += 1
+        largest[unsigned(step)] = max(largest[unsigned(step)], size[unsigned(root)])
+    return link

@@ -1,0 +1,195 @@
+"""Water by its depth over shaded relief, and the places that it threatens."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from gridfate._base.georef import Georef
+from gridfate._base.places import Places
+from gridfate._base.result import lazy
+from gridfate._base.scene import ALERT, INK, Bar, Curve, Layer, Marks, Overlay, Window, whole_map
+from gridfate._base.spacing import Spacing
+from gridfate._engine.exposure import exposure
+from gridfate._engine.water import Water
+from gridfate._scenes.counts import when
+from gridfate._scenes.moments import Focus, Moment, Neck
+from gridfate._scenes.pieces import Storyboard
+from gridfate._scenes.places import WHITE, place_names, place_overlays
+from gridfate._scenes.relief import light, painted, relief
+from gridfate._scenes.stories import flood_story
+from gridfate.grid import Array, Mask
+
+DEPTHS = ("#A9DDF5", "#3F93D2", "#0B3C84")
+SEA, LOW, CUT_OFF, SPILL = "#0A2E66", "#F0C95C", "#B483C6", "#FF7F0E"
+MOST_SPILLS = 25
+CURVE_LEVELS = 400
+
+
+class Coast(Storyboard):
+    """The scenes of a flood on real ground."""
+
+    def __init__(
+        self,
+        water: Water,
+        spacing: Spacing,
+        georef: Georef | None,
+        focus: Focus,
+        places: Places | None,
+        mainland: Places | None,
+    ) -> None:
+        self.water, self.spacing, self.places, self.mainland = water, spacing, places, mainland
+        self.window = whole_map(water.pieces.shape)
+        self.heights = water.surface.scale.reals(water.surface.keys[self.window])
+        self.levels = water.pieces.scale.reals(water.pieces.keys[self.window])
+        self.inland = np.isfinite(self.levels) & ~water.sea_mask[self.window]
+        story = flood_story(water.pieces)._replace(numbers=lambda _: self.heights)
+        if water.sea is not None:
+            level = story.deciding if self._hollow is None else self._hollow[0]
+            story = story._replace(deciding=level, answer=None)
+        super().__init__(water.pieces, story, georef, water.missing, None, focus)
+        self.unit = " (m)" if spacing.heights_in_metres else ""
+
+    @lazy
+    def _hollow(self) -> tuple[Any, tuple[int, int]] | None:
+        """The level at which most ground floods at once, and where the sea then spills over."""
+        shielded = self.inland & (self.levels > self.heights)
+        if not shielded.any():
+            return None
+        _, first, counts = np.unique(self.levels[shielded], return_index=True, return_counts=True)
+        row, col = np.argwhere(shielded)[first[counts.argmax()]] * self.window[0].step
+        pieces = self.water.pieces
+        spill = self.water.spill(np.array([row * pieces.shape[1] + col]))
+        assert spill is not None
+        return pieces.scale.times(pieces.keys[[row], [col]])[0].item(), spill
+
+    @lazy
+    def _report(self) -> Array:
+        assert self.places is not None
+        mainland = None if self.mainland is None else self.mainland.flat()
+        return exposure(self.water, self.places, mainland, None, None)
+
+    def neck_at(self, time: Any) -> Neck | None:
+        return super().neck_at(time) if self.water.sea is None or self.focus.between else None
+
+    def caption(self, moment: Moment) -> str:
+        if self.water.sea is None:
+            return moment.caption
+        areas, unit = self._areas(np.array([moment.time]))
+        amount = f"{areas[0]:,.0f}" if areas[0] >= 100 else f"{areas[0]:.3g}"
+        return f"{amount} {unit} under water {when(self.solver.clock, moment.time)}"
+
+    def _areas(self, levels: Array) -> tuple[Array, str]:
+        areas = self.water.amounts(levels, self.spacing.areas)[0]
+        if not self.spacing.in_metres:
+            return areas, "cells" if self.spacing.areas.max() == 1 else "sq. units"
+        large = self.spacing.areas.mean() * self.solver.keys.size >= 1e6
+        return (areas / 1e6, "km²") if large else (areas, "m²")
+
+    def curve(self, moment: Moment, span: Any) -> Curve:
+        """The wet area, over the levels around those that are shown: a summit would dwarf them."""
+        if self.water.sea is None or not self.inland.any():
+            return super().curve(moment, span)._replace(unit=f"level{self.unit}")
+        ground = self.levels[self.inland]
+        shown = [time for time in (moment.time, *span) if np.isfinite(float(time))] or [
+            ground.max()
+        ]
+        low, high = min(self.heights[self.inland].min(), *shown), float(max(shown))
+        if low < 0 < high:  # The sea bed may lie far below.
+            low = max(low, -2 * high)
+        high += 0 if len(span) else high - low or np.quantile(ground, 0.1) - low or 1
+        levels = np.linspace(low, high, CURVE_LEVELS)
+        areas, unit = self._areas(levels)
+        then = self._areas(np.array([moment.time]))[0][0]
+        first = areas[0] if low > ground.min() else 0
+        labels = f"level{self.unit}", False, -np.inf, (), f"under water ({unit})"
+        return Curve(first, levels, areas, moment.time, then, *labels)
+
+    def bar(self, moment: Moment, span: Any) -> Bar:
+        """Scaled to the ground above level 0 if some is wet, since the open sea is far deeper."""
+        level = max([moment.time, *span])
+        depths = self.water.depths(level, self.window)
+        wet = (depths > 0) & np.isfinite(depths)
+        choices = (wet & self.inland & (self.levels > 0), wet & self.inland, wet)
+        chosen = next((depths[cells] for cells in choices if cells.any()), np.ones(1))
+        high = float(np.quantile(chosen, 0.98))
+        return Bar(f"depth{self.unit}", 0, high, DEPTHS, bool(depths.max(initial=0) > high))
+
+    def layers(self, moment: Moment, tints: Array, window: Window, bar: Bar | None) -> list[Layer]:
+        assert bar is not None
+        water, surface = self.water, self.water.surface
+        heights, wet = surface.scale.reals(surface.keys[window]), water.wet(moment.time, window)
+        low = (heights <= water.as_reals(moment.time)) & ~wet
+        tinted = [
+            (self._cut_off(moment, window), CUT_OFF, "cut off" if self.mainland else "islands"),
+            (low, LOW, "below the level, but dry"),
+        ]
+        brightness = light(heights, self.georef)
+        layers = [relief(heights, self.georef)]
+        for cells, colour, label in tinted:
+            layers.append(Layer(cells, colour, label, 0.75 * brightness[cells] ** 2))
+        layers.append(painted(wet, water.depths(moment.time, window), bar))
+        layers.append(Layer(water.sea_mask[window] & np.isnan(heights), SEA, "open sea"))
+        return [layers[0], *(layer for layer in layers[1:] if layer.cells.any())]
+
+    def _cut_off(self, moment: Moment, window: Window) -> Mask:
+        """The land that is parted from the mainland, or with none from the largest piece."""
+        if not self.solver.clock.shrinking:
+            if self.mainland is None:
+                return np.zeros(self.solver.keys[window].shape, np.bool_)
+            moment = Moment(self.water.land, moment.time, None, apart=False)
+        if self.mainland is None:
+            held = 1 + np.argsort(moment.sizes[1:])[-1:]
+        else:
+            held = moment.holding(self.mainland)
+        return (self.water.land.keys[window] <= moment.last) & ~np.isin(moment.labels[window], held)
+
+    def overlays(self, moment: Moment) -> list[Overlay]:
+        overlays = super().overlays(moment)
+        if self.mainland is not None and self.mainland is not self.focus.origin:
+            overlays += place_overlays("mainland", self.mainland, label="mainland", symbol="square")
+        if self.places is not None:
+            return [*overlays, *self._places(self.places, self.water.as_reals(moment.time))]
+        if self._hollow is not None and not self.focus.between:
+            level, spill = self._hollow
+            label = f"main spill point, {when(self.solver.clock, level)}"
+            rows, cols = np.array([spill]).T
+            overlays.append(Marks("spills", rows, cols, "star", 13, label, colour=SPILL))
+        return overlays
+
+    def _places(self, places: Places, level: Array) -> Iterator[Overlay]:
+        report = self._report
+        flooded = report["flood_level"] <= level
+        cut_off = np.zeros_like(flooded)
+        if self.mainland is not None:
+            cut_off = (report["cut_off_level"] <= level) & ~flooded
+            yield from _commonest(
+                report[cut_off], "neck", "diamond", 6, CUT_OFF, "where the way is cut"
+            )
+        unknown = np.isnan(report["ground"])
+        for name, chosen, colour in (
+            ("dry", ~(flooded | cut_off | unknown), WHITE),
+            ("cut off", cut_off, CUT_OFF),
+            ("flooded" if places.sizes.max(initial=0) <= 1 else "reached", flooded, ALERT),
+            ("on nodata", unknown & (places.sizes > 0), INK),
+        ):
+            label = f"places {name} ({chosen.sum():,})"
+            yield from place_overlays(name, places, chosen, label=label, colour=colour)
+        if self.water.sea is not None:
+            shielded = report[report["flood_level"] > report["ground"]]
+            yield from _commonest(shielded, "spill", "star", 12, SPILL, "spill point")
+        yield from place_names(places, np.argsort(report["flood_level"], kind="stable"))
+
+
+def _commonest(
+    report: Array, name: str, symbol: Any, size: float, colour: str, label: str
+) -> Iterator[Marks]:
+    """The spill points or the necks that serve the most places."""
+    cells = [
+        cell for cell in report[[f"{name}_row", f"{name}_col"]].tolist() if cell[0] is not None
+    ]
+    if cells:
+        distinct, counts = np.unique(cells, axis=0, return_counts=True)
+        rows, cols = distinct[np.argsort(-counts, kind="stable")[:MOST_SPILLS]].T
+        some = f" ({MOST_SPILLS} of {len(distinct):,})" if len(distinct) > MOST_SPILLS else ""
+        yield Marks(f"{name}s", rows, cols, symbol, size, label + some, colour=colour)
