@@ -13,15 +13,16 @@ class Ladder:
     """Some ascending keys. A cell's step is the first of them at which it is present."""
 
     def __init__(self, limits: Array, cells: int) -> None:
-        self._limits, self.index = np.ascontiguousarray(limits), index_type(len(limits))
+        self._limits = np.insert(limits, len(limits), np.iinfo(limits.dtype).max)
+        self.index = np.uint8 if len(limits) < 255 else index_type(len(limits))
         lowest, highest = int(limits[0]), int(limits[-1]) + 1
         bits = min(max(2 * len(limits), 1 << 14), max(cells, 2)).bit_length()
         self._shift = max((highest - lowest).bit_length() - bits, 0)
         starts = np.arange((lowest >> self._shift) + 1, (highest >> self._shift) + 1) << self._shift
-        self._guide = np.r_[0, limits.searchsorted(starts), len(limits)].astype(self.index)
+        self._guide = np.r_[0, limits.searchsorted(starts), len(limits)].astype(index_type(len(limits)))
 
     def __len__(self) -> int:
-        return len(self._limits)
+        return len(self._limits) - 1
 
     def steps(self, keys: Array) -> Array:
         steps = np.empty(len(keys), self.index)

@@ -150,7 +150,8 @@ class PieceSolver:
 
         def convert(rows: slice) -> None:
             masked[rows] = self.scale.is_timeless(keys[rows])
-            times[rows] = self.scale.times(np.where(masked[rows], 0, keys[rows]))
+            times[rows] = self.scale.times(keys[rows])
+            np.copyto(times[rows], False, where=masked[rows])
 
         runtime.in_parallel("tracing", convert, runtime.row_slices(self.shape))
         return np.ma.MaskedArray(times, masked)

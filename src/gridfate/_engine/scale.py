@@ -90,20 +90,19 @@ class Scale:
         return keys
 
     def times(self, keys: Array) -> Array:
-        rising = -keys if self.clock.shrinking else keys
+        """A timeless key gives some value of no meaning."""
         if self.ranked is not None:
-            return np.asarray(self.ranked[rising])
+            return np.asarray(self.ranked.take(keys * self._sign, mode="clip"))
         if self.dtype.kind != "f":
-            return rising.astype(self.dtype)
-        magnitude = np.abs(rising).view(self._float_type)
-        return np.asarray(np.copysign(magnitude, rising, dtype=self._float_type), self.dtype)
+            return np.multiply(keys, self._sign).astype(self.dtype, copy=False)
+        bits = np.abs(keys)
+        np.minimum(bits, self._rising(np.array([np.inf]))[0], out=bits)
+        bits |= keys * self._sign & ~self.absent
+        return bits.view(self._float_type).astype(self.dtype, copy=False)
 
     def reals(self, keys: Array) -> Array:
         """Times as ``float64``, with NaN for timeless keys."""
-        timeless = self.is_timeless(keys)
-        reals = self.times(np.where(timeless, 0, keys)).astype(np.float64)
-        np.copyto(reals, np.nan, where=timeless)
-        return reals
+        return np.where(self.is_timeless(keys), np.nan, cast(self.times(keys), np.dtype(float)))
 
     def last_present(self, time: Any) -> int:
         """The highest key of the cells that are present at a time."""

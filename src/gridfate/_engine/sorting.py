@@ -24,8 +24,12 @@ def sort(keys: Array, below: Any = None, items: Array | None = None) -> tuple[Ar
         return keys[order], order if items is None else items[order]
 
     def bounds(part: slice) -> tuple[int, int]:
-        some = keys[part] if below is None else keys[part][keys[part] < below]
-        return int(some.min(initial=limits.max)), int(some.max(initial=limits.min))
+        some = keys[part]
+        low = int(some.min(initial=limits.max))
+        if below is not None and 0 < int(below) - low <= 1 << DIGIT_BITS:
+            return low, int(below) - 1  # Near enough, and it saves picking the keys out.
+        some = some if below is None else some[some < below]
+        return low, int(some.max(initial=limits.min))
 
     parts = runtime.slices(0, len(keys))
     lows, highs = zip(*runtime.in_parallel("sorting", bounds, parts), strict=True)

@@ -12,6 +12,7 @@ from gridfate._engine.frame import Frame
 from gridfate._engine.necks import Necks
 from gridfate._engine.pieces import Cells, PieceSolver
 from gridfate._engine.scale import Scale
+from gridfate._engine.sweep import Sweep
 from gridfate._kernels import jit, tallies
 from gridfate.grid import Array, Cell, Grid, Mask, cast, either
 
@@ -49,7 +50,9 @@ class Water:
         if self.sea is None:
             keys = -ground if surface.clock.shrinking else ground.copy()
         else:
-            keys = surface.sweep.joining_keys(frame.framed(self.sea), slice(None))
+            # A sweep that is not kept: only spill points would need it again.
+            sweep = Sweep(ground, frame, surface.connectivity)
+            keys = sweep.joining_keys(frame.framed(self.sea), slice(None))
 
         def turn(part: slice) -> None:
             if shrinking:  # What the water never reaches is then always there.
@@ -154,7 +157,8 @@ class Water:
                 steps = count - steps if shrinking else steps
                 if uncounted is not None:
                     np.copyto(steps, count, where=uncounted[rows].ravel())
-                ground = self.surface.scale.reals(self.surface.keys[rows]).ravel()
+                ground = self.surface.scale.times(self.surface.keys[rows]).ravel()
+                ground = ground if ground.dtype == np.float32 else self.as_reals(ground)
                 sizes = (areas[rows] if areas.ndim else areas).flatten()
                 tallies.add_water(steps, ground, sizes, reals, sums[0], sums[1])
             return sums

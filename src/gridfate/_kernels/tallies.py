@@ -2,7 +2,7 @@
 
 from gridfate._kernels.buffers import Amounts, Counts, Keys, NodeIds, Positions
 from gridfate._kernels.forest import find
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import kernel
 
 
@@ -11,20 +11,20 @@ def find_steps(keys: Keys, limits: Keys, shift: int, guide: Positions, steps: Po
     """Count the limits below each key.
 
     `guide` has that count for each multiple of ``2**shift`` from the first limit to the last, which
-    leaves little or nothing to bisect.
+    leaves little or nothing to bisect. A spare limit, above all others, comes last.
     """
-    lowest, highest = limits[0], limits[len(limits) - 1] + 1
+    lowest, highest = limits[0], limits[len(limits) - 2] + 1
     for at in range(len(keys)):
         key = min(max(keys[at], lowest), highest)
         bucket = (key >> shift) - (lowest >> shift)
         low, high = guide[unsigned(bucket)], guide[unsigned(bucket + 1)]
-        while low < high:
+        while high - low > 1:
             middle = (low + high) >> 1
             if limits[unsigned(middle)] < key:
                 low = middle + 1
             else:
                 high = middle
-        steps[at] = low
+        steps[at] = low + (limits[unsigned(low)] < key)  # No branch, since noise defeats one.
 
 
 @kernel
@@ -62,15 +62,23 @@ def note_largest(
 
     A link is itself a cell, so none is left over. Return the next link, for the next call.
     """
-    for at in range(len(steps)):
+    at = 0
+    while at < len(steps):
         step = steps[at]
         while link < len(link_steps) and link_steps[link] <= step:
             one, other = find(parent, first[link]), find(parent, second[link])
             parent[max(one, other)] = min(one, other)
             size[min(one, other)] += size[max(one, other)]
             link += 1
-        prefetch(parent, basins[min(at + 16, len(basins) - 1)])
+        # Most cells go to the same piece as the last, so its size is kept at hand.
         root = find(parent, basins[at])
-        size[unsigned(root)] += 1
-        largest[unsigned(step)] = max(largest[unsigned(step)], size[unsigned(root)])
+        cells, most = size[root], largest[step]
+        while at < len(steps) and steps[unsigned(at)] == step:
+            own = find(parent, basins[unsigned(at)])
+            if own != root:
+                size[unsigned(root)], root, cells = cells, own, size[unsigned(own)]
+            cells += 1
+            most = max(most, cells)
+            at += 1
+        size[root], largest[step] = cells, most
     return link
