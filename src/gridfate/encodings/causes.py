@@ -17,7 +17,7 @@ from gridfate.grid import (
     nodata_advice,
 )
 
-HEIGHTS = "The values look like heights, and drain needs the flow directions derived from them."
+HEIGHTS = "The values look like heights, which are for route: drain needs flow directions."
 
 
 def look_like_heights(values: Array) -> bool:

@@ -15,7 +15,7 @@ from gridfate._base.georef import Georef
 from gridfate.errors import InputError, Parameter, require, warn
 from gridfate.grid import Array, either
 from gridfate.grid.packing import Masked, Packing
-from gridfate.io.source import STRIP_ROWS, Description, Request, Source, choose
+from gridfate.io.source import STRIP_ROWS, Description, Request, Source, choose, recorded_encoding
 from gridfate.io.truncation import check_whole
 
 COLOURS = "rgb"  # As a band: each colour is a class, 0xRRGGBB.
@@ -125,7 +125,8 @@ def _band(name: str, source: Any, request: Request) -> Band:
         has_mask = request.as_declared and not exact and nodata == nodata
     else:
         has_mask = "all_valid" not in flags and request.nodata is not None
-    encoding = "ldd" if source.tags().get("PCRASTER_VALUESCALE") == "VS_LDD" else None
+    is_ldd = source.tags().get("PCRASTER_VALUESCALE") == "VS_LDD"
+    encoding = "ldd" if is_ldd else recorded_encoding(source.tags(indexes[0]))
     about = Description(
         source.shape, packing.dtype(stored), _georef(source), packing.nodata, encoding
     )

@@ -12,6 +12,7 @@ from gridfate._base.georef import Georef
 from gridfate._base.marking import EXACT
 from gridfate.errors import InputError, require
 from gridfate.io.gdal import open_quietly
+from gridfate.io.source import ENCODING_TAG
 from gridfate.io.target import Blocks, Layout
 
 BLOCK = 256
@@ -40,6 +41,8 @@ def write_geotiff(path: Path, blocks: Blocks, layout: Layout) -> None:
         # By default GDAL would hold a twentieth of the machine's memory in unwritten blocks.
         settings = {"GDAL_CACHEMAX": 2**28, "GDAL_PAM_ENABLED": "NO"}
         with rasterio.Env(**settings), open_quietly(name, "w", **profile) as target:
+            if layout.encoding:
+                target.update_tags(1, **{ENCODING_TAG: layout.encoding})
             for rows, cols, block in blocks:
                 target.write(block, 1, window=((rows.start, rows.stop), (cols.start, cols.stop)))
 

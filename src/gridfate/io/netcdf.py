@@ -14,7 +14,7 @@ from gridfate._base.ground import Ground
 from gridfate._base.labelling import labelled
 from gridfate.errors import InputError, require
 from gridfate.grid.attributes import MARKERS
-from gridfate.io.source import Request, Source
+from gridfate.io.source import ENCODING_TAG, Request, Source
 from gridfate.io.target import Blocks, Layout
 from gridfate.io.truncation import check_netcdf
 from gridfate.io.variables import (
@@ -111,6 +111,8 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
         attributes |= {"grid_mapping": "spatial_ref", "coordinates": "spatial_ref"}
     if layout.georef and layout.georef.south_up:
         attributes[AS_STORED] = 1
+    if layout.encoding:
+        attributes[ENCODING_TAG] = layout.encoding
     unmarked = {name: {"_FillValue": None} for name in frame.coords}
     chunks = [min(CHUNK, size) for size in layout.shape]
     with _writing():

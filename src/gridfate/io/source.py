@@ -1,15 +1,18 @@
 """What every reader is asked, and what it gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from gridfate._base.georef import Georef
+from gridfate.encodings import ENCODINGS
 from gridfate.errors import InputError, Parameter, quote
 from gridfate.grid.packing import Masked
 
 DECLARED = "declared"
+ENCODING_TAG = "gridfate_encoding"
 MOST_LISTED = 30
 STRIP_ROWS = 1024  # Read at a time, so that Ctrl-C is heard.
 
@@ -77,6 +80,12 @@ class InMemory:
 
     def read(self, rows: slice, cols: slice) -> Masked:
         return self.values[rows, cols]
+
+
+def recorded_encoding(tags: Mapping[str, Any]) -> str | None:
+    """The encoding of directions that a file's tags or attributes name, if it is a known one."""
+    name = str(tags.get(ENCODING_TAG))
+    return name if name in ENCODINGS else None
 
 
 def choose(choice: str | None, options: dict[int, str], kind: str) -> int:

@@ -19,3 +19,4 @@ class Layout(NamedTuple):
     nodata: Any  # The value of missing cells, or ``None``.
     fill: Any  # The same, or for a format that must name one, a value that no cell has.
     streamed: bool  # Whether the whole may be larger than memory.
+    encoding: str | None = None  # Of directions. Writers record it under `ENCODING_TAG`.

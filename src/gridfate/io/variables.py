@@ -19,7 +19,7 @@ from gridfate.grid.compass import NORTH, SOUTH, WEST
 from gridfate.grid.coordinates import placement_of
 from gridfate.grid.mapping import is_grid_mapping
 from gridfate.grid.packing import Masked, Packing
-from gridfate.io.source import STRIP_ROWS, Description, Request, choose
+from gridfate.io.source import STRIP_ROWS, Description, Request, choose, recorded_encoding
 
 Opener = Callable[[], AbstractContextManager[Any]]  # Gives an xarray Variable, not yet decoded.
 
@@ -147,7 +147,8 @@ def open_variable(
     georef = georef_of(placement_of(array.isel(picks).transpose(rows, cols), trusted=trust))
     packing = packing_of(array.dtype, array.attrs, {}, request.markers)
     dtype = packing.dtype(array.dtype.newbyteorder("="))
-    about = Description((grid.sizes[rows], grid.sizes[cols]), dtype, georef, packing.nodata)
+    shape = grid.sizes[rows], grid.sizes[cols]
+    about = Description(shape, dtype, georef, packing.nodata, recorded_encoding(array.attrs))
     return Variable(about, opener, picks, (rows, cols), packing)
 
 

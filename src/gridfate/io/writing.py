@@ -49,7 +49,8 @@ def write_raster(
     ----------
     values
         A 2-D array, a `Raster` or a DataArray. Those two bring their own `georef` and `nodata`. A
-        Dask array is computed and written a few blocks at a time.
+        Dask array is computed and written a few blocks at a time. A `Raster`'s `encoding` is
+        recorded for `read`, in all but ``.npy``.
     nodata
         The value for masked cells, which no other cell may then have. By default it is NaN among
         floats, and -1 among integers unless some are negative. A type too narrow for it is widened.
@@ -58,6 +59,7 @@ def write_raster(
         raster of years; pass ``None``, or the ``never`` of a result's clock, if it may not be one.
     """
     suffix = Path(path).suffix.lower()
+    encoding = values.encoding if isinstance(values, Placed) else None
     if isinstance(values, Placed) or is_data_array(values):
         never = None
     (values, _, declared), ground = locate(values, "values")
@@ -82,7 +84,7 @@ def write_raster(
             )
         else:
             blocks, layout = _held(values, dtype, nodata, declared, never, suffix)
-        WRITERS[suffix](partial, blocks, layout._replace(georef=georef))
+        WRITERS[suffix](partial, blocks, layout._replace(georef=georef, encoding=encoding))
     if WRITERS[suffix] is write_geotiff and georef:
         keep_system(Path(path), georef)
 

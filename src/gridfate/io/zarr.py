@@ -14,7 +14,7 @@ from gridfate._base.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.grid.attributes import packing_of
 from gridfate.grid.packing import Masked, Packing
-from gridfate.io.source import Description, Request, Source, choose
+from gridfate.io.source import ENCODING_TAG, Description, Request, Source, choose, recorded_encoding
 from gridfate.io.target import Blocks, Layout
 from gridfate.io.variables import (
     Member,
@@ -141,7 +141,13 @@ def _open_alone(array: Any, request: Request) -> Source:
     transform = attrs.get("transform", attrs.get("spatial:transform"))
     crs = attrs.get("_CRS", {}).get("wkt") or attrs.get("proj:wkt2") or attrs.get("proj:code")
     georef = None if transform is None else Georef(transform, crs)
-    about = Description(array.shape[-2:], packing.dtype(array.dtype), georef, packing.nodata)
+    about = Description(
+        array.shape[-2:],
+        packing.dtype(array.dtype),
+        georef,
+        packing.nodata,
+        recorded_encoding(attrs),
+    )
     return _Array(about, array, steps[band - 1], packing)
 
 
@@ -154,6 +160,8 @@ def write_zarr(path: Path, blocks: Blocks, layout: Layout) -> None:
         attributes["_CRS"] = {"wkt": georef.with_crs(georef.crs).crs}  # As GDAL names it.
     if layout.nodata is not None and layout.nodata == layout.nodata:
         attributes["nodata"] = np.asarray(layout.nodata, layout.dtype).item()
+    if layout.encoding:
+        attributes[ENCODING_TAG] = layout.encoding
     array = require("zarr", "dask", "Zarr").create_array(
         str(path),
         shape=layout.shape,
