@@ -10,16 +10,20 @@ from numpy.typing import ArrayLike
 from gridfate._base.georef import Georef
 from gridfate._base.ground import Ground, locate
 from gridfate._base.result import Gaps, GridResult, frozen, lazy
+from gridfate._base.spacing import Spacing, SpacingLike
 from gridfate._engine.directions import Notation, seal
 from gridfate._engine.doubts import doubt_compass, doubt_encoding
 from gridfate._engine.sinks import KINDS
 from gridfate._engine.solvers import DrainageSolver
-from gridfate._engine.walks import WalkSolver
+from gridfate._engine.walks import WalkSolver, repeated
 from gridfate.encodings import Encoding
 from gridfate.encodings.fitting import two_cell_loops
 from gridfate.errors import InputError
-from gridfate.grid import Array, Mask, Number, as_cell, is_dask
+from gridfate.gauges import Gauges, place_gauges
+from gridfate.grid import Array, Mask, Number, as_cell, as_number, is_dask
 from gridfate.grid.labelled import GridLike, Placed
+from gridfate.grid.packing import Masked
+from gridfate.streams import Streams
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,11 +33,11 @@ class Drainage(GridResult):
     """Where every walk ends, as `drain` returns it. Members are computed on first use.
 
     For a Dask array the rasters are lazy Dask arrays, and the first member that is asked for
-    surveys the tiles.
+    surveys the tiles. `length`, `gauges` and `streams` need the grid in memory.
     """
 
-    def __init__(self, solver: DrainageSolver, ground: Ground) -> None:
-        self._solver, self._ground = solver, ground
+    def __init__(self, solver: DrainageSolver, ground: Ground, spacing: Spacing) -> None:
+        self._solver, self._ground, self._spacing = solver, ground, spacing
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -111,7 +115,8 @@ class Drainage(GridResult):
     def accumulation(self, weights: GridLike | None = None) -> Array:
         """The cells, or the weight, whose walk includes each cell.
 
-        A cell counts itself, and a cell on a loop gets its whole basin.
+        A cell counts itself, and a cell on a loop gets its whole basin. `weights` is a raster, a
+        number, or a column with one for each row, as `Georef.cell_areas` gives.
 
         Returns
         -------
@@ -121,7 +126,7 @@ class Drainage(GridResult):
         """
         if weights is None:
             return frozen(self._solver.cell_counts())
-        return self._solver.accumulation(self._companion(weights, "weights"))
+        return self._solver.accumulation(self._weights(weights))
 
     def totals(self, weights: GridLike) -> Array:
         """Sum a raster, such as cell areas or rainfall, over each basin.
@@ -131,7 +136,76 @@ class Drainage(GridResult):
         numpy.ndarray
             A sum for each row of `sinks`.
         """
-        return self._solver.totals(self._companion(weights, "weights"))
+        return self._solver.totals(self._weights(weights))
+
+    @lazy
+    def upstream_area(self) -> Array:
+        """A raster of the area that drains through each cell, its own included; 0 on nodata."""
+        areas = self._spacing.areas
+        return self.accumulation(areas) if areas.ndim else self.accumulation() * areas[()]
+
+    @lazy
+    def length(self) -> Array:
+        """A raster of the distance along each walk to its sink, or to its loop; 0 on nodata."""
+        return self._in_memory("length").lengths(self._spacing.sides)
+
+    def gauges(
+        self, cells: ArrayLike, *, radius: Number = 0, areas: ArrayLike | None = None
+    ) -> Gauges:
+        """Put gauges on the rivers, and find the catchments of all in one pass.
+
+        Parameters
+        ----------
+        cells
+            A ``(row, col)`` for each gauge.
+        radius
+            How far each may move, from centre to centre, to the greatest `upstream_area`. Of
+            equals it takes the nearest.
+        areas
+            The area that each is known to drain. It then moves to the closest to that in ratio,
+            which keeps it on its tributary beside a larger river. NaN is for one that is not known.
+
+        Returns
+        -------
+        Gauges
+            Where they lie, and what drains to each.
+
+        Examples
+        --------
+        >>> gauges = drain(["DDD", "RRR"]).gauges([(0, 1), (1, 2)], radius=1)
+        >>> gauges.table[["row", "col", "moved", "size"]].tolist()
+        [(1, 1, 1.0, 4), (1, 2, 0.0, 6)]
+        """
+        walks = self._in_memory("gauges")
+        return place_gauges(walks, self.upstream_area, self._spacing, cells, radius, areas)
+
+    def streams(
+        self, min_cells: Number | None = None, *, min_area: Number | None = None
+    ) -> Streams:
+        """The cells through which at least `min_cells` drain, or else at least `min_area`.
+
+        Returns
+        -------
+        Streams
+            Their orders and reaches, and how far each cell lies from them.
+
+        Examples
+        --------
+        >>> drain(["DDD", "RRR"]).streams(1).order.tolist()
+        [[1, 1, 1], [1, 2, 2]]
+        """
+        walks = self._in_memory("streams")
+        if (min_cells is None) == (min_area is None):
+            raise InputError("streams need either min_cells or min_area")
+        name, given = ("min_cells", min_cells) if min_area is None else ("min_area", min_area)
+        least = as_number(given, name)
+        if not least > 0:
+            raise InputError(f"{name} must be more than 0, not {least}")
+        if min_area is None:
+            stream = self.accumulation() >= least
+        else:  # Nine cells of 0.1 x 0.1 make 0.09, however that rounds.
+            stream = self.upstream_area >= least * (1 - 1e-12)
+        return Streams(walks, stream, self._spacing, self._ground)
 
     def path(self, cell: Sequence[int]) -> Array:
         """The walk from a cell: to its sink, or once round its loop.
@@ -168,6 +242,21 @@ class Drainage(GridResult):
 
         return draw(basin_scene(self._solver, georef or self.georef, title), ax)
 
+    def _weights(self, weights: GridLike) -> Any:
+        return repeated(self._companion(weights, "weights"), self.shape)
+
+    def _in_memory(self, member: str) -> WalkSolver:
+        if not isinstance(self._solver, WalkSolver):
+            raise InputError(
+                f"{member} cannot be found tile by tile. If the directions fit in memory, "
+                "pass them to drain after .compute()."
+            )
+        return self._solver
+
+    def _relief(self) -> "Masked | None":
+        """The heights to shade in a picture, if there are any."""
+        return None
+
     def _gaps(self, raster: Any) -> Gaps:
         # A lazy raster cannot be searched for a value to spare, but these two have 0.
         if is_dask(raster) and (raster is self.labels or raster is self._solver.cell_counts()):
@@ -186,6 +275,7 @@ def drain(
     nodata: Number | str | None = None,
     south_up: bool | None = None,
     tied_sinks: bool = False,
+    spacing: SpacingLike = None,
 ) -> Drainage:
     """Follow the arrows from every cell, and find where each walk ends.
 
@@ -208,6 +298,9 @@ def drain(
         With neither this nor coordinates, it is the previous one.
     tied_sinks
         Read as pits the sums of codes with which ArcGIS marks a sink that has several directions.
+    spacing
+        A cell's side, or its height and its width, for lengths and areas. By default it is the
+        georeference's in metres, row by row on a geographic grid, or else 1.
 
     Returns
     -------
@@ -238,10 +331,11 @@ def drain(
         if values.size != 0:
             from gridfate.tiled.drainage import TiledWalkSolver
 
-            return Drainage(TiledWalkSolver(values, notation), ground)
+            tiled = TiledWalkSolver(values, notation)
+            return Drainage(tiled, ground, Spacing(spacing, ground.georef, tiled.shape))
         values = np.empty(values.shape, values.dtype)
     code = notation.decode(values)
     if isinstance(encoding, str) and len(loops := two_cell_loops(code)):
         middle = divmod(int(loops[len(loops) // 2]), code.shape[1])
         doubt_encoding(np.ma.asarray(values), notation, 2 * len(loops), middle)
-    return Drainage(WalkSolver(seal(code)), ground)
+    return Drainage(WalkSolver(seal(code)), ground, Spacing(spacing, ground.georef, code.shape))

@@ -1,6 +1,6 @@
 """Order a network in which each node has one successor, and carry values along it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -165,16 +165,20 @@ class Network:
         for part, nodes in self._loops():
             values[nodes] = np.repeat(by_loop[part], self.lengths[part])
 
-    def accumulate(self, values: Array) -> Array:
-        """Add to each node, in place, the values of all that walk through it."""
-        jit.expect(0.3 * len(values))
+    def pass_downstream(self, stage: str, kernel: Callable[..., None], *values: Array) -> None:
+        """Run a kernel over the nodes that are on no loop, each before its successor."""
+        jit.expect(0.3 * len(self.code))
 
         def carry(order: Array) -> None:
             for part in runtime.slices(0, len(order), 16 * runtime.SLICE):
-                flow.add_downstream(order[part], self.code, self.offsets, values)
+                kernel(order[part], self.code, self.offsets, *values)
 
         for orders in self._rounds:
-            runtime.in_parallel("accumulating", carry, orders)
+            runtime.in_parallel(stage, carry, orders)
+
+    def accumulate(self, values: Array) -> Array:
+        """Add to each node, in place, the values of all that walk through it."""
+        self.pass_downstream("accumulating", flow.add_downstream, values)
         for part, nodes in self._loops():
             values[nodes] = np.repeat(self._around(np.add, values[nodes], part), self.lengths[part])
         return values

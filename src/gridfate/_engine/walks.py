@@ -11,9 +11,10 @@ from gridfate._engine.sinks import Sinks
 from gridfate._engine.sorting import gather
 from gridfate._kernels import jit
 from gridfate._kernels.doubling import count_loops
-from gridfate.encodings import NODATA
+from gridfate.encodings import NODATA, PIT, STEPS
 from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, Grid, Mask, as_companion, refuse_any
+from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_companion, is_dask, refuse_any
+from gridfate.grid.packing import masked
 
 DOUBLING_CELLS = 4_000_000  # Up to here, NumPy counts basins in less time than Numba loads.
 
@@ -22,15 +23,15 @@ class WalkSolver:
     """The walks of a sealed grid of codes. `Drainage` says what each member means."""
 
     def __init__(self, code: Array) -> None:
-        self._code, self.shape = code, (int(code.shape[0]), int(code.shape[1]))
+        self.code, self.shape = code, (int(code.shape[0]), int(code.shape[1]))
 
     @lazy
-    def _network(self) -> Network:
-        return Network.of_grid(self._code)
+    def network(self) -> Network:
+        return Network.of_grid(self.code)
 
     def _ones(self) -> Array:
         """A new flat array with 1 for each cell, and 0 on nodata."""
-        code, ones = self._code.ravel(), np.empty(self._code.size, self._network.index)
+        code, ones = self.code.ravel(), np.empty(self.code.size, self.network.index)
         runtime.in_parallel(
             "counting",
             lambda part: np.copyto(ones[part], code[part] != NODATA),
@@ -40,9 +41,9 @@ class WalkSolver:
 
     @lazy
     def count(self) -> int:
-        code = self._code.ravel()
-        if jit.compiling() or "_network" in vars(self) or len(code) > DOUBLING_CELLS:
-            return len(self._network.heads)
+        code = self.code.ravel()
+        if jit.compiling() or "network" in vars(self) or len(code) > DOUBLING_CELLS:
+            return len(self.network.heads)
         jit.expect(0.05 * len(code))
         successor = offsets_for(self.shape[1]).astype(np.int32).take(code)
         successor += np.arange(len(code), dtype=np.int32)
@@ -50,17 +51,17 @@ class WalkSolver:
 
     @lazy
     def sinks(self) -> Sinks:
-        heads, lengths = self._network.heads, self._network.lengths
-        codes, sizes = gather(self._code.ravel(), heads), gather(self._cell_counts.ravel(), heads)
+        heads, lengths = self.network.heads, self.network.lengths
+        codes, sizes = gather(self.code.ravel(), heads), gather(self._cell_counts.ravel(), heads)
         return Sinks(heads, codes, lengths, sizes, self.shape[1])
 
     @lazy
     def labels(self) -> Array:
-        return self._network.labels().reshape(self.shape)
+        return self.network.labels().reshape(self.shape)
 
     @lazy
     def steps(self) -> Array:
-        return self._network.distances(self._ones()).reshape(self.shape)
+        return self.network.distances(self._ones()).reshape(self.shape)
 
     @lazy
     def longest_path(self) -> int:
@@ -68,32 +69,59 @@ class WalkSolver:
 
     @lazy
     def _cell_counts(self) -> Array:
-        return self._network.accumulate(self._ones()).reshape(self.shape)
+        return self.network.accumulate(self._ones()).reshape(self.shape)
 
     def cell_counts(self) -> Array:
         return self._cell_counts
 
     def accumulation(self, weights: Any) -> Array:
-        values = as_weights(as_companion(weights, "weights", self.shape), self._code)
+        values = as_weights(as_companion(weights, "weights", self.shape), self.code)
         check_total(absolute_total(values))
-        return self._network.accumulate(values.ravel()).reshape(self.shape)
+        return self.network.accumulate(values.ravel()).reshape(self.shape)
 
     def totals(self, weights: Any) -> Array:
-        return gather(self.accumulation(weights).ravel(), self._network.heads)
+        return gather(self.accumulation(weights).ravel(), self.network.heads)
 
     def path(self, cell: Cell) -> Array:
-        check_start(cell, self._code[cell] != NODATA)
-        length = self.steps[cell] + self._network.lengths[self.labels[cell] - 1]
-        nodes = self._network.walk([cell[0] * self.shape[1] + cell[1]], [length])
+        check_start(cell, self.code[cell] != NODATA)
+        length = self.steps[cell] + self.network.lengths[self.labels[cell] - 1]
+        nodes = self.network.walk([cell[0] * self.shape[1] + cell[1]], [length])
         return np.column_stack(np.divmod(nodes, self.shape[1]))
 
     def catchment(self, cell: Cell) -> Mask:
-        check_start(cell, self._code[cell] != NODATA)
+        check_start(cell, self.code[cell] != NODATA)
         if self.steps[cell] == 0:
             return np.asarray(self.labels == self.labels[cell])
         passes = np.zeros(self.shape, np.uint8)
         passes[cell] = 1
-        return self._network.inherit(passes.ravel()).reshape(self.shape).view(np.bool_)
+        return self.network.inherit(passes.ravel()).reshape(self.shape).view(np.bool_)
+
+    def successors(self, cells: Array) -> Array:
+        """The flat cell after each of some. A sink is its own."""
+        return (cells + self.network.offsets[self.code.ravel()[cells]]).astype(cells.dtype)
+
+    def ending_at(self, cells: Array) -> Network:
+        """The network in which walks stop at some flat cells, or at those of a flat mask."""
+        code = self.code.copy()
+        code.ravel()[cells] = PIT
+        return Network.of_grid(code)
+
+    def rim(self) -> Mask:
+        """The cells at the border or beside nodata."""
+        return rim_of(np.pad(self.code == NODATA, 1, constant_values=True))
+
+    def strides(self, sides: tuple[Array, Array]) -> Array:
+        """A new flat array of the length of each cell's step."""
+        strides = np.empty(self.shape)
+
+        def measure(rows: slice) -> None:
+            strides[rows] = np.take_along_axis(step_lengths(sides, rows), self.code[rows], axis=1)
+
+        runtime.in_parallel("measuring", measure, runtime.row_slices(self.shape))
+        return strides.ravel()
+
+    def lengths(self, sides: tuple[Array, Array]) -> Array:
+        return self.network.distances(self.strides(sides)).reshape(self.shape)
 
     def overview(self, step: int) -> tuple[Array, Array]:
         flow = self._cell_counts
@@ -103,10 +131,33 @@ class WalkSolver:
         return self.labels[::step, ::step], flow
 
     def arrows(self) -> tuple[Array, Mask]:
-        return self._code, self.steps == 0
+        return self.code, self.steps == 0
 
     def facts(self) -> dict[str, object]:
         return {"count": self.count}
+
+
+def rim_of(absent: Mask) -> Mask:
+    """The present cells that touch an absent one, within a mask that has a cell more all round."""
+    upright = absent[:-2] | absent[1:-1] | absent[2:]
+    return (upright[:, :-2] | upright[:, 1:-1] | upright[:, 2:]) & ~absent[1:-1, 1:-1]
+
+
+def step_lengths(sides: tuple[Array, Array], rows: slice = slice(None)) -> Array:
+    """For each row and each code, the length of that step. It is 0 where a walk ends."""
+    down, across = np.array([*STEPS, *[(0, 0)] * 4]).T
+    return np.asarray(np.hypot(sides[0][rows, None] * down, sides[1][rows, None] * across))
+
+
+def repeated(weights: Any, shape: tuple[int, int]) -> Any:
+    """One weight for each row or for each column, as a view of the grid's shape."""
+    if is_dask(weights) or getattr(weights, "shape", None) == shape:
+        return weights
+    values, missing = as_array(weights, "weights")
+    if values.shape not in ((shape[0], 1), (1, shape[1]), (1, 1)):
+        return weights
+    spread = np.broadcast_to(values, shape)
+    return spread if missing is None else masked(spread, None, np.broadcast_to(missing, shape))
 
 
 def check_start(cell: Cell, has_data: bool) -> None:

@@ -1,0 +1,115 @@
+"""Gauges: places on the rivers of a drainage, and what drains to each."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gridfate._base.result import Result, lazy, table
+from gridfate._base.spacing import Spacing
+from gridfate._engine import gauging
+from gridfate._engine.walks import WalkSolver
+from gridfate.errors import InputError, blaming
+from gridfate.grid import Array, Number, as_cell, as_number
+
+
+class Gauges(Result):
+    """Gauges and their catchments, as `Drainage.gauges` returns them. They are numbered from 1."""
+
+    def __init__(self, walks: WalkSolver, area: Array, cells: Array, moved: Array) -> None:
+        self._walks, self._area, self._cells, self._moved = walks, area, cells, moved
+
+    @property
+    def count(self) -> int:
+        """The number of gauges."""
+        return len(self._cells)
+
+    @lazy
+    def labels(self) -> Array:
+        """A raster of the first gauge on each cell's walk, or 0. Of two on a cell, the earlier."""
+        return gauging.first_gauges(self._walks, self._cells).reshape(self._walks.shape)
+
+    @lazy
+    def table(self) -> Array:
+        """A row for each gauge: ``gauge, row, col, moved, size, area, downstream, complete``.
+
+        `size` and `area` are of the whole catchment, with those of the gauges above. `downstream`
+        is the next gauge on the walk, or 0. A catchment is `complete` if it stays clear of the
+        border and of nodata, beyond which more land might drain to it.
+        """
+        walks, cells = self._walks, self._cells
+        row, col = np.divmod(cells, max(walks.shape[1], 1))
+        return table(
+            gauge=np.arange(1, len(cells) + 1, dtype=cells.dtype),
+            row=row,
+            col=col,
+            moved=self._moved,
+            size=walks.cell_counts()[row, col],
+            area=self._area[row, col],
+            downstream=gauging.next_gauges(walks, cells, self.labels.ravel()),
+            complete=gauging.complete(walks, cells),
+        )
+
+    def _facts(self) -> dict[str, object]:
+        return {"count": self.count}
+
+
+def place_gauges(
+    walks: WalkSolver,
+    area: Array,
+    spacing: Spacing,
+    cells: ArrayLike,
+    radius: Number,
+    areas: ArrayLike | None,
+) -> Gauges:
+    """Check the arguments of `Drainage.gauges`, and snap."""
+    given, reach = _as_cells(cells, walks.shape), as_number(radius, "radius")
+    if not reach >= 0:
+        raise InputError(f"radius must be 0 or more, not {reach}")
+    expected = _as_areas(areas, len(given))
+    if reach:
+        rows, cols, moved = gauging.snapped(given, area, spacing.sides, float(reach), expected)
+    else:
+        rows, cols = given.T
+        moved = np.where(area[rows, cols] > 0, 0, np.inf)
+    for lost in np.flatnonzero(np.isinf(moved))[:1]:
+        around = f", and so is all within {reach:g}" if reach else ""
+        raise InputError(
+            f"gauge {lost + 1}: row {rows[lost]}, column {cols[lost]} is nodata{around}"
+        )
+    return Gauges(walks, area, (rows * walks.shape[1] + cols).astype(walks.network.index), moved)
+
+
+def _as_array(data: Any) -> Array:
+    try:
+        return np.asarray(data)
+    except ValueError:
+        return np.array(None)
+
+
+def _as_cells(cells: Any, shape: tuple[int, int]) -> Array:
+    given = _as_array(cells)
+    if given.shape in ((0,), (0, 2)):
+        return np.zeros((0, 2), np.int64)
+    if given.dtype.kind not in "iu" or given.ndim not in (1, 2) or given.shape[-1] != 2:
+        raise InputError("cells must be pairs of whole numbers, (row, col) for each gauge")
+    given = given.reshape(-1, 2)
+    for outside in np.flatnonzero(((given < 0) | (given >= shape)).any(axis=1))[:1]:
+        with blaming(f"gauge {outside + 1}"):
+            as_cell(given[outside], shape)
+    return given.astype(np.int64)
+
+
+def _as_areas(areas: Any, count: int) -> Array:
+    if areas is None:
+        return np.full(count, np.nan)
+    given = np.atleast_1d(_as_array(areas))
+    if given.dtype.kind not in "iuf" or given.shape != (count,):
+        raise InputError(f"areas must be one number for each gauge, so {count:,} in all")
+    expected = np.where(np.ma.getmaskarray(areas), np.nan, given.astype(np.float64))
+    for faulty in np.flatnonzero((expected <= 0) | np.isinf(expected))[:1]:
+        raise InputError(
+            f"gauge {faulty + 1}: an area must be positive, or NaN if it is not known, "
+            f"not {given[faulty]}"
+        )
+    return expected
