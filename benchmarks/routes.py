@@ -1,0 +1,148 @@
+"""From heights to rivers: beside TopoToolbox and pyflwdir, at scale, and in memory."""
+
+import numpy as np
+
+import gridfate as gf
+
+from commands import python
+from measuring import duration, heading, input_file, load, row
+from peers import compare
+from scaling import nanoseconds
+from workloads import terrain
+
+
+def whole_metres(side):
+    return np.round(load(terrain, side))
+
+
+def walled(corridor):
+    """A flat between walls, with one way out beside its first cell."""
+    heights = np.pad(np.where(corridor[1:-1, 1:-1], 1, 2), 1, constant_values=2).astype("f4")
+    heights[0, 1] = 0
+    return heights
+
+
+def spiral_flat(side):
+    """Rings, each blocked behind its first cell and opened there into the next."""
+    inward = np.minimum(np.arange(side), np.arange(side)[::-1])
+    corridor, corners = np.minimum.outer(inward, inward) % 2 == 1, np.arange(1, side // 2 - 2, 2)
+    corridor[corners + 1, corners], corridor[corners + 2, corners + 1] = False, True
+    return walled(corridor)
+
+
+def zigzag_flat(side):
+    """Up and down every other column, which is the worst order for the cache."""
+    corridor = np.zeros((side, side), bool)
+    corridor[:, 1::2] = corridor[-2, 2::4] = corridor[1, 4::4] = True
+    return walled(corridor)
+
+
+def lake(side):
+    return walled(np.ones((side, side), bool))
+
+
+def accumulation(heights):
+    return gf.route(heights).accumulation()
+
+
+def topotoolbox_grid(heights):
+    import topotoolbox
+
+    grid = topotoolbox.GridObject()
+    grid.z, grid.cellsize = heights, 1.0
+    return grid
+
+
+def topotoolbox_accumulation(heights):
+    import topotoolbox
+
+    return topotoolbox.FlowObject(topotoolbox_grid(heights)).flow_accumulation().z
+
+
+def rivers_match(ours, theirs):
+    """TopoToolbox carves through depressions, so only the largest basin can be compared."""
+    return abs(ours.max() / theirs.max() - 1) < 0.02
+
+
+def pyflwdir_orders(codes):
+    import pyflwdir
+
+    flow = pyflwdir.from_array(codes, ftype="d8")
+    return flow.stream_order(mask=flow.upstream_area() >= 100)
+
+
+def race(job, make, side, grid, ours, peer_name, peer, agree):
+    seconds, peer_seconds, _ = compare(job, lambda: ours(grid), lambda: peer(grid), agree)
+    times = duration(seconds), f"{peer_name} {duration(peer_seconds)}"
+    name = make.__name__.replace("_", " ")
+    row(job, name, f"{side:,}", *times, f"**{peer_seconds / seconds:.1f}x**")
+
+
+def peers(sides=(2048, 4096), inputs=(terrain, whole_metres)):
+    heading("Routing beside peers", "Job", "Input", "Side", "gridfate", "Peer", "Ratio")
+    for make in inputs:
+        for side in sides:
+            case = make, side, load(make, side)
+            race(
+                "route: accumulation",
+                *case,
+                accumulation,
+                "TopoToolbox",
+                topotoolbox_accumulation,
+                rivers_match,
+            )
+            race(
+                "route: filled",
+                *case,
+                lambda heights: gf.route(heights).filled,
+                "TopoToolbox",
+                lambda heights: topotoolbox_grid(heights).fillsinks().z,
+                np.array_equal,
+            )
+            race(
+                "drain: stream orders",
+                make,
+                side,
+                gf.route(case[-1]).directions().data,
+                lambda codes: gf.drain(codes, encoding="esri").streams(100).order,
+                "pyflwdir",
+                pyflwdir_orders,
+                np.array_equal,
+            )
+
+
+def growth(cases):
+    heading("Routing: time for each cell", "Input", "Side", "Time", "Over terrain at 2,048²")
+    accumulation(load(terrain, 2048))
+    usual = nanoseconds(accumulation, load(terrain, 2048))
+    row("terrain", "2,048", f"{usual:.1f} ns", "")
+    for make, side in cases:
+        time = nanoseconds(accumulation, load(make, side))
+        row(make.__name__.replace("_", " "), f"{side:,}", f"{time:.1f} ns", f"{time / usual:.2f}x")
+
+
+def memory():
+    heading("Routing: peak memory", "Job", "Input", "Bytes for each further cell")
+    peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    for members, make in [
+        ("accumulation()", terrain),
+        ("accumulation()", whole_metres),
+        ("accumulation()", lake),
+        ("filled", terrain),
+    ]:
+        _, small, large = (
+            python(f"h = np.load({str(input_file(make, side))!r}); gf.route(h).{members}; {peak}")
+            for side in (2048, 2048, 4096)
+        )
+        extra = (large - small) * 1024 / (4096**2 - 2048**2)
+        row(f"route: {members.strip('()')}", make.__name__.replace("_", " "), f"{extra:.1f}")
+
+
+def run():
+    peers()
+    growth([(make, side) for make in (spiral_flat, zigzag_flat, lake) for side in (2048, 4096)])
+    memory()
+
+
+def sizes():
+    growth([(terrain, 10_000), (spiral_flat, 10_000), (zigzag_flat, 10_000)])
