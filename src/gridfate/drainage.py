@@ -9,12 +9,15 @@ from numpy.typing import ArrayLike
 
 from gridfate._base.georef import Georef
 from gridfate._base.ground import Ground, locate
+from gridfate._base.places import Places
+from gridfate._base.placing import is_geo_frame
 from gridfate._base.result import Gaps, GridResult, frozen, lazy
 from gridfate._base.spacing import Spacing, SpacingLike
 from gridfate._engine.directions import Notation, seal
 from gridfate._engine.doubts import doubt_compass, doubt_encoding
 from gridfate._engine.sinks import KINDS
 from gridfate._engine.solvers import DrainageSolver
+from gridfate._engine.terrain import Terrain
 from gridfate._engine.walks import WalkSolver, repeated
 from gridfate.encodings import Encoding
 from gridfate.encodings.fitting import two_cell_loops
@@ -22,7 +25,7 @@ from gridfate.errors import InputError
 from gridfate.gauges import Gauges, place_gauges
 from gridfate.grid import Array, Mask, Number, as_cell, as_number, is_dask
 from gridfate.grid.labelled import GridLike, Placed
-from gridfate.grid.packing import Masked
+from gridfate.landmarks import NAMES, Land, PlaceLike
 from gridfate.streams import Streams
 
 if TYPE_CHECKING:
@@ -35,6 +38,8 @@ class Drainage(GridResult):
     For a Dask array the rasters are lazy Dask arrays, and the first member that is asked for
     surveys the tiles. `length`, `gauges` and `streams` need the grid in memory.
     """
+
+    _terrain: Terrain | None = None  # The heights, if the directions came from some.
 
     def __init__(self, solver: DrainageSolver, ground: Ground, spacing: Spacing) -> None:
         self._solver, self._ground, self._spacing = solver, ground, spacing
@@ -139,9 +144,14 @@ class Drainage(GridResult):
         return self._solver.totals(self._weights(weights))
 
     @lazy
+    def cell_areas(self) -> Array:
+        """The cells' areas by `spacing`, as an array that broadcasts to the grid."""
+        return self._spacing.areas
+
+    @lazy
     def upstream_area(self) -> Array:
         """A raster of the area that drains through each cell, its own included; 0 on nodata."""
-        areas = self._spacing.areas
+        areas = self.cell_areas
         return self.accumulation(areas) if areas.ndim else self.accumulation() * areas[()]
 
     @lazy
@@ -150,14 +160,14 @@ class Drainage(GridResult):
         return self._in_memory("length").lengths(self._spacing.sides)
 
     def gauges(
-        self, cells: ArrayLike, *, radius: Number = 0, areas: ArrayLike | None = None
+        self, cells: ArrayLike | Places, *, radius: Number = 0, areas: ArrayLike | None = None
     ) -> Gauges:
         """Put gauges on the rivers, and find the catchments of all in one pass.
 
         Parameters
         ----------
         cells
-            A ``(row, col)`` for each gauge.
+            A ``(row, col)`` for each gauge, or points as `Places` or a GeoDataFrame.
         radius
             How far each may move, from centre to centre, to the greatest `upstream_area`. Of
             equals it takes the nearest.
@@ -177,7 +187,11 @@ class Drainage(GridResult):
         [(1, 1, 1.0, 4), (1, 2, 0.0, 6)]
         """
         walks = self._in_memory("gauges")
-        return place_gauges(walks, self.upstream_area, self._spacing, cells, radius, areas)
+        if isinstance(cells, Places) or is_geo_frame(cells):
+            cells = self._land().places(cells)
+        return place_gauges(
+            walks, self.upstream_area, self._spacing, self._ground, cells, radius, areas
+        )
 
     def streams(
         self, min_cells: Number | None = None, *, min_area: Number | None = None
@@ -217,30 +231,63 @@ class Drainage(GridResult):
         """
         return self._solver.path(as_cell(cell, self.shape))
 
-    def catchment(self, cell: Sequence[int]) -> Mask:
-        """The cells whose walk includes a cell.
+    def catchment(self, cell: Sequence[int] | PlaceLike) -> Mask:
+        """The cells whose walk includes a cell, or any cell of a place such as a reservoir.
 
         Returns
         -------
         numpy.ndarray
             A boolean raster.
         """
-        return self._solver.catchment(as_cell(cell, self.shape))
+        if not _is_wide(cell):
+            return self._solver.catchment(as_cell(cell, self.shape))
+        walks = self._in_memory("the catchment of several cells")
+        return walks.catchment_of_all(self._land().cells(cell))
 
     def plot(
-        self, ax: Any = None, *, georef: Georef | None = None, title: str | None = None
+        self,
+        ax: Any = None,
+        *,
+        georef: Georef | None = None,
+        title: str | None = None,
+        streams: Streams | None = None,
+        gauges: Gauges | None = None,
+        names: Sequence[str] | None = None,
+        catchment: Sequence[int] | PlaceLike | None = None,
     ) -> "Figure":
         """Draw the basins, the main rivers and the sinks. `georef` replaces the result's.
+
+        With `streams` or `gauges`, and for a `Routing`, it draws rivers by order over the ground,
+        and the gauges with their `names` and catchments. `catchment` is a place whose own is drawn.
 
         Returns
         -------
         matplotlib.figure.Figure
             A new figure, or that of `ax`.
         """
-        from gridfate._scenes.basins import basin_scene
+        from gridfate._scenes.basins import basin_scene, with_catchment
+        from gridfate._scenes.rivers import Gauged, river_scene
         from gridfate.plot.figures import draw
 
-        return draw(basin_scene(self._solver, georef or self.georef, title), ax)
+        for name, part, kind in (("streams", streams, Streams), ("gauges", gauges, Gauges)):
+            if part is not None and not (isinstance(part, kind) and part.shape == self.shape):
+                raise InputError(f"{name} must be what this drainage's {name}() returned")
+        if names is not None and len(names) != (gauges.count if gauges else 0):
+            raise InputError("names must be one for each gauge")
+        georef = georef or self.georef
+        if self._terrain is None and streams is None and gauges is None:
+            scene = basin_scene(self._solver, georef, title)
+        else:
+            walks, order = self._in_memory("streams"), streams.order if streams else None
+            gauged = Gauged(gauges.labels, gauges.table, names) if gauges else None
+            scene = river_scene(walks, georef, title, self._terrain, order, gauged)
+        if catchment is not None:
+            outlet = None if _is_wide(catchment) else as_cell(catchment, self.shape)
+            scene = with_catchment(scene, self.catchment(catchment), outlet)
+        return draw(scene, ax)
+
+    def _land(self) -> Land:
+        return Land(self.shape, self._ground, np.asarray(self.labels == 0), 8)
 
     def _weights(self, weights: GridLike) -> Any:
         return repeated(self._companion(weights, "weights"), self.shape)
@@ -253,10 +300,6 @@ class Drainage(GridResult):
             )
         return self._solver
 
-    def _relief(self) -> "Masked | None":
-        """The heights to shade in a picture, if there are any."""
-        return None
-
     def _gaps(self, raster: Any) -> Gaps:
         # A lazy raster cannot be searched for a value to spare, but these two have 0.
         if is_dask(raster) and (raster is self.labels or raster is self._solver.cell_counts()):
@@ -266,6 +309,12 @@ class Drainage(GridResult):
 
     def _facts(self) -> dict[str, object]:
         return {"shape": self.shape, **self._solver.facts()}
+
+
+def _is_wide(place: Any) -> bool:
+    """Whether a place is given as something else than one cell."""
+    named = isinstance(place, str) and place.lower() in NAMES
+    return named or isinstance(place, Places | Placed) or getattr(place, "ndim", None) == 2
 
 
 def drain(

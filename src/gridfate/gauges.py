@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.result import Result, lazy, table
+from gridfate._base.ground import Ground
+from gridfate._base.places import Places
+from gridfate._base.result import Gaps, GridResult, lazy, table
 from gridfate._base.spacing import Spacing
 from gridfate._engine import gauging
 from gridfate._engine.walks import WalkSolver
@@ -13,11 +15,19 @@ from gridfate.errors import InputError, blaming
 from gridfate.grid import Array, Number, as_cell, as_number
 
 
-class Gauges(Result):
+class Gauges(GridResult):
     """Gauges and their catchments, as `Drainage.gauges` returns them. They are numbered from 1."""
 
-    def __init__(self, walks: WalkSolver, area: Array, cells: Array, moved: Array) -> None:
+    def __init__(
+        self, walks: WalkSolver, area: Array, cells: Array, moved: Array, ground: Ground
+    ) -> None:
         self._walks, self._area, self._cells, self._moved = walks, area, cells, moved
+        self._ground = ground
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The grid's rows and columns."""
+        return self._walks.shape
 
     @property
     def count(self) -> int:
@@ -50,6 +60,9 @@ class Gauges(Result):
             complete=gauging.complete(walks, cells),
         )
 
+    def _gaps(self, raster: Any) -> Gaps:
+        return Gaps(self._walks.missing())
+
     def _facts(self) -> dict[str, object]:
         return {"count": self.count}
 
@@ -58,7 +71,8 @@ def place_gauges(
     walks: WalkSolver,
     area: Array,
     spacing: Spacing,
-    cells: ArrayLike,
+    ground: Ground,
+    cells: ArrayLike | Places,
     radius: Number,
     areas: ArrayLike | None,
 ) -> Gauges:
@@ -77,7 +91,9 @@ def place_gauges(
         raise InputError(
             f"gauge {lost + 1}: row {rows[lost]}, column {cols[lost]} is nodata{around}"
         )
-    return Gauges(walks, area, (rows * walks.shape[1] + cols).astype(walks.network.index), moved)
+    return Gauges(
+        walks, area, (rows * walks.shape[1] + cols).astype(walks.network.index), moved, ground
+    )
 
 
 def _as_array(data: Any) -> Array:
@@ -88,6 +104,10 @@ def _as_array(data: Any) -> Array:
 
 
 def _as_cells(cells: Any, shape: tuple[int, int]) -> Array:
+    if isinstance(cells, Places):
+        for faulty in np.flatnonzero(cells.sizes != 1)[:1]:
+            raise InputError(f"gauge {faulty + 1}: {cells.notes[faulty] or 'it is not a point'}")
+        return cells.cells
     given = _as_array(cells)
     if given.shape in ((0,), (0, 2)):
         return np.zeros((0, 2), np.int64)

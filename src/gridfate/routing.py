@@ -16,16 +16,19 @@ from gridfate.encodings import Encoding
 from gridfate.encodings.known import as_encoding
 from gridfate.encodings.writing import encode
 from gridfate.errors import InputError, blaming, warn
-from gridfate.grid import Array, Grid, Number, as_place, nodata_advice
+from gridfate.grid import Array, Number, nodata_advice
 from gridfate.grid.compass import Compass
 from gridfate.grid.labelled import GridLike, Placed
 from gridfate.grid.packing import Masked
+from gridfate.landmarks import Land, PlaceLike
 
 MARKERS = (-9999, -32767, -32768, -99999, -999999)  # As is anything below -1e38.
 
 
 class Routing(Drainage):
     """A filled surface and its walks, as `route` returns them. Members are made on first use."""
+
+    _terrain: Terrain
 
     def __init__(
         self, terrain: Terrain, ground: Ground, spacing: Spacing, compass: Compass
@@ -70,19 +73,16 @@ class Routing(Drainage):
         The columns are that cell's ``row, col``, then ``level, depth, size, area, volume``, and
         ``spill_row, spill_col``: the cell of its shore over which most of its water leaves.
         """
-        return depression_table(self._terrain, self._solver, self._spacing.areas)
+        return depression_table(self._terrain, self._solver, self.cell_areas)
 
     def _gaps(self, raster: Any) -> Gaps:
         return Gaps(self._terrain.missing())
-
-    def _relief(self) -> Masked:
-        return self.filled
 
 
 def route(
     heights: GridLike,
     *,
-    outlets: Any = None,
+    outlets: PlaceLike | None = None,
     spacing: SpacingLike = None,
     nodata: Number | None = None,
     south_up: bool | None = None,
@@ -99,7 +99,7 @@ def route(
         A 2-D grid. Masked cells, NaN and `nodata` are missing. A `Raster` or a DataArray brings
         its nodata and its place on the map.
     outlets
-        A cell or a boolean mask, whose cells become pits: a sinkhole, or a closed basin's lake.
+        A place, whose cells become pits: a sinkhole, or the lake of a closed basin.
     spacing
         A cell's side, or its height and its width. By default it is the georeference's in metres,
         row by row on a geographic grid, or else 1.
@@ -129,25 +129,21 @@ def route(
     if isinstance(heights, Placed) and heights.encoding:
         raise InputError(f"these are not heights but {heights.encoding} directions, for drain")
     grid, ground = locate_grid(heights, "heights", nodata)
-    shape = grid.values.shape
+    shape = len(grid.values), grid.values.shape[1]
     sizes = Spacing(spacing, ground.georef, shape)
-    terrain = Terrain(grid, _outlet_cells(outlets, grid, ground))
+    terrain = Terrain(grid, _outlet_cells(outlets, Land(shape, ground, grid.missing, 8)))
     _doubt_lowest(terrain)
     return Routing(terrain, ground, sizes, ground.compass.unless(south_up))
 
 
-def _outlet_cells(outlets: Any, grid: Grid, ground: Ground) -> tuple[Array, ...]:
-    if outlets is None:
-        return (np.zeros(0, np.int64),) * 2
-    shape = grid.values.shape
+def _outlet_cells(outlets: PlaceLike | None, land: Land) -> tuple[Array, ...]:
     with blaming("outlets"):
-        rows, cols = as_place(ground.companion(outlets, "the mask", shape), shape)
-        if grid.missing is None or not len(rows):
-            return rows, cols
-        has_data = ~grid.missing[rows, cols]
-        if not has_data.any():
-            raise InputError("all of it is nodata, beside which water leaves already")
-    return rows[has_data], cols[has_data]
+        cells = np.zeros(0, np.int64) if outlets is None else land.cells(outlets)
+        if land.missing is not None and len(cells):
+            cells = cells[~land.missing.flat[cells]]
+            if not len(cells):
+                raise InputError("all of it is nodata, beside which water leaves already")
+    return np.divmod(cells.astype(np.int64), max(land.shape[1], 1))
 
 
 def _doubt_lowest(terrain: Terrain) -> None:

@@ -1,9 +1,11 @@
 """Streams: the cells of a drainage that carry enough to be channels."""
 
+from typing import Any
+
 import numpy as np
 
 from gridfate._base.ground import Ground
-from gridfate._base.result import Result, lazy, table
+from gridfate._base.result import Gaps, GridResult, frozen, lazy, table
 from gridfate._base.spacing import Spacing
 from gridfate._engine.network import Network
 from gridfate._engine.reaches import Reaches, find_reaches, strahler_orders
@@ -13,11 +15,16 @@ from gridfate.grid.labelled import GridLike
 from gridfate.grid.packing import Masked
 
 
-class Streams(Result):
+class Streams(GridResult):
     """A network of streams, as `Drainage.streams` returns it. Members are computed on first use."""
 
     def __init__(self, walks: WalkSolver, stream: Mask, spacing: Spacing, ground: Ground) -> None:
         self._walks, self._stream, self._spacing, self._ground = walks, stream, spacing, ground
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The grid's rows and columns."""
+        return self._walks.shape
 
     @lazy
     def order(self) -> Array:
@@ -26,7 +33,7 @@ class Streams(Result):
         A source has order 1, and the order rises by 1 where two of the highest order meet.
         """
         orders = strahler_orders(self._walks.network, self._stream.ravel())
-        return orders.astype(np.int32).reshape(self._stream.shape)
+        return orders.astype(np.int32).reshape(self.shape)
 
     @lazy
     def _reaches(self) -> Reaches:
@@ -40,7 +47,7 @@ class Streams(Result):
         sink. `downstream` is the link that starts there, or 0.
         """
         starts, downstream, counts, cells = self._reaches
-        width, firsts = max(self._stream.shape[1], 1), np.cumsum(counts) - counts
+        width, firsts = max(self.shape[1], 1), np.cumsum(counts) - counts
         steps = step_lengths(self._spacing.sides)[cells // width, self._walks.code.ravel()[cells]]
         steps[firsts + counts - 1] = 0
         row, col = np.divmod(starts, width)
@@ -60,7 +67,7 @@ class Streams(Result):
         A link's last row is the first cell of the next, so that lines through them meet.
         """
         starts, _, counts, cells = self._reaches
-        row, col = np.divmod(cells, max(self._stream.shape[1], 1))
+        row, col = np.divmod(cells, max(self.shape[1], 1))
         link = np.repeat(np.arange(1, len(starts) + 1, dtype=starts.dtype), counts)
         return table(link=link, row=row, col=col)
 
@@ -71,7 +78,7 @@ class Streams(Result):
     def _from_stream(self, values: Array) -> Array:
         """Give each cell the value of the first stream cell on its walk, or 0."""
         on_streams = np.where(self._stream, values, values.dtype.type(0))
-        return self._slopes.inherit(on_streams.ravel()).reshape(self._stream.shape)
+        return self._slopes.inherit(on_streams.ravel()).reshape(self.shape)
 
     @lazy
     def _dry(self) -> Mask:
@@ -81,7 +88,7 @@ class Streams(Result):
     def distance(self) -> Masked:
         """A raster of the length of each walk to its first stream cell; masked if it meets none."""
         strides = self._walks.strides(self._spacing.sides)
-        return _masked(self._slopes.distances(strides).reshape(self._dry.shape), self._dry.copy())
+        return _masked(self._slopes.distances(strides).reshape(self._dry.shape), frozen(self._dry))
 
     def height_above(self, heights: GridLike) -> Masked:
         """The height above the nearest drainage (HAND), such as of a `Routing`'s ``filled``.
@@ -92,16 +99,16 @@ class Streams(Result):
             The drop from each cell to the first stream cell on its walk, as ``float64``. It is
             masked where no stream is met, or where either height is missing.
         """
-        shape = self._stream.shape
-        values, missing = as_companion(
-            self._ground.companion(heights, "heights", shape), "heights", shape
-        )
+        values, missing = as_companion(self._companion(heights, "heights"), "heights", self.shape)
         drop = values.astype(np.float64, order="C")
         if missing is not None:
             drop[missing] = np.nan
         with np.errstate(invalid="ignore"):  # Heights may be infinite.
             drop -= self._from_stream(drop)
         return _masked(drop, self._dry | np.isnan(drop))
+
+    def _gaps(self, raster: Any) -> Gaps:
+        return Gaps(self._walks.missing())
 
     def _facts(self) -> dict[str, object]:
         return {"cells": int(np.count_nonzero(self._stream))}

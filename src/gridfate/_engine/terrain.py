@@ -1,11 +1,9 @@
 """Fill a grid of heights: a cell's level is the lowest at which water joins it to a way out."""
 
-from typing import Any
-
 import numpy as np
 
 from gridfate import runtime
-from gridfate._base.result import lazy
+from gridfate._base.result import frozen, lazy
 from gridfate._engine.clock import LEVELS
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
@@ -23,7 +21,7 @@ class Terrain:
         self.key = self.scale.framed_keys(grid, self.frame)
         self.outlets = self.frame.flat(*outlets)
         gap = None if grid.missing is None else first_cell(grid.missing)
-        self._marker = None if gap is None else grid.values[gap]
+        self._marker = None if gap is None else grid.values[gap]  # To put under the mask.
 
     @lazy
     def rim(self) -> Array:
@@ -64,8 +62,8 @@ class Terrain:
             lambda rows: np.copyto(values[rows], self.heights(level[rows])),
             runtime.row_slices(self.frame.shape),
         )
-        missing: Any = np.ma.nomask
+        missing = np.zeros(self.frame.shape, np.bool_)
         if self._marker is not None:
             missing = self.missing()
             values[missing] = self._marker
-        return np.ma.MaskedArray(values, missing, fill_value=self._marker)
+        return np.ma.MaskedArray(values, frozen(missing), fill_value=self._marker)

@@ -96,6 +96,16 @@ class WalkSolver:
         passes[cell] = 1
         return self.network.inherit(passes.ravel()).reshape(self.shape).view(np.bool_)
 
+    def catchment_of_all(self, cells: Array) -> Mask:
+        """The cells whose walk includes any of some flat cells."""
+        cells = cells[self.code.ravel()[cells] != NODATA]
+        passes = np.zeros(self.code.size, np.uint8)
+        passes[cells] = 1
+        return self.ending_at(cells).inherit(passes).reshape(self.shape).view(np.bool_)
+
+    def missing(self) -> Mask:
+        return np.asarray(self.code == NODATA)
+
     def successors(self, cells: Array) -> Array:
         """The flat cell after each of some. A sink is its own."""
         return (cells + self.network.offsets[self.code.ravel()[cells]]).astype(cells.dtype)
@@ -108,7 +118,7 @@ class WalkSolver:
 
     def rim(self) -> Mask:
         """The cells at the border or beside nodata."""
-        return rim_of(np.pad(self.code == NODATA, 1, constant_values=True))
+        return rim_of(np.pad(self.missing(), 1, constant_values=True))
 
     def strides(self, sides: tuple[Array, Array]) -> Array:
         """A new flat array of the length of each cell's step."""

@@ -1,6 +1,6 @@
 """Basins, their main rivers and their sinks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,18 +13,20 @@ from gridfate._base.scene import (
     SMALL,
     Arrows,
     Layer,
+    Lines,
     Marks,
     Overlay,
     Scene,
     thinning,
     whole_map,
 )
-from gridfate._engine.sinks import Sinks
+from gridfate._engine.sinks import KINDS, Sinks
 from gridfate._engine.solvers import DrainageSolver
 from gridfate._scenes import colours
+from gridfate._scenes.places import borders
 from gridfate.encodings import STEPS
 from gridfate.errors import plural
-from gridfate.grid import Array, Mask
+from gridfate.grid import Array, Cell, Mask
 
 # For each kind of sink: its symbol, and how many are marked on a large map.
 SINKS: dict[str, tuple[Any, int]] = {
@@ -34,28 +36,57 @@ SINKS: dict[str, tuple[Any, int]] = {
     "loop": ("ring", 300),
 }
 RIVER_SHARE = 0.035  # Of the pixels on land.
+TRUNK = 0.1  # A basin's river shows from this share of it on,
+SMALLEST_BASIN = 40  # if it has so many pixels.
+VEIL = 0.35
 
 
 def basin_scene(solver: DrainageSolver, georef: Georef | None, title: str | None) -> Scene:
-    labels, flow = solver.overview(thinning(solver.shape))
+    step = thinning(solver.shape)
+    labels, flow = solver.overview(step)
     ranks = np.unique(np.append(labels, 0), return_inverse=True)[1][:-1].reshape(labels.shape)
     layers = [Layer(labels > 0, colours.BASINS[colours.apart_from_neighbours(ranks)[ranks]])]
     arrows = solver.arrows() if max(solver.shape) <= SMALL else None
     overlays: list[Overlay] = [_arrows(*arrows)] if arrows else []
     if not arrows and labels.any():
-        layers.append(_rivers(np.where(labels > 0, flow, 0)))
-    overlays += _sinks(solver.sinks, max(solver.shape) if arrows else None)
+        flow = np.where(labels > 0, flow, 0)
+        layers.append(_rivers(flow, least_flows(flow, solver.sinks.sizes, step)[labels]))
+    overlays += sink_marks(solver.sinks, max(solver.shape) if arrows else None)
     loops = solver.sinks.counts()["loop"]
     ending = f", {loops:,} ending in a loop" if loops else ", no loops"
     title = title or plural(solver.count, "basin") + ending
     return Scene(title, solver.shape, georef, whole_map(solver.shape), layers, overlays)
 
 
-def _rivers(flow: Array) -> Layer:
+def with_catchment(scene: Scene, catchment: Mask, outlet: Cell | None) -> Scene:
+    """A scene in which one catchment stands out, and all else is paled."""
+    inside, step = np.asarray(catchment[whole_map(scene.shape)]), thinning(scene.shape)
+    outside = scene.layers[0].cells & ~inside
+    veil = Layer(outside, "#FFFFFF", None, np.full(np.count_nonzero(outside), VEIL))
+    overlays = [
+        *scene.overlays,
+        Lines("catchment", *borders(inside, step), ALERT, 1.4, "catchment"),
+    ]
+    if outlet:
+        rows, cols = np.array([outlet]).T
+        overlays.append(Marks("outlet", rows, cols, "star", 12, "its outlet", colour=ALERT))
+    return scene._replace(layers=[*scene.layers, veil], overlays=overlays)
+
+
+def least_flows(flow: Array, sizes: Array, step: int, share: float = RIVER_SHARE) -> Array:
+    """For each label, the flow above which a cell is drawn as a river, from that of the pixels.
+
+    With one threshold for all, an island beside a continent would have no river.
+    """
+    least = float(np.quantile(flow[flow > 0], 1 - share)) if flow.any() else 1
+    own = np.where(sizes >= SMALLEST_BASIN * step**2, TRUNK * sizes, np.inf)
+    return np.asarray(np.minimum(np.insert(own, 0, np.inf), max(least, 1)))
+
+
+def _rivers(flow: Array, least: Array) -> Layer:
     """The cells that carry most: the more, the darker."""
-    least = max(float(np.quantile(flow[flow > 0], 1 - RIVER_SHARE)), 1)
     rivers = flow > least
-    opacity = np.minimum(0.4 + 0.2 * np.log(flow[rivers] / least), 1)
+    opacity = np.clip(0.6 + 0.15 * np.log(flow[rivers] / least.max()), 0.6, 1)
     return Layer(rivers, RIVER, "main rivers", opacity)
 
 
@@ -65,10 +96,12 @@ def _arrows(code: Array, looping: Mask) -> Arrows:
     return Arrows(rows, cols, np.array(STEPS)[code[rows, cols]], inks)
 
 
-def _sinks(sinks: Sinks, small_side: int | None) -> Iterator[Marks]:
+def sink_marks(
+    sinks: Sinks, small_side: int | None, kinds: Sequence[str] = KINDS
+) -> Iterator[Marks]:
     """Every sink of a small map, or the largest of each kind."""
     for kind, count in sinks.counts().items():
-        if not count:
+        if not count or kind not in kinds:
             continue
         symbol, most = SINKS[kind]
         shown = sinks.table(sinks.largest(count if small_side else most, kind))

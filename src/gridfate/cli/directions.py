@@ -7,6 +7,7 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.encodings.causes import HEIGHTS, look_like_heights
+from gridfate.errors import warn
 from gridfate.grid import is_dask
 
 SAMPLE_REACH = 1024
@@ -25,7 +26,13 @@ def _sample(raster: io.Raster, centres: list[tuple[int, int]]) -> Any:
     return window
 
 
+def _differ(one: str, other: str) -> bool:
+    return gf.ENCODINGS[one].directions != gf.ENCODINGS[other].directions
+
+
 def choose_encoding(raster: io.Raster, named: str | None, south_up: bool | None) -> str | None:
+    if named and raster.encoding and _differ(named, raster.encoding):
+        warn(f"it declares {raster.encoding} directions, but is read as {named}")
     if named or raster.encoding or raster.values.dtype.kind == "U":
         return named or raster.encoding
     height, width = raster.values.shape

@@ -1,0 +1,125 @@
+"""Rivers by their order over the relief, and gauges with their catchments."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate._base.georef import Georef
+from gridfate._base.scene import (
+    INK,
+    RIVER,
+    Layer,
+    Lines,
+    Marks,
+    Names,
+    Overlay,
+    Scene,
+    Window,
+    thinning,
+    whole_map,
+)
+from gridfate._engine.reaches import find_reaches, strahler_orders
+from gridfate._engine.terrain import Terrain
+from gridfate._engine.walks import WalkSolver
+from gridfate._scenes import colours
+from gridfate._scenes.basins import least_flows, sink_marks
+from gridfate._scenes.places import MOST_NAMED, borders
+from gridfate._scenes.relief import GROUND, ramp, relief
+from gridfate.errors import plural
+from gridfate.grid import Array, Mask
+
+BLUES = ("#5B9BD5", "#1F63B0", RIVER)  # From the lowest order to the highest.
+DIVIDE, LAKE = "#6B4F2A", "#B5DDEB"
+MOST_PIXELS = 60_000  # Of river. Beyond, the lowest orders are left out, or all would be blue.
+TINT = 0.4
+
+
+class Gauged(NamedTuple):
+    labels: Array
+    table: Array
+    names: Sequence[str] | None
+
+
+def river_scene(
+    walks: WalkSolver,
+    georef: Georef | None,
+    title: str | None,
+    terrain: Terrain | None,
+    order: Array | None,
+    gauged: Gauged | None,
+) -> Scene:
+    """With no raster of `order`, the main rivers of each basin are drawn."""
+    window, step = whole_map(walks.shape), thinning(walks.shape)
+    land = ~walks.missing()[window]
+    layers = [*_ground(terrain, window, land, georef)] if terrain else [Layer(land, GROUND[0])]
+    is_chosen = order is not None
+    order = _main_rivers(walks, step) if order is None else order
+    overlays: list[Overlay] = []
+    if gauged:
+        labels = gauged.labels[window]
+        layers.append(_tints(labels))
+        overlays.append(Lines("divides", *borders(labels, step), DIVIDE, 0.7, "catchments"))
+    overlays += _river_lines(walks, order, step)
+    overlays += sink_marks(walks.sinks, None, ("pit", "loop"))
+    if gauged:
+        overlays += _gauge_marks(gauged)
+    highest = int(order.max(initial=0))
+    words = f"Streams up to order {highest}" if is_chosen else "Main rivers"
+    words = words if highest else "No rivers"
+    words += f", with {plural(len(gauged.table), 'gauge')}" if gauged else ""
+    return Scene(title or words, walks.shape, georef, window, layers, overlays)
+
+
+def _ground(terrain: Terrain, window: Window, land: Mask, georef: Georef | None) -> Iterator[Layer]:
+    key, level = (terrain.frame.inside(keys)[window] for keys in (terrain.key, terrain.level))
+    yield relief(np.where(land, terrain.reals(key), np.nan), georef)
+    if filled := np.count_nonzero(level > key):
+        yield Layer(level > key, LAKE, "filled", np.full(filled, 0.8))
+
+
+def _main_rivers(walks: WalkSolver, step: int) -> Array:
+    labels, flow = walks.overview(step)
+    least = least_flows(np.where(labels > 0, flow, 0), walks.sinks.sizes, step, share=0.07)
+    stream = walks.cell_counts() > least[walks.labels]
+    return strahler_orders(walks.network, stream.ravel()).reshape(walks.shape)
+
+
+def _river_lines(walks: WalkSolver, order: Array, step: int) -> Iterator[Lines]:
+    highest, lowest = int(order.max(initial=0)), 1
+    while lowest < highest and np.count_nonzero(order >= lowest) > MOST_PIXELS * step:
+        lowest += 1
+    starts, _, counts, cells = find_reaches(walks.network, order.ravel() >= lowest)
+    ends = np.cumsum(counts)
+    kept = np.arange(len(cells)) % step == 0
+    kept[ends - counts] = kept[ends - 1] = True
+    is_end = np.zeros(len(cells), np.bool_)
+    is_end[ends - 1] = True
+    orders = np.repeat(order.ravel()[starts], counts)
+    for value in range(lowest, highest + 1):
+        drawn = kept & (orders == value)
+        points = np.array(np.divmod(cells[drawn], walks.shape[1]), np.float64)
+        rows, cols = np.insert(points, np.flatnonzero(is_end[drawn]) + 1, np.nan, axis=1)
+        rank = (value - lowest + 1) / (highest - lowest + 1)
+        colour = "#" + ramp(np.array(rank), 0, 1, BLUES)[:3].tobytes().hex()
+        yield Lines(f"order-{value}", rows, cols, colour, 0.35 + 1.75 * rank**2, f"order {value}")
+
+
+def _tints(labels: Array) -> Layer:
+    """Each gauge's own part of its catchment, in a colour that its neighbours lack."""
+    tints = colours.BASINS[colours.apart_from_neighbours(labels)[labels]]
+    return Layer(labels > 0, tints, None, np.full(np.count_nonzero(labels), TINT))
+
+
+def _gauge_marks(gauged: Gauged) -> Iterator[Overlay]:
+    table = gauged.table
+    size = float(np.clip(60 / np.sqrt(max(len(table), 1)), 2.5, 7))
+    for name, rows, colour in (
+        ("gauge", table[table["complete"]], INK),
+        ("gauge, catchment cut off", table[~table["complete"]], "#FFFFFF"),
+    ):
+        if len(rows):
+            yield Marks(name, rows["row"], rows["col"], "spot", size, name, True, colour)
+    named = np.argsort(-table["area"], kind="stable")[:MOST_NAMED]
+    names = table["gauge"].tolist() if gauged.names is None else list(gauged.names)
+    yield Names(table["row"][named], table["col"][named], [str(names[at]) for at in named])

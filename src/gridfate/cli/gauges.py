@@ -1,0 +1,167 @@
+"""Gauges from a file: place them, doubt them, and report on each row."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import gridfate as gf
+from gridfate import io
+from gridfate.cli import summary
+from gridfate.cli.places import Finder
+from gridfate.cli.sizes import KM2, Sizes
+from gridfate.errors import plural, quote, warn
+from gridfate.grid import Array, Cell
+
+MOST_LISTED = 20
+LONGEST_NAME = 30
+NEARBY = 3  # Cells. A river so near, and so many times and cells larger, may be the one meant.
+TIMES_LARGER, CELLS_LARGER = 10, 100
+MISFIT = 2  # Beyond this ratio to its expected area, a gauge is on the wrong river.
+
+
+def larger_river(walks: gf.Drainage, cell: Cell) -> tuple[int, int] | None:
+    """The cells that drain through a cell and through a far larger river beside it, if one is."""
+    top, left = (max(at - NEARBY, 0) for at in cell)
+    flow = np.asarray(walks.accumulation()[top : cell[0] + NEARBY + 1, left : cell[1] + NEARBY + 1])
+    own, most = int(flow[cell[0] - top, cell[1] - left]), int(flow.max())
+    return (own, most) if most >= max(TIMES_LARGER * own, own + CELLS_LARGER) else None
+
+
+class GaugeList:
+    """The rows of ``--gauges``. They are read before the work, and measured after it."""
+
+    def __init__(self, finder: Finder, text: str, area_column: str | None) -> None:
+        self.text, self.places = text, finder.listed(text)
+        self.names, self.notes = self.places.names, self.places.notes.copy()
+        if not len(self.places):
+            raise gf.InputError(f"{text} holds no gauge")
+        for wide in np.flatnonzero(self.places.sizes > 1)[:1]:
+            raise gf.InputError(f"{text}: gauges are points, but {self._some([wide])} is not one")
+        if not self.places.sizes.any():
+            raise gf.InputError(
+                f"{text}: no gauge lies on the map. Are x and y swapped, or in degrees (--lonlat) "
+                "or another system (--place-crs)?"
+            )
+        self.expected = np.full(len(self.places), np.nan)
+        if area_column:
+            self.expected = KM2 * self._areas(area_column)
+
+    def _areas(self, name: str) -> Array:
+        columns = self.places.columns
+        title = (
+            name
+            if name in columns
+            else next((t for t in columns if t.lower() == name.lower()), None)
+        )
+        if title is None:
+            held = ", ".join(map(quote, columns)) or "none"
+            raise gf.InputError(f"{self.text} has no column {quote(name)}; it has {held}")
+        areas = np.full(len(self.places), np.nan)
+        for at, value in enumerate(columns[title].tolist()):
+            try:
+                areas[at] = np.nan if value in (None, "") else float(value)
+            except (TypeError, ValueError):
+                areas[at] = 0
+            if areas[at] <= 0 or np.isinf(areas[at]):
+                raise gf.InputError(
+                    f"{self.text}: {self._some([at])} has the area {quote(str(value))}. "
+                    "It must be a positive number of km², or empty if it is not known."
+                )
+        return areas
+
+    def _some(self, which: Sequence[int] | Array) -> str:
+        names = ", ".join(quote(self.names[at]) for at in which[:3])
+        return names + (f" and {len(which) - 3:,} more" if len(which) > 3 else "")
+
+    def measure(self, walks: gf.Drainage, radius: float | None, sizes: Sizes) -> "Measured":
+        cells, kept = self.places.cells, self.places.sizes > 0
+        for at in np.flatnonzero(kept & (walks.accumulation()[tuple(cells.T)] == 0)):
+            try:
+                walks.gauges(cells[at], radius=radius or 0)
+            except gf.InputError:  # No river is in reach.
+                kept[at], self.notes[at] = False, "on nodata"
+        if not kept.any():
+            raise gf.InputError(f"{self.text}: every gauge on the map lies on nodata")
+        for note in dict.fromkeys(self.notes[~kept]):
+            lost = np.flatnonzero(~kept & (self.notes == note))
+            warn(f"{self.text}: {plural(len(lost), 'gauge')} left out ({note}): {self._some(lost)}")
+        gauges = walks.gauges(cells[kept], radius=radius or 0, areas=self.expected[kept])
+        self._doubt(walks, gauges.table, np.flatnonzero(kept), snapped=radius is not None)
+        return Measured(self, gauges, np.flatnonzero(kept), sizes)
+
+    def _doubt(self, walks: gf.Drainage, table: Array, which: Array, snapped: bool) -> None:
+        ratios = table["area"] / self.expected[which]
+        if len(misfits := which[(ratios > MISFIT) | (ratios < 1 / MISFIT)]):
+            self.notes[misfits] = "area differs"
+            warn(
+                f"{self.text}: for {self._some(misfits)}, no river in reach is within a factor of "
+                f"{MISFIT} of the expected area, taken as km²"
+            )
+        cells = [] if snapped else table[["row", "col"]].tolist()
+        if beside := [which[at] for at, cell in enumerate(cells) if larger_river(walks, cell)]:
+            self.notes[beside] = "beside a larger river"
+            warn(
+                f"{self.text}: a far larger river runs within {NEARBY} cells of "
+                f"{self._some(beside)}. To move gauges onto rivers, pass --snap."
+            )
+
+
+class Measured:
+    """Gauges on the rivers. They are numbered as the file's rows, of which some may be left out."""
+
+    def __init__(self, listed: GaugeList, gauges: gf.Gauges, kept: Array, sizes: Sizes) -> None:
+        self.listed, self.gauges, self.kept, self.sizes = listed, gauges, kept, sizes
+        self.names = [listed.names[at] for at in kept]
+        self._numbers = np.insert(kept + 1, 0, 0).astype(gauges.table["gauge"].dtype)
+
+    def _for_all(self, values: Array) -> Array:
+        if len(values) == len(self.listed.names):
+            return values
+        spread = np.full(len(self.listed.names), np.nan if values.dtype.kind == "f" else None)
+        spread[self.kept] = values
+        return spread
+
+    def rows(self, prefix: str = "") -> Array:
+        """A row for each of the file's. The names of the coordinates begin with `prefix`."""
+        table, georef = self.gauges.table, self.gauges.georef
+        found = {name: table[name] for name in ("row", "col", "moved", "size", "area")}
+        found |= {"downstream": self._numbers[table["downstream"]], "complete": table["complete"]}
+        if georef:
+            found[f"{prefix}x"], found[f"{prefix}y"] = georef.xy(table["row"], table["col"])
+        if self.sizes.in_metres:
+            found["drained_km2"] = table["area"] / KM2
+        columns = {"gauge": np.arange(1, len(self.listed.names) + 1)}
+        columns |= {name: self._for_all(values) for name, values in found.items()}
+        columns["note"] = self.listed.notes
+        fields = [(name, column.dtype) for name, column in columns.items()]
+        return np.array(list(zip(*columns.values(), strict=True)), fields)
+
+    def polygons(self) -> Array:
+        return self._for_all(io.catchment_polygons(self.gauges))
+
+    def labels(self) -> Array:
+        return np.asarray(self._numbers[self.gauges.labels])
+
+    def describe(self) -> list[str]:
+        sizes, table, shown = self.sizes, self.gauges.table, self.gauges.table[:MOST_LISTED]
+        names = [n if len(n) <= LONGEST_NAME else n[: LONGEST_NAME - 3] + "..." for n in self.names]
+        columns = {
+            "gauge": summary.counted(self.kept[:MOST_LISTED] + 1),
+            "name": names[:MOST_LISTED],
+        }
+        columns |= summary.place_columns(shown, None)
+        columns["moved"] = [sizes.length(moved) for moved in shown["moved"].tolist()]
+        columns["cells"] = summary.counted(shown["size"])
+        if sizes.known:
+            columns["area"] = [sizes.area(area) for area in shown["area"].tolist()]
+        columns["next"] = [str(number or "-") for number in self._numbers[shown["downstream"]]]
+        columns["catchment"] = ["whole" if whole else "cut off" for whole in shown["complete"]]
+        first = f", the first {len(shown)} of {len(table):,}" if len(shown) < len(table) else ""
+        lines = summary.tabulate(f"Gauges{first}:", columns)
+        if cut := np.count_nonzero(~table["complete"]):
+            verb = "reaches" if cut == 1 else "reach"
+            lines.append(
+                f"{plural(int(cut), 'catchment')} {verb} the border or nodata, beyond which more "
+                "land may drain."
+            )
+        return lines

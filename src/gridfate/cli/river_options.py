@@ -1,0 +1,131 @@
+"""Options that ``route`` and ``drain`` share."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import click
+from click import Option
+
+import gridfate as gf
+from gridfate.cli.options import TABLES, Locating, file, places
+from gridfate.cli.places import files_among
+
+LAYERS = ("labels", "steps", "accumulation", "catchment", "area", "length", "gauges")
+STREAM_LAYERS = ("order", "distance")
+
+
+def encodings(description: str) -> Option:
+    names = click.Choice(list(gf.ENCODINGS), case_sensitive=False)
+    return Option(["--encoding"], type=names, help=description)
+
+
+def _amount(flag: str, metavar: str, description: str, *, may_be_0: bool = False) -> Option:
+    def check(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+        if value is not None and not (0 < value < math.inf or (may_be_0 and value == 0)):
+            raise click.BadParameter(f"expected a positive number, not {value:g}")
+        return value
+
+    return Option([flag], type=float, metavar=metavar, callback=check, help=description)
+
+
+def _sides(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        height, width = map(float, text.split(",") if "," in text else [text, text])
+    except ValueError:
+        height = width = 0
+    if not (0 < height < math.inf and 0 < width < math.inf):
+        raise click.BadParameter(f"expected a positive number, or HEIGHT,WIDTH, not {text!r}")
+    return height, width
+
+
+@dataclass(frozen=True)
+class RiverOptions:
+    """What can be asked of any drainage."""
+
+    south_up: Annotated[
+        bool | None,
+        Option(
+            ["--south-up/--north-up"], default=None, help="Default: as the file's transform says."
+        ),
+    ]
+    spacing: Annotated[
+        tuple[float, float] | None,
+        Option(
+            ["--spacing"],
+            metavar="H[,W]",
+            callback=_sides,
+            help="A cell's height and width in metres. Default: the file's.",
+        ),
+    ]
+    catchment: Annotated[
+        tuple[str, ...], places("--catchment", "Measure what drains through a place: ROW,COL.")
+    ]
+    gauges: Annotated[str | None, file("--gauges", "Measure what drains to each point of a file.")]
+    locating: Locating
+    snap: Annotated[
+        float | None,
+        _amount("--snap", "R", "Move each up to R metres, to the largest river.", may_be_0=True),
+    ]
+    area_column: Annotated[
+        str | None,
+        Option(["--area-column"], metavar="NAME", help="Snap to the km² in this column instead."),
+    ]
+    catchments: Annotated[
+        str | None, file("--catchments", f"Write the gauges' catchments as polygons: {TABLES}.")
+    ]
+    report: Annotated[str | None, file("--report", "Write the same table, as the snapped points.")]
+    stream_area: Annotated[
+        float | None, _amount("--stream-area", "KM2", "Streams begin where this much drains.")
+    ]
+    stream_cells: Annotated[
+        int | None,
+        Option(["--stream-cells"], type=click.IntRange(1), metavar="N", help="The same, in cells."),
+    ]
+    streams: Annotated[str | None, file("--streams", f"Write the streams as lines: {TABLES}.")]
+    sinks: Annotated[str | None, file("--sinks", f"Write every basin's sink: {TABLES}.")]
+    basins: Annotated[str | None, file("--basins", "Write the same table, as polygons.")]
+
+    def outputs(self) -> dict[str, str | None]:
+        gauged = {"--catchments": self.catchments, "--report": self.report}
+        return gauged | {"--streams": self.streams, "--sinks": self.sinks, "--basins": self.basins}
+
+    def inputs(self) -> list[str]:
+        return files_among([self.gauges, *self.catchment])
+
+    @property
+    def has_streams(self) -> bool:
+        return bool(self.stream_area or self.stream_cells)
+
+    def check(self, layer: str | None) -> None:
+        """Refuse an option that lacks the one that it builds on."""
+        if self.stream_area and self.stream_cells:
+            raise click.UsageError("streams begin either at --stream-area or at --stream-cells")
+        threshold = "--stream-area or --stream-cells"
+        for flag, given, needed, there in (
+            ("--layer catchment", layer == "catchment", "--catchment", self.catchment),
+            ("--layer gauges", layer == "gauges", "--gauges", self.gauges),
+            (f"--layer {layer}", layer in (*STREAM_LAYERS, "hand"), threshold, self.has_streams),
+            ("--streams", self.streams, threshold, self.has_streams),
+            ("--snap", self.snap, "--gauges or --catchment", self.gauges or self.catchment),
+            ("--catchments", self.catchments, "--gauges", self.gauges),
+            ("--report", self.report, "--gauges", self.gauges),
+            ("--area-column", self.area_column, "--gauges", self.gauges),
+            ("--area-column", self.area_column, "--snap, to say how far to look", self.snap),
+        ):
+            if given and not there:
+                raise click.UsageError(f"{flag} needs {needed}")
+
+    def check_tiled(self, layer: str | None) -> None:
+        for flag, given in (
+            ("--gauges", self.gauges),
+            ("--snap", self.snap),
+            ("--stream-area", self.stream_area),
+            ("--stream-cells", self.stream_cells),
+            ("--basins", self.basins),
+            ("--layer length", layer == "length"),
+        ):
+            if given:
+                raise click.UsageError(f"{flag} needs the grid in memory, not tile by tile")

@@ -1,0 +1,89 @@
+"""Catchments as polygons, streams as lines, and depressions as points."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import table
+from gridfate.errors import require
+from gridfate.gauges import Gauges
+from gridfate.grid import Array
+from gridfate.io.shapes import UNPLACED, lines, polygons
+from gridfate.routing import Routing
+from gridfate.streams import Streams
+
+
+def catchment_polygons(gauges: Gauges) -> Array:
+    """Outline the whole catchment of each gauge, with those of the gauges above it.
+
+    Returns
+    -------
+    numpy.ndarray
+        A valid Shapely geometry on the map for each row of the gauges' table.
+    """
+    shapely, rows = require("shapely", "geo", "polygons"), gauges.table
+    home, below = _sharing(gauges), rows["downstream"] - 1
+    # In cell coordinates, which are whole, the parts fit exactly.
+    parts: defaultdict[int, list[Any]] = defaultdict(list)
+    for gauge, own in enumerate(polygons(gauges.labels)):
+        parts[home[gauge]].append(own)
+    wholes = np.full(len(rows), None, object)
+    for gauge in runtime.in_turn("outlining", sorted(set(home), key=rows["size"].__getitem__)):
+        wholes[gauge] = shapely.union_all(parts.pop(gauge))
+        if below[gauge] >= 0:
+            parts[home[below[gauge]]].append(wholes[gauge])
+    georef = gauges.georef or UNPLACED
+    placed = shapely.transform(
+        wholes[home], lambda x, y: georef.xy(y - 0.5, x - 0.5), interleaved=False
+    )
+    return np.asarray(shapely.orient_polygons(placed))
+
+
+def _sharing(gauges: Gauges) -> list[int]:
+    """For each gauge, the first that has the same catchment: on the same cell, or the same loop."""
+    rows = gauges.table
+    below, firsts = rows["downstream"] - 1, gauges.labels[rows["row"], rows["col"]] - 1
+    home = np.arange(len(rows))
+    # Only round a loop does a catchment not grow downstream.
+    for first in np.unique(firsts[(below >= 0) & (rows["size"][below] == rows["size"])]):
+        gauge = below[first]
+        while home[gauge] > first:
+            home[gauge], gauge = first, below[gauge]
+    return list(home[firsts].tolist())
+
+
+def stream_lines(streams: Streams) -> tuple[Array, Array]:
+    """Draw the links of some streams as lines that run downstream, and meet at junctions.
+
+    A link that is only a sink has no length. It is left out, and is nobody's `downstream`.
+
+    Returns
+    -------
+    rows, shapes : numpy.ndarray
+        Those rows of the links' table, and a Shapely line on the map for each.
+    """
+    cells = streams.cells
+    counts = np.bincount(cells["link"], minlength=1)
+    drawn = counts > 1
+    rows, cells = streams.links[drawn[1:]], cells[drawn[cells["link"]]]
+    rows["downstream"] *= drawn[rows["downstream"]]
+    return rows, lines(cells["row"], cells["col"], counts[drawn], streams.georef)
+
+
+def depression_table(routing: Routing) -> Array:
+    """`Routing.depressions`, placed on the map.
+
+    Returns
+    -------
+    numpy.ndarray
+        The table, with the deepest cell's ``x, y`` and ``spill_x, spill_y`` if there is a map.
+    """
+    rows, georef = routing.depressions, routing.georef
+    if georef is None:
+        return rows
+    x, y = georef.xy(rows["row"], rows["col"])
+    spill_x, spill_y = georef.xy(rows["spill_row"], rows["spill_col"])
+    columns = {name: rows[name] for name in rows.dtype.names or ()}
+    return table(**columns, x=x, y=y, spill_x=spill_x, spill_y=spill_y)
