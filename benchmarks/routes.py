@@ -1,11 +1,13 @@
 """From heights to rivers: beside TopoToolbox and pyflwdir, at scale, and in memory."""
 
+import tempfile
+
 import numpy as np
 
 import gridfate as gf
 
 from commands import python
-from measuring import duration, heading, input_file, load, row
+from measuring import duration, heading, input_file, load, row, timed
 from peers import compare
 from scaling import nanoseconds
 from workloads import terrain
@@ -138,10 +140,38 @@ def memory():
         row(f"route: {members.strip('()')}", make.__name__.replace("_", " "), f"{extra:.1f}")
 
 
+def many_gauges():
+    heading("Routing: a thousand gauges, at 2,048²", "Step", "Time")
+    rivers = gf.route(load(terrain, 2048))
+    cells = np.random.default_rng(0).integers(0, 2048, (1000, 2))
+    gauges = rivers.gauges(cells, radius=20)
+    for name, step in {
+        "One gauge: `table` and `labels`": lambda: rivers.gauges(cells[:1], radius=20).table,
+        "A thousand, snapped within 20 cells": lambda: rivers.gauges(cells, radius=20).table,
+        "Their whole catchments as polygons": lambda: gf.io.catchment_polygons(gauges),
+    }.items():
+        row(name, duration(timed(step)[0]))
+
+
+def first_run():
+    heading("Routing: first run", "Job, with every member", "Empty cache", "Warm cache")
+    code = """
+grid = np.random.default_rng(0).random((50, 50), "f4"); started = time.time()
+r = gf.route(grid); s = r.streams(5)
+r.sinks, r.labels, r.length, r.depressions, r.gauges((9, 9), radius=2).table
+s.links, s.distance, s.height_above(r.filled)
+print(time.time() - started)"""
+    with tempfile.TemporaryDirectory() as cache:
+        runs = [python(code, GRIDFATE_JIT="always", NUMBA_CACHE_DIR=cache) for _ in range(2)]
+    row("route", *map(duration, runs))
+
+
 def run():
     peers()
     growth([(make, side) for make in (spiral_flat, zigzag_flat, lake) for side in (2048, 4096)])
     memory()
+    many_gauges()
+    first_run()
 
 
 def sizes():

@@ -215,10 +215,12 @@ def test_a_data_array_comes_back_with_its_nodata():
     assert area.sel(y=5, x=35) == area.attrs["_FillValue"]
 
 
-@pytest.mark.parametrize("marker", [np.int16(-32768), -9999.0, np.finfo("f4").min])
+@pytest.mark.parametrize(
+    "marker", [np.int16(-32768), -9999.0, np.finfo("f4").min, np.uint16(65535)]
+)
 def test_an_undeclared_marker_gets_a_warning(marker):
     grid = np.where(BOWL == 1, marker, BOWL.astype(np.asarray(marker).dtype))
-    with pytest.warns(gf.InputWarning, match="If it marks missing cells, pass nodata=-"):
+    with pytest.warns(gf.InputWarning, match="If it marks missing cells, pass nodata="):
         gf.route(grid)
 
 

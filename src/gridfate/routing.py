@@ -1,5 +1,6 @@
 """Routing: water finds its way down a grid of heights."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from gridfate.grid.labelled import GridLike, Placed
 from gridfate.grid.packing import Masked
 from gridfate.landmarks import Land, PlaceLike
 
-MARKERS = (-9999, -32767, -32768, -99999, -999999)  # As is anything below -1e38.
+MARKERS = (-999_999, -99_999, -32_768, -32_767, -9999, 32_767, 65_535)  # And all beyond 1e38.
 
 
 class Routing(Drainage):
@@ -132,7 +133,7 @@ def route(
     shape = len(grid.values), grid.values.shape[1]
     sizes = Spacing(spacing, ground.georef, shape)
     terrain = Terrain(grid, _outlet_cells(outlets, Land(shape, ground, grid.missing, 8)))
-    _doubt_lowest(terrain)
+    _doubt_markers(terrain)
     return Routing(terrain, ground, sizes, ground.compass.unless(south_up))
 
 
@@ -146,10 +147,8 @@ def _outlet_cells(outlets: PlaceLike | None, land: Land) -> tuple[Array, ...]:
     return np.divmod(cells.astype(np.int64), max(land.shape[1], 1))
 
 
-def _doubt_lowest(terrain: Terrain) -> None:
-    """A marker that was never declared would be filled, or would draw every river to itself."""
-    key = terrain.key.min(keepdims=True)
-    [lowest] = terrain.reals(key).tolist()
-    if key[0] != terrain.scale.absent and (lowest in MARKERS or -np.inf < lowest < -1e38):
-        [value] = terrain.heights(key)
-        warn(f"the lowest height is {str(value).removesuffix('.0')}. ", *nodata_advice(value))
+def _doubt_markers(terrain: Terrain) -> None:
+    """Taken for ground, a marker that was never declared is a lake or a wall."""
+    for name, value in zip(("lowest", "highest"), terrain.extremes(), strict=False):
+        if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:
+            warn(f"the {name} cell holds {str(value).removesuffix('.0')}. ", *nodata_advice(value))

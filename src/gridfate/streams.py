@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate._base.ground import Ground
 from gridfate._base.result import Gaps, GridResult, frozen, lazy, table
 from gridfate._base.spacing import Spacing
@@ -48,7 +49,9 @@ class Streams(GridResult):
         """
         starts, downstream, counts, cells = self._reaches
         width, firsts = max(self.shape[1], 1), np.cumsum(counts) - counts
-        steps = step_lengths(self._spacing.sides)[cells // width, self._walks.code.ravel()[cells]]
+        steps, by_row = np.empty(len(cells)), step_lengths(self._spacing.sides)
+        for part in runtime.slices(0, len(cells)):
+            steps[part] = by_row[cells[part] // width, self._walks.code.ravel()[cells[part]]]
         steps[firsts + counts - 1] = 0
         row, col = np.divmod(starts, width)
         return table(

@@ -41,7 +41,7 @@ class Terrain:
     @lazy
     def level(self) -> Array:
         ways_out = np.concatenate([self.rim, self.outlets], dtype=self.frame.index)
-        return Sweep(self.key, self.frame, 8).joining_keys(ways_out, slice(None))
+        return Sweep(self.key, self.frame, 8, traced=True).joining_keys(ways_out, slice(None))
 
     def heights(self, keys: Array) -> Array:
         """Keys in the heights' own type. Those of nodata give any value."""
@@ -51,6 +51,18 @@ class Terrain:
     def reals(self, keys: Array) -> Array:
         with np.errstate(over="ignore"):
             return self.heights(keys).astype(np.float64, copy=False)
+
+    def extremes(self) -> Array:
+        """The lowest and the highest height, or nothing if all is nodata."""
+
+        def within(part: slice) -> tuple[int, int]:
+            keys = self.key[part]
+            return int(keys.min()), int((keys + 1).max()) - 1  # Absent keys wrap round.
+
+        parts = runtime.slices(0, self.frame.size)
+        lows, highs = zip(*runtime.in_parallel("reading levels", within, parts), strict=True)
+        keys = [] if min(lows) == self.scale.absent else [min(lows), max(highs)]
+        return self.heights(np.array(keys, self.key.dtype))
 
     def missing(self) -> Mask:
         return np.asarray(self.frame.inside(self.key) == self.scale.absent)

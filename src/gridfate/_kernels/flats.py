@@ -46,9 +46,12 @@ def measure(
     stop = head + steps
     while head < min(tail, stop):
         cell = queue[unsigned(head)]
+        # The cell that is due soon or, in a narrow channel, one that lies straight ahead.
         soon = queue[unsigned(min(head + 12, tail - 1))]
-        for turn in range(0, 4, 2):
-            prefetch(distance, soon + offsets[turn + 1])
+        soon += 5 * (cell - queue[unsigned(max(head - 1, 0))]) * (tail - head == 1)
+        prefetch(distance, soon + offsets[2])
+        prefetch(distance, soon)
+        prefetch(distance, soon + offsets[6])
         head += 1
         further = (distance[unsigned(cell)] + 1) % CYCLE
         for turn in range(8):

@@ -11,7 +11,7 @@ from gridfate._kernels.buffers import (
     NodeIds,
     Offsets,
 )
-from gridfate._kernels.hints import unsigned
+from gridfate._kernels.hints import prefetch, unsigned
 from gridfate._kernels.jit import helper, kernel
 
 
@@ -62,6 +62,10 @@ def peel(
     while head < min(tail, stop):
         wave = queue[head : min(tail, stop)]
         head += len(wave)
+        if len(wave) == 1:  # One long river would wait for memory at every step.
+            ahead = wave[0] + 6 * offsets[code[wave[0]]]
+            prefetch(code, ahead)
+            prefetch(waiting, ahead)
         for node in wave:
             successor = _successor(node, code, offsets)
             left = waiting[unsigned(successor)] - 1

@@ -16,6 +16,7 @@ from gridfate._base.scene import (
     Overlay,
     Scene,
     Window,
+    rgba,
     thinning,
     whole_map,
 )
@@ -32,6 +33,8 @@ from gridfate.grid import Array, Mask
 BLUES = ("#5B9BD5", "#1F63B0", RIVER)  # From the lowest order to the highest.
 DIVIDE, LAKE = "#6B4F2A", "#B5DDEB"
 MOST_PIXELS = 60_000  # Of river. Beyond, the lowest orders are left out, or all would be blue.
+# As many as `colours.BASINS`, but no blue, which is water here.
+TINTS = rgba("#EE8866", "#EEDD88", "#44BB99", "#AA88CC", "#FFAABB", "#BBCC33", "#BB9977")
 TINT = 0.4
 
 
@@ -107,7 +110,7 @@ def _river_lines(walks: WalkSolver, order: Array, step: int) -> Iterator[Lines]:
 
 def _tints(labels: Array) -> Layer:
     """Each gauge's own part of its catchment, in a colour that its neighbours lack."""
-    tints = colours.BASINS[colours.apart_from_neighbours(labels)[labels]]
+    tints = TINTS[colours.apart_from_neighbours(labels)[labels]]
     return Layer(labels > 0, tints, None, np.full(np.count_nonzero(labels), TINT))
 
 

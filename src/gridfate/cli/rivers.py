@@ -112,9 +112,13 @@ class Rivers:
         self.streams = walks.streams(cells, min_area=area and area * KM2)
         least = f"{area:g} km²" if area else plural(cells or 0, "cell")
         links = self.streams.links
-        length, order = float(links["length"].sum()), int(links["order"].max(initial=0))
+        links = links[links["length"] > 0]  # As they are written.
+        length, order = (
+            float(links["length"].sum()),
+            int(self.streams.links["order"].max(initial=0)),
+        )
         self.job.facts["streams"] = {"link_count": len(links), "length": length, "order": order}
-        if not len(links):
+        if not order:
             warn(f"there is no stream: no cell drains {least}")
         self.job.lines.append(
             f"Streams from {least}: {plural(len(links), 'link')}, "
