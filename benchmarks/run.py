@@ -7,6 +7,7 @@ import commands
 import flooding
 import huge
 import peers
+import routes
 import scaling
 
 QUICK = {
@@ -19,8 +20,9 @@ QUICK = {
     "memory": commands.memory,
     "appetite": appetite.run,
     "shapes": scaling.shapes,
+    "route": routes.run,
 }
-SLOW = {"sizes": scaling.sizes, "huge": huge.run}
+SLOW = {"sizes": scaling.sizes, "route-sizes": routes.sizes, "huge": huge.run}
 
 if __name__ == "__main__":
     sections = QUICK | SLOW

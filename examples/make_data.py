@@ -1,6 +1,6 @@
 """Write the rasters that the guides use into a folder: ``python examples/make_data.py FOLDER``.
 
-All of them are made up here.
+The heights of ``dem.tif`` are Matplotlib's sample. The rest is made up here.
 """
 
 import heapq
@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from matplotlib import cbook
 
 import gridfate as gf
 
@@ -21,6 +22,13 @@ STEPS = {
     (-1, 0): 64,
     (-1, 1): 128,
 }
+
+GAUGES = """name,lon,lat,km2
+Low Bridge,-84.3795,36.5965,225
+Mill,-84.3375,36.5575,12.5
+Side Creek,-84.3108,36.5250,3.3
+The Gap,-84.1933,36.5883,98
+"""
 
 
 def hills(shape, seed, smoothness):
@@ -68,6 +76,13 @@ Hillfoot,5200,405700,5946900
 """
 
 
+def jacksboro():
+    """Whole metres around the Jacksboro fault in Tennessee, in cells of 3 arc seconds."""
+    with cbook.get_sample_data("jacksboro_fault_dem.npz") as sample:
+        step, west, north = (float(sample[name]) for name in ("dx", "xmin", "ymin"))
+        return sample["elevation"], gf.io.Georef((step, 0, west, 0, -step, north), "EPSG:4326")
+
+
 def rivers():
     """ESRI directions, from flooding some hills inward from their edge. One cell is wrong."""
     surface = hills((150, 210), 5, 1.7)
@@ -92,6 +107,8 @@ def write_all(folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
     for make, name in ((land_cover, "cover"), (polder, "polder"), (rivers, "rivers")):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
+    gf.io.write_raster(Path(folder, "dem.tif"), *jacksboro(), overwrite=True)
+    Path(folder, "gauges.csv").write_text(GAUGES)
     Path(folder, "towns.csv").write_text(TOWNS)
     np.save(Path(folder, "noise.npy"), np.random.RandomState(0).random_sample((256, 256)))
 

@@ -10,7 +10,7 @@ from PIL import Image
 
 import gridfate as gf
 
-from make_data import hills, land_cover, rivers, write_all
+from make_data import GAUGES, hills, jacksboro, land_cover, rivers, write_all
 
 HERE = Path(__file__).parent
 
@@ -46,6 +46,15 @@ def three_systems():
     return figure
 
 
+def gauged_rivers():
+    heights, place = jacksboro()
+    routing = gf.route(gf.io.Raster(heights, place))
+    listed = np.genfromtxt(GAUGES.splitlines(), None, delimiter=",", names=True)
+    cells = np.column_stack(place.cell(listed["lon"], listed["lat"]))
+    gauges = routing.gauges(cells, radius=400, areas=1e6 * listed["km2"])
+    return routing.plot(streams=routing.streams(min_area=1e6), gauges=gauges, names=listed["name"])
+
+
 def main():
     save(three_systems(), "three-systems")
     cover, place = land_cover()
@@ -56,7 +65,8 @@ def main():
         towns = gf.io.read_places(Path(folder, "towns.csv"), dem)
     save(gf.flood(dem, sea="nodata").plot(at=3, places=towns, mainland="right"), "sea-level")
     codes, place = rivers()
-    save(gf.drain(codes, encoding="esri").plot(georef=place), "rivers")
+    save(gf.drain(codes, encoding="esri").plot(georef=place), "rivers-loop")
+    save(gauged_rivers(), "rivers")
     water = gf.flood(np.random.RandomState(0).random_sample((256, 256)), track="water")
     title = f"Top and bottom join at level {water.critical_time('top', 'bottom'):.4f}"
     save(water.plot(between=("top", "bottom"), title=title), "percolation")

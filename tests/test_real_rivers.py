@@ -1,5 +1,8 @@
 """Other people's elevations and rivers, with answers from SciPy, scikit-image and pyflwdir."""
 
+from pathlib import Path
+
+import geopandas
 import numpy as np
 import pytest
 
@@ -40,3 +43,19 @@ def test_the_gauge_at_lobith(rhine):
     [snapped] = rhine.gauges(cell, radius=2000).table
     assert snapped["area"] / 1e6 == pytest.approx(159_467, abs=0.5)
     assert 0 < snapped["moved"] <= 2000
+
+
+def test_from_heights_to_rivers(shared, ask):
+    Path("gauges.csv").write_text("name,lon,lat\nCologne,6.963,50.937\nCochem,7.168,50.143\n")
+    options = "--gauges gauges.csv --lonlat --snap 1500 --catchments c.gpkg --stream-area 5"
+    options += " --streams r.gpkg --layer hand --out hand.tif --plot rivers.png"
+    facts = ask("route", shared / "data/rhine_elv0.tif", *options.split())
+    catchments, streams = geopandas.read_file("c.gpkg"), geopandas.read_file("r.gpkg")
+    assert catchments.is_valid.all()
+    assert streams.is_valid.all()
+    assert catchments.geometry[0].covers(catchments.geometry[1])
+    areas = [gauge["area"] for gauge in facts["gauges"]]
+    assert catchments.to_crs(3035).area.tolist() == pytest.approx(areas, rel=1e-4)
+    assert min(areas) > 2e10
+    assert streams.to_crs(3035).length.sum() == pytest.approx(facts["streams"]["length"], rel=1e-3)
+    assert gf.io.read("hand.tif").values.min() == 0

@@ -8,11 +8,14 @@ from gridfate.encodings import ENCODINGS, Encoding, fitting_encodings
 from gridfate.erosion import Erosion, erode
 from gridfate.errors import InputError, InputWarning, MissingExtraError
 from gridfate.flooding import Flooding, flood
+from gridfate.gauges import Gauges
 from gridfate.grid import NEVER
 from gridfate.growth import Growth, grow
 from gridfate.history import History
 from gridfate.points import PointGrowth, grow_points
+from gridfate.routing import Routing, route
 from gridfate.runtime import get_threads, set_threads, watch
+from gridfate.streams import Streams
 
 if TYPE_CHECKING:
     from gridfate import io as io
@@ -27,12 +30,15 @@ __all__ = [
     "Encoding",
     "Erosion",
     "Flooding",
+    "Gauges",
     "Growth",
     "History",
     "InputError",
     "InputWarning",
     "MissingExtraError",
     "PointGrowth",
+    "Routing",
+    "Streams",
     "__version__",
     "drain",
     "erode",
@@ -41,6 +47,7 @@ __all__ = [
     "get_threads",
     "grow",
     "grow_points",
+    "route",
     "set_threads",
     "watch",
 ]

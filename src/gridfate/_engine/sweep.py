@@ -42,7 +42,10 @@ class Sweep:
     one is a merge.
     """
 
-    def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
+    def __init__(
+        self, key: Array, frame: Frame, connectivity: int, *, traced: bool = False
+    ) -> None:
+        """`traced` says that `basin` will be needed. Finding it first spares long walks."""
         jit.expect(2.5 * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
@@ -57,6 +60,8 @@ class Sweep:
         self._nodes = len(minima) + 1
         self._basin[minima] = np.arange(1, self._nodes, dtype=frame.index)
         self._births = gather(key, minima)
+        if traced:
+            _ = self.basin
         first_basins = np.cumsum([1, *(len(cells) for cells, _ in found)]).tolist()
         self._forest = self._span([saddles for _, saddles in found], first_basins)
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfate import io
-from gridfate.cli.options import Classes, Questions
+from gridfate.cli.options import Answering, Classes, Questions
+from gridfate.cli.river_options import RiverOptions
 
 
 class Work(NamedTuple):
@@ -18,13 +19,15 @@ class Work(NamedTuple):
 
 
 FLOOD, ERODE, GROW = Work(50, 16), Work(38, 8), Work(36, 0)
-DRAIN = 28
+DRAIN, ROUTE = 28, Work(38, 16)
 
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3
 WALLS, RATES, HEIGHTS = 3, 20, 16
 SEA = 14
 REPAIR, RASTER = 50, 5
+GAUGES, STREAMS, REALS, SLOPES = 14, 6, 20, 16
+STREAM_CELL = 30  # About one cell in the root of n carries n.
 
 
 def history_bytes(
@@ -46,6 +49,18 @@ def wall_bytes(classes: Classes) -> float:
 
 def drain_bytes(extra: float, _: np.dtype[Any], georef: io.Georef | None) -> float:
     return DRAIN + extra + AREAS * _geographic(georef)
+
+
+def route_bytes(extra: float, dtype: np.dtype[Any], _: io.Georef | None) -> float:
+    return ROUTE.plain + ROUTE.wide * (dtype.itemsize > 4) + extra
+
+
+def river_bytes(asked: RiverOptions, layer: str | None, answering: Answering) -> float:
+    """For what `route` and `drain` are both asked."""
+    extra = RASTER * bool(answering.out or answering.plot or asked.basins)
+    extra += GAUGES * bool(asked.gauges or asked.snap) + STREAMS * asked.has_streams
+    extra += STREAM_CELL / asked.stream_cells**0.5 if asked.stream_cells else 0
+    return extra + REALS * (layer in ("area", "length")) + SLOPES * (layer in ("hand", "distance"))
 
 
 def _geographic(georef: io.Georef | None) -> bool:

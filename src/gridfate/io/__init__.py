@@ -9,6 +9,7 @@ from gridfate.io.places import read_places
 from gridfate.io.points import read_points
 from gridfate.io.raster import Raster
 from gridfate.io.reading import read
+from gridfate.io.rivers import catchment_polygons, depression_table, stream_lines
 from gridfate.io.shapes import polygons
 from gridfate.io.tables import (
     curve_table,
@@ -25,8 +26,10 @@ __all__ = [
     "Places",
     "Raster",
     "TooLargeError",
+    "catchment_polygons",
     "check_output",
     "curve_table",
+    "depression_table",
     "event_table",
     "link_table",
     "piece_table",
@@ -36,6 +39,7 @@ __all__ = [
     "read_points",
     "replacing",
     "sink_table",
+    "stream_lines",
     "write_raster",
     "write_table",
 ]

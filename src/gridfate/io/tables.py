@@ -67,7 +67,7 @@ def sink_rows(drainage: Drainage, georef: Georef | None = None) -> LazyTable:
     georef = georef or drainage.georef
     if georef is None:
         return LazyTable(drainage.count, lambda which: drainage.sinks_of(which + 1))
-    areas = georef.cell_areas(drainage.shape)
+    areas = drainage.cell_areas if georef == drainage.georef else georef.cell_areas(drainage.shape)
     totals = drainage.totals(np.broadcast_to(areas, drainage.shape)) if areas.ndim else None
 
     def rows_at(which: Array) -> Array:
