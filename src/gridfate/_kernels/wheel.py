@@ -1,7 +1,7 @@
 """A priority queue of cells by year, for years that never go back.
 
 It is a radix heap in base 256. An entry waits in the bucket of the highest byte in which its year
-differs from the present, and moves down at most three times, however far off the year is.
+differs from the present, and moves down at most once for each byte, however far off the year is.
 """
 
 from typing import NamedTuple
@@ -17,7 +17,6 @@ from gridfate._kernels.buffers import (
 from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import helper
 
-BUCKETS = 4 * 256
 NOW, FREE, SPARE = range(3)
 
 
@@ -31,11 +30,12 @@ class Wheel(NamedTuple):
     year: Years
 
 
-def new_wheel(index: type[np.signedinteger]) -> Wheel:
+def new_wheel(index: type[np.signedinteger], years: type[np.signedinteger] = np.int32) -> Wheel:
+    year = np.zeros(1, years)
     following, cell = np.zeros((2, 1), index)
     # The state changes constantly, so it must not share a cache line with another thread's.
-    state, head = np.zeros(64, np.int64)[32:35], np.zeros(BUCKETS, index)
-    return Wheel(state, head, following, cell, np.zeros(1, np.int32))
+    state, head = np.zeros(64, np.int64)[32:35], np.zeros(256 * year.itemsize, index)
+    return Wheel(state, head, following, cell, year)
 
 
 def with_room(wheel: Wheel, entries: int) -> Wheel:
@@ -56,11 +56,19 @@ def with_room(wheel: Wheel, entries: int) -> Wheel:
 
 
 @helper
+def is_empty(wheel: Wheel) -> bool:
+    empty: bool = wheel.state[SPARE] == len(wheel.cell) - 1
+    return empty
+
+
+@helper
 def _file(wheel: Wheel, entry: int, year: int) -> None:
     difference = year ^ wheel.state[NOW]
     bucket = year & 255
     if difference >= 1 << 8:
-        byte = 1 + (difference >= 1 << 16) + (difference >= 1 << 24)
+        byte = 1 + (difference >= 1 << 16)
+        while difference >> 8 * byte >= 1 << 8:
+            byte += 1
         bucket = 256 * byte + (year >> 8 * byte & 255)
     wheel.following[unsigned(entry)] = wheel.head[unsigned(bucket)]
     wheel.head[unsigned(bucket)] = entry
@@ -79,11 +87,10 @@ def push(wheel: Wheel, cell: int, year: int) -> None:
 def advance(wheel: Wheel) -> bool:
     """Move the present to the earliest year queued. False if the queue is empty."""
     bucket = wheel.state[NOW] & 255
-    while bucket < BUCKETS:
-        entry = wheel.head[bucket]
-        if entry == 0:
+    while not is_empty(wheel):
+        while wheel.head[unsigned(bucket)] == 0:
             bucket += 1
-            continue
+        entry = wheel.head[bucket]
         shift = 8 * (bucket >> 8)
         wheel.state[NOW] = (wheel.state[NOW] >> shift & ~255 | bucket & 255) << shift
         if shift == 0:
