@@ -1,0 +1,128 @@
+"""Dijkstra's search over the eight neighbours of framed cells, and the way back from a cell.
+
+The queue is a wheel whose year is as long as the cheapest step. No cell can then improve another
+of its own year, so they need no order among themselves.
+"""
+
+import math
+from typing import NamedTuple
+
+from gridfate._kernels.buffers import Amounts, CellIds, Counts, Offsets
+from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.jit import helper, kernel
+from gridfate._kernels.wheel import NOW, SPARE, Wheel, advance, pop_due, push
+
+BATCH = 32  # Cells whose cache misses overlap.
+ROOM = 8 * BATCH  # The entries that a batch may add to the wheel.
+
+
+class Surface(NamedTuple):
+    cost: Amounts  # Infinite on walls and on the frame.
+    neighbours: Offsets
+    halves: Amounts  # Half the length of the step to each neighbour.
+    width: int
+    years: float  # In one unit of cost.
+
+
+class Search(NamedTuple):
+    """The totals so far, and which a search may lower: those in a range, to at most a limit."""
+
+    total: Amounts
+    start: int
+    stop: int
+    limit: float
+    rest: Amounts  # What each cell must add to its total at least, to be of any use. Or empty.
+
+
+@helper
+def step_cost(surface: Surface, cell: int, side: int) -> float:
+    there = surface.cost[unsigned(cell + surface.neighbours[side])]
+    cost: float = (surface.cost[unsigned(cell)] + there) * surface.halves[side]
+    return cost
+
+
+@helper
+def offer(surface: Surface, search: Search, wheel: Wheel, cell: int) -> None:
+    """Lower the totals of a cell's neighbours, and queue those."""
+    total = search.total[unsigned(cell)]
+    for side in range(8):
+        neighbour, offered = cell + surface.neighbours[side], total + step_cost(surface, cell, side)
+        if offered < search.total[unsigned(neighbour)] and search.start <= neighbour < search.stop:
+            if len(search.rest) and offered + search.rest[unsigned(neighbour)] > search.limit:
+                continue
+            search.total[unsigned(neighbour)] = offered
+            push(wheel, neighbour, int(offered * surface.years))
+
+
+@helper
+def settle(surface: Surface, search: Search, wheel: Wheel, seen: CellIds) -> int:
+    """Go on while the wheel and `seen` have room, and count the cells that were taken."""
+    count = 0
+    while wheel.state[SPARE] >= ROOM and count < len(seen) and advance(wheel):
+        due = seen[count : count + pop_due(wheel, seen[count : count + BATCH])]
+        count += len(due)
+        for cell in due:
+            for rows in range(-1, 2):
+                prefetch(search.total, cell + rows * surface.width)
+                prefetch(surface.cost, cell + rows * surface.width)
+        for cell in due:
+            # Otherwise it was queued again, for an earlier year.
+            if int(search.total[unsigned(cell)] * surface.years) == wheel.state[NOW]:
+                offer(surface, search, wheel, cell)
+    return count
+
+
+@kernel
+def start_search(
+    start: int, stop: int, most: float, surface: Surface, search: Search, wheel: Wheel
+) -> int:
+    """Offer from each cell of a range whose total is at most `most`. Returns where room ran out."""
+    for cell in range(start, stop):
+        if search.total[unsigned(cell)] <= most:
+            if wheel.state[SPARE] < ROOM:
+                return cell
+            offer(surface, search, wheel, cell)
+    return stop
+
+
+@kernel
+def continue_search(surface: Surface, search: Search, wheel: Wheel, seen: CellIds) -> None:
+    settle(surface, search, wheel, seen)
+
+
+@helper
+def way_back(surface: Surface, total: Amounts, cell: int) -> int:
+    """The side from which the search came to a cell: the first, of those that are as cheap."""
+    least, best = math.inf, 0
+    for side in range(8):
+        offered = total[unsigned(cell + surface.neighbours[side])] + step_cost(surface, cell, side)
+        best = side if offered < least else best
+        least = offered if offered < least else least
+    return best
+
+
+@helper
+def walk_back(
+    surface: Surface, total: Amounts, cell: int, trail: CellIds, at: int
+) -> tuple[int, int]:
+    """Follow the way from a cell to its source, and note it from `at` as far as `trail` has room.
+
+    Returns the source, and the number of cells on the way, both ends included.
+    """
+    count = 0
+    while True:
+        if at + count < len(trail):
+            trail[at + count] = cell
+        count += 1
+        if total[cell] == 0:
+            return cell, count
+        cell += surface.neighbours[way_back(surface, total, cell)]
+
+
+@kernel
+def trace(cells: CellIds, surface: Surface, total: Amounts, sizes: Counts, trail: CellIds) -> None:
+    """Replace each cell by its source, count the cells of its way, and note all that fit."""
+    at = 0
+    for way in range(len(cells)):
+        cells[way], sizes[way] = walk_back(surface, total, cells[way], trail, at)
+        at += sizes[way]

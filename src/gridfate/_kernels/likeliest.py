@@ -1,0 +1,190 @@
+"""The likeliest and the shortest paths from each node of a graph, and what losing a node costs.
+
+A node's links are `linked[bounds[node] : bounds[node + 1]]`, with their probabilities in `chance`.
+"""
+
+from typing import NamedTuple
+
+from gridfate._kernels.buffers import Amounts, Counts, NodeIds, Positions
+from gridfate._kernels.hints import unsigned
+from gridfate._kernels.jit import helper, kernel
+
+
+class Graph(NamedTuple):
+    bounds: Positions
+    linked: NodeIds
+    chance: Amounts
+    area: Amounts
+
+
+class Paths(NamedTuple):
+    """The state of a search. Between searches, `best` and `place` hold zeros."""
+
+    best: Amounts  # The probability of the likeliest path to each node,
+    parent: NodeIds  # and the node before it on that path.
+    order: NodeIds  # The nodes, as they were settled.
+    heap: NodeIds  # A binary heap from item 1, with the likeliest on top,
+    place: Positions  # and where each node is in it, or 0.
+
+
+class Subtrees(NamedTuple):
+    """The tree of paths, laid out so that the nodes behind each node follow it in a row."""
+
+    before: Amounts  # By position: the probability with no node lost,
+    nodes: NodeIds  # and the node.
+    size: Counts  # Of each node's subtree, itself included.
+    free: Positions  # While laying out: the next free position in each subtree.
+
+
+@helper
+def _raise(paths: Paths, size: int, node: int, chance: float) -> int:
+    """Give a node a higher probability, and return the heap's new size."""
+    paths.best[unsigned(node)] = chance
+    at = paths.place[unsigned(node)]
+    if at == 0:
+        at = size = size + 1
+    while at > 1 and paths.best[unsigned(paths.heap[unsigned(at >> 1)])] < chance:
+        _put(paths, at, paths.heap[unsigned(at >> 1)])
+        at >>= 1
+    _put(paths, at, node)
+    return size
+
+
+@helper
+def _put(paths: Paths, at: int, node: int) -> None:
+    paths.heap[unsigned(at)], paths.place[unsigned(node)] = node, at
+
+
+@helper
+def _pop(paths: Paths, size: int) -> int:
+    """Take the top off a heap of `size` nodes."""
+    best, heap = paths.best, paths.heap
+    top: int = heap[1]
+    moved, at = heap[unsigned(size)], 1
+    while 2 * at < size:
+        child = 2 * at
+        child += best[unsigned(heap[unsigned(child + 1)])] > best[unsigned(heap[unsigned(child)])]
+        if best[unsigned(heap[unsigned(child)])] <= best[unsigned(moved)]:
+            break
+        _put(paths, at, heap[unsigned(child)])
+        at = child
+    _put(paths, at, moved)
+    paths.place[unsigned(top)] = 0
+    return top
+
+
+@helper
+def _search(graph: Graph, paths: Paths, size: int, lost: int) -> int:
+    """Dijkstra's method from a heap of `size` nodes, never through `lost`. Counts the settled."""
+    count = 0
+    while size:
+        node = _pop(paths, size)
+        size -= 1
+        paths.order[unsigned(count)] = node
+        count += 1
+        for link in range(graph.bounds[unsigned(node)], graph.bounds[unsigned(node + 1)]):
+            other = graph.linked[unsigned(link)]
+            offered = paths.best[unsigned(node)] * graph.chance[unsigned(link)]
+            if offered > paths.best[unsigned(other)] and other != lost:
+                paths.parent[unsigned(other)] = node
+                size = _raise(paths, size, other, offered)
+    return count
+
+
+@kernel
+def sum_likeliest(
+    first: int,
+    last: int,
+    graph: Graph,
+    paths: Paths,
+    subtrees: Subtrees,
+    reached: Amounts,
+    losses: Amounts,
+) -> None:
+    """For each of some sources, sum the other nodes' areas times the probability of reaching them.
+
+    Unless `losses` is empty, add to each node what the source's pairs would lose without it.
+    """
+    for source in range(first, last):
+        count = _search(graph, paths, _raise(paths, 0, source, 1.0), -1)
+        total = 0.0
+        for node in paths.order[1:count]:
+            total += graph.area[node] * paths.best[node]
+        reached[source] = total
+        _lay_out(paths, count, subtrees)
+        for at in range(1, count if len(losses) else 0):
+            if subtrees.size[subtrees.nodes[at]] > 1:
+                losses[subtrees.nodes[at]] += graph.area[source] * _loss(graph, paths, subtrees, at)
+        for node in subtrees.nodes[:count]:
+            paths.best[node] = 0.0
+
+
+@helper
+def _lay_out(paths: Paths, count: int, subtrees: Subtrees) -> None:
+    order, size, free = paths.order[:count], subtrees.size, subtrees.free
+    for node in order:
+        size[node] = 1
+    for at in range(count - 1, 0, -1):
+        size[paths.parent[order[at]]] += size[order[at]]
+    for at in range(count):
+        node, position = order[at], 0
+        if at:
+            position = free[paths.parent[node]]
+            free[paths.parent[node]] += size[node]
+        subtrees.nodes[position], subtrees.before[position] = node, paths.best[node]
+        free[node] = position + 1
+
+
+@helper
+def _loss(graph: Graph, paths: Paths, subtrees: Subtrees, at: int) -> float:
+    """The area times probability that the nodes behind one lose without it.
+
+    Only their paths change, so the search starts from the links that come to them from the rest.
+    """
+    lost = subtrees.nodes[at]
+    stop, size = at + subtrees.size[lost], 0
+    for node in subtrees.nodes[at:stop]:
+        paths.best[unsigned(node)] = 0.0
+    for node in subtrees.nodes[at + 1 : stop]:
+        chance = 0.0
+        for link in range(graph.bounds[unsigned(node)], graph.bounds[unsigned(node + 1)]):
+            offered = (
+                paths.best[unsigned(graph.linked[unsigned(link)])] * graph.chance[unsigned(link)]
+            )
+            chance = offered if offered > chance else chance
+        if chance > 0:
+            size = _raise(paths, size, node, chance)
+    _search(graph, paths, size, lost)
+    loss = 0.0
+    for position in range(at + 1, stop):
+        node, before = subtrees.nodes[unsigned(position)], subtrees.before[unsigned(position)]
+        loss += graph.area[unsigned(node)] * (before - paths.best[unsigned(node)])
+        paths.best[unsigned(node)] = before
+    paths.best[lost] = subtrees.before[at]
+    return loss
+
+
+@kernel
+def sum_fewest(
+    sources: NodeIds, graph: Graph, queue: NodeIds, hops: Counts, reached: Amounts, depth: Amounts
+) -> None:
+    """For each source: the sum of areas over 1 + the fewest links, and the mean of those links.
+
+    `hops` holds zeros, before and after.
+    """
+    for at in range(len(sources)):
+        queue[0], hops[sources[at]] = sources[at], 1
+        head, tail = 0, 1
+        while head < tail:
+            node = queue[unsigned(head)]
+            head += 1
+            for other in graph.linked[graph.bounds[node] : graph.bounds[node + 1]]:
+                if hops[unsigned(other)] == 0:
+                    queue[unsigned(tail)], hops[unsigned(other)] = other, hops[unsigned(node)] + 1
+                    tail += 1
+        total, links = 0.0, 0
+        for node in queue[:tail]:
+            total += graph.area[node] / hops[node]
+            links += hops[node] - 1
+            hops[node] = 0
+        reached[at], depth[at] = total, links / tail
