@@ -28,7 +28,7 @@ def cover(side, sigma=9):
 
 def fine_cover(side):
     """The same with smaller patches: at 10,000², 100,000."""
-    return cover(side, 4.4)
+    return cover(side, 4.3)
 
 
 def reach_and_tree(classes, cost):
@@ -49,12 +49,12 @@ def shapely_links(habitat, within):
     labels = ndimage.label(habitat)[0]
     found = sorted(shapes(labels, habitat), key=lambda pair: pair[1])
     polygons = np.array([shapely.geometry.shape(outline) for outline, _ in found])
-    a, b = shapely.STRtree(polygons).query(polygons, "dwithin", within)
+    a, b = shapely.STRtree(polygons).query(polygons, "dwithin", within + 1e-9)  # It rounds.
     return np.sort(shapely.distance(polygons[a[a < b]], polygons[b[a < b]]))
 
 
 def one_group(patches):
-    """A graph of the first 500 patches of the cover, with the shortest links that make it one."""
+    """The first 500 patches, and the least distance that makes them one group."""
     first = gf.connect((patches.labels > 0) & (patches.labels <= 500))
     return first, first.merge_distance
 

@@ -2,13 +2,16 @@
 
 import math
 import numbers
+from collections.abc import Callable
+from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from gridfate._base.georef import Georef
 from gridfate._base.ground import Ground, locate_grid
-from gridfate._base.result import Gaps, GridResult, Result, lazy, table
+from gridfate._base.result import Gaps, GridResult, Result, frozen, lazy, table
 from gridfate._base.spacing import Spacing, SpacingLike
 from gridfate._engine.frame import Frame
 from gridfate._engine.indices import Indices
@@ -36,6 +39,9 @@ from gridfate.grid.labelled import GridLike
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gridfate._base.scene import Scene
+    from gridfate._scenes.network import Album
+
 Solver: TypeAlias = StraightSolver | LeastCostSolver
 
 ROUNDING = 1 + 1e-14  # Three cells of 0.1 are within 0.3.
@@ -55,9 +61,10 @@ class Patches(GridResult):
         ground: Ground,
         missing: Mask | None,
         spacing: Spacing,
+        weighted: bool,
     ) -> None:
         self._solver, self._ground, self._missing, self._spacing = solver, ground, missing, spacing
-        self._runs, self._frame = solver.runs, solver.frame
+        self._runs, self._frame, self._weighted = solver.runs, solver.frame, weighted
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -73,6 +80,16 @@ class Patches(GridResult):
     def straight(self) -> bool:
         """True if distances are straight lines, and false if they follow the cheapest way."""
         return isinstance(self._solver, StraightSolver)
+
+    @property
+    def weighted(self) -> bool:
+        """True if distances are lengths times a `cost`, and false if they are plain lengths."""
+        return self._weighted
+
+    @property
+    def spacing(self) -> tuple[float, float]:
+        """A cell's height and width."""
+        return _sides(self._spacing)
 
     @lazy
     def landscape_area(self) -> float:
@@ -174,6 +191,16 @@ class Patches(GridResult):
         """A raster of the nearest patch, or 0 where none can be reached."""
         return self._solver.nearest[1]
 
+    def link(self, a: int, b: int) -> Array:
+        """Measure the link between any two patches.
+
+        Returns
+        -------
+        numpy.ndarray
+            A table like `tree`, with one row. It has none if there is no way.
+        """
+        return _link_table(self._solver.link(*sorted(self._as_pair(a, b))), self._frame)
+
     def path(self, a: int, b: int) -> Array | None:
         """A cheapest way between two patches. With no costs, the cells along the straight line.
 
@@ -183,9 +210,8 @@ class Patches(GridResult):
             A ``(row, col)`` for each cell, from one of `a` to one of `b`. ``None`` if there is no
             way. For many links at once, `lines` is much faster.
         """
-        a, b = self._as_pair(a, b)
-        cells = self._solver.path(min(a, b), max(a, b))
-        return cells if cells is None or a < b else cells[::-1].copy()
+        link = self._solver.link(*sorted(self._as_pair(a, b)))
+        return self._solver.path(link)[:: 1 if a < b else -1].copy() if len(link.a) else None
 
     def lines(self, links: Array) -> list[Array]:
         """The course of each of some links: any rows of `tree`, or of a graph's `links`.
@@ -196,8 +222,17 @@ class Patches(GridResult):
             The ``(row, col)`` of each line's points, from ``a`` to ``b``. By cost they are the
             cells of `path`. A straight line has two, on the patches' edges, so they may be halves.
         """
-        points, sizes = self._solver.lines(self._as_links(links))
-        return np.split(points, np.cumsum(sizes))[:-1]
+        return self._solver.lines(self._as_links(links)).split()
+
+    def in_tree(self, links: Array) -> Mask:
+        """Which of some links are in the spanning tree.
+
+        Returns
+        -------
+        numpy.ndarray
+            A boolean for each row.
+        """
+        return self._as_links(links).places_in(self._solver.tree) >= 0
 
     def corridor(self, a: int, b: int) -> Array:
         """How much longer, or dearer, the way between two patches is if it must pass each cell.
@@ -209,7 +244,8 @@ class Patches(GridResult):
             distances are centre to centre, as in `reach`.
         """
         a, b = self._as_pair(a, b)
-        through = self._solver.reach_of(a) + self._solver.reach_of(b)
+        through = self._solver.reach_of(a)
+        through += self._solver.reach_of(b)
         least = through.min()
         if least < math.inf:
             through -= least
@@ -237,12 +273,17 @@ class Patches(GridResult):
             )
         if at is not None and not 0 < as_number(at, "at") < math.inf:
             raise InputError(Parameter("at"), f" must be a finite distance above 0, not {at}")
-        return PatchGraph(self, self._solver, within, float(chance), float(at or within))
+        return PatchGraph(self, self._solver, self._album, within, (chance, float(at or within)))
 
     def plot(
-        self, ax: Any = None, *, georef: Georef | None = None, title: str | None = None
+        self,
+        ax: Any = None,
+        *,
+        corridor: tuple[int, int] | None = None,
+        georef: Georef | None = None,
+        title: str | None = None,
     ) -> "Figure":
-        """Draw the patches and their spanning tree, beside the groups at each distance.
+        """Draw the spanning tree, or the `corridor` of two patches, beside the count of groups.
 
         `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
 
@@ -251,7 +292,20 @@ class Patches(GridResult):
         matplotlib.figure.Figure
             A new figure, or that of `ax`.
         """
-        raise NotImplementedError
+        if corridor is None:
+            return _draw(self._album(georef).tree(), ax, title)
+        a, b = self._as_pair(*corridor)
+        link, detours = self._solver.link(*sorted((a, b))), self.corridor(a, b)
+        return _draw(self._album(georef).corridor((a, b), link, detours), ax, title)
+
+    def _album(self, georef: Georef | None) -> "Album":
+        from gridfate._scenes.landscape import Landscape
+        from gridfate._scenes.network import Album
+
+        land = Landscape(self.labels, self._solver.cost, self._missing, georef or self.georef)
+        unit = "m" if self._spacing.in_metres else ""
+        axis = "cost" if self.weighted else "distance (m)" if unit else "distance"
+        return Album(self._solver, land, partial(distance_words, unit, self.weighted), axis)
 
     def _as_pair(self, a: int, b: int) -> tuple[int, int]:
         for patch in (a, b):
@@ -288,10 +342,20 @@ class PatchGraph(Result):
     """
 
     def __init__(
-        self, patches: Patches, solver: Solver, within: float, probability: float, at: float
+        self,
+        patches: Patches,
+        solver: Solver,
+        album: Callable[[Georef | None], "Album"],
+        within: float,
+        decay: tuple[float, float],
     ) -> None:
-        self._patches, self._solver = patches, solver
-        self._within, self._probability, self._at = within, probability, at
+        self._patches, self._solver, self._album, self._within = patches, solver, album, within
+        self._probability, self._at = decay
+
+    @property
+    def patches(self) -> Patches:
+        """The patches that are linked."""
+        return self._patches
 
     @property
     def within(self) -> float:
@@ -313,10 +377,19 @@ class PatchGraph(Result):
         return _link_table(self._links, self._solver.frame)
 
     @lazy
+    def lines(self) -> list[Array]:
+        """The course of each of `links`, as `Patches.lines` gives it."""
+        return list(map(frozen, self._patches.lines(self.links)))
+
+    @lazy
+    def probabilities(self) -> Array:
+        """The probability that each of `links` is crossed."""
+        lengths = self._links.distance / (self._at or 1)  # If `at` is 0, so is every link.
+        return np.asarray(self._probability**lengths)
+
+    @lazy
     def _indices(self) -> Indices:
-        # If `at` is 0, so is every length.
-        chance = self._probability ** (self._links.distance / (self._at or 1))
-        return Indices(self._links, chance, self._patches.patches["area"])
+        return Indices(self._links, self.probabilities, self._patches.patches["area"])
 
     @property
     def pc(self) -> float:
@@ -348,6 +421,33 @@ class PatchGraph(Result):
         intra, flux, connector = intra / whole, flux / whole, connector / whole
         patch, dpc = self._patches.patches["patch"], intra + flux + connector
         return table(patch=patch, dpc=dpc, intra=intra, flux=flux, connector=connector)
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        by: str = "group",
+        georef: Georef | None = None,
+        title: str | None = None,
+    ) -> "Figure":
+        """Draw the patches `by` ``"group"`` or ``"importance"`` and their links, beside the curve.
+
+        `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A new figure, or that of `ax`.
+        """
+        from gridfate._scenes.network import MOST_DRAWN
+
+        if by not in ("group", "importance"):
+            raise InputError(f"by must be 'group' or 'importance', not {by!r}")
+        shares = self.importance["dpc"] if by == "importance" else None
+        groups, others = self._patches.groups_at(self._within), []
+        if len(self.links) <= MOST_DRAWN:
+            others = list(compress(self.lines, ~self._patches.in_tree(self.links)))
+        return _draw(self._album(georef).graph(self._within, groups, shares, others), ax, title)
 
     def _facts(self) -> dict[str, object]:
         return {"within": self._within, "patches": self._patches.count, "count": self.count}
@@ -415,27 +515,55 @@ def connect(
     connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
     (values, missing), ground = locate_grid(habitat, "habitat", nodata)
     frame = Frame(values.shape)
-    if spacing is None:
-        _refuse_degrees(ground.georef, frame.shape)
-    sizes = Spacing(spacing, ground.georef, (1, 1))
-    height, width = (float(side[0]) for side in sizes.sides)
-    cells = without(np.asarray(values, np.bool_), missing)
-
-    solver: Solver
+    sizes = even_spacing(spacing, ground.georef, frame.shape)
+    cells, sides = without(np.asarray(values, np.bool_), missing), _sides(sizes)
     if cost is None and walls is None:
-        solver = StraightSolver(Runs(cells, frame, connectivity, min_size), (height, width))
-        return Patches(solver, ground, missing, sizes)
+        straight = StraightSolver(Runs(cells, frame, connectivity, min_size), sides)
+        return Patches(straight, ground, missing, sizes, weighted=False)
 
     blocked = missing
     if walls is not None:
         walls = ground.companion(walls, "walls", frame.shape)
         blocked = either(blocked, as_mask(walls, "walls", frame.shape))
-    cost = 1 if cost is None else ground.companion(cost, "cost", frame.shape)
-    costs, unknown = as_companion(cost, "cost", frame.shape)
-    surface = lay_out(costs, either(blocked, unknown), frame, (height, width))
+    given = 1 if cost is None else ground.companion(cost, "cost", frame.shape)
+    costs, unknown = as_companion(given, "cost", frame.shape)
+    surface = lay_out(costs, either(blocked, unknown), frame, sides)
     cells = _passable(without(cells, blocked), frame.inside(surface.cost))
     solver = LeastCostSolver(Runs(cells, frame, connectivity, min_size), surface)
-    return Patches(solver, ground, missing, sizes)
+    return Patches(solver, ground, missing, sizes, weighted=cost is not None)
+
+
+def even_spacing(spacing: SpacingLike, georef: Georef | None, shape: tuple[int, ...]) -> Spacing:
+    """The one size of all cells, which a grid in degrees does not have."""
+    if spacing is None and georef and georef.geographic:
+        x, y = georef.xy(shape[0] / 2, shape[1] / 2)
+        zone = int((x * 360 / georef.full_turn + 180) % 360 // 6) + 1
+        raise InputError(
+            "the grid is in degrees, so its cells have no one size in metres. Project it first, "
+            f"for instance with: gdalwarp -t_srs EPSG:{(32600 if y >= 0 else 32700) + zone} "
+            "-r near IN.tif OUT.tif"
+        )
+    return Spacing(spacing, georef, (1, 1))
+
+
+def distance_words(unit: str, weighted: bool, distance: float) -> str:
+    """A distance to five digits or more. It is rounded up, so that a link is within it."""
+    if 0 < distance < math.inf:
+        scale = 10.0 ** min(max(0, 4 - math.floor(math.log10(distance))), 300)
+        distance = math.ceil(distance / ROUNDING * scale) / scale
+    unit = unit.removesuffix("s") if distance == 1 else unit
+    return f"a cost of {distance:,.15g}" if weighted else f"{distance:,.15g} {unit}".rstrip()
+
+
+def _sides(spacing: Spacing) -> tuple[float, float]:
+    heights, widths = spacing.sides
+    return float(heights[0]), float(widths[0])
+
+
+def _draw(scene: "Scene", ax: Any, title: str | None) -> "Figure":
+    from gridfate.plot.figures import draw
+
+    return draw(scene._replace(title=title or scene.title), ax)
 
 
 def _passable(cells: Mask, cost: Array) -> Mask:
@@ -447,18 +575,6 @@ def _passable(cells: Mask, cost: Array) -> Mask:
             f"row {cell[0]}, column {cell[1]}. Such cells are taken as walls, and are in no patch."
         )
     return without(cells, lost)
-
-
-def _refuse_degrees(georef: Georef | None, shape: tuple[int, int]) -> None:
-    if georef is None or not georef.geographic:
-        return
-    x, y = georef.xy(shape[0] / 2, shape[1] / 2)
-    zone = int((x * 360 / georef.full_turn + 180) % 360 // 6) + 1
-    raise InputError(
-        "the grid is in degrees, so its cells have no one size in metres. Project it first, for "
-        f"instance with: gdalwarp -t_srs EPSG:{(32600 if y >= 0 else 32700) + zone} -r near "
-        "IN.tif OUT.tif"
-    )
 
 
 def _as_distance(distance: Number, name: str | Parameter) -> float:

@@ -138,19 +138,20 @@ class LeastCostSolver:
         tables = (self._surface, self._reach, self._owner)
         return Searches(self.runs, patches, *tables, min(within * HAIR, sys.float_info.max))
 
-    def path(self, a: int, b: int) -> Array | None:
-        """The cells of the cheapest way, for ``a < b``. A link of the tree keeps its own way."""
-        if len(link := np.flatnonzero((self.tree.a == a) & (self.tree.b == b))):
-            cells = self._tree_ways(link).points
-        else:
-            patches = np.arange(self.runs.count + 1)
-            total = self._spread(patches == a)
-            ends = np.flatnonzero(self.runs.paint(patches == b, framed=True))
-            end = ends[[total[ends].argmin()]].astype(self.frame.index)
-            if total[end[0]] == math.inf:
-                return None
-            cells = self._ways_back(end, total).points[::-1]
-        return np.column_stack(self.frame.unflat(cells))
+    def link(self, a: int, b: int) -> Links:
+        """The link between two patches with ``a < b``, if there is a way."""
+        if (in_tree := (self.tree.a == a) & (self.tree.b == b)).any():
+            return self.tree.take(in_tree)
+        patches = np.arange(self.runs.count + 1)
+        total = self._spread(patches == a)
+        cells = np.flatnonzero(self.runs.paint(patches == b, framed=True))
+        end = cells[[total[cells].argmin()]].astype(self.frame.index)
+        end = end[total[end] < math.inf]
+        start = self._ways_back(end, total).points[-1:]
+        return Links(np.full_like(end, a), np.full_like(end, b), total[end], start, end)
+
+    def path(self, link: Links) -> Array:
+        return self.lines(link).points
 
     def lines(self, links: Links) -> Lines:
         """The rows and columns of the cells of each link's way."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfate import runtime
+from gridfate._base.runs import ranges
 from gridfate._engine.sweep import merge_tree
 from gridfate._kernels import forest, jit, runs
 from gridfate.errors import InputError, Parameter
@@ -64,14 +65,14 @@ class Lines(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, which: Array, *, backwards: bool = False) -> "Lines":
-        sizes, stops = self.sizes[which], np.cumsum(self.sizes)[which]
-        along = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        at = (
-            np.repeat(stops - 1, sizes) - along
-            if backwards
-            else np.repeat(stops - sizes, sizes) + along
-        )
-        return Lines(self.points[at], sizes)
+        stops = np.cumsum(self.sizes)[which]
+        starts = stops - self.sizes[which]
+        line, at = ranges(starts, stops)
+        at = (starts + stops - 1)[line] - at if backwards else at
+        return Lines(self.points[at], stops - starts)
+
+    def split(self) -> list[Array]:
+        return np.split(self.points, np.cumsum(self.sizes))[:-1]
 
 
 def spanning_forest(links: Links, patches: int) -> Links:

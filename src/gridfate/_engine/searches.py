@@ -6,6 +6,7 @@ from queue import LifoQueue
 import numpy as np
 
 from gridfate import runtime
+from gridfate._base.runs import ranges
 from gridfate._engine.links import Lines, Links, batches
 from gridfate._engine.runs import Runs
 from gridfate._kernels import jit
@@ -132,11 +133,11 @@ class Searches:
 
     def _sources(self, part: slice, origin: int) -> Sources:
         runs, patches = self._runs, self._patches[part]
-        counts = runs.bounds[patches + 1] - runs.bounds[patches]
-        bounds = np.append(0, np.cumsum(counts))
-        chosen = runs.order[
-            np.arange(bounds[-1]) + np.repeat(runs.bounds[patches] - bounds[:-1], counts)
-        ]
+        starts, stops = runs.bounds[patches], runs.bounds[patches + 1]
+        bounds, chosen = (
+            np.append(0, np.cumsum(stops - starts)),
+            runs.order[ranges(starts, stops)[1]],
+        )
         return Sources(patches + 1, bounds, runs.start[chosen] - origin, runs.stop[chosen] - origin)
 
 

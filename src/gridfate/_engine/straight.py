@@ -17,6 +17,8 @@ from gridfate.grid import Array
 class StraightSolver:
     """Trees of boxes over the patches' runs, so that the work follows outlines and not cells."""
 
+    cost = None
+
     def __init__(self, runs: Runs, sides: tuple[float, float]) -> None:
         self.runs, self.frame, self._metric = runs, runs.frame, Metric.of(*sides)
 
@@ -101,11 +103,15 @@ class StraightSolver:
         chosen = (np.arange(self.runs.count + 1) == patch).astype(self.frame.index)
         return spread_labels(self.runs.paint(chosen), self._metric)
 
-    def path(self, a: int, b: int) -> Array | None:
-        """The cells nearest the line between the two ends of the link, for ``a < b``."""
+    def link(self, a: int, b: int) -> Links:
+        """The link between two patches with ``a < b``."""
         found = self._new_gaps(1)
         gaps.measure_gap(a - 1, b - 1, self._outlines, _stacks()[1], found)
-        start, stop = (ends[0] for ends in self._ends(self._as_links(found, slice(1))))
+        return self._as_links(found, slice(1))
+
+    def path(self, link: Links) -> Array:
+        """The cells nearest the line between the two ends of one link."""
+        start, stop = (ends[0] for ends in self._ends(link))
         cells = np.linspace(start, stop, np.abs(stop - start).max() + 1)
         return np.asarray(np.rint(cells), self.frame.index)
 

@@ -1,0 +1,116 @@
+"""Patches in their colours, over the ground between them."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate._base.georef import Georef
+from gridfate._base.scene import (
+    Bar,
+    Curve,
+    Layer,
+    Lines,
+    Marks,
+    Names,
+    Overlay,
+    Scene,
+    thinning,
+    whole_map,
+)
+from gridfate._scenes import colours
+from gridfate._scenes.places import borders
+from gridfate._scenes.relief import painted, ramp
+from gridfate.grid import Array, Mask
+
+MOST_KEYED = 4  # Costs that each get an entry in the legend.
+MOST_OUTLINED = 2000
+MOST_NAMED = 5
+GROUND = ("#FBFAF6", "#A9A59C")  # From the cheapest to the dearest.
+HABITAT, OUTLINE = "#6DB58C", "#555555"
+IMPORTANCE = ("#F0F2A8", "#8CCB7E", "#2A9178", "#12455F")
+DETOUR = ("#E8590C", "#FDB863", "#FEF0C8")
+CORRIDOR_SHARE = 0.1  # Of the ground, the part with the least detours that is painted.
+
+
+class Fill(NamedTuple):
+    """The colours of the patches, their key, and the patches whose numbers are shown."""
+
+    layers: Sequence[Layer]
+    bar: Bar | None = None
+    named: Sequence[int] = ()
+
+
+class Landscape:
+    """What every picture of some patches is drawn on. `cost` is infinite on walls and nodata."""
+
+    def __init__(
+        self, labels: Array, cost: Array | None, missing: Mask | None, georef: Georef | None
+    ) -> None:
+        self._all_labels, self._georef, self._shape = labels, georef, (len(labels), labels.shape[1])
+        self._window = window = whole_map(self._shape)
+        self._labels, self._cost = labels[window], None if cost is None else cost[window]
+        self._known = np.ones_like(self._labels, np.bool_) if missing is None else ~missing[window]
+
+    def plain(self) -> Fill:
+        return Fill([Layer(self._labels > 0, HABITAT, "patches")])
+
+    def by_group(self, groups: Array, sizes: Array) -> Fill:
+        """`groups` and `sizes` have an item for each patch."""
+        colour = colours.by_size(np.bincount(groups, sizes, minlength=1))[np.pad(groups, (1, 0))]
+        return Fill([Layer(self._labels > 0, colours.PIECES[colour[self._labels]])])
+
+    def by_importance(self, shares: Array) -> Fill:
+        percent = np.pad(100 * shares, (1, 0))
+        bar = Bar("PC lost without the patch (%)", 0, float(percent.max()) or 1, IMPORTANCE)
+        named = np.argsort(-shares, kind="stable")[:MOST_NAMED] + 1
+        return Fill([painted(self._labels > 0, percent[self._labels], bar)], bar, named.tolist())
+
+    def with_corridor(self, detours: Array, ends: Sequence[int], label: str) -> Fill:
+        shown, [patches] = detours[self._window], self.plain().layers
+        passable = np.isfinite(shown) & self._known
+        if not passable.any():
+            return Fill([patches], None, ends)
+        bar = Bar(label, 0, float(np.quantile(shown[passable], CORRIDOR_SHARE)) or 1, DETOUR)
+        inside = passable & (shown <= bar.high)
+        return Fill([patches, painted(inside, np.where(inside, shown, 0), bar)], bar, ends)
+
+    def scene(self, title: str, fill: Fill, overlays: Sequence[Overlay], curve: Curve) -> Scene:
+        drawn = [*overlays, *self._names(fill.named)]
+        if self._labels.max(initial=0) <= MOST_OUTLINED:
+            rows, cols = borders(self._labels, thinning(self._shape))
+            drawn.insert(0, Lines("outlines", rows, cols, OUTLINE, 0.25, None))
+        layers = [*self._ground(), *fill.layers]
+        return Scene(
+            title, self._shape, self._georef, self._window, layers, drawn, curve, bar=fill.bar
+        )
+
+    def _ground(self) -> list[Layer]:
+        """Greys by the logarithm of cost. A layer with no cells is an entry in the legend."""
+        layers, cost = [Layer(self._known, GROUND[0])], self._cost
+        if cost is None:
+            return layers
+        if (walls := self._known & np.isinf(cost)).any():
+            layers.append(Layer(walls, colours.WALL, "walls"))
+        between = np.isfinite(cost) & (self._labels == 0)
+        values = np.unique(cost[between])
+        if len(values) < 2:
+            return layers
+        scale = math.log(values[0]), math.log(values[-1]), GROUND
+        for value in values if len(values) <= MOST_KEYED else values[[0, -1]]:
+            colour = ramp(np.log(value), *scale)[:3].tobytes().hex()
+            layers.append(Layer(np.zeros_like(between), f"#{colour}", f"cost {value:,.7g}"))
+        return [*layers, Layer(between, ramp(np.log(np.where(between, cost, 1)), *scale))]
+
+    def _names(self, patches: Sequence[int]) -> list[Overlay]:
+        """Each number stands by the cell of its patch that is nearest the patch's middle."""
+        middles = []
+        for patch in patches:
+            cells = np.argwhere(self._labels == patch) * thinning(self._shape)
+            cells = cells if len(cells) else np.argwhere(self._all_labels == patch)
+            middles.append(cells[np.square(cells - cells.mean(axis=0)).sum(axis=1).argmin()])
+        if not middles:
+            return []
+        rows, cols = np.transpose(middles)
+        return [Marks("named", rows, cols, "spot", 3), Names(rows, cols, list(map(str, patches)))]
