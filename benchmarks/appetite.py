@@ -35,6 +35,7 @@ GRIDS = {
     ),
     "rough ice": lambda side: np.maximum(workloads.noise(side) * 30_000 - 3000, 0).astype("i2"),
     "dense sources": lambda side: workloads.noise(side) < 0.25,
+    "dense classes": lambda side: (workloads.noise(side) * 4 + 1).astype("u1"),
     "pits": lambda side: np.zeros((side, side), "u1"),
     "loops": lambda side: np.tile(np.uint8([1, 16]), (side, side // 2)),
 }
@@ -47,6 +48,8 @@ CASES = [
     ("erode", "rough ice", False),
     ("erode --rate 0.5 --layer heights --at 3 --out o.tif", "rough ice", False),
     ("grow", "dense sources", True),
+    ("connect --out o.tif --layer reach", "dense sources", False),
+    ("connect --cost grid.tif --select 1 --out o.tif --layer reach", "dense classes", False),
     ("drain --encoding esri", "pits", False),
     ("drain --encoding esri --out o.tif", "pits", True),
     ("drain --encoding esri --repair o.tif", "loops", False),

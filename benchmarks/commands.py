@@ -79,10 +79,13 @@ def python(code, **environment):
 def compilation():
     heading("First run", "Job, with every member", "Empty cache", "Warm cache")
     history = "r.counts, r.events, r.labels_at(1), r.critical_times((1, 1))"
+    patches = "g = r.graph(9); r.reach, r.path(1, 9), g.lines, g.iic, g.importance, r.linkage()"
     jobs = {
         "erode": f"r = gf.erode(grid); {history}",
         "grow": f"r = gf.grow(grid == 1); {history}, r.owner, gf.grow(grid, nodata=2)",
         "flood": f"r = gf.flood(grid); {history}",
+        "connect": f"r = gf.connect(grid == 1); {patches}",
+        "connect, by cost": f"r = gf.connect(grid == 1, cost=grid); {patches}",
         "drain": "r = gf.drain(grid, encoding='ldd'); r.sinks, r.labels, r.steps, r.path((1, 1))",
     }
     for name, job in jobs.items():
@@ -105,11 +108,16 @@ def memory():
             "r = gf.drain(grid, encoding='merit'); r.labels, r.accumulation()",
         ),
     ]
+    for name, make, job in jobs:
+        row(name, f"{bytes_a_cell(make, job):.1f}")
+
+
+def bytes_a_cell(make, job):
+    """How the peak memory of some code grows with its `grid`."""
     # Unlike ru_maxrss, this mark is not inherited from the benchmark's own process.
     peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    for name, make, job in jobs:
-        _, small, large = (
-            python(f"grid = np.load({str(input_file(make, side))!r}); {job}; {peak}")
-            for side in (2048, 2048, 4096)
-        )
-        row(name, f"{(large - small) * 1024 / (4096**2 - 2048**2):.1f}")
+    _, small, large = (
+        python(f"grid = np.load({str(input_file(make, side))!r}); {job}; {peak}")
+        for side in (2048, 2048, 4096)
+    )
+    return (large - small) * 1024 / (4096**2 - 2048**2)

@@ -4,6 +4,7 @@ import argparse
 
 import appetite
 import commands
+import habitat
 import huge
 import peers
 import scaling
@@ -12,13 +13,14 @@ QUICK = {
     "peers": peers.synthetic,
     "real": peers.real,
     "early": peers.early_split,
+    "habitat": habitat.run,
     "judge": commands.judge,
     "compile": commands.compilation,
     "memory": commands.memory,
     "appetite": appetite.run,
     "shapes": scaling.shapes,
 }
-SLOW = {"sizes": scaling.sizes, "huge": huge.run}
+SLOW = {"sizes": scaling.sizes, "habitat-sizes": habitat.sizes, "huge": huge.run}
 
 if __name__ == "__main__":
     sections = QUICK | SLOW

@@ -40,6 +40,17 @@ def land_cover():
     return cover, gf.io.Georef((100, 0, 500_000, 0, -100, 5_300_000), "EPSG:32632")
 
 
+def farmland():
+    """Classes 1 (town), 2 (fields), 3 (woods), 4 (meadow) and 5 (motorway), in cells of 50 m."""
+    cover = np.full((200, 280), 2, np.uint8)
+    cover[hills(cover.shape, 3, 1.7) > 0.55] = 4
+    cover[hills(cover.shape, 21, 1.9) > 0.76] = 1
+    cover[hills(cover.shape, 14, 1.55) > 0.63] = 3
+    rows, cols = np.indices(cover.shape)
+    cover[(np.abs(cols - 110 - rows / 4 - 12 * np.sin(rows / 30)) < 1.2) & (rows // 4 != 35)] = 5
+    return cover, gf.io.Georef((50, 0, 600_000, 0, -50, 5_200_000), "EPSG:32632")
+
+
 def coast():
     with cbook.get_sample_data("topobathy.npz") as sample:
         levels, lon, lat = sample["topo"][::-1], sample["longitude"] - 360, sample["latitude"]
@@ -69,7 +80,12 @@ def rivers():
 
 def write_all(folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for make, name in ((land_cover, "cover"), (coast, "coast"), (rivers, "rivers")):
+    for make, name in (
+        (land_cover, "cover"),
+        (farmland, "farmland"),
+        (coast, "coast"),
+        (rivers, "rivers"),
+    ):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
     np.save(Path(folder, "noise.npy"), np.random.RandomState(0).random_sample((256, 256)))
 

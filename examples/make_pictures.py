@@ -9,7 +9,7 @@ from PIL import Image
 
 import gridfate as gf
 
-from make_data import coast, hills, land_cover, rivers
+from make_data import coast, farmland, hills, land_cover, rivers
 
 HERE = Path(__file__).parent
 
@@ -49,6 +49,11 @@ def main():
     save(three_systems(), "three-systems")
     cover, place = land_cover()
     save(gf.erode(cover == 3, min_size=500).plot(georef=place), "habitat")
+    farms = gf.io.Raster(np.ma.asarray(farmland()[0]), farmland()[1])
+    costs = gf.io.read_costs(HERE / "resistance.csv", farms)
+    woods = gf.connect(gf.io.Raster(farms.select([3]), farms.georef), cost=costs, min_size=20)
+    save(woods.graph(6000).plot(by="importance"), "habitat-network")
+    save(woods.plot(corridor=(1, 2)), "habitat-corridor")
     levels, place = coast()
     save(gf.flood(levels, track="water").plot(at=50, georef=place), "sea-level")
     codes, place = rivers()

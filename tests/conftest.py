@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from gridfate import grid, runtime
-from gridfate._engine import melting, network, spreading, sweep
+from gridfate._engine import least_cost, melting, network, spreading, sweep
 from gridfate._kernels import jit
 from gridfate.cli import cli
 from gridfate.cli.terminal import COMPILING
@@ -35,7 +35,7 @@ def engine(request, monkeypatch):
     monkeypatch.setattr(jit, "mode", "always" if compiled else "never")
     if request.param in ("sliced", "64-bit"):
         monkeypatch.setattr(runtime, "SLICE", 5)
-        for module in (melting, network, spreading, sweep):
+        for module in (least_cost, melting, network, spreading, sweep):
             monkeypatch.setattr(module, "STRIP_ROWS", 1)
         monkeypatch.setattr(runtime, "_threads", 3 if compiled else 1)
     if request.param == "64-bit":

@@ -35,6 +35,7 @@ def costs(tmp_path):
         "Costs for lynx, 2024\n\nclass,cost\n(code),(per m)\n1,1\n2,2.5\n23,1000\n\nSource: us\n",
         "Version,2,2024\nclass,cost,\n1,1,\n2,2.5,\n23,1000,\nTotal,1003.5,\n",
         "Kosten;Luchs\nKlasse;Wert\n1;1\n2;2,5\n23;1000\n",
+        "1\t1.000\n2\t2.500\n23\t1000.000\n",
         "cost,class\n1,1\n2.5,2\n1000,23\n",
         "weight,class\n1,1\n2.5,2\n1000,23\n",
         "# cost class\n1 1\n2.5 2\n1000 23\n",
@@ -91,11 +92,6 @@ def test_skipped_rows_are_noted(costs):
     assert "line 4 is not a class: 'other,50'" in costs("1,1\n2,2\n23,3\nother,50").notes[1]
 
 
-def test_a_point_among_semicolons_is_doubted(costs):
-    with pytest.warns(gf.InputWarning, match="could mark decimals or thousands"):
-        costs("1;1\n2;5\n23;1.000")
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -114,6 +110,8 @@ def test_a_point_among_semicolons_is_doubted(costs):
         ("1 1\n2 3\n23 1 000\n", "line 3 does not fit the columns"),
         ("class cost count\n1 1 9\n2 9\n23 5 9\n", "line 3 does not fit the columns"),
         ('1,1\n2,3\n23,"1,000"\n', "could mark decimals or thousands"),
+        ("1;1\n2;5\n23;1.000", "line 3: the point in '1.000' could mark decimals or thousands"),
+        ("1\t1\n2\t5\n23\t12.500", "line 3: the point in '12.500' could mark"),
         ("class,deer,lynx\n1,1,1\n2,3,3\n23,5,5\n", "`cost_columns`, from 'class', 'deer', 'lynx'"),
         ("class,cost_a,cost_b\n1,1,1\n2,3,3\n23,5,5\n", "choose the numeric columns"),
         ("grid_code,clc_code,cost\n1,111,1\n2,112,3\n23,311,5\n", "choose the numeric columns"),

@@ -11,6 +11,7 @@ from gridfate.flooding import flood
 from gridfate.grid import NEVER
 from gridfate.growth import Growth, grow
 from gridfate.history import History
+from gridfate.patches import Patches, PatchGraph, connect
 from gridfate.points import PointGrowth, grow_points
 from gridfate.runtime import get_threads, set_threads, watch
 
@@ -31,8 +32,11 @@ __all__ = [
     "InputError",
     "InputWarning",
     "MissingExtraError",
+    "PatchGraph",
+    "Patches",
     "PointGrowth",
     "__version__",
+    "connect",
     "drain",
     "erode",
     "fitting_encodings",

@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 from gridfate._base.georef import Georef
 from gridfate._base.result import Result, frozen, lazy, table
 from gridfate._engine.clock import YEARS, Clock
+from gridfate._engine.links import linkage_of
 from gridfate._engine.manhattan import spanning_tree
 from gridfate._engine.pieces import Steps, first_year_of_one
-from gridfate._engine.sweep import merge_tree
-from gridfate._kernels import forest
 from gridfate.errors import InputError
 from gridfate.grid import NEVER, Array, Number, as_grid, index_type, refuse_any
 
@@ -80,12 +79,8 @@ class PointGrowth(Result):
         numpy.ndarray
             A linkage matrix for ``scipy.cluster.hierarchy``, with heights in years.
         """
-        leaves, links = len(self._points), self._links
-        above = merge_tree(links["a"].copy(), links["b"].copy(), leaves)
-        sizes = (np.arange(len(above)) < leaves).astype(above.dtype)
-        forest.pass_up(above, sizes, np.zeros_like(above))
-        children = np.argsort(above[:-1], kind="stable").reshape(-1, 2)
-        return np.column_stack([children, links["year"], sizes[leaves:]]).astype(np.float64)
+        links = self._links
+        return linkage_of(links["a"].copy(), links["b"].copy(), links["year"], len(self._points))
 
     def plot(
         self,

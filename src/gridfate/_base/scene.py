@@ -105,6 +105,7 @@ class Curve(NamedTuple):
     start: float
     span: Sequence[Any] = ()  # Further times that the axis must cover.
     measure: str = "pieces"
+    logarithmic: bool = False  # The axis of time, which is even only below the first change.
 
 
 class Scene(NamedTuple):

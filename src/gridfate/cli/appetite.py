@@ -19,6 +19,7 @@ class Work(NamedTuple):
 
 FLOOD, ERODE, GROW = Work(50, 16), Work(38, 8), Work(36, 0)
 DRAIN = 28
+CONNECT, CONNECT_BY_COST = 30, 60
 
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3

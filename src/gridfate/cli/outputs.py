@@ -21,6 +21,8 @@ SUFFIXES = {
     "--sinks": TABLE_SUFFIXES,
     "--polygons": TABLE_SUFFIXES,
     "--report": TABLE_SUFFIXES,
+    "--patches": TABLE_SUFFIXES,
+    "--links": TABLE_SUFFIXES,
     "--curve": (".csv",),
     "--plot": (".png", ".svg", ".pdf"),
     "--animate": (".gif",),

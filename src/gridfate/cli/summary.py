@@ -17,8 +17,12 @@ SINGULAR = {"are": "is", "have": "has"} | {
 
 
 def area(size: float, georef: io.Georef) -> str:
+    return area_words(size, in_metres=bool(georef.unit))
+
+
+def area_words(size: float, *, in_metres: bool) -> str:
     value, unit = size, "sq. units"
-    if georef.unit:
+    if in_metres:
         value, unit = (size / 1e6, "km²") if size >= 1e5 else (size, "m²")
     decimals = max(0, 2 - math.floor(math.log10(value))) if value > 0 else 0
     return f"{value:,.{decimals}f} {unit}"

@@ -3,8 +3,10 @@
 from gridfate._base.files import replacing
 from gridfate._base.georef import Georef
 from gridfate._base.places import Places
+from gridfate.io.costs import read_costs
 from gridfate.io.guarding import check_output
 from gridfate.io.memory import TooLargeError
+from gridfate.io.patch_tables import group_table, patch_lines, patch_link_table, patch_table
 from gridfate.io.places import read_places
 from gridfate.io.points import read_points
 from gridfate.io.raster import Raster
@@ -28,10 +30,15 @@ __all__ = [
     "check_output",
     "curve_table",
     "event_table",
+    "group_table",
     "link_table",
+    "patch_lines",
+    "patch_link_table",
+    "patch_table",
     "piece_table",
     "polygons",
     "read",
+    "read_costs",
     "read_places",
     "read_points",
     "replacing",

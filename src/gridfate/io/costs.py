@@ -31,6 +31,7 @@ CLASS_NAMES = tuple(
 MOST_COLUMNS = 30  # Of numbers. With more, a file is taken for a grid.
 MOST_LISTED = 20
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _TEXT = re.compile(r"\.(csv|tsv|tab|txt)(\.gz|\.zip)?$", re.IGNORECASE)
 _WORKBOOK = re.compile(r"\.(xls[xm]?|ods|numbers)$", re.IGNORECASE)
 
@@ -139,7 +140,7 @@ class _Listing:
         return max(found)[2:] if found else (0, [])
 
     def _read(self, rows: list[Row]) -> None:
-        numbers, lines, skipped = Numbers(self._table.separator, self._columns), [], []
+        numbers, typed, skipped = Numbers(self._table.separator, self._columns), {}, []
         for row in rows:
             kind, cost = (row.fields[at] if at < len(row.fields) else "" for at in self._columns)
             kind = str(int(kind[1:], 16)) if _COLOUR.fullmatch(kind) else kind
@@ -151,13 +152,14 @@ class _Listing:
                 continue
             self._check_width(row)
             numbers.add(row.line, [kind, cost or "nan"])
-            lines.append(row.line)
-        if not lines:
+            typed[row.line] = cost
+        if not typed:
             raise InputError(f"column {self._columns[0] + 1} holds no class: a class is a number")
+        _refuse_thousands(typed, self._table.separator)
         self.notes = notes_on(self._table.lines, skipped, "not a class")
         classes, costs = numbers.finish()[0].reshape(-1, 2).T
         order = np.lexsort((np.isnan(costs), classes))
-        self.classes, self.lines = classes[order], np.array(lines)[order]
+        self.classes, self.lines = classes[order], np.array(list(typed))[order]
         self.costs = costs[order].astype(np.float64)
         clashes = (np.diff(self.classes) == 0) & (self.costs[1:] != self.costs[:-1])
         for at in np.flatnonzero(clashes & ~np.isnan(self.costs[1:]))[:1]:
@@ -178,6 +180,18 @@ class _Listing:
                 f"line {row.line} does not fit the columns: {shown}. "
                 "Write one class a row, with no separator inside a number or a name."
             )
+
+
+def _refuse_thousands(costs: dict[int, str], separator: str | None) -> None:
+    """A warning will not do here: 1.000 taken as 1 makes a barrier the best of ground."""
+    pointed = {line: cost for line, cost in costs.items() if "." in cost}
+    possible = separator == ";" or (separator != "," and len(pointed) < len(costs))
+    if possible and pointed and all(map(_THOUSANDS.fullmatch, pointed.values())):
+        line, cost = next(iter(pointed.items()))
+        raise InputError(
+            f"line {line}: the point in {quote(cost)} could mark decimals or thousands. Write "
+            "nothing between thousands, and decimals to fewer or more than three places."
+        )
 
 
 def _is_usual(title: str) -> bool:

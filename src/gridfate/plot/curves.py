@@ -29,6 +29,9 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
     axes.set_ylabel(curve.measure, fontsize=9)
     axes.set_ylim(0, (y.max() or 1) * 1.08)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=curve.whole, steps=[1, 2, 5, 10]))
+    if curve.logarithmic:
+        axes.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(times[times > 0][0])))
+        axes.set_xlim(0, 1.5 * high)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=y.dtype.kind != "f", steps=[1, 2, 5, 10]))
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
