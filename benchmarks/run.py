@@ -5,6 +5,7 @@ import argparse
 import appetite
 import commands
 import flooding
+import habitat
 import huge
 import peers
 import routes
@@ -15,6 +16,7 @@ QUICK = {
     "real": peers.real,
     "sea": flooding.run,
     "early": peers.early_split,
+    "habitat": habitat.run,
     "judge": commands.judge,
     "compile": commands.compilation,
     "memory": commands.memory,
@@ -22,7 +24,7 @@ QUICK = {
     "shapes": scaling.shapes,
     "route": routes.run,
 }
-SLOW = {"sizes": scaling.sizes, "route-sizes": routes.sizes, "huge": huge.run}
+SLOW = {"sizes": scaling.sizes, "route-sizes": routes.sizes, "habitat-sizes": habitat.sizes, "huge": huge.run}
 
 if __name__ == "__main__":
     sections = QUICK | SLOW

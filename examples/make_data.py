@@ -83,6 +83,17 @@ def jacksboro():
         return sample["elevation"], gf.io.Georef((step, 0, west, 0, -step, north), "EPSG:4326")
 
 
+def farmland():
+    """Classes 1 (town), 2 (fields), 3 (woods), 4 (meadow) and 5 (motorway), in cells of 50 m."""
+    cover = np.full((200, 280), 2, np.uint8)
+    cover[hills(cover.shape, 3, 1.7) > 0.55] = 4
+    cover[hills(cover.shape, 21, 1.9) > 0.76] = 1
+    cover[hills(cover.shape, 14, 1.55) > 0.63] = 3
+    rows, cols = np.indices(cover.shape)
+    cover[(np.abs(cols - 110 - rows / 4 - 12 * np.sin(rows / 30)) < 1.2) & (rows // 4 != 35)] = 5
+    return cover, gf.io.Georef((50, 0, 600_000, 0, -50, 5_200_000), "EPSG:32632")
+
+
 def rivers():
     """ESRI directions, from flooding some hills inward from their edge. One cell is wrong."""
     surface = hills((150, 210), 5, 1.7)
@@ -105,7 +116,12 @@ def rivers():
 
 def write_all(folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for make, name in ((land_cover, "cover"), (polder, "polder"), (rivers, "rivers")):
+    for make, name in (
+        (land_cover, "cover"),
+        (farmland, "farmland"),
+        (polder, "polder"),
+        (rivers, "rivers"),
+    ):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
     gf.io.write_raster(Path(folder, "dem.tif"), *jacksboro(), overwrite=True)
     Path(folder, "gauges.csv").write_text(GAUGES)

@@ -10,7 +10,7 @@ from PIL import Image
 
 import gridfate as gf
 
-from make_data import GAUGES, hills, jacksboro, land_cover, rivers, write_all
+from make_data import GAUGES, farmland, hills, jacksboro, land_cover, rivers, write_all
 
 HERE = Path(__file__).parent
 
@@ -64,6 +64,11 @@ def main():
         dem = gf.io.read(Path(folder, "polder.tif"))
         towns = gf.io.read_places(Path(folder, "towns.csv"), dem)
     save(gf.flood(dem, sea="nodata").plot(at=3, places=towns, mainland="right"), "sea-level")
+    farms = gf.io.Raster(np.ma.asarray(farmland()[0]), farmland()[1])
+    costs = gf.io.read_costs(HERE / "resistance.csv", farms)
+    woods = gf.connect(gf.io.Raster(farms.select([3]), farms.georef), cost=costs, min_size=20)
+    save(woods.graph(6000).plot(by="importance"), "habitat-network")
+    save(woods.plot(corridor=(1, 2)), "habitat-corridor")
     codes, place = rivers()
     save(gf.drain(codes, encoding="esri").plot(georef=place), "rivers-loop")
     save(gauged_rivers(), "rivers")

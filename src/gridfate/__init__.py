@@ -12,6 +12,7 @@ from gridfate.gauges import Gauges
 from gridfate.grid import NEVER
 from gridfate.growth import Growth, grow
 from gridfate.history import History
+from gridfate.patches import Patches, PatchGraph, connect
 from gridfate.points import PointGrowth, grow_points
 from gridfate.routing import Routing, route
 from gridfate.runtime import get_threads, set_threads, watch
@@ -36,10 +37,13 @@ __all__ = [
     "InputError",
     "InputWarning",
     "MissingExtraError",
+    "PatchGraph",
+    "Patches",
     "PointGrowth",
     "Routing",
     "Streams",
     "__version__",
+    "connect",
     "drain",
     "erode",
     "fitting_encodings",

@@ -25,6 +25,8 @@ SUFFIXES = {
     "--streams": TABLE_SUFFIXES,
     "--basins": TABLE_SUFFIXES,
     "--depressions": TABLE_SUFFIXES,
+    "--patches": TABLE_SUFFIXES,
+    "--links": TABLE_SUFFIXES,
     "--curve": (".csv",),
     "--plot": (".png", ".svg", ".pdf"),
     "--animate": (".gif",),
