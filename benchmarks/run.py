@@ -24,7 +24,12 @@ QUICK = {
     "shapes": scaling.shapes,
     "route": routes.run,
 }
-SLOW = {"sizes": scaling.sizes, "route-sizes": routes.sizes, "habitat-sizes": habitat.sizes, "huge": huge.run}
+SLOW = {
+    "sizes": scaling.sizes,
+    "route-sizes": routes.sizes,
+    "habitat-sizes": habitat.sizes,
+    "huge": huge.run,
+}
 
 if __name__ == "__main__":
     sections = QUICK | SLOW

@@ -19,7 +19,9 @@ class Ladder:
         bits = min(max(2 * len(limits), 1 << 14), max(cells, 2)).bit_length()
         self._shift = max((highest - lowest).bit_length() - bits, 0)
         starts = np.arange((lowest >> self._shift) + 1, (highest >> self._shift) + 1) << self._shift
-        self._guide = np.r_[0, limits.searchsorted(starts), len(limits)].astype(index_type(len(limits)))
+        self._guide = np.r_[0, limits.searchsorted(starts), len(limits)].astype(
+            index_type(len(limits))
+        )
 
     def __len__(self) -> int:
         return len(self._limits) - 1

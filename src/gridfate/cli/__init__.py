@@ -12,7 +12,18 @@ import click
 import gridfate as gf
 from gridfate.cli.terminal import say, worded
 
-COMMANDS = ("erode", "grow", "flood", "connect", "drain", "route", "solve", "explain", "generate", "check")
+COMMANDS = (
+    "erode",
+    "grow",
+    "flood",
+    "connect",
+    "drain",
+    "route",
+    "solve",
+    "explain",
+    "generate",
+    "check",
+)
 
 
 class _Commands(click.Group):

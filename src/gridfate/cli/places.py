@@ -124,7 +124,3 @@ def _on_map(x: float, y: float, georef: io.Georef, shape: tuple[int, int]) -> Ce
         low, high = (summary.point(pick(xs), pick(ys), georef) for pick in (min, max))
         raise gf.InputError(f"it is outside the grid, which runs from {low} to {high}")
     return row, col
-
-
-def find_cell(text: str, raster: io.Raster, xy: bool) -> Cell:
-    return Finder(raster, Locating(xy, False, None, None)).cell(text)
