@@ -27,6 +27,7 @@ from gridfate.cli import cli
 for name in ("iceberg", "civilization", "piper"):
     cli(["solve", name, {str(EXAMPLES)!r} + f"/{{name}}.txt"], standalone_mode=False)
 print(*{{"numba", "rich", "rasterio", "matplotlib", "dask", "xarray", "pyproj"}} & set(sys.modules))
+print(*{{"shapely", "pyogrio", "scipy", "pandas"}} & set(sys.modules))
 print(*(name for name in sys.modules if "_scenes" in name or "coordinates" in name))
 """
     assert python(code) == ["4", "3", "3"]
@@ -55,7 +56,7 @@ def test_an_edited_helper_is_compiled_again(tmp_path):
     python(code, **settings, NUMBA_BOUNDSCHECK="0")
     assert len(set(cache.glob("*.nbi"))) == 2 * len(first) > 0
 
-    with (tmp_path / "gridfate/_kernels/wheel.py").open("a") as other_file:
+    with (tmp_path / "gridfate/_kernels/hints.py").open("a") as other_file:
         other_file.write("# edited\n")
     python(code, **settings)
     assert len(set(cache.glob("*.nbi"))) == 3 * len(first)

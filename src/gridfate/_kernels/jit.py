@@ -7,6 +7,7 @@ Kernels take flat arrays and allocate nothing. Interpreted, they see each array 
 import functools
 import os
 import pickle
+import re
 import threading
 from collections.abc import Callable
 from types import FunctionType
@@ -103,7 +104,7 @@ def _dispatcher(function: Any, *, cache: bool) -> Any:
     # checks. Putting both in the name keeps stale code out.
     renamed = FunctionType(function.__code__, function.__globals__)
     checks = "checked" if numba.config.BOUNDSCHECK else "fast"
-    renamed.__qualname__ = f"{function.__name__}_{_fingerprint()}_{checks}"
+    renamed.__qualname__ = f"{function.__name__}_{_fingerprint(function.__module__)}_{checks}"
     try:
         return numba.njit(nogil=True, cache=cache, **_OPTIONS)(renamed)
     except RuntimeError:  # No folder for the cache is writable.
@@ -111,12 +112,14 @@ def _dispatcher(function: Any, *, cache: bool) -> Any:
 
 
 @functools.cache
-def _fingerprint() -> str:
+def _fingerprint(module: str) -> str:
+    """A hash of a module of kernels, and of those that it imports from."""
     import hashlib
     from pathlib import Path
 
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    source = Path(__file__).with_name(f"{module.rpartition('.')[2]}.py").read_text("utf-8")
+    imported = re.findall(rf"^from {__package__}(?:\.| import )(\w+)", source, re.MULTILINE)
+    return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:12]
 
 
 @functools.cache
