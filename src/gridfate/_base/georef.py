@@ -138,10 +138,12 @@ class Georef:
                 "longitude and latitude need a coordinate system: pass ", Parameter("crs")
             )
         warp = require("rasterio.warp", "geo", "longitude and latitude")
+        x, y = np.broadcast_arrays(x, y)
         try:
-            lon, lat = map(np.array, warp.transform(_system(self.crs), "EPSG:4326", x, y))
+            moved = warp.transform(_system(self.crs), "EPSG:4326", x.ravel(), y.ravel())
         except Exception as error:  # Rasterio keeps the classes of GDAL's errors private.
             raise InputError(f"the map has no longitude and latitude here: {error}") from None
+        lon, lat = np.reshape(moved, (2, *x.shape))
         if not (np.isfinite(lon).all() and (np.abs(lat) <= 90).all()):
             raise InputError("the map has no longitude and latitude here: is its system right?")
         return np.where(np.abs(lon) > 180, (lon + 180) % 360 - 180, lon), lat
