@@ -16,6 +16,7 @@ from gridfate.patches import Patches, PatchGraph, connect
 from gridfate.points import PointGrowth, grow_points
 from gridfate.routing import Routing, route
 from gridfate.runtime import get_threads, set_threads, watch
+from gridfate.shrinking import Shrinking, shrink
 from gridfate.streams import Streams
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ __all__ = [
     "Patches",
     "PointGrowth",
     "Routing",
+    "Shrinking",
     "Streams",
     "__version__",
     "connect",
@@ -53,6 +55,7 @@ __all__ = [
     "grow_points",
     "route",
     "set_threads",
+    "shrink",
     "watch",
 ]
 

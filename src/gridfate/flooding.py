@@ -12,7 +12,7 @@ from gridfate._base.spacing import Spacing, SpacingLike
 from gridfate._engine.exposure import exposure
 from gridfate._engine.water import Water
 from gridfate.errors import InputError, Parameter, warn
-from gridfate.grid import Array, Cell, Number, as_connectivity, as_min_size
+from gridfate.grid import Array, Cell, Number, Wrap, as_min_size
 from gridfate.grid.labelled import GridLike
 from gridfate.history import History
 from gridfate.landmarks import Land, PlaceLike
@@ -28,8 +28,8 @@ class Flooding(History):
     """The history of rising water, as `flood` returns it."""
 
     def __init__(self, water: Water, ground: Ground, spacing: Spacing) -> None:
-        super().__init__(water.pieces, ground, water.missing)
-        self._water, self._spacing = water, spacing
+        super().__init__(water.pieces, ground, water.missing, spacing=spacing)
+        self._water = water
 
     @lazy
     def level(self) -> "np.ma.MaskedArray[Any, Any]":
@@ -129,6 +129,10 @@ class Flooding(History):
     ) -> "Storyboard":
         from gridfate._scenes.coast import Coast
 
+        if len(self.shape) == 3:
+            given = {"places": places, "mainland": mainland}.items()
+            marked = {name: self._land.places(place) for name, place in given if place is not None}
+            return super()._storyboard(georef, focus._replace(marked=marked))
         water, spacing = self._water, self._spacing
         if georef and not self.georef:
             spacing = spacing.placed(georef)
@@ -157,13 +161,14 @@ def flood(
     connectivity: int | None = None,
     min_size: int = 1,
     nodata: Number | None = None,
+    wrap: Wrap = (),
 ) -> Flooding:
     """Raise a water level over a surface, and track the pieces of land or of water.
 
     Parameters
     ----------
     surface
-        A 2-D grid of levels. Masked cells, NaN and `nodata` are neither land nor water.
+        A grid or a volume of levels. Masked cells, NaN and `nodata` are neither land nor water.
         A `Raster` or a DataArray brings its nodata and its place on the map.
     sea
         A place from which alone the water comes, so that land behind a dyke stays dry until the
@@ -172,11 +177,14 @@ def flood(
     track
         ``"land"`` follows the dry cells, which split. ``"water"`` follows the wet, which merge.
     spacing
-        A cell's size, or its height and width. By default the map's in metres, or else 1.
+        A cell's side, or one for each axis. By default the map's in metres, or else 1.
     connectivity
         4 (the default) joins cells through sides, and 8 through corners too.
+        In a volume, 6 (the default), 18 or 26.
     min_size
         Leave pieces of fewer cells out of counts, labels and events.
+    wrap
+        An axis, or several, whose two ends are neighbours.
 
     Returns
     -------
@@ -198,15 +206,15 @@ def flood(
     """
     if track not in ("land", "water"):
         raise InputError(f"track must be 'land' or 'water', not {track!r}")
-    connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
-    grid, ground = locate_grid(surface, "surface", nodata)
-    shape = len(grid.values), grid.values.shape[1]
-    sizes = Spacing(spacing, ground.georef, shape)
-    land = Land(shape, ground, grid.missing, connectivity)
+    min_size = as_min_size(min_size)
+    grid, ground = locate_grid(surface, "surface", nodata, volume=True)
+    land = Land.of_grid(grid, ground, connectivity, wrap)
+    ground.doubt_seam(land.shape, land.wrap)
+    sizes = Spacing.on(ground, spacing, land.shape)
     cells = None if sea is None else land.cells(sea, shore=False)
     if cells is not None and not len(cells):
         raise InputError(Parameter("sea"), " selects no cell of the map")
-    water = Water.on(grid, cells, track == "land", connectivity, min_size)
+    water = Water.on(grid, land.frame, cells, track == "land", land.connectivity, min_size)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
     return Flooding(water, ground, sizes)

@@ -7,13 +7,13 @@ import numpy as np
 from gridfate._base.ground import locate_grid
 from gridfate._base.result import lazy
 from gridfate._engine.clock import YEARS
-from gridfate._engine.frame import Frame
 from gridfate._engine.pieces import PieceSolver, first_year_of_one
 from gridfate._engine.scale import Scale
 from gridfate._engine.spreading import arrival_years, owners
-from gridfate.grid import Array, Number, as_connectivity, as_mask, either, without
+from gridfate.grid import Array, Number, Wrap, as_mask, either, without
 from gridfate.grid.labelled import GridLike
 from gridfate.history import History
+from gridfate.landmarks import Land
 
 if TYPE_CHECKING:
     from gridfate._scenes.stories import Story
@@ -56,6 +56,7 @@ def grow(
     walls: GridLike | None = None,
     connectivity: int | None = None,
     nodata: Number | None = None,
+    wrap: Wrap = (),
 ) -> Growth:
     """Spread regions from their sources a step a year, and track how they merge.
 
@@ -64,12 +65,15 @@ def grow(
     Parameters
     ----------
     sources
-        A 2-D grid whose non-zero cells are settled in year 0.
+        A grid or a volume whose non-zero cells are settled in year 0.
         A `Raster` or a DataArray brings its nodata and its place on the map.
     walls
         A mask of cells that are never settled. Nodata and the grid's edge are walls too.
     connectivity
         4 (the default) spreads and touches through sides, and 8 through corners too.
+        In a volume, 6 (the default), 18 or 26.
+    wrap
+        An axis, or several, whose two ends are neighbours.
 
     Returns
     -------
@@ -86,13 +90,14 @@ def grow(
     >>> regions.merge_year, regions.owner.tolist()
     (2, [[1, 1, 1, 2, 2]])
     """
-    connectivity = as_connectivity(connectivity)
-    (values, missing), ground = locate_grid(sources, "sources", nodata)
-    frame = Frame(values.shape)
+    grid, ground = locate_grid(sources, "sources", nodata, volume=True)
+    land = Land.of_grid(grid, ground, connectivity, wrap)
+    ground.doubt_seam(land.shape, land.wrap)
+    frame, missing, connectivity = land.frame, grid.missing, land.connectivity
     walls = ground.companion(walls, "walls", frame.shape)
     wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
     blocked = either(missing, wall_mask)
-    settled = without(np.require(values, np.bool_, ["C", "W"]), blocked)
+    settled = without(np.require(grid.values, np.bool_, ["C", "W"]), blocked)
     year = arrival_years(settled, blocked, frame, connectivity)
     solver = PieceSolver(year, frame, Scale.of_years(YEARS), connectivity)
     return Growth(solver, ground, missing, wall_mask)

@@ -1,4 +1,4 @@
-"""The pieces of a grid through time, as erosion, growth and flood all report them."""
+"""The pieces of a grid through time, as every timed job reports them."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from gridfate._base.georef import Georef
 from gridfate._base.ground import Ground
 from gridfate._base.result import Gaps, GridResult, lazy
-from gridfate._engine.clock import LEVELS, YEARS, Clock
+from gridfate._base.spacing import Spacing
+from gridfate._engine.clock import LEVELS, RADII, YEARS, Clock
 from gridfate._engine.pieces import PieceSolver
-from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, Mask, Number, as_companion, refuse_any
+from gridfate.errors import InputError, Parameter
+from gridfate.grid import Array, Cell, Mask, Number, as_axis, as_companion, refuse_any
 from gridfate.grid.labelled import GridLike
 from gridfate.landmarks import Land, PlaceLike
 
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from gridfate._scenes.pieces import Storyboard
     from gridfate._scenes.stories import Story
 
-__all__ = ["LEVELS", "YEARS", "Clock", "History"]
+__all__ = ["LEVELS", "RADII", "YEARS", "Clock", "History"]
 
 MOST_FRAMES = 200
 
@@ -32,24 +33,35 @@ MOST_FRAMES = 200
 class History(GridResult):
     """Every piece, split and merge of a grid whose cells appear or vanish over time.
 
-    A piece is a connected set of present cells. Time is a year for `erode` and `grow`, and the
-    water level for `flood`. Members are computed on first use.
+    A piece is a connected set of present cells. Time is a year for `erode` and `grow`, the
+    water level for `flood`, and a radius for `shrink`. Members are computed on first use.
     """
 
     def __init__(
-        self, solver: PieceSolver, ground: Ground, missing: Mask | None, walls: Mask | None = None
+        self,
+        solver: PieceSolver,
+        ground: Ground,
+        missing: Mask | None,
+        walls: Mask | None = None,
+        spacing: Spacing | None = None,
     ) -> None:
+        self._spacing = spacing or Spacing.on(ground, None, solver.shape)
         self._solver, self._ground, self._missing, self._walls = solver, ground, missing, walls
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """The grid's rows and columns."""
+    def shape(self) -> tuple[int, ...]:
+        """The grid's rows and columns, after its planes if it is a volume."""
         return self._solver.shape
 
     @property
     def connectivity(self) -> int:
-        """4 if cells join through sides, 8 if through corners too."""
+        """How many neighbours a cell has: 4 or 8, or in a volume 6, 18 or 26."""
         return self._solver.connectivity
+
+    @property
+    def wrap(self) -> tuple[int, ...]:
+        """The axes whose two ends are neighbours."""
+        return self._solver.frame.wrap
 
     @property
     def min_size(self) -> int:
@@ -87,6 +99,7 @@ class History(GridResult):
 
         ``row, col`` is the neck between the two largest parts, ``size`` the cells of the whole
         piece, ``parts`` how many parts there are, and ``largest, second`` the cells of those two.
+        A volume's table has ``plane`` too.
         """
         return self._solver.events
 
@@ -135,7 +148,8 @@ class History(GridResult):
         """When two places part, or first join.
 
         A place is a cell, a boolean mask, `Places`, a GeoDataFrame, or one of ``"top"``,
-        ``"bottom"``, ``"left"``, ``"right"``, ``"edges"`` and ``"nodata"``.
+        ``"bottom"``, ``"left"``, ``"right"``, ``"edges"`` and ``"nodata"``. A volume also has
+        ``"front"`` and ``"back"``.
 
         Returns
         -------
@@ -167,9 +181,24 @@ class History(GridResult):
         """
         return self._solver.neck(self._land.cells(a), self._land.cells(b))
 
+    def wrapping_time(self, axis: int) -> Any:
+        """When a piece first winds round a wrapped axis; for a shrinking job, when none does.
+
+        A piece winds if it holds a loop that crosses the seam more often one way than back.
+
+        Returns
+        -------
+        int, float or None
+            As `critical_time`.
+        """
+        axis = as_axis(axis, len(self.shape), "axis")
+        if axis not in self.wrap:
+            raise InputError(f"axis {axis} does not wrap: pass ", Parameter("wrap", axis))
+        return self._solver.wrapping_time(axis)
+
     @property
     def _land(self) -> Land:
-        return Land(self.shape, self._ground, self._missing, self.connectivity)
+        return Land(self.shape, self._ground, self._missing, self.connectivity, self.wrap)
 
     def _gaps(self, raster: Any) -> Gaps:
         return Gaps(self._missing, self.clock.never)
@@ -187,6 +216,7 @@ class History(GridResult):
         """Draw the map at the deciding moment, or `at` a time, beside the count over time.
 
         `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
+        A volume is shown as three slices through the neck, which take the place of the map.
         `between` shows when and where two places part or join, and `origin` what is joined to one.
 
         Returns
@@ -241,9 +271,12 @@ class History(GridResult):
 
     def _storyboard(self, georef: Georef | None, focus: "Focus") -> "Storyboard":
         from gridfate._scenes.pieces import Storyboard
+        from gridfate._scenes.slices import Slices
 
-        georef = georef or self.georef
-        return Storyboard(self._solver, self._story(), georef, self._missing, self._walls, focus)
+        shown = self._missing, self._walls, focus
+        if len(self.shape) == 3:
+            return Slices(self._solver, self._story(), self._spacing.given, *shown)
+        return Storyboard(self._solver, self._story(), georef or self.georef, *shown)
 
     def _story(self) -> "Story":
         from gridfate._scenes.stories import flood_story

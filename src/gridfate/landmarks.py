@@ -13,28 +13,40 @@ from gridfate._engine.pieces import PieceSolver
 from gridfate._engine.scale import Scale
 from gridfate.encodings import STEPS
 from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array, Grid, Mask, as_place
+from gridfate.grid import Array, Cell, Grid, Mask, Wrap, as_connectivity, as_place, as_wrap
 from gridfate.grid.compass import EAST, NORTH, SOUTH, WEST
 from gridfate.grid.labelled import GridLike
 
 PlaceLike: TypeAlias = GridLike | Places  # Or a name, or a GeoDataFrame.
 
 EDGES = {"top": NORTH, "bottom": SOUTH, "left": WEST, "right": EAST}
-NAMES = (*EDGES, "edges", "nodata")
+FACES = {"front": -1, "back": 1}  # The first and the last plane of a volume.
+NAMES = (*EDGES, *FACES, "edges", "nodata")
 
 
 class Land(NamedTuple):
     """What it takes to find a place on a grid."""
 
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
     ground: Ground
     missing: Mask | None
     connectivity: int
+    wrap: tuple[int, ...] = ()
 
     @classmethod
-    def of_raster(cls, raster: GridLike, connectivity: int) -> "Land":
-        (values, missing), ground = locate_grid(raster, "raster", None)
-        return cls((len(values), values.shape[1]), ground, missing, connectivity)
+    def of_raster(cls, raster: GridLike, connectivity: int | None, wrap: Wrap = ()) -> "Land":
+        return cls.of_grid(*locate_grid(raster, "raster", None, volume=True), connectivity, wrap)
+
+    @classmethod
+    def of_grid(cls, grid: Grid, ground: Ground, connectivity: int | None, wrap: Wrap) -> "Land":
+        """It checks a job's `connectivity` and `wrap`."""
+        shape, axes = grid.values.shape, grid.values.ndim
+        neighbours, wrapped = as_connectivity(connectivity, axes), as_wrap(wrap, axes)
+        return cls(shape, ground, grid.missing, neighbours, wrapped)
+
+    @property
+    def frame(self) -> Frame:
+        return Frame(self.shape, self.wrap)
 
     def cells(self, place: PlaceLike, *, shore: bool = True) -> Array:
         """A place as ascending row-major indices. With `shore`, ``"nodata"`` is what adjoins it."""
@@ -47,6 +59,8 @@ class Land(NamedTuple):
         if isinstance(source, str):
             return self._named(source.lower(), shore).named(source)
         if is_geo_frame(source):
+            if len(self.shape) == 3:
+                raise InputError("shapes cannot be placed in a volume: use a mask")
             return frame_places(source, self.ground.georef, self.shape)
         if not isinstance(source, Places):
             mask = np.zeros(self.shape, np.bool_)
@@ -60,13 +74,15 @@ class Land(NamedTuple):
         return source
 
     def _named(self, name: str, shore: bool) -> Places:
-        if name in EDGES:
-            down, across = STEPS[self.ground.compass.in_grid(EDGES[name]) // 2 * 2]
+        sides = self._sides()
+        if name in sides:
             ends = {-1: slice(1), 0: slice(None), 1: slice(-1, None)}
-            rows, cols = range(self.shape[0])[ends[down]], range(self.shape[1])[ends[across]]
-            return Places.of_block(rows, cols, self.shape)
+            block = [range(n)[ends[by]] for n, by in zip(self.shape, sides[name], strict=True)]
+            return Places.of_block(block, self.shape)
         if name == "edges":
-            return Places.one((self._named(edge, shore).runs for edge in EDGES), self.shape)
+            return Places.one((self._named(side, shore).runs for side in sides), self.shape)
+        if name in FACES:
+            raise InputError(f"{name!r} is a face of a volume, but this grid has two axes")
         if name != "nodata":
             raise InputError(
                 f"a place must be a cell (row, col), a mask or one of {', '.join(NAMES)}, not "
@@ -80,18 +96,29 @@ class Land(NamedTuple):
             )
         return Places.of_mask(self._beside(outside) if shore else outside)
 
+    def _sides(self) -> dict[str, Cell]:
+        """The step that leaves the grid through each."""
+        sides: dict[str, Cell] = {
+            name: STEPS[self.ground.compass.in_grid(way) // 2 * 2] for name, way in EDGES.items()
+        }
+        if len(self.shape) == 2:
+            return sides
+        faces = {name: (by, 0, 0) for name, by in FACES.items()}
+        return faces | {name: (0, *step) for name, step in sides.items()}
+
     def nodata_joined_to(self, place: Places) -> Mask:
         """The nodata within a place, and all the nodata that is joined to that."""
         if self.missing is None:
             return np.zeros(self.shape, np.bool_)
-        frame, scale = Frame(self.shape), Scale.of_years(YEARS)
+        frame, scale = self.frame, Scale.of_years(YEARS)
         keys = scale.framed_keys(Grid(self.missing, ~self.missing), frame)
         joined = PieceSolver(keys, frame, scale, self.connectivity).critical_times(place.flat())
         return ~np.ma.getmaskarray(joined)
 
     def _beside(self, cells: Mask) -> Mask:
-        frame = Frame(self.shape)
-        framed, found = np.pad(cells, 1).ravel(), np.zeros(self.shape, np.bool_)
-        for step in STEPS[:: 8 // self.connectivity]:
+        frame, found = self.frame, np.zeros(self.shape, np.bool_)
+        wrapped = np.array([[axis in frame.wrap] * 2 for axis in range(cells.ndim)], int)
+        framed = np.pad(np.pad(cells, wrapped, "wrap"), 1 - wrapped).ravel()
+        for step in frame.steps(self.connectivity):
             found |= frame.inside(framed, *step)
         return found & ~cells

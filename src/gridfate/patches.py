@@ -67,7 +67,7 @@ class Patches(GridResult):
         self._runs, self._frame, self._weighted = solver.runs, solver.frame, weighted
 
     @property
-    def shape(self) -> tuple[int, int]:
+    def shape(self) -> tuple[int, ...]:
         """The grid's rows and columns."""
         return self._frame.shape
 

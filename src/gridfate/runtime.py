@@ -1,5 +1,6 @@
 """How long work runs: in slices, on a pool of threads, reporting its progress."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -74,8 +75,8 @@ def slices(start: int, stop: int, step: int | None = None) -> list[slice]:
 
 
 def row_slices(shape: tuple[int, ...], least: int = 1) -> list[slice]:
-    """Cut a grid into strips of whole rows, each of about one slice and ``least`` rows or more."""
-    return slices(0, shape[0], max(least, SLICE // max(shape[1], 1)))
+    """Cut a grid into strips of whole rows or planes: about one slice, and ``least`` or more."""
+    return slices(0, shape[0], max(least, SLICE // max(math.prod(shape[1:]), 1)))
 
 
 def in_turn(stage: str, items: Sequence[Item]) -> Iterator[Item]:

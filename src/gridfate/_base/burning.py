@@ -15,7 +15,7 @@ from gridfate.grid import Array, Mask
 POINT, POLYGON = 0, 3  # Shapely's numbers. Lines lie between them, and collections above.
 
 
-def burn(shapes: Array, georef: Georef, shape: tuple[int, int]) -> tuple[Runs, Mask]:
+def burn(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Runs, Mask]:
     """The cells of each shape, and whether some of it lies off the map.
 
     A point is its cell, and a line every cell that it touches. A polygon is the cells whose centres
@@ -63,7 +63,7 @@ def _along(at: Array, edges: Array, share: Array) -> Array:
     return np.asarray(at[:, edges] + share * (at[:, edges + 1] - at[:, edges]))
 
 
-def _inside(at: Array, edges: Array, part: Array, shape: tuple[int, int]) -> Runs:
+def _inside(at: Array, edges: Array, part: Array, shape: tuple[int, ...]) -> Runs:
     """A polygon's rings cross the middle of a row in pairs, with its cells between."""
     at = at - 0.5
     edge, share = _crossings(at[0, edges], at[0, edges + 1], shape[0])
@@ -75,7 +75,7 @@ def _inside(at: Array, edges: Array, part: Array, shape: tuple[int, int]) -> Run
     return Runs(part[edges[edge[enter]]], rows[enter], cols[enter], cols[leave])
 
 
-def _touched(at: Array, points: Mask, edges: Array, owner: Array, shape: tuple[int, int]) -> Runs:
+def _touched(at: Array, points: Mask, edges: Array, owner: Array, shape: tuple[int, ...]) -> Runs:
     """The cells of some points, and of each stretch of their edges between the grid's lines."""
     every = np.arange(len(edges))
     cuts = [(every, np.zeros(len(edges))), (every, np.ones(len(edges)))]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gridfate._base.georef import Georef
-from gridfate.errors import InputError, blaming, warn
+from gridfate.errors import InputError, Parameter, blaming, warn
 from gridfate.grid import Grid, as_grid
 from gridfate.grid.compass import NORTH_UP, Compass
 from gridfate.grid.labelled import Placed, Plain, compass_of, is_data_array, plain
@@ -21,15 +21,30 @@ class Ground(NamedTuple):
     compass: Compass = NORTH_UP
     dims: tuple[Any, ...] = ()  # A DataArray's dimensions,
     coords: Any = None  # and its coordinates.
+    spacing: tuple[float, ...] | None = None  # The sides of cells that are on no map,
+    unit: str | None = None  # and their unit.
 
     def companion(self, data: Any, name: str, shape: tuple[int, ...]) -> Any:
         """The cells of another grid, which is refused if it knows that it lies elsewhere."""
         if not (isinstance(data, Placed) or (is_data_array(data) and data.ndim >= 2)):
             return data
-        cells, other = locate(data, name)
+        cells, other = locate(data, name, volume=len(shape) == 3)
         if np.shape(cells.values) == shape and (why := self._mismatch(other, shape)):
             raise InputError(f"{name} does not line up with the grid: {why}")
         return cells.values
+
+    def doubt_seam(self, shape: tuple[int, ...], wrap: tuple[int, ...]) -> None:
+        """Warn of a globe that is left open at its seam, and of less than one that is closed."""
+        if not (self.georef and self.georef.geographic and all(shape)):
+            return
+        across, down = map(abs, self.georef.transform[:2])
+        axis, step = (1, across) if across >= down else (0, down)
+        degrees = shape[axis] * step * 360 / self.georef.full_turn
+        whole = (shape[axis] + 0.5) * step > self.georef.full_turn
+        if whole and axis not in wrap:
+            warn("the grid spans 360°, but has an edge at its seam. To join it, pass ", Parameter("wrap", axis), ".")
+        elif axis in wrap and not whole:
+            warn(f"the grid's east and west ends are joined, though it spans only {degrees:.4g}°")
 
     def _mismatch(self, other: "Ground", shape: tuple[int, ...]) -> str | None:
         if self.dims and self.dims == other.dims[::-1]:
@@ -45,29 +60,37 @@ class Ground(NamedTuple):
         return None
 
 
-def locate(data: Any, name: str, nodata: Any = None) -> tuple[Plain, Ground]:
-    """Part any grid into its cells and its place."""
-    cells = plain(data, name, nodata)
+def locate(
+    data: Any, name: str, nodata: Any = None, *, volume: bool = False
+) -> tuple[Plain, Ground]:
+    """Part any grid into its cells and its place. A volume has no place on a map."""
+    cells = plain(data, name, nodata, volume)
     if isinstance(data, Placed):
-        return cells, Ground(data.georef, compass_of(data))
+        if data.georef and np.ndim(data.values) == 2:
+            return cells, Ground(data.georef, compass_of(data))
+        return cells, Ground(spacing=data.spacing, unit=data.unit)
     if not is_data_array(data) or data.ndim < 2 or not data.size:
         return cells, Ground()
-    from gridfate.grid.axes import two_axes
+    from gridfate.grid.axes import two_axes, voxel_of
     from gridfate.grid.coordinates import placement_of
 
     array = two_axes(data)
+    coords = array.coords.to_dataset().copy(deep=True).coords
+    if array.ndim == 3:
+        for dim in {"band", "time"}.intersection(array.dims):
+            warn(f"{name} is taken as a volume, with {dim} as an axis. For one grid, select it.")
+        return cells, Ground(None, NORTH_UP, array.dims, coords, *voxel_of(array))
     with blaming(name):
         placement = placement_of(array)
         georef = georef_of(placement)
         georef = georef and fitted(georef, array.shape)
-    coords = array.coords.to_dataset().copy(deep=True).coords
     return cells, Ground(georef, placement.compass, array.dims, coords)
 
 
-def locate_grid(data: Any, name: str, nodata: Any) -> tuple[Grid, Ground]:
+def locate_grid(data: Any, name: str, nodata: Any, *, volume: bool = False) -> tuple[Grid, Ground]:
     """`locate`, for a job that needs real numbers in memory."""
-    cells, ground = locate(data, name, nodata)
-    return as_grid(cells.values, name, cells.nodata), ground
+    cells, ground = locate(data, name, nodata, volume=volume)
+    return as_grid(cells.values, name, cells.nodata, volume=volume), ground
 
 
 def georef_of(placement: "Placement") -> Georef | None:
@@ -76,7 +99,7 @@ def georef_of(placement: "Placement") -> Georef | None:
     return Georef(placement.transform, placement.crs, placement.degrees)
 
 
-def fitted(georef: Georef, shape: tuple[int, int]) -> Georef:
+def fitted(georef: Georef, shape: tuple[int, ...]) -> Georef:
     """A georeference for a grid of some shape, without degrees that cannot be degrees."""
     system: tuple[str | None, bool] = georef.crs, georef.degrees
     if georef.geographic:
@@ -88,4 +111,4 @@ def fitted(georef: Georef, shape: tuple[int, int]) -> Georef:
                 f"{np.abs(y).max():,.0f}. They are taken as map units with no coordinate system."
             )
             system = None, False
-    return Georef(georef.transform, *system, shape=shape)
+    return Georef(georef.transform, *system, shape=(shape[0], shape[1]))

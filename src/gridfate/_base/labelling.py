@@ -24,7 +24,9 @@ def labelled(values: Any, ground: Ground, marker: Any = None, *, every_cell: boo
         else _coordinates(georef, values.shape, every_cell)
     )
     attrs = {} if marker is None else {"_FillValue": values.dtype.type(marker)}
-    array = xarray.DataArray(values, coords, ground.dims or ("y", "x"), attrs=attrs)
+    array = xarray.DataArray(
+        values, coords, ground.dims or ("z", "y", "x")[-values.ndim :], attrs=attrs
+    )
     array.name = None  # Dask would lend its key.
     if georef is None or (ground.dims and not georef.crs):
         return array

@@ -1,6 +1,7 @@
 """Named places on a grid."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -33,26 +34,32 @@ class Places:
         Their Shapely geometries in the map's coordinates, or ``None`` if the source had cells.
     """
 
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
     georef: Georef | None
-    runs: Runs
+    runs: Runs  # In a volume, their rows count on through the planes.
     notes: Array
     columns: Mapping[str, Array] = field(default_factory=dict)
     shapes: Array | None = None
 
     @classmethod
-    def one(cls, parts: Iterable[Runs], shape: tuple[int, int]) -> "Places":
+    def one(cls, parts: Iterable[Runs], shape: tuple[int, ...]) -> "Places":
         """One place of all the cells of some runs."""
-        runs = Runs.tidy((part.owned_by(0) for part in parts), shape)
+        runs = Runs.tidy((part.owned_by(0) for part in parts), _rows_and_cols(shape))
         return cls(shape, None, runs, np.array([""], object))
 
     @classmethod
     def of_mask(cls, mask: Mask) -> "Places":
-        return cls.one([Runs.of_raster(mask)], (len(mask), mask.shape[1]))
+        return cls.one([Runs.of_raster(mask.reshape(_rows_and_cols(mask.shape)))], mask.shape)
 
     @classmethod
-    def of_block(cls, rows: range, cols: range, shape: tuple[int, int]) -> "Places":
-        row = np.asarray(rows, np.int64)
+    def of_block(cls, block: Sequence[range], shape: tuple[int, ...]) -> "Places":
+        """A range along each axis."""
+        *down, cols = block
+        row = (
+            np.ravel_multi_index(np.ix_(*down), shape[:-1]).ravel()
+            if all(down)
+            else np.zeros(0, np.int64)
+        )
         return cls.one([Runs(row, row, row * 0 + cols.start, row * 0 + cols.stop)], shape)
 
     def named(self, name: str) -> "Places":
@@ -98,22 +105,31 @@ class Places:
         bounds = self.runs.owner.searchsorted(np.arange(len(self) + 1))
         placed = bounds[:-1] < bounds[1:]
         run = ((bounds[:-1] + bounds[1:]) // 2)[placed]
-        cells = np.full((len(self), 2), -1)
-        cells[placed, 0] = self.runs.row[run]
-        cells[placed, 1] = (self.runs.start[run] + self.runs.stop[run]) // 2
+        cells, middle = (
+            np.full((len(self), len(self.shape)), -1),
+            (self.runs.start + self.runs.stop) // 2,
+        )
+        cells[placed] = np.column_stack(self._where(self.runs.row[run], middle[run]))
         return cells
 
     def mask(self) -> Mask:
         """A boolean raster of the cells of all places."""
         mask = np.zeros(self.shape, np.bool_)
-        for _, rows, cols in Places.one([self.runs], self.shape).runs.cells():
-            mask[rows, cols] = True
+        for _, where in (self | self).in_slices():
+            mask[where] = True
         return mask
 
     def flat(self) -> Array:
         """The row-major indices of the cells of all places, ascending."""
-        index, runs = index_type(self.shape[0] * self.shape[1]), (self | self).runs
-        return np.concatenate([(r * self.shape[1] + c).astype(index) for _, r, c in runs.cells()])
+        index, runs = index_type(math.prod(self.shape)), (self | self).runs
+        return np.concatenate([(r * self.shape[-1] + c).astype(index) for _, r, c in runs.cells()])
+
+    def in_slices(self) -> Iterator[tuple[Array, tuple[Array, ...]]]:
+        """For some cells at a time: the place that each is in, and its index along each axis."""
+        return ((owners, self._where(rows, cols)) for owners, rows, cols in self.runs.cells())
+
+    def _where(self, rows: Array, cols: Array) -> tuple[Array, ...]:
+        return (rows, cols) if len(self.shape) == 2 else (*np.divmod(rows, self.shape[1]), cols)
 
     def beside(self, rows: Array) -> Array:
         """A table with a row for each place, after the places' own columns.
@@ -132,6 +148,10 @@ class Places:
         for name, column in (own | ours).items():
             joined[name] = column
         return joined
+
+
+def _rows_and_cols(shape: tuple[int, ...]) -> tuple[int, int]:
+    return math.prod(shape[:-1]), shape[-1]
 
 
 def name_column(columns: Mapping[str, Any]) -> str | None:

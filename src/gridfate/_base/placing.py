@@ -23,7 +23,7 @@ def is_geo_frame(data: object) -> bool:
 
 
 def frame_places(
-    frame: Any, georef: Georef | None, shape: tuple[int, int], crs: str | None = None
+    frame: Any, georef: Georef | None, shape: tuple[int, ...], crs: str | None = None
 ) -> Places:
     """The places of a GeoDataFrame or a GeoSeries. An index that has a name is a column too."""
     shapes, crs = frame.geometry.to_numpy(), crs or (frame.crs and frame.crs.to_wkt())
@@ -44,7 +44,7 @@ def place_shapes(
     crs: str | None,
     columns: Mapping[str, Array],
     georef: Georef | None,
-    shape: tuple[int, int],
+    shape: tuple[int, ...],
 ) -> Places:
     """Shapes may lack a coordinate system only if the grid does too."""
     shapely = require("shapely", "geo", "a place on the map")
@@ -87,7 +87,7 @@ def _system(crs: str, bounds: Array) -> Any:
 
 
 def _reprojected(
-    shapely: Any, shapes: Array, source: Any, georef: Georef, shape: tuple[int, int]
+    shapely: Any, shapes: Array, source: Any, georef: Georef, shape: tuple[int, ...]
 ) -> tuple[Array, Array, Array]:
     """The shapes in the grid's system, their parts near the grid, and which were cut for that.
 
@@ -119,7 +119,7 @@ def _reprojected(
 
 
 def _surroundings(
-    shapely: Any, mover: Any, source: Any, georef: Georef, shape: tuple[int, int]
+    shapely: Any, mover: Any, source: Any, georef: Georef, shape: tuple[int, ...]
 ) -> tuple[Any, float] | None:
     """The map and a wide margin in the source's system, and its size, if it has a place there."""
     x, y = georef.xy(np.array([0, 0, 1, 1]) * shape[0], np.array([0, 1, 0, 1]) * shape[1])

@@ -85,8 +85,8 @@ class GridResult(Result):
     _ground: Ground
 
     @property
-    def shape(self) -> tuple[int, int]:
-        """The grid's rows and columns."""
+    def shape(self) -> tuple[int, ...]:
+        """The grid's rows and columns, after its planes if it is a volume."""
         raise NotImplementedError
 
     @property

@@ -112,7 +112,7 @@ class Scene(NamedTuple):
     """A map, perhaps with a curve and a close-up. Whatever has a label is in its legend."""
 
     title: str
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
     georef: Georef | None
     window: Window | None  # The cells that the layers cover; ``None`` on an open plane.
     layers: Sequence[Layer] = ()  # Cells that none of them paints are nodata.
@@ -120,6 +120,9 @@ class Scene(NamedTuple):
     curve: Curve | None = None
     close_up: "Scene | None" = None
     bar: Bar | None = None
+    slices: Sequence["Scene"] = ()  # Of a volume. They take the place of the map.
+    axes: tuple[str, str] = ("column", "row")  # With no georef: what runs across and down,
+    stretch: float = 1.0  # and a cell's height over its width.
 
 
 def thinning(shape: tuple[int, ...]) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate._base.georef import Georef
+from gridfate._base.ground import Ground
 from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array
 
@@ -19,7 +20,15 @@ class Spacing:
     def __init__(self, given: SpacingLike, georef: Georef | None, shape: tuple[int, ...]) -> None:
         self._shape = shape
         self._georef = georef if given is None else None
-        self._given = _as_sides(1 if given is None else given)
+        self.unit: str | None = None
+        self.given = _as_sides(1 if given is None else given, len(shape))
+
+    @classmethod
+    def on(cls, ground: Ground, given: SpacingLike, shape: tuple[int, ...]) -> "Spacing":
+        """For a grid that may know the sides of its cells, though it is on no map."""
+        spacing = cls(ground.spacing if given is None else given, ground.georef, shape)
+        spacing.unit = "m" if spacing.in_metres else ground.unit if given is None else None
+        return spacing
 
     @property
     def in_metres(self) -> bool:
@@ -33,34 +42,38 @@ class Spacing:
 
     def placed(self, georef: Georef) -> "Spacing":
         """For the same grid, once it is known where that lies."""
-        return Spacing(None, georef, self._shape) if self._given == (1, 1) else self
+        return Spacing(None, georef, self._shape) if self.given == (1, 1) else self
 
     @property
     def areas(self) -> Array:
         """Cell areas that broadcast to the grid."""
         if self._georef is None:
-            return np.array(math.prod(self._given))
+            return np.array(math.prod(self.given))
         return self._georef.cell_areas(self._shape)
+
+    @property
+    def by_axis(self) -> tuple[Any, ...]:
+        """A cell's side along each axis. On a map, those are one for each row."""
+        return self.given if self._georef is None else self.sides
 
     @property
     def sides(self) -> tuple[Array, Array]:
         """The height and the width of the cells of each row."""
         rows = self._shape[0]
         if self._georef is None:
-            return np.full(rows, self._given[0]), np.full(rows, self._given[1])
+            return np.full(rows, self.given[0]), np.full(rows, self.given[1])
         return self._georef.cell_sides(rows)
 
 
-def _as_sides(spacing: Any) -> tuple[float, float]:
+def _as_sides(spacing: Any, axes: int) -> tuple[float, ...]:
     try:
         sides = np.asarray(spacing)
     except ValueError:
         sides = np.zeros(0)
-    usable = sides.dtype.kind in "iuf" and sides.shape in ((), (2,))
+    usable = sides.dtype.kind in "iuf" and sides.shape in ((), (axes,))
     if not (usable and np.isfinite(sides).all() and (sides > 0).all()):
+        each = f"{'one for planes, ' * (axes == 3)}one for rows and one for columns"
         raise InputError(
-            Parameter("spacing"),
-            f" must be a positive number, or one for rows and one for columns, not {spacing!r}",
+            Parameter("spacing"), f" must be a positive number, or {each}, not {spacing!r}"
         )
-    height, width = np.broadcast_to(sides, 2).astype(float).tolist()
-    return height, width
+    return tuple(np.broadcast_to(sides, axes).astype(float).tolist())

@@ -18,7 +18,7 @@ class Clock:
     Attributes
     ----------
     unit
-        ``"year"`` or ``"level"``.
+        ``"year"``, ``"level"`` or ``"radius"``.
     preposition
         The word that goes before the unit: *in* year 3, but *at* level 3.
     whole
@@ -49,7 +49,7 @@ class Clock:
         if number != number:
             raise InputError(f"a {self.unit} must be a number, not NaN")
         if number < self.start:
-            raise InputError(f"a {self.unit} must be {self.start} or more, not {number}")
+            raise InputError(f"a {self.unit} must be {self.start:g} or more, not {number}")
         if self.never is not None:
             number = min(number, self.never - 1)
         return int(number) if self.whole else number
@@ -57,7 +57,7 @@ class Clock:
     def as_times(self, times: ArrayLike) -> Array:
         """`as_time` for each of an array of numbers."""
         listed = isinstance(times, list | tuple)  # Beside a float, a long integer would be rounded.
-        values, missing = as_array(np.array(times, object) if listed else times, f"{self.unit}s")
+        values, missing = as_array(np.array(times, object) if listed else times, f"each {self.unit}")
         if missing is not None:
             raise InputError(f"a {self.unit} must be a number, not masked")
         if self.whole or values.dtype.kind not in "iuf":
@@ -69,3 +69,4 @@ class Clock:
 
 YEARS = Clock("year", "in", whole=True, start=0, never=NEVER)
 LEVELS = Clock("level", "at", whole=False, start=-math.inf, never=None)
+RADII = Clock("radius", "at", whole=False, start=0.0, never=None, shrinking=True)

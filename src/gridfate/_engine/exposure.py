@@ -10,7 +10,7 @@ from gridfate._base.result import table
 from gridfate._engine.necks import Necks
 from gridfate._engine.pieces import Cells, PieceSolver
 from gridfate._engine.water import Water
-from gridfate.grid import Array, Mask
+from gridfate.grid import Array, Mask, by_axis
 
 DRY, PARTLY_FLOODED, CUT_OFF, FLOODED = "dry", "partly flooded", "cut off", "flooded"
 
@@ -22,14 +22,14 @@ def exposure(
     count, surface = len(places), water.surface
     ground, depth = np.full(count, np.inf), np.zeros(count)
     known, wet, at_sea = np.zeros((3, count), np.int64)
-    for owners, rows, cols in places.runs.cells():
-        heights = surface.scale.reals(surface.keys[rows, cols])
+    for owners, where in places.in_slices():
+        heights = surface.scale.reals(surface.keys[where])
         np.fmin.at(ground, owners, heights)
         np.add.at(known, owners[~np.isnan(heights)], 1)
-        np.add.at(at_sea, owners[water.sea_mask[rows, cols]], 1)
+        np.add.at(at_sea, owners[water.sea_mask[where]], 1)
         if level is not None:
-            np.add.at(wet, owners[water.wet(level, (rows, cols))], 1)
-            np.maximum.at(depth, owners, water.depths(level, (rows, cols)))
+            np.add.at(wet, owners[water.wet(level, where)], 1)
+            np.maximum.at(depth, owners, water.depths(level, where))
 
     sizes, placed = places.sizes, known > 0
     remarks = {
@@ -39,13 +39,13 @@ def exposure(
     }
     columns = {"ground": ground, "flood_level": ground}
     if water.sea is not None:
-        spills = water.spills.of_places(places.runs, count, water.missing)
+        spills = water.spills.of_places(places, water.missing)
         columns["flood_level"] = _levels(surface, spills)
         columns |= _where("spill", surface, spills, georef)
         remarks["never reached by the sea"] = placed & (columns["flood_level"] == np.inf)
     if mainland is not None:
         land = water.land
-        necks = Necks(land.sweep, land.frame.framed(mainland)).of_places(places.runs, count, None)
+        necks = Necks(land.sweep, land.frame.framed(mainland)).of_places(places, None)
         columns["cut_off_level"] = _levels(land, necks)
         columns |= _where("neck", land, necks, georef)
         remarks["never joined to the mainland"] = placed & (columns["cut_off_level"] == -np.inf)
@@ -71,11 +71,10 @@ def _levels(solver: PieceSolver, cells: Array) -> Array:
 
 def _where(name: str, solver: PieceSolver, cells: Array, georef: Georef | None) -> dict[str, Array]:
     found = ~solver.scale.is_timeless(solver.framed_keys[cells])
-    rows, cols = solver.frame.unflat(cells)
-    where = {"row": rows.astype(object), "col": cols.astype(object)}
-    columns = {f"{name}_{part}": np.where(found, at, np.array(None)) for part, at in where.items()}
+    where = by_axis(solver.frame.unflat(cells))
+    columns = {f"{name}_{axis}": np.where(found, at, np.array(None)) for axis, at in where.items()}
     if georef:
-        x, y = np.where(found, georef.xy(rows, cols), np.nan)
+        x, y = np.where(found, georef.xy(*where.values()), np.nan)
         columns |= {f"{name}_x": x, f"{name}_y": y}
     return columns
 

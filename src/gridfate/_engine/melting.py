@@ -135,6 +135,6 @@ def _settle(height: Array, year: Array, frame: Frame) -> None:
         strips = runtime.in_parallel("melting seams", join, pairs)
 
 
-def _strips(shape: tuple[int, int]) -> list[slice]:
+def _strips(shape: tuple[int, ...]) -> list[slice]:
     count = len(runtime.row_slices(shape, STRIP_ROWS))
     return runtime.slices(0, shape[0], int(np.ceil(shape[0] / count)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridfate._base.runs import Runs
+from gridfate._base.places import Places
 from gridfate._engine.sweep import Sweep
 from gridfate._kernels import jit, necks
 from gridfate.grid import Array, Mask
@@ -15,7 +15,7 @@ class Necks:
         jit.expect(3 * len(sweep.tree) + len(sources))
         self._sweep, above = sweep, sweep.tree
         earliest = np.zeros(len(above), sweep.frame.index)
-        necks.keep_earliest(sweep.basin[sources], sources, sweep.key, earliest)
+        necks.keep_earliest(sweep.basins_of(sources), sources, sweep.key, earliest)
         necks.keep_earliest(above, earliest, sweep.key, earliest)  # Children come before parents.
         merges = slice(len(above) - len(sweep.links.cell), None)
         earliest[merges] = self._later(earliest[merges], sweep.links.cell)
@@ -31,17 +31,17 @@ class Necks:
         self._keep_earliest(np.zeros_like(cells), cells, found)
         return int(found[0])
 
-    def of_places(self, runs: Runs, count: int, missing: Mask | None) -> Array:
+    def of_places(self, places: Places, missing: Mask | None) -> Array:
         """Their nodata takes no part, though it be open water."""
         frame = self._sweep.frame
-        found = np.zeros(count, frame.index)
-        for owners, rows, cols in runs.cells():
-            cells = frame.flat(rows, cols).astype(frame.index)
-            cells = cells if missing is None else cells * ~missing[rows, cols]
+        found = np.zeros(len(places), frame.index)
+        for owners, where in places.in_slices():
+            cells = frame.flat(*where).astype(frame.index)
+            cells = cells if missing is None else cells * ~missing[where]
             self._keep_earliest(owners.astype(frame.index), cells, found)
         return found
 
     def _keep_earliest(self, owners: Array, cells: Array, found: Array) -> None:
         jit.expect(len(cells))
-        joining = self._later(self._joined[self._sweep.basin[cells]], cells)
+        joining = self._later(self._joined[self._sweep.basins_of(cells)], cells)
         necks.keep_earliest(owners, joining, self._sweep.key, found)

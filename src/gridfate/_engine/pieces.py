@@ -12,7 +12,7 @@ from gridfate._engine.necks import Necks
 from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import gather, stable_order
 from gridfate._engine.sweep import Curve, Merges, Sweep, Weigh
-from gridfate.grid import Array, Cell, Mask
+from gridfate.grid import Array, Cell, Mask, by_axis
 
 Cells = Array  # Row-major indices.
 
@@ -38,7 +38,11 @@ class PieceSolver:
     def __init__(
         self, key: Array, frame: Frame, scale: Scale, connectivity: int, min_size: int = 1
     ) -> None:
-        self.framed_keys, self.frame, self.scale, self.clock = key, frame, scale, scale.clock
+        self.framed_keys = key
+        self._set_up(frame, scale, connectivity, min_size)
+
+    def _set_up(self, frame: Frame, scale: Scale, connectivity: int, min_size: int) -> None:
+        self.frame, self.scale, self.clock = frame, scale, scale.clock
         self.shape, self.connectivity, self.min_size = frame.shape, connectivity, min_size
 
     @property
@@ -95,11 +99,9 @@ class PieceSolver:
         order = stable_order(merges.neck)
         order = order[stable_order(gather(-keys if self.clock.shrinking else keys, order))]
         neck, size, parts, largest, second = (gather(column, order) for column in merges)
-        row, col = self.frame.unflat(neck)
+        where = by_axis(self.frame.unflat(neck))
         time = self.scale.times(gather(keys, order))
-        return table(
-            time=time, row=row, col=col, size=size, parts=parts, largest=largest, second=second
-        )
+        return table(time=time, **where, size=size, parts=parts, largest=largest, second=second)
 
     def count_at(self, time: Any) -> int:
         keys, counts = self._curve
@@ -135,10 +137,16 @@ class PieceSolver:
 
     def critical_time(self, a: Cells, b: Cells) -> Any:
         keys = self.sweep.joining_keys(self.frame.framed(a), self.frame.framed(b))
-        first = keys.min(initial=self.scale.absent, keepdims=True)
-        if first[0] == self.scale.absent and self.clock.shrinking:
+        return self._time_of(keys.min(initial=self.scale.absent))
+
+    def wrapping_time(self, axis: int) -> Any:
+        return self._time_of(self.sweep.winding_key(axis))
+
+    def _time_of(self, key: Any) -> Any:
+        """When what holds from one key on begins to, or for a shrinking job ceases to."""
+        if key == self.scale.absent and self.clock.shrinking:
             return self.clock.start
-        return None if self.scale.is_timeless(first)[0] else self.scale.times(first)[0].item()
+        return None if self.scale.is_timeless(key) else self.scale.times(np.array([key]))[0].item()
 
     def critical_times(self, a: Cells) -> "np.ma.MaskedArray[Any, Any]":
         keys = self.sweep.joining_keys(self.frame.framed(a), slice(None))
@@ -163,6 +171,6 @@ class PieceSolver:
         return self.changing_cell(cell)
 
     def changing_cell(self, framed: int) -> Cell | None:
-        """The row and column of a framed cell, unless it is timeless."""
-        row, col = self.frame.unflat(np.array(framed))
-        return None if self.scale.is_timeless(self.framed_keys[framed]) else (int(row), int(col))
+        """The place of a framed cell, unless it is timeless."""
+        cell = tuple(map(int, self.frame.unflat(np.array(framed))))
+        return None if self.scale.is_timeless(self.framed_keys[framed]) else cell

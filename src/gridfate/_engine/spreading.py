@@ -15,8 +15,9 @@ STRIP_ROWS = 256  # Strips spread on their own first, and then only near their s
 
 def arrival_years(settled: Mask, blocked: Mask | None, frame: Frame, connectivity: int) -> Array:
     """The framed year in which each cell is settled, or `NEVER`."""
-    jit.expect(2 * frame.size)
-    if blocked is None and settled.any() and sum(frame.shape) < NEVER:
+    jit.expect(connectivity / 2 * frame.size)
+    is_plain = len(frame.shape) == 2 and not frame.wrap and blocked is None
+    if is_plain and settled.any() and sum(frame.shape) < NEVER:
         return _arrival_on_open_ground(settled, frame, connectivity)
     return _arrival_around_walls(settled, blocked, frame, connectivity)
 
@@ -27,7 +28,7 @@ def owners(sweep: Sweep) -> Array:
     owner, neighbours = sweep.labels(0), sweep.frame.neighbours(sweep.connectivity)
     _, order = sort(sweep.key, below=NEVER)
     for part in runtime.in_turn("finding owners", runtime.slices(0, len(order))):
-        spread.inherit_owners(order[part], neighbours, sweep.key, owner)
+        spread.inherit_owners(order[part], neighbours, sweep.frame.seams, sweep.key, owner)
     return owner
 
 
@@ -60,11 +61,11 @@ def _arrival_around_walls(
     np.multiply(~settled, np.int32(NEVER), out=frame.inside(year))
     if blocked is not None:
         np.copyto(frame.inside(year), spread.WALL, where=blocked)
-    queue, neighbours = np.empty(frame.size, frame.index), frame.neighbours(connectivity)
+    queue, around = np.empty(frame.size, frame.index), (frame.neighbours(connectivity), frame.seams)
     head, tail = 0, int(np.count_nonzero(settled))
     queue[:tail] = np.flatnonzero(year == 0)
     while head < tail:
-        head, tail = spread.spread_around_walls(head, tail, runtime.SLICE, neighbours, queue, year)
+        head, tail = spread.spread_around_walls(head, tail, runtime.SLICE, *around, queue, year)
         runtime.report("spreading", head / settled.size)
         if year[queue[tail - 1]] >= NEVER - runtime.SLICE - 1:
             raise InputError(f"growth would go on until year {NEVER:,}, which is too far to count")

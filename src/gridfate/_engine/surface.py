@@ -6,7 +6,6 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.frame import Frame
-from gridfate._kernels.basins import RING
 from gridfate._kernels.cheapest import Surface
 from gridfate.errors import InputError
 from gridfate.grid import Array, Mask, refuse_any
@@ -37,7 +36,7 @@ def lay_out(
     if lowest <= 0:
         advice = "Every step must cost something: use a small cost, or make such cells walls."
         refuse_any(inside <= 0, costs, f"cost {{}} is not positive. {advice}")
-    lengths = np.hypot(*np.multiply(RING, sides).T)
+    lengths = np.hypot(*np.multiply(frame.steps(8), sides).T)
     cheapest, dearest = lowest * min(sides), whole * float(lengths.max())
     if dearest > MOST_STEPS * cheapest:
         refuse_any(

@@ -1,21 +1,25 @@
 """The union-find sweep: every merge of a grid whose cells appear in order of their keys."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
+from gridfate._engine.critical import Critical, Survey
 from gridfate._engine.frame import Frame
+from gridfate._engine.seams import crossings
 from gridfate._engine.sorting import gather, sort, stable_order
-from gridfate._kernels import basins, forest, jit, merges
+from gridfate._kernels import basins, forest, jit, merges, seams
 from gridfate._kernels.merges import Links
 from gridfate.grid import Array
 
 Weigh = Callable[[Array], Array]  # From framed cells to their weights, as float64.
 
-STRIP_ROWS = 128  # In thinner strips, too many basins cross a seam.
+STRIP_ROWS = (
+    128  # In thinner strips, too many basins are shared. A volume's have half as many planes.
+)
 
 
 class Curve(NamedTuple):
@@ -46,46 +50,39 @@ class Sweep:
         self, key: Array, frame: Frame, connectivity: int, *, traced: bool = False
     ) -> None:
         """`traced` says that `basin` will be needed. Finding it first spares long walks."""
-        jit.expect(2.5 * frame.size)
+        volume = len(frame.shape) == 3
+        jit.expect((10 if volume else 2.5) * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
-        self._groups, leads = basins.group_tables(connectivity)
-        self._leads = frame.neighbours(8)[leads]
-        self._earlier = np.empty(frame.size, np.uint8)
+        self._survey = survey = Survey(key, frame, connectivity)
         self._basin = runtime.zeros(frame.size, frame.index)  # Filled in where walks pass.
+        self._walking = survey.way, survey.descent, self._basin
 
-        strips = runtime.row_slices(frame.shape, STRIP_ROWS)
-        found = runtime.in_parallel("finding necks", self._find_critical, strips)
-        minima = np.concatenate([cells for cells, _ in found])
+        strips = runtime.row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
+        found = runtime.in_parallel("finding necks", survey.of_strip, strips)
+        minima = np.concatenate([strip.minima for strip in found])
         self._nodes = len(minima) + 1
         self._basin[minima] = np.arange(1, self._nodes, dtype=frame.index)
         self._births = gather(key, minima)
         if traced:
             _ = self.basin
-        first_basins = np.cumsum([1, *(len(cells) for cells, _ in found)]).tolist()
-        self._forest = self._span([saddles for _, saddles in found], first_basins)
+        self._forest = self._span(found)
+        if frame.wrap:
+            self._looped, self._turns = self._with_seams(_joined(self._forest))
+            self._forest = [self._spanning(self._looped)]
 
-    def _find_critical(self, rows: slice) -> tuple[Array, Array]:
-        """The minima and the saddles of a strip."""
-        found = []
-        for part in runtime.slices(*self.frame.span(rows), 2 * runtime.SLICE):
-            start, stop, earlier = part.start, part.stop, self._earlier
-            cells = np.empty(stop - start, self.frame.index)
-            basins.mark_earlier(start, stop, self.frame.width, self.key, self.absent, earlier)
-            found.append(cells[: basins.list_critical(start, earlier[part], self._groups, cells)])
-        cells = np.concatenate(found)
-        is_minimum = self._groups.take(self._earlier.take(cells)) == 0
-        return cells.compress(is_minimum), cells.compress(~is_minimum)
-
-    def _span(self, saddles: list[Array], first_basins: list[int]) -> list[Links]:
-        """Find the spanning forest: within each strip first, then across the seams."""
+    def _span(self, found: list[Critical]) -> list[Links]:
+        """Find the spanning forest: within each strip first, then between the strips."""
+        first_basins = np.cumsum([1, *(len(strip.minima) for strip in found)]).tolist()
         shared = np.zeros(self._nodes, np.bool_)
         parent = self.singletons()
 
         def link(strip: int) -> Links:
-            cells, first, second = np.empty((3, 3 * len(saddles[strip])), self.frame.index)
-            tables = (self._earlier, self._groups, self._leads, self._basin)
-            count = basins.link_basins(saddles[strip], *tables, cells, first, second)
+            _, saddles, leads = found[strip]
+            most = int(np.bitwise_count(leads).sum()) - len(leads)
+            cells, first, second = np.empty((3, most), self.frame.index)
+            tables = (leads, self._survey.offsets, *self._walking)
+            count = basins.link_basins(saddles, *tables, cells, first, second)
             ends = first[:count].copy(), second[:count].copy()
             for end in ends:
                 shared[end[(end < first_basins[strip]) | (end >= first_basins[strip + 1])]] = True
@@ -98,8 +95,8 @@ class Sweep:
                 forest.choose_links(order[part], links.first, links.second, shared, parent, verdict)
             return verdict
 
-        strips = runtime.in_parallel("linking", link, range(len(saddles)))
-        light = sum(map(len, saddles)) < runtime.SLICE // 4
+        strips = runtime.in_parallel("linking", link, range(len(found)))
+        light = sum(len(strip.saddles) for strip in found) < runtime.SLICE // 4
         verdicts = runtime.in_parallel("merging", choose, strips, light=light)
         undecided = [np.flatnonzero(verdict == forest.UNDECIDED) for verdict in verdicts]
         shared[:] = False
@@ -111,6 +108,37 @@ class Sweep:
             return _taken(strips[strip], np.flatnonzero(verdicts[strip] == forest.NEEDED))
 
         return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
+
+    def _with_seams(self, forest: Links) -> tuple[Links, Array]:
+        """The links with those across wrapped seams, all in order, and the turns of each."""
+        here, there, turns = crossings(self.frame, self.connectivity, self.key)
+        keys = self.key[here], self.key[there]
+        later = np.where(np.where(keys[0] == keys[1], here > there, keys[0] > keys[1]), here, there)
+        across = Links(np.maximum(*keys), later, self.basins_of(here), self.basins_of(there))
+        links = _joined([across, forest])
+        order = stable_order(links.cell)
+        order = order[stable_order(gather(links.key, order))]
+        return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]
+
+    def _spanning(self, links: Links) -> Links:
+        """Those of some links in order that merge."""
+        order = np.arange(len(links.key), dtype=self.frame.index)
+        state = np.zeros(self._nodes, np.bool_), self.singletons()
+        verdict = np.empty(len(order), np.uint8)
+        for part in runtime.in_turn("merging", runtime.slices(0, len(order))):
+            forest.choose_links(order[part], links.first, links.second, *state, verdict)
+        return _taken(links, np.flatnonzero(verdict == forest.NEEDED))
+
+    def winding_key(self, axis: int) -> Any:
+        """The first key at which a piece winds round a wrapped axis, or that of an absent cell."""
+        links, turns = self._looped, self._turns[:, axis].copy()
+        jit.expect(3 * len(turns))
+        state = self.singletons(), np.zeros(self._nodes, self.frame.index)
+        for part in runtime.in_turn("winding", runtime.slices(0, len(turns))):
+            at = seams.first_winding(links.first[part], links.second[part], turns[part], *state)
+            if at >= 0:
+                return links.key[part][at]
+        return self.absent
 
     def singletons(self) -> Array:
         return np.arange(self._nodes, dtype=self.frame.index)
@@ -128,13 +156,24 @@ class Sweep:
     def basin(self) -> Array:
         """The basin of every framed cell; 0 where it is absent."""
         jit.expect(self.frame.size)
-        tables = (self.key, self.absent, self._earlier, self._leads, self._basin)
+        tables = (self.key, self.absent, *self._walking)
         runtime.in_parallel(
             "tracing",
             lambda part: basins.fill_basins(part.start, part.stop, *tables),
             runtime.slices(*self.frame.span()),
         )
         return self._basin
+
+    def basins_of(self, cells: Array) -> Array:
+        """``basin[cells]``, with no pass over the others."""
+        if "basin" not in vars(self):
+            jit.expect(2 * len(cells))
+            tables = (self.key, self.absent, *self._walking)
+            parts = runtime.slices(0, len(cells))
+            runtime.in_parallel(
+                "tracing", lambda at: basins.trace_basins(cells[at], *tables), parts
+            )
+        return gather(self._basin, cells)
 
     def curve(self) -> Curve:
         """Count pieces of any size, which needs no pass over the cells."""
@@ -156,7 +195,8 @@ class Sweep:
         links = self.links
         keys, order = sort(self.key, below=self.absent)
         weighed = 0 if weigh is None else self._nodes
-        terrain = merges.Terrain(self.key, self.basin, self.frame.neighbours(self.connectivity))
+        around = self.frame.neighbours(self.connectivity), self.frame.seams
+        terrain = merges.Terrain(self.key, self.basin, *around)
         pieces, record = self._new_pieces(weighed), self._new_record(weighed)
         bounds = np.append(np.unique(keys[:: runtime.SLICE]), self.absent)
         cell_cuts, link_cuts = keys.searchsorted(bounds), links.key.searchsorted(bounds)
@@ -234,11 +274,11 @@ class Sweep:
         # when a source first appears in the tree below each node, and when that node forms.
         formed = np.concatenate([[self.absent], self._births, self.links.key])
         earliest = np.full(len(formed), self.absent)
-        np.minimum.at(earliest, self.basin[sources], self.key[sources])
+        np.minimum.at(earliest, self.basins_of(sources), self.key[sources])
         forest.pass_up(self.tree, np.zeros_like(self.tree), earliest)
         joined = np.maximum(earliest, formed)
         forest.pass_down(self.tree, joined)
-        keys = gather(joined, self.basin[targets])
+        keys = gather(joined, self.basin if isinstance(targets, slice) else self.basins_of(targets))
         np.maximum(keys, self.key[targets], out=keys)
         return keys
 

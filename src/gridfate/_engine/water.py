@@ -33,9 +33,14 @@ class Water:
 
     @classmethod
     def on(
-        cls, grid: Grid, sea: Cells | None, shrinking: bool, connectivity: int, min_size: int
+        cls,
+        grid: Grid,
+        frame: Frame,
+        sea: Cells | None,
+        shrinking: bool,
+        connectivity: int,
+        min_size: int,
     ) -> "Water":
-        frame = Frame(grid.values.shape)
         scale = Scale.fitting(replace(LEVELS, shrinking=shrinking and sea is None), grid.values)
         keys = scale.framed_keys(grid, frame)
         if sea is not None and grid.missing is not None:

@@ -1,4 +1,4 @@
-"""Two hints to the compiler. Interpreted, they do nothing."""
+"""Hints and instructions for the compiler, with what they come to when interpreted."""
 
 from typing import Any
 
@@ -15,6 +15,11 @@ def unsigned(index: int) -> int:
 
 def prefetch(array: Any, index: int) -> None:
     """Start loading an item that will be needed soon. An index out of range is harmless."""
+
+
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit that is set. One must be."""
+    return (bits & -bits).bit_length() - 1
 
 
 def register(options: dict[str, Any]) -> None:
@@ -36,4 +41,10 @@ def register(options: dict[str, Any]) -> None:
 
     load = intrinsic(lambda _, array, index: (types.void(array, types.intp), emit))
     overload(prefetch, options)(lambda array, index: lambda array, index: load(array, index))
+
+    def count_zeros(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    zeros = intrinsic(lambda _, bits: (types.int64(types.int64), count_zeros))
+    overload(lowest_bit, options)(lambda bits: lambda bits: zeros(bits))
     overload(unsigned, options)(lambda index: lambda index: np.uint64(index))

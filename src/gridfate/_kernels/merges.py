@@ -18,6 +18,7 @@ from gridfate._kernels.buffers import (
 from gridfate._kernels.forest import find
 from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import helper, kernel
+from gridfate._kernels.seams import across_seams
 
 MERGES, BIRTHS, DEATHS = range(3)
 UNTESTED, LOOKING, SETTLED = range(3)  # The search for a neck that touches both parts.
@@ -47,6 +48,7 @@ class Terrain(NamedTuple):
     key: Keys
     basin: NodeIds
     neighbours: Offsets
+    seams: Offsets
 
 
 class Pieces(NamedTuple):
@@ -117,8 +119,9 @@ def _tally_parts(links: Links, start: int, stop: int, pieces: Pieces, min_size: 
 def _touches_both(cell: int, root: int, terrain: Terrain, pieces: Pieces) -> bool:
     touches_largest = touches_second = False
     for offset in terrain.neighbours:
-        if terrain.key[cell + offset] < terrain.key[cell]:
-            part = find(pieces.before, terrain.basin[cell + offset])
+        neighbour = across_seams(cell + offset, terrain.seams)
+        if terrain.key[neighbour] < terrain.key[cell]:
+            part = find(pieces.before, terrain.basin[neighbour])
             touches_largest |= part == pieces.largest[root]
             touches_second |= part == pieces.second[root]
     return touches_largest and touches_second

@@ -8,6 +8,7 @@ from gridfate._kernels.buffers import (
     Years,
 )
 from gridfate._kernels.jit import kernel
+from gridfate._kernels.seams import across_seams
 
 UNREACHED = 2**31 - 1
 WALL = -1
@@ -58,7 +59,13 @@ def spread_across_rows(
 
 @kernel
 def spread_around_walls(
-    head: int, tail: int, steps: int, neighbours: Offsets, queue: CellIds, year: Years
+    head: int,
+    tail: int,
+    steps: int,
+    neighbours: Offsets,
+    seams: Offsets,
+    queue: CellIds,
+    year: Years,
 ) -> tuple[int, int]:
     """Continue a breadth-first search, and return the queue's new head and tail."""
     stop = head + steps
@@ -66,18 +73,26 @@ def spread_around_walls(
         cell = queue[head]
         head += 1
         for offset in neighbours:
-            if year[cell + offset] == UNREACHED:
-                year[cell + offset] = year[cell] + 1
-                queue[tail] = cell + offset
+            neighbour = cell + offset
+            if len(seams) and year[neighbour] == WALL:  # As the border is.
+                neighbour = across_seams(neighbour, seams)
+            if year[neighbour] == UNREACHED:
+                year[neighbour] = year[cell] + 1
+                queue[tail] = neighbour
                 tail += 1
     return head, tail
 
 
 @kernel
-def inherit_owners(cells: CellIds, neighbours: Offsets, year: Years, owner: Labels) -> None:
+def inherit_owners(
+    cells: CellIds, neighbours: Offsets, seams: Offsets, year: Years, owner: Labels
+) -> None:
     """Give each cell, in order of arrival, the lowest owner of the neighbours reached before it."""
     for cell in cells:
         for offset in neighbours:
-            if year[cell + offset] < year[cell]:
-                offered = owner[cell + offset]
+            neighbour = cell + offset
+            if len(seams) and year[neighbour] == UNREACHED:  # As the border is.
+                neighbour = across_seams(neighbour, seams)
+            if year[neighbour] < year[cell]:
+                offered = owner[neighbour]
                 owner[cell] = offered if owner[cell] == 0 else min(owner[cell], offered)

@@ -51,7 +51,7 @@ class Coast(Storyboard):
         self.unit = " (m)" if spacing.heights_in_metres else ""
 
     @lazy
-    def _hollow(self) -> tuple[Any, tuple[int, int]] | None:
+    def _hollow(self) -> tuple[Any, tuple[int, ...]] | None:
         """The level at which most ground floods at once, and where the sea then spills over."""
         shielded = self.inland & (self.levels > self.heights)
         if not shielded.any():

@@ -11,7 +11,7 @@ LAND = PIECES[[2, 1, 3, 5, 6, 0, 4]]  # With the blues last, since they read as 
 # Paul Tol's light set, over which dark rivers and markers stay readable.
 BASINS = rgba("#77AADD", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#EE8866", "#BBCC33")
 GONE, CHANGING, WALL = "#E4E9EE", "#8A8F96", "#3A3A3A"
-WATER, LINK = "#D6EAF8", "#56B4E9"
+WATER, LINK, NARROW = "#D6EAF8", "#56B4E9", "#CDD3D9"
 MOST_SEPARATED = 5000  # Smaller basins are specks, whose colours may as well repeat.
 
 

@@ -1,5 +1,6 @@
 """The pieces of a history at one time, and the neck that matters then."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from gridfate._base.result import lazy
 from gridfate._engine.pieces import PieceSolver
 from gridfate._scenes.counts import counted
 from gridfate.errors import plural
-from gridfate.grid import Array, Cell
+from gridfate.grid import Array, Cell, by_axis
 
 
 class Focus(NamedTuple):
@@ -18,12 +19,16 @@ class Focus(NamedTuple):
 
     between: tuple[Places, Places] | None = None
     origin: Places | None = None
+    marked: Mapping[str, Places] = {}  # Further places, by what they are.
 
 
 class Neck(NamedTuple):
     cell: Cell
-    label: str
     title: str  # Of its close-up.
+
+    @property
+    def label(self) -> str:
+        return f"neck at {','.join(map(str, self.cell))}"
 
 
 class Moment:
@@ -66,12 +71,10 @@ def changing(solver: PieceSolver, time: Any) -> int:
 
 def main_neck(solver: PieceSolver, time: Any) -> Neck | None:
     """Of the events at a time, that whose second part is largest."""
-    events = solver.events
-    events = events[solver.keys[events["row"], events["col"]] == changing(solver, time)]
+    events, axes = solver.events, list(by_axis(solver.shape))
+    events = events[solver.keys[tuple(events[axis] for axis in axes)] == changing(solver, time)]
     if not len(events):
         return None
-    row, col, largest, second = events[["row", "col", "largest", "second"]][
-        events["second"].argmax()
-    ].item()
+    *cell, largest, second = events[[*axes, "largest", "second"]][events["second"].argmax()].item()
     title = f"The neck, between parts of {largest:,} and {plural(second, 'cell')}"
-    return Neck((row, col), f"neck at {row},{col}", title)
+    return Neck(tuple(cell), title)

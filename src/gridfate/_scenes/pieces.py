@@ -58,10 +58,10 @@ class Storyboard:
         if cell := solver.neck(a.flat(), b.flat()):
             time = solver.critical_time(a.flat(), b.flat())
             verb, then = "part" if solver.clock.shrinking else "join", when(solver.clock, time)
+            then += f" {self.story.unit}" if self.story.unit else ""
             who = f"{_name(a, 'One place')} and {_name(b, 'the other')}"
             self.story = self.story._replace(deciding=time, answer=f"{who} {verb} {then}")
-            where = f"neck at {cell[0]},{cell[1]}"
-            self._own_neck = Neck(cell, where, f"The neck, where they {verb} {then}")
+            self._own_neck = Neck(cell, f"The neck, where they {verb} {then}")
 
     def neck_at(self, time: Any) -> Neck | None:
         return self._own_neck if self.focus.between else main_neck(self.solver, time)
@@ -74,7 +74,7 @@ class Storyboard:
             title = (self.story.answer if at is None else None) or self.caption(moment)
         tints = self._focused(moment, colours.by_size(moment.sizes))
         scene = self._map(moment, tints, title)
-        if moment.neck is None or max(scene.shape) <= 2 * SMALL:
+        if moment.neck is None or scene.slices or max(scene.shape) <= 2 * SMALL:
             return scene
         return scene._replace(close_up=self._close_up(moment, tints, moment.neck, scene.bar))
 
@@ -98,16 +98,19 @@ class Storyboard:
 
     def frames(self, times: list[Any]) -> Iterator[Scene]:
         """A scene for each time, in which pieces keep their colours from one to the next."""
-        lineage, window = colours.Lineage(), whole_map(self.solver.shape)
+        lineage = colours.Lineage()
         for time in runtime.in_turn("drawing frames", times):
             deciding = time == self.story.deciding
             moment = Moment(
                 self.solver, time, self.neck_at(time) if deciding else None, apart=False
             )
-            tints = lineage.colours(moment.labels[window].copy(), moment.sizes)
+            tints = lineage.colours(self._shown(moment.labels), moment.sizes)
             tints = self._focused(moment, tints) if self.focus.origin else tints
             answer = self.story.answer if deciding and len(self.solver.events) else None
             yield self._map(moment, tints, answer or self.caption(moment), times)
+
+    def _shown(self, raster: Array) -> Array:
+        return raster[whole_map(raster.shape)].copy()
 
     def _focused(self, moment: Moment, tints: Array) -> Array:
         """The pieces that hold the places in focus keep the first colours to themselves."""
@@ -139,22 +142,26 @@ class Storyboard:
         return None
 
     def curve(self, moment: Moment, span: Any) -> Curve:
-        return count_curve(self.solver.steps, self.solver.clock, moment.time, moment.count, span)
+        curve = count_curve(self.solver.steps, self.solver.clock, moment.time, moment.count, span)
+        return curve._replace(unit=f"{curve.unit} ({self.story.unit})") if self.story.unit else curve
 
     def overlays(self, moment: Moment) -> list[Overlay]:
         small = max(self.solver.shape) <= SMALL
         overlays: list[Overlay] = [self._numbers(moment)] if small else []
         if moment.neck is not None:
             overlays.append(_ring(moment.neck, 26 if small else 18))
+        for name, label, symbol, place in self._foci():
+            overlays += place_overlays(name, place | place, label=label, symbol=symbol)
+        return overlays
+
+    def _foci(self) -> Iterator[tuple[str, str, Symbol, Places]]:
         places = *(self.focus.between or (None, None)), self.focus.origin
         for (name, symbol), place in zip(FOCI.items(), places, strict=True):
             if place is not None:
-                overlays += place_overlays(
-                    name, place | place, label=_name(place, name), symbol=symbol
-                )
-        return overlays
+                yield name, _name(place, name), symbol, place
+        yield from ((name, name, "diamond", place) for name, place in self.focus.marked.items())
 
-    def layers(self, moment: Moment, tints: Array, window: Window, bar: Bar | None) -> list[Layer]:
+    def layers(self, moment: Moment, tints: Array, window: Any, bar: Bar | None) -> list[Layer]:
         keys, labels = self.solver.keys[window], moment.labels[window]
         pixels = self.story.palette[tints[labels]]
         pixels[labels == 0] = 255

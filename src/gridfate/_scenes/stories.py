@@ -16,6 +16,7 @@ class Story(NamedTuple):
     rest: tuple[str, str] | None = None  # The colour and legend of the cells that are not present.
     palette: Array = colours.PIECES
     fading: bool = False  # Whether cells that come after the start are paler.
+    unit: str | None = None  # Of its times.
     numbers: Callable[[Any], Array] | None = None  # What a small map's cells read, if not a time.
 
 
@@ -39,7 +40,19 @@ def growth_story(solver: PieceSolver) -> Story:
 
 
 def flood_story(solver: PieceSolver) -> Story:
-    """The most even event, or with none the level at which there are most pieces."""
+    level, answer = _most_even(solver)
+    if solver.clock.shrinking:
+        return Story(level, answer, "floods at this level", (colours.WATER, "water"), colours.LAND)
+    return Story(level, answer, "floods at this level", (colours.GONE, "land"))
+
+
+def shrinking_story(solver: PieceSolver, unit: str | None) -> Story:
+    rest = colours.NARROW, "too narrow"
+    return Story(*_most_even(solver), "closes at this radius", rest, unit=unit)
+
+
+def _most_even(solver: PieceSolver) -> tuple[Any, str]:
+    """The most even event, or with none the time at which there are most pieces."""
     events, (_, levels, counts), clock = solver.events, solver.steps, solver.clock
     noun = "split" if clock.shrinking else "merge"
     if len(events):
@@ -49,6 +62,4 @@ def flood_story(solver: PieceSolver) -> Story:
         answer, level = f"Never {noun}s", clock.start if len(levels) else 0
         if counts.any():
             level = levels[counts.argmax()].item()
-    if clock.shrinking:
-        return Story(level, answer, "floods at this level", (colours.WATER, "water"), colours.LAND)
-    return Story(level, answer, "floods at this level", (colours.GONE, "land"))
+    return level, answer

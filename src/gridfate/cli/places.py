@@ -75,7 +75,7 @@ class Finder:
             place = place | place
         else:
             row, col = self.cell(text, with_nodata)
-            place = io.Places.of_block(range(row, row + 1), range(col, col + 1), self.shape)
+            place = io.Places.of_block([range(row, row + 1), range(col, col + 1)], self.shape)
             if with_nodata and self._is_nodata(row, col):
                 return io.Places.of_mask(self.land.nodata_joined_to(place))
             return place

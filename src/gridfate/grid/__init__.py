@@ -1,23 +1,29 @@
 """Turn what a caller passes into grids, masks and cells, or say what is wrong with it."""
 
+import math
 import numbers
 import operator
 import sys
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridfate.errors import InputError, plural
+from gridfate.errors import InputError, Parameter, plural
 from gridfate.grid.cells import (
+    AXES,
+    ONLY_SOME_JOBS,
     Array,
     Cell,
     Mask,
     Number,
     as_number,
+    by_axis,
     cast,
     either,
     equal_to,
     first_cell,
+    in_words,
     is_dask,
     nodata_advice,
     refuse_any,
@@ -32,7 +38,9 @@ __all__ = [
     "Grid",
     "Mask",
     "Number",
+    "Wrap",
     "as_array",
+    "as_axis",
     "as_cell",
     "as_companion",
     "as_connectivity",
@@ -41,10 +49,13 @@ __all__ = [
     "as_min_size",
     "as_number",
     "as_place",
+    "as_wrap",
+    "by_axis",
     "cast",
     "either",
     "equal_to",
     "first_cell",
+    "in_words",
     "index_type",
     "is_dask",
     "nodata_advice",
@@ -54,6 +65,8 @@ __all__ = [
 
 NEVER = 2**31 - 1
 """In a raster of years, the year that never comes."""
+
+Wrap: TypeAlias = int | Sequence[int] | None  # The axes whose two ends are neighbours.
 
 SIDES = ((-1, 0), (1, 0), (0, -1), (0, 1))
 INT32_CELLS = 2**31 - 1  # From this many cells on, indices and counts take 64 bits.
@@ -95,13 +108,17 @@ def _unevenness(rows: Any) -> str | None:
     return None
 
 
-def as_grid(data: Any, name: str, nodata: Number | None = None) -> Grid:
-    """A 2-D array of real numbers. Masked cells, NaN and `nodata` are missing."""
+def as_grid(data: Any, name: str, nodata: Number | None = None, *, volume: bool = False) -> Grid:
+    """Real numbers in 2-D, or in a `volume`. Masked cells, NaN and `nodata` are missing."""
     values, missing = as_array(data, name)
     if values.shape == (0,):
         values = values.reshape(0, 0)
-    if values.ndim != 2:
-        raise InputError(f"{name} must have 2 dimensions, but its shape is {values.shape}")
+    if not 2 <= values.ndim <= 2 + volume:
+        wanted = "2 or 3" if volume else "2"
+        advice = ONLY_SOME_JOBS * (values.ndim == 3)
+        raise InputError(
+            f"{name} must have {wanted} dimensions, but its shape is {values.shape}{advice}"
+        )
     if values.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers of at most 64 bits, not {values.dtype}")
     if values.dtype.kind == "f":
@@ -117,7 +134,7 @@ def as_companion(data: Any, name: str, shape: tuple[int, ...]) -> Grid:
         values, missing = as_grid([[as_number(data, name)]], name)
         spread = None if missing is None else np.broadcast_to(missing, shape)
         return Grid(np.broadcast_to(values, shape), spread)
-    grid = as_grid(data, name)
+    grid = as_grid(data, name, volume=True)
     if grid.values.shape != shape:
         raise InputError(f"{name} has shape {grid.values.shape}, but the grid has shape {shape}")
     return grid
@@ -131,20 +148,21 @@ def as_mask(data: Any, name: str, shape: tuple[int, ...]) -> Mask:
 
 def as_cell(cell: Any, shape: tuple[int, ...]) -> Cell:
     try:
-        row, col = map(operator.index, cell)
-    except (TypeError, ValueError):
-        raise InputError(f"a cell must be two whole numbers (row, col), not {cell!r}") from None
-    if not (0 <= row < shape[0] and 0 <= col < shape[1]):
-        raise InputError(
-            f"row {row}, column {col} is outside the grid of "
-            f"{plural(shape[0], 'row')} and {plural(shape[1], 'column')}"
-        )
-    return row, col
+        found = tuple(map(operator.index, cell))
+    except TypeError:
+        found = ()
+    if len(found) != len(shape):
+        count, names = "two" if len(shape) == 2 else "three", ", ".join(AXES[-len(shape) :])
+        raise InputError(f"a cell must be {count} whole numbers ({names}), not {cell!r}")
+    if not all(0 <= at < length for at, length in zip(found, shape, strict=True)):
+        *most, last = map(plural, shape, ("plane", "row", "column")[-len(shape) :])
+        raise InputError(f"{in_words(found)} is outside the grid of {', '.join(most)} and {last}")
+    return found
 
 
 def as_place(place: Any, shape: tuple[int, ...]) -> Array:
     """A cell or a boolean mask, as the row-major indices of its cells."""
-    index = index_type(shape[0] * shape[1])
+    index = index_type(math.prod(shape))
     if isinstance(place, str) or not hasattr(place, "__len__"):
         raise InputError(f"a place must be a cell (row, col) or a mask, not {place!r}")
     if len(place) and np.ndim(place[0]) == 0:
@@ -155,12 +173,31 @@ def as_place(place: Any, shape: tuple[int, ...]) -> Array:
     return np.flatnonzero(mask).astype(index)
 
 
-def as_connectivity(connectivity: int | None) -> int:
+def as_connectivity(connectivity: int | None, axes: int = 2) -> int:
+    choices, words = ((4, 8), "4 or 8") if axes == 2 else ((6, 18, 26), "6, 18 or 26 in a volume")
     if connectivity is None:
-        return 4
-    if not isinstance(connectivity, numbers.Integral) or connectivity not in (4, 8):
-        raise InputError(f"connectivity must be 4 or 8, not {connectivity!r}")
+        return choices[0]
+    if not isinstance(connectivity, numbers.Integral) or connectivity not in choices:
+        raise InputError(f"connectivity must be {words}, not {connectivity!r}")
     return int(connectivity)
+
+
+def as_axis(axis: Any, axes: int, name: str) -> int:
+    """An axis by its number, which counts from the last if it is negative."""
+    if (
+        not isinstance(axis, numbers.Integral)
+        or isinstance(axis, bool)
+        or not -axes <= int(axis) < axes
+    ):
+        raise InputError(
+            Parameter(name), f" takes axes by number, from 0 to {axes - 1}, not {axis!r}"
+        )
+    return int(axis) % axes
+
+
+def as_wrap(wrap: Wrap, axes: int) -> tuple[int, ...]:
+    listed = wrap if isinstance(wrap, tuple | list | range) else () if wrap is None else (wrap,)
+    return tuple(sorted({as_axis(axis, axes, "wrap") for axis in listed}))
 
 
 def as_min_size(min_size: int) -> int:

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,8 +12,20 @@ from gridfate.errors import InputError, Parameter
 
 Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
-Cell: TypeAlias = tuple[int, int]
+Cell: TypeAlias = tuple[int, ...]  # (row, col), or in a volume (plane, row, col).
 Number: TypeAlias = float | np.integer[Any] | np.floating[Any]
+
+AXES = ("plane", "row", "col")
+ONLY_SOME_JOBS = ". Only flood, grow and shrink take volumes."
+
+
+def by_axis(cell: Sequence[Any]) -> dict[str, Any]:
+    """The indices of a cell, or of several, by the names that they have in tables."""
+    return dict(zip(AXES[-len(cell) :], cell, strict=True))
+
+
+def in_words(cell: Sequence[int]) -> str:
+    return ", ".join(f"{axis.replace('col', 'column')} {at}" for axis, at in by_axis(cell).items())
 
 
 def is_dask(data: object) -> bool:
@@ -66,8 +79,7 @@ def first_cell(mask: Mask) -> Cell | None:
     """The first true cell in row-major order, if there is one."""
     if not mask.any():
         return None
-    row, col = np.unravel_index(np.argmax(mask), mask.shape)
-    return int(row), int(col)
+    return tuple(map(int, np.unravel_index(np.argmax(mask), mask.shape)))
 
 
 def refuse_any(
@@ -79,7 +91,7 @@ def refuse_any(
         return
     value = values[cell]
     shown = repr(str(value)) if isinstance(value, str) else str(value).removesuffix(".0")
-    place = f"{shown} at row {cell[0] + origin[0]}, column {cell[1] + origin[1]}"
+    place = f"{shown} at {in_words([*cell[:-2], cell[-2] + origin[0], cell[-1] + origin[1]])}"
     raise InputError(complaint.replace("{}", place, 1), ". " if advice else "", *advice)
 
 

@@ -11,12 +11,15 @@ from gridfate.grid.cells import as_number, is_dask
 from gridfate.grid.packing import Packing
 
 
-def cells_of(data: Any, name: str, nodata: Any) -> tuple[Any, Any]:
+def cells_of(data: Any, name: str, nodata: Any, volume: bool = False) -> tuple[Any, Any]:
     """The cells, and the marker that is now masked among them."""
     array = two_axes(data)
-    if array.ndim > 2:
+    if array.ndim > 2 + volume:
         sizes = ", ".join(f"{dim}: {size}" for dim, size in array.sizes.items())
-        raise InputError(f"{name} must have 2 dimensions, but has ({sizes}): select one grid")
+        wanted = "2 or 3" if volume else "2"
+        raise InputError(
+            f"{name} must have {wanted} dimensions, but has ({sizes}): select one grid"
+        )
     if array.dtype.kind not in "iuf":
         return array.data, None
     with blaming(name):

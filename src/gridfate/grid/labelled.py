@@ -19,6 +19,8 @@ class Placed:
     georef: Any
     nodata: Any
     encoding: str | None
+    spacing: Any = None
+    unit: str | None = None
 
 
 GridLike: TypeAlias = ArrayLike | Placed  # A DataArray is an array-like.
@@ -37,7 +39,7 @@ def is_data_array(data: object) -> bool:
     return xarray is not None and isinstance(data, xarray.DataArray)
 
 
-def plain(data: Any, name: str, nodata: Any = None) -> Plain:
+def plain(data: Any, name: str, nodata: Any = None, volume: bool = False) -> Plain:
     """Mask what a Raster or DataArray declares missing, or a `nodata` that replaces that."""
     if isinstance(data, Placed):
         return Plain(_raster_cells(data, nodata), nodata, data.nodata)
@@ -47,7 +49,7 @@ def plain(data: Any, name: str, nodata: Any = None) -> Plain:
         return Plain(data, nodata)
     from gridfate.grid.data_arrays import cells_of
 
-    values, declared = cells_of(data, name, nodata)
+    values, declared = cells_of(data, name, nodata, volume)
     # A packed array is compared with `nodata` as it is stored, and so only once.
     return Plain(values, None if data.dtype.kind in "iuf" else nodata, declared)
 

@@ -13,16 +13,19 @@ from gridfate.plot.figures import Picture, draw, map_height
 RUN_MILLISECONDS, PAUSE_MILLISECONDS = 6000, 2000
 
 
-def write_gif(path: Path, scenes: Iterable[Scene], shape: tuple[int, int], pause_at: int) -> None:
+def write_gif(path: Path, scenes: Iterable[Scene], shape: tuple[int, ...], pause_at: int) -> None:
     """Draw maps of one shape beside their curves, and linger on the one numbered `pause_at`."""
-    figure = Picture(9, map_height(shape, 4.6) + 0.2)
+    figure = Picture(9, 8.5 if len(shape) == 3 else map_height(shape, 4.6) + 0.2)
     figure.set_dpi(100)
     figure.set_layout_engine("none")  # So that nothing moves between frames.
     margin, images = 1.05 / figure.get_figheight(), []
     for scene in scenes:
         figure.clear()
-        figure.add_axes((0.105, margin, 0.44 if scene.bar else 0.52, 1 - 1.45 * margin))
-        figure.add_axes((0.71, margin, 0.27, 1 - 1.45 * margin))
+        if scene.slices:
+            figure.subplots(2, 2, gridspec_kw={"top": 0.93, "bottom": margin, "hspace": 0.3})
+        else:
+            figure.add_axes((0.105, margin, 0.44 if scene.bar else 0.52, 1 - 1.45 * margin))
+            figure.add_axes((0.71, margin, 0.27, 1 - 1.45 * margin))
         images.append(_snapshot(draw(scene, figure.axes)))
     delays = [int(np.clip(RUN_MILLISECONDS / len(images), 100, 800))] * len(images)
     delays[pause_at] = PAUSE_MILLISECONDS

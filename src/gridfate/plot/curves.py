@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from gridfate._base.scene import ALERT, RIVER, Curve
 from gridfate.grid import Array
+from gridfate.plot.keys import plain
 
 CURVE_POINTS = 4000
 
@@ -26,7 +27,7 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
     axes.step(x[kept], y[kept], where="post", color=RIVER, lw=1.3, gid="curve")
     axes.axvline(moment, color=ALERT, lw=1, ls="--", gid="moment")
     axes.plot(moment, curve.count_then, "o", color=ALERT, ms=5, clip_on=False)
-    axes.set_xlabel(curve.unit, fontsize=9)
+    axes.set_xlabel(plain(curve.unit), fontsize=9, parse_math=False)
     axes.set_ylabel(curve.measure, fontsize=9)
     axes.set_ylim(0, (y.max() or 1) * 1.08)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=curve.whole, steps=[1, 2, 5, 10]))

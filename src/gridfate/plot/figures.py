@@ -12,7 +12,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from gridfate._base.scene import Scene
 from gridfate.errors import InputError
 from gridfate.plot.curves import draw_curve
-from gridfate.plot.maps import draw_close_up, draw_map
+from gridfate.plot.maps import draw_close_up, draw_map, draw_slices
 
 
 class Picture(Figure):
@@ -32,10 +32,14 @@ class Picture(Figure):
 
 def draw(scene: Scene, ax: Any) -> Figure:
     """Draw the map, the curve and the close-up, as far as there are axes for them."""
-    axes = _new_axes(scene) if ax is None else _given_axes(ax, 2 if scene.curve else 1)
-    draw_map(axes[0], scene)
-    if scene.curve and len(axes) > 1:
-        draw_curve(axes[1], scene.curve)
+    maps = len(scene.slices) or 1
+    axes = _new_axes(scene) if ax is None else _given_axes(ax, maps + bool(scene.curve))
+    if scene.slices:
+        draw_slices(axes[:maps], scene)
+    else:
+        draw_map(axes[0], scene)
+    if scene.curve and len(axes) > maps:
+        draw_curve(axes[maps], scene.curve)
     if scene.close_up and len(axes) > 2:
         draw_close_up(axes[2], scene.close_up)
     figure: Figure = axes[0].figure.figure
@@ -48,6 +52,8 @@ def map_height(shape: tuple[int, ...], width: float) -> float:
 
 
 def _new_axes(scene: Scene) -> list[Axes]:
+    if scene.slices:
+        return list(Picture(9.5, 9).subplots(2, 2).flat)
     if scene.curve is None:
         return [Picture(7.5, map_height(scene.shape, 6.4), alone=True).subplots()]
     height = map_height(scene.shape, 5.2 if scene.window else 5.4)

@@ -53,6 +53,17 @@ def draw_map(axes: Axes, scene: Scene) -> None:
         draw_bar(axes, scene.bar)
 
 
+def draw_slices(several: Sequence[Axes], scene: Scene) -> None:
+    """The scene's title goes above the first, and one legend for all below the last."""
+    legend = {}
+    for axes, part in zip(several, scene.slices, strict=False):
+        legend |= {entry.get_label(): entry for entry in _Map(axes, part).draw()}
+        title = f"{plain(scene.title)}\n" * (axes is several[0]) + part.title
+        axes.set_title(title, fontsize=11, loc="left", parse_math=False)
+    if legend:
+        draw_legend(several[-1], list(legend.values()))
+
+
 def draw_close_up(axes: Axes, scene: Scene) -> None:
     _Map(axes, scene).draw()
     axes.set(xticks=[], yticks=[], xlabel="", ylabel="")
@@ -92,7 +103,7 @@ class _Map:
             self._label_axes(("x", "y"))
         elif self.pixels.size:
             self._show(self.scene.window)
-            self._label_axes(("column", "row"))
+            self._label_axes(self.scene.axes)
         else:
             self.axes.set_axis_off()
         for overlay in self.scene.overlays:
@@ -132,7 +143,7 @@ class _Map:
         )
         (left, low), (right, high) = outline.min(axis=0), outline.max(axis=0)
         axes.set(xlim=(left, right), ylim=(low, high) if self.georef else (high, low))
-        stretch = 1.0
+        stretch = self.scene.stretch
         if self.georef and self.georef.geographic:
             stretch = 1 / max(0.2, math.cos(math.radians((low + high) / 2)))
         is_sliver = not 1 / 25 < stretch * (high - low) / (right - left) < 25

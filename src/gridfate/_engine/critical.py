@@ -1,0 +1,102 @@
+"""Find the cells at which pieces start or may merge, from the neighbours that come earlier."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._engine.frame import REACH, Frame
+from gridfate._kernels import critical
+from gridfate.grid import Array, Cell
+
+
+class Critical(NamedTuple):
+    minima: Array
+    saddles: Array
+    leads: Array  # For each saddle, a bit for one neighbour in each of its groups.
+
+
+class Survey:
+    """The neighbours of a framed grid's cells.
+
+    `offsets` lead to the neighbour of each bit. Once a strip is surveyed, ``descent[way[cell]]``
+    leads from each of its cells to an earlier one.
+    """
+
+    def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
+        self._key, self._frame = key, frame
+        self._absent = key.dtype.type(np.iinfo(key.dtype).max)
+        self.way = np.empty(frame.size, np.uint8)
+        self._flat = len(frame.shape) == 2
+        steps = frame.steps(8) if self._flat else _nearest_first(frame.steps(max(connectivity, 18)))
+        self.offsets = np.array(steps, np.int64) @ np.array(frame.strides, np.int64)
+        self._leads = _lead_table(tuple(steps[: critical.TABLED]), REACH[connectivity])
+        if self._flat:
+            self._groups = np.bitwise_count(self._leads)
+            self.descent = self.offsets[np.bitwise_count((self._leads - 1) & ~self._leads) % 8]
+        else:
+            self._shadows, self.descent = _shadows(steps), self.offsets
+
+    def of_strip(self, rows: slice) -> Critical:
+        survey = self._in_a_plane if self._flat else self._in_a_volume
+        parts = runtime.slices(*self._frame.span(rows), 2 * runtime.SLICE)
+        cells, leads = map(np.concatenate, zip(*map(survey, parts), strict=True))
+        is_saddle = leads != 0
+        return Critical(
+            cells.compress(~is_saddle), cells.compress(is_saddle), leads.compress(is_saddle)
+        )
+
+    def _in_a_plane(self, part: slice) -> tuple[Array, Array]:
+        start, stop, way = part.start, part.stop, self.way
+        cells = np.empty(stop - start, self._frame.index)
+        critical.mark_ring(start, stop, self._frame.width, self._key, self._absent, way)
+        cells = cells[: critical.list_in_plane(start, way[part], self._groups, cells)]
+        return cells, self._leads.take(way.take(cells))
+
+    def _in_a_volume(self, part: slice) -> tuple[Array, Array]:
+        start, stop, key = part.start, part.stop, self._key
+        cells, bits = np.empty(stop - start, self._frame.index), np.zeros(stop - start, np.uint32)
+        critical.mark_cube(start, key, self.offsets, self._shadows, bits)
+        tables = (key[part], self._absent, self._leads, self.way[part])
+        count = critical.list_in_volume(start, *tables, bits, cells)
+        return cells[:count].copy(), bits[:count].copy()
+
+
+def _nearest_first(steps: list[Cell]) -> list[Cell]:
+    """Faces, edges and then corners. Walks take the first, so it is one that is near in memory."""
+    return sorted(steps, key=lambda step: (np.count_nonzero(step), *map(abs, step)))
+
+
+def _shadows(steps: list[Cell]) -> Array:
+    """For each corner, the bits of the six neighbours that it touches.
+
+    Those all touch each other, so a corner matters only if none of them is earlier.
+    """
+    beside = np.abs(np.array(steps)[:, None] - steps[: critical.TABLED]).max(axis=2) == 1
+    beside[: critical.TABLED] = False
+    return np.asarray(beside @ (1 << np.arange(critical.TABLED)), np.uint32)
+
+
+@functools.cache
+def _lead_table(steps: tuple[Cell, ...], reach: int) -> Array:
+    """For each set of earlier neighbours, the first of each group of them that touches the cell."""
+
+    def touching(place: Cell | int) -> int:
+        apart = np.abs(np.subtract(steps, place))
+        touches = (apart.max(axis=1) == 1) & (apart.sum(axis=1) <= reach)
+        return int(touches @ (1 << np.arange(len(steps))))
+
+    grown = np.zeros(1, np.uint32)  # Each set with all that it touches.
+    for bit, step in enumerate(steps):
+        grown = np.concatenate([grown, grown | (1 << bit | touching(step))])
+    sets = np.arange(len(grown), dtype=np.uint32)
+    first = sets & touching(0)
+    first &= -first
+    group = first
+    while not np.array_equal(group, larger := grown[group] & sets):
+        group = larger
+    leads, rest = first, sets & ~group
+    while not np.array_equal(leads, more := first | leads[rest]):
+        leads = more
+    return np.asarray(leads)

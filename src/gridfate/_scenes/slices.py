@@ -1,0 +1,78 @@
+"""A volume's pieces, as three slices through the neck."""
+
+from typing import Any
+
+import numpy as np
+
+from gridfate._base.places import Places
+from gridfate._base.result import lazy
+from gridfate._base.scene import Marks, Overlay, Scene, whole_map
+from gridfate._engine.pieces import PieceSolver
+from gridfate._scenes.moments import Focus, Moment
+from gridfate._scenes.pieces import Storyboard
+from gridfate._scenes.places import place_overlays
+from gridfate._scenes.stories import Story
+from gridfate.grid import Array, Cell, Mask
+
+AXES = ("plane", "row", "column")
+
+
+class Slices(Storyboard):
+    """The scenes of one history on a volume, whose cells have some `sides`."""
+
+    def __init__(
+        self,
+        solver: PieceSolver,
+        story: Story,
+        sides: tuple[float, ...],
+        missing: Mask | None,
+        walls: Mask | None,
+        focus: Focus,
+    ) -> None:
+        super().__init__(solver, story, None, missing, walls, focus)
+        self.sides = sides
+
+    @lazy
+    def _centre(self) -> Cell:
+        """Where the slices meet when the moment has no neck of its own, as in most frames."""
+        neck = self.neck_at(self.story.deciding)
+        return neck.cell if neck else tuple(length // 2 for length in self.solver.shape)
+
+    def _shown(self, raster: Array) -> Array:
+        cuts = (_cut(raster.shape, axis, self._centre) for axis in range(3))
+        return np.concatenate([raster[cut].ravel() for cut in cuts])
+
+    def _map(self, moment: Moment, tints: Array, title: str, span: Any = ()) -> Scene:
+        axes = range(3) if all(self.solver.shape) else ()
+        slices = [self._slice(moment, tints, axis) for axis in axes]
+        return Scene(title, (0, 0), None, None, curve=self.curve(moment, span), slices=slices)
+
+    def _slice(self, moment: Moment, tints: Array, axis: int) -> Scene:
+        cell = moment.neck.cell if moment.neck else self._centre
+        down, across = (other for other in range(3) if other != axis)
+        shape = self.solver.shape[down], self.solver.shape[across]
+        overlays: list[Overlay] = []
+        for name, label, symbol, place in self._foci():
+            if len((crossed := _crossed(place, axis, cell[axis], shape)).runs.row):
+                overlays += place_overlays(name, crossed, label=label, symbol=symbol)
+        if moment.neck:
+            rows, cols = np.array([[cell[down]], [cell[across]]])
+            overlays.append(Marks("neck", rows, cols, "ring", 18, moment.neck.label, leading=True))
+        layers = self.layers(moment, tints, _cut(self.solver.shape, axis, cell), None)
+        scene = Scene(f"{AXES[axis]} {cell[axis]}", shape, None, whole_map(shape), layers, overlays)
+        stretch = self.sides[down] / self.sides[across]
+        return scene._replace(axes=(AXES[across], AXES[down]), stretch=stretch)
+
+
+def _cut(shape: tuple[int, ...], axis: int, through: Cell) -> tuple[int | slice, ...]:
+    """The index of the cells that are drawn of a slice across an axis."""
+    window = whole_map(shape[:axis] + shape[axis + 1 :])
+    return *window[:axis], through[axis], *window[axis:]
+
+
+def _crossed(place: Places, axis: int, at: int, shape: tuple[int, int]) -> Places:
+    """What a slice holds of a place."""
+    mask = np.zeros(shape, np.bool_)
+    for _, where in place.in_slices():
+        mask[tuple(index[where[axis] == at] for index in where[:axis] + where[axis + 1 :])] = True
+    return Places.of_mask(mask)

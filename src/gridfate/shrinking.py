@@ -1,0 +1,89 @@
+"""Shrink: wear a mask back from its zero cells, to find its narrowest ways."""
+
+from typing import TYPE_CHECKING
+
+from gridfate._base.ground import locate_grid
+from gridfate._base.result import lazy
+from gridfate._base.spacing import Spacing, SpacingLike
+from gridfate._engine.radii import RadiusSolver
+from gridfate.grid import Array, Number, Wrap, as_min_size
+from gridfate.grid.labelled import GridLike
+from gridfate.history import History
+from gridfate.landmarks import Land
+
+if TYPE_CHECKING:
+    from gridfate._scenes.stories import Story
+
+
+class Shrinking(History):
+    """The pieces of a mask at every radius, as `shrink` returns them."""
+
+    _solver: RadiusSolver
+
+    @lazy
+    def clearance(self) -> Array:
+        """A raster of each cell's distance to the nearest zero cell, from centre to centre.
+
+        It is 0 on zero cells and on nodata, and infinite if there is no zero cell.
+        """
+        return self._solver.clearance()
+
+    def _story(self) -> "Story":
+        from gridfate._scenes.stories import shrinking_story
+
+        return shrinking_story(self._solver, self._spacing.unit)
+
+    def _facts(self) -> dict[str, object]:
+        return {name: fact for name, fact in super()._facts().items() if name != "track"}
+
+
+def shrink(
+    mask: GridLike,
+    *,
+    spacing: SpacingLike = None,
+    connectivity: int | None = None,
+    min_size: int = 1,
+    wrap: Wrap = (),
+    nodata: Number | None = None,
+) -> Shrinking:
+    """Wear a mask back from its zero cells, and track how it splits.
+
+    Time is a radius, and a cell is present while its clearance is greater. So `critical_time` is
+    the radius of the largest ball that passes between two places.
+
+    Parameters
+    ----------
+    mask
+        A grid or a volume, whose non-zero cells are the pores or the habitat. Nodata and the
+        outside are in no piece, but wear nothing back.
+    spacing
+        A cell's side, or one for each axis. By default the file's, in metres on a map, or else 1.
+    connectivity
+        4 (the default) or 8; in a volume, 6 (the default), 18 or 26.
+    min_size
+        Leave pieces of fewer cells out of counts, labels and events.
+    wrap
+        An axis, or several, whose two ends are neighbours. Distances cross its seam too.
+
+    Returns
+    -------
+    Shrinking
+        The pieces at every radius. Equal distances are equal times.
+
+    Notes
+    -----
+    O(n) for the distances of n cells, and O(n log n) for the pieces.
+
+    Examples
+    --------
+    >>> rooms = shrink([[1, 1, 0, 1, 1], [1, 1, 1, 1, 1], [1, 1, 0, 1, 1]], spacing=10)
+    >>> rooms.critical_time("left", "right"), rooms.neck("left", "right")
+    (10.0, (1, 2))
+    """
+    min_size = as_min_size(min_size)
+    grid, ground = locate_grid(mask, "mask", nodata, volume=True)
+    land = Land.of_grid(grid, ground, connectivity, wrap)
+    ground.doubt_seam(land.shape, land.wrap)
+    sizes = Spacing.on(ground, spacing, land.shape)
+    solver = RadiusSolver(grid, land.frame, sizes.by_axis, land.connectivity, min_size)
+    return Shrinking(solver, ground, grid.missing, spacing=sizes)
