@@ -19,7 +19,14 @@ def cells(mask):
 
 
 def raster(values, shape, fill=0):
-    return [[values.get((r, c), fill) for c in range(shape[1])] for r in range(shape[0])]
+    return (
+        np.array([values.get(c, fill) for c in np.ndindex(shape)], object).reshape(shape).tolist()
+    )
+
+
+def with_cells(events):
+    """Each row as its time, its cell, and four sizes."""
+    return [(row[0], row[1:-4], *row[-4:]) for row in events.tolist()]
 
 
 def check_neck(neck, whole, parts, changed, connectivity):
@@ -64,21 +71,25 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
     assert result.largest_at(times[-1]) == largest[-1]
 
     weights = np.arange(math.prod(result.shape)).reshape(result.shape) / 4
-    weighed = {row[1:3]: row for row in result.weighted_events(weights).tolist()}
-    rows = result.events.tolist()
+    weighed = {row[1]: row for row in with_cells(result.weighted_events(weights))}
+    rows = with_cells(result.events)
     assert rows == sorted(rows)
     for s, t in itertools.pairwise(times):
         larger, smaller = (states[s], states[t]) if shrinking else (states[t], states[s])
         for whole, parts in oracles.events(larger, smaller, connectivity, min_size):
-            [row] = [row for row in rows if row[0] == t and row[1:3] in whole]
-            assert row[3:] == (len(whole), len(parts), len(parts[0]), len(parts[1]))
-            check_neck(row[1:3], whole, parts, larger - smaller, connectivity)
+            [row] = [row for row in rows if row[0] == t and row[1] in whole]
+            assert row[2:] == (len(whole), len(parts), len(parts[0]), len(parts[1]))
+            check_neck(row[1], whole, parts, larger - smaller, connectivity)
             sums = [sum(weights[cell] for cell in piece) for piece in (whole, *parts)]
-            assert weighed[row[1:3]][3] == sums[0]
-            for size, weight in zip(row[5:], weighed[row[1:3]][5:], strict=True):
+            assert weighed[row[1]][2] == sums[0]
+            for size, weight in zip(row[4:], weighed[row[1]][4:], strict=True):
                 assert (size, weight) in zip(map(len, parts), sums[1:], strict=True)
             rows.remove(row)
     assert rows == []
+
+    for axis in result.wrap:
+        changed = (t for t in times if oracles.winds(states[t], axis, connectivity) != shrinking)
+        assert result.wrapping_time(axis) == next(changed, None)
 
     def critical(a, b):
         changed = (t for t in times if oracles.joined(states[t], a, b, connectivity) != shrinking)
@@ -124,8 +135,9 @@ def check_erosion(heights, rate=1, lakes=True, walls=None, nodata=None, places=(
         assert np.allclose(found, np.array(raster(left, shape), float).reshape(shape))
 
 
-def check_growth(sources, walls=None, nodata=None, places=(), connectivity=4):
-    result = gf.grow(sources, walls=walls, nodata=nodata, connectivity=connectivity)
+def check_growth(sources, walls=None, nodata=None, places=(), connectivity=4, wrap=()):
+    result = gf.grow(sources, walls=walls, nodata=nodata, connectivity=connectivity, wrap=wrap)
+    connectivity = oracles.Wrapped(connectivity, sources.shape, wrap)
     years = oracles.spread(cells(sources), cells(sources != nodata) - cells(walls), connectivity)
     check_history(result, dict(enumerate(map(set, years))), False, connectivity, places=places)
 

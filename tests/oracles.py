@@ -1,20 +1,63 @@
 """The rules, a year at a time, over sets of cells. Nothing here comes from the package.
 
-A cell is a (row, col) pair. A state is the set of cells present at one time. A piece is a
-connected subset of a state.
+A cell is a (row, col) pair, or has a plane before those. A state is the set of cells present at one
+time. A piece is a connected subset of a state.
 """
 
-SIDES = [(-1, 0), (1, 0), (0, -1), (0, 1)]
-CORNERS = [(-1, -1), (-1, 1), (1, -1), (1, 1)]
+import functools
+import itertools
+import math
+from typing import NamedTuple
+
+
+class Wrapped(NamedTuple):
+    """A connectivity on a grid whose ends meet along some axes."""
+
+    connectivity: int
+    shape: tuple
+    axes: tuple
 
 
 def cells_of(shape):
-    return {(row, col) for row in range(shape[0]) for col in range(shape[1])}
+    return set(itertools.product(*map(range, shape)))
 
 
+@functools.cache
 def neighbours(cell, connectivity=4):
-    steps = SIDES if connectivity == 4 else SIDES + CORNERS
-    return {(cell[0] + rows, cell[1] + cols) for rows, cols in steps}
+    if isinstance(connectivity, Wrapped):
+        return {folded(n, connectivity) for n in neighbours(cell, connectivity.connectivity)}
+    most = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}[connectivity]
+    around = itertools.product(*((at - 1, at, at + 1) for at in cell))
+    return {n for n in around if 0 < sum(a != b for a, b in zip(n, cell, strict=True)) <= most}
+
+
+def folded(cell, wrapped):
+    return tuple(at % wrapped.shape[a] if a in wrapped.axes else at for a, at in enumerate(cell))
+
+
+def winds(state, axis, wrapped):
+    """Whether a walk on the unrolled grid meets a copy of a cell further along an axis."""
+    seen = {}
+    for start in state:
+        front = [start] * (start not in seen)
+        for unrolled in front:
+            cell = folded(unrolled, wrapped)
+            if cell in seen:
+                if seen[cell][axis] != unrolled[axis]:
+                    return True
+            elif cell in state:
+                seen[cell] = unrolled
+                front += neighbours(unrolled, wrapped.connectivity)
+    return False
+
+
+def clearance(cell, zeros, sides, wrapped):
+    def apart(axis, zero):
+        straight = abs(cell[axis] - zero[axis])
+        return min(straight, wrapped.shape[axis] - straight) if axis in wrapped.axes else straight
+
+    squares = (sum((apart(a, zero) * side) ** 2 for a, side in enumerate(sides)) for zero in zeros)
+    return math.sqrt(min(squares, default=math.inf))
 
 
 def reach(start, cells, connectivity=4):

@@ -42,7 +42,11 @@ class Ground(NamedTuple):
         degrees = shape[axis] * step * 360 / self.georef.full_turn
         whole = (shape[axis] + 0.5) * step > self.georef.full_turn
         if whole and axis not in wrap:
-            warn("the grid spans 360°, but has an edge at its seam. To join it, pass ", Parameter("wrap", axis), ".")
+            warn(
+                "the grid spans 360°, but has an edge at its seam. To join it, pass ",
+                Parameter("wrap", axis),
+                ".",
+            )
         elif axis in wrap and not whole:
             warn(f"the grid's east and west ends are joined, though it spans only {degrees:.4g}°")
 

@@ -57,7 +57,9 @@ class Clock:
     def as_times(self, times: ArrayLike) -> Array:
         """`as_time` for each of an array of numbers."""
         listed = isinstance(times, list | tuple)  # Beside a float, a long integer would be rounded.
-        values, missing = as_array(np.array(times, object) if listed else times, f"each {self.unit}")
+        values, missing = as_array(
+            np.array(times, object) if listed else times, f"each {self.unit}"
+        )
         if missing is not None:
             raise InputError(f"a {self.unit} must be a number, not masked")
         if self.whole or values.dtype.kind not in "iuf":

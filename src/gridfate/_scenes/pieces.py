@@ -19,7 +19,6 @@ from gridfate._base.scene import (
     Scene,
     Symbol,
     Texts,
-    Window,
     whole_map,
 )
 from gridfate._engine.pieces import PieceSolver
@@ -143,7 +142,9 @@ class Storyboard:
 
     def curve(self, moment: Moment, span: Any) -> Curve:
         curve = count_curve(self.solver.steps, self.solver.clock, moment.time, moment.count, span)
-        return curve._replace(unit=f"{curve.unit} ({self.story.unit})") if self.story.unit else curve
+        return (
+            curve._replace(unit=f"{curve.unit} ({self.story.unit})") if self.story.unit else curve
+        )
 
     def overlays(self, moment: Moment) -> list[Overlay]:
         small = max(self.solver.shape) <= SMALL

@@ -55,7 +55,7 @@ def draw_map(axes: Axes, scene: Scene) -> None:
 
 def draw_slices(several: Sequence[Axes], scene: Scene) -> None:
     """The scene's title goes above the first, and one legend for all below the last."""
-    legend = {}
+    legend: dict[object, Artist] = {}
     for axes, part in zip(several, scene.slices, strict=False):
         legend |= {entry.get_label(): entry for entry in _Map(axes, part).draw()}
         title = f"{plain(scene.title)}\n" * (axes is several[0]) + part.title
