@@ -9,7 +9,7 @@ from gridfate.grid import Array, Mask
 
 
 class Necks:
-    """`Sweep.joining_keys`, with framed cells in place of their keys. Cell 0 stands for none."""
+    """`joining_keys`, with framed cells in place of their keys. Cell 0 stands for none."""
 
     def __init__(self, sweep: Sweep, sources: Array) -> None:
         jit.expect(3 * len(sweep.tree) + len(sources))

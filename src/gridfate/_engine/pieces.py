@@ -7,11 +7,13 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.result import lazy, table
 from gridfate._engine.frame import Frame
+from gridfate._engine.joining import joining_key, joining_keys
 from gridfate._engine.ladder import Ladder, largest_pieces
 from gridfate._engine.necks import Necks
+from gridfate._engine.replay import Merges, Weigh, replay
 from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import gather, stable_order
-from gridfate._engine.sweep import Curve, Merges, Sweep, Weigh
+from gridfate._engine.sweep import Curve, Sweep
 from gridfate.grid import Array, Cell, Mask, by_axis
 
 Cells = Array  # Row-major indices.
@@ -55,7 +57,7 @@ class PieceSolver:
         return Sweep(self.framed_keys, self.frame, self.connectivity)
 
     def _replay(self, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
-        return self.sweep.replay(min(self.min_size, self.frame.size), weigh)
+        return replay(self.sweep, min(self.min_size, self.frame.size), weigh)
 
     @lazy
     def _counted(self) -> tuple[Curve | None, Array]:
@@ -136,8 +138,7 @@ class PieceSolver:
         return np.asarray(self.keys != self.scale.absent)
 
     def critical_time(self, a: Cells, b: Cells) -> Any:
-        keys = self.sweep.joining_keys(self.frame.framed(a), self.frame.framed(b))
-        return self._time_of(keys.min(initial=self.scale.absent))
+        return self._time_of(joining_key(self.sweep, self.frame.framed(a), self.frame.framed(b)))
 
     def wrapping_time(self, axis: int) -> Any:
         return self._time_of(self.sweep.winding_key(axis))
@@ -149,7 +150,7 @@ class PieceSolver:
         return None if self.scale.is_timeless(key) else self.scale.times(np.array([key]))[0].item()
 
     def critical_times(self, a: Cells) -> "np.ma.MaskedArray[Any, Any]":
-        keys = self.sweep.joining_keys(self.frame.framed(a), slice(None))
+        keys = joining_keys(self.sweep, self.frame.framed(a))
         return self.times_of(self.frame.inside(keys))
 
     def times_of(self, keys: Array) -> "np.ma.MaskedArray[Any, Any]":

@@ -1,6 +1,5 @@
 """The union-find sweep: every merge of a grid whose cells appear in order of their keys."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +10,9 @@ from gridfate._engine.critical import Critical, Survey
 from gridfate._engine.frame import Frame
 from gridfate._engine.seams import crossings
 from gridfate._engine.sorting import gather, sort, stable_order
-from gridfate._kernels import basins, forest, jit, merges, seams
+from gridfate._kernels import basins, forest, jit, seams
 from gridfate._kernels.merges import Links
 from gridfate.grid import Array
-
-Weigh = Callable[[Array], Array]  # From framed cells to their weights, as float64.
 
 STRIP_ROWS = (
     128  # In thinner strips, too many basins are shared. A volume's have half as many planes.
@@ -29,21 +26,11 @@ class Curve(NamedTuple):
     counts: Array
 
 
-class Merges(NamedTuple):
-    """For each merge: its framed cell, the whole piece, and the number and sizes of its parts."""
-
-    neck: Array
-    size: Array
-    parts: Array
-    largest: Array
-    second: Array
-
-
 class Sweep:
     """A framed grid of keys, reduced to its basins and the links that merge them.
 
-    Basins are numbered from 1. The links form a minimum spanning forest of the basins, so each
-    one is a merge.
+    Basins are numbered from 1, so there is one fewer than `nodes`. `births` has their first keys.
+    `forest` is a minimum spanning forest of them, in parts, so each of its links is a merge.
     """
 
     def __init__(
@@ -61,20 +48,20 @@ class Sweep:
         strips = runtime.row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
         found = runtime.in_parallel("finding necks", survey.of_strip, strips)
         minima = np.concatenate([strip.minima for strip in found])
-        self._nodes = len(minima) + 1
-        self._basin[minima] = np.arange(1, self._nodes, dtype=frame.index)
-        self._births = gather(key, minima)
+        self.nodes = len(minima) + 1
+        self._basin[minima] = np.arange(1, self.nodes, dtype=frame.index)
+        self.births = gather(key, minima)
         if traced:
             _ = self.basin
-        self._forest = self._span(found)
+        self.forest = self._span(found)
         if frame.wrap:
-            self._looped, self._turns = self._with_seams(_joined(self._forest))
-            self._forest = [self._spanning(self._looped)]
+            self._looped, self._turns = self._with_seams(joined(self.forest))
+            self.forest = [self._spanning(self._looped)]
 
     def _span(self, found: list[Critical]) -> list[Links]:
         """Find the spanning forest: within each strip first, then between the strips."""
         first_basins = np.cumsum([1, *(len(strip.minima) for strip in found)]).tolist()
-        shared = np.zeros(self._nodes, np.bool_)
+        shared = np.zeros(self.nodes, np.bool_)
         parent = self.singletons()
 
         def link(strip: int) -> Links:
@@ -100,7 +87,7 @@ class Sweep:
         verdicts = runtime.in_parallel("merging", choose, strips, light=light)
         undecided = [np.flatnonzero(verdict == forest.UNDECIDED) for verdict in verdicts]
         shared[:] = False
-        late = choose(_joined([_taken(*pair) for pair in zip(strips, undecided, strict=True)]))
+        late = choose(joined([_taken(*pair) for pair in zip(strips, undecided, strict=True)]))
         late_verdicts = np.split(late, np.cumsum([len(which) for which in undecided]))
 
         def needed(strip: int) -> Links:
@@ -115,7 +102,7 @@ class Sweep:
         keys = self.key[here], self.key[there]
         later = np.where(np.where(keys[0] == keys[1], here > there, keys[0] > keys[1]), here, there)
         across = Links(np.maximum(*keys), later, self.basins_of(here), self.basins_of(there))
-        links = _joined([across, forest])
+        links = joined([across, forest])
         order = stable_order(links.cell)
         order = order[stable_order(gather(links.key, order))]
         return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]
@@ -123,7 +110,7 @@ class Sweep:
     def _spanning(self, links: Links) -> Links:
         """Those of some links in order that merge."""
         order = np.arange(len(links.key), dtype=self.frame.index)
-        state = np.zeros(self._nodes, np.bool_), self.singletons()
+        state = np.zeros(self.nodes, np.bool_), self.singletons()
         verdict = np.empty(len(order), np.uint8)
         for part in runtime.in_turn("merging", runtime.slices(0, len(order))):
             forest.choose_links(order[part], links.first, links.second, *state, verdict)
@@ -133,7 +120,7 @@ class Sweep:
         """The first key at which a piece winds round a wrapped axis, or that of an absent cell."""
         links, turns = self._looped, self._turns[:, axis].copy()
         jit.expect(3 * len(turns))
-        state = self.singletons(), np.zeros(self._nodes, self.frame.index)
+        state = self.singletons(), np.zeros(self.nodes, self.frame.index)
         for part in runtime.in_turn("winding", runtime.slices(0, len(turns))):
             at = seams.first_winding(links.first[part], links.second[part], turns[part], *state)
             if at >= 0:
@@ -141,15 +128,15 @@ class Sweep:
         return self.absent
 
     def singletons(self) -> Array:
-        return np.arange(self._nodes, dtype=self.frame.index)
+        return np.arange(self.nodes, dtype=self.frame.index)
 
     @lazy
     def links(self) -> Links:
         """The links of the forest, in the order in which they merge."""
-        links = _joined(self._forest)
-        self._forest = [links]  # Each new copy takes the place of the last.
+        links = joined(self.forest)
+        self.forest = [links]  # Each new copy takes the place of the last.
         links = _taken(links, stable_order(links.key))
-        self._forest = [_part(links, part) for part in runtime.slices(0, len(links.key))]
+        self.forest = [part_of(links, part) for part in runtime.slices(0, len(links.key))]
         return links
 
     @lazy
@@ -177,85 +164,24 @@ class Sweep:
 
     def curve(self) -> Curve:
         """Count pieces of any size, which needs no pass over the cells."""
-        deaths = np.concatenate([links.key for links in self._forest])
-        return self._count(sort(self._births)[0], sort(deaths)[0])
+        deaths = np.concatenate([links.key for links in self.forest])
+        return self.count(sort(self.births)[0], sort(deaths)[0])
 
-    def _count(self, births: Array, deaths: Array) -> Curve:
+    def count(self, births: Array, deaths: Array) -> Curve:
+        """From the sorted keys at which pieces begin, and those at which two become one."""
         keys = np.empty(len(births) + len(deaths), self.key.dtype)
         counts = np.empty(len(keys), self.frame.index)
         changes = forest.count_changes(births, deaths, keys, counts)
         return Curve(keys[:changes], counts[:changes])
 
-    def replay(self, min_size: int, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
-        """List the merges between pieces of `min_size` cells or more. Past 1, count those too.
-
-        With `weigh`, a merge's size, largest and second are sums of the cells' weights.
-        """
-        jit.expect(2 * self.frame.size)
-        links = self.links
-        keys, order = sort(self.key, below=self.absent)
-        weighed = 0 if weigh is None else self._nodes
-        around = self.frame.neighbours(self.connectivity), self.frame.seams
-        terrain = merges.Terrain(self.key, self.basin, *around)
-        pieces, record = self._new_pieces(weighed), self._new_record(weighed)
-        bounds = np.append(np.unique(keys[:: runtime.SLICE]), self.absent)
-        cell_cuts, link_cuts = keys.searchsorted(bounds), links.key.searchsorted(bounds)
-        for run in runtime.in_turn("measuring pieces", range(len(bounds) - 1)):
-            part = slice(cell_cuts[run], cell_cuts[run + 1])
-            weights = np.zeros(0) if weigh is None else weigh(order[part])
-            some_cells = merges.Cells(
-                keys[part], order[part], gather(self.basin, order[part]), weights
-            )
-            some_links = _part(links, slice(link_cuts[run], link_cuts[run + 1]))
-            merges.replay(some_cells, some_links, terrain, pieces, record, min_size)
-
-        found, births, deaths = record.totals
-        curve = (
-            self._count(record.births[:births], record.deaths[:deaths]) if min_size > 1 else None
-        )
-        sizes = record.size[:found], record.largest[:found], record.second[:found]
-        size, largest, second = record.weights[: 3 * found].reshape(-1, 3).T if weighed else sizes
-        return curve, Merges(record.neck[:found], size, record.parts[:found], largest, second)
-
-    def _new_pieces(self, weighed: int) -> merges.Pieces:
-        # The columns of one array, so that all of a basin's state costs one cache miss.
-        column = iter(np.zeros((self._nodes, 8), self.frame.index).T)
-        pieces = merges.Pieces(
-            parent=next(column),
-            before=next(column),
-            size=next(column),
-            parts=next(column),
-            largest=next(column),
-            second=next(column),
-            neck=next(column),
-            search=next(column),
-            weight=np.zeros(weighed),
-        )
-        pieces.parent[:] = pieces.before[:] = self.singletons()
-        return pieces
-
-    def _new_record(self, weighed: int) -> merges.Record:
-        births, deaths = np.empty((2, self._nodes), self.key.dtype)
-        neck, size, parts, largest, second = np.empty((5, len(self.links.key)), self.frame.index)
-        return merges.Record(
-            totals=np.zeros(3, np.int64),
-            births=births,
-            deaths=deaths,
-            neck=neck,
-            size=size,
-            parts=parts,
-            largest=largest,
-            second=second,
-            weights=np.empty(3 * weighed),
-        )
-
     def labels(self, limit: int) -> Array:
         """Number the pieces formed by the cells with keys up to `limit`, in a framed array."""
         jit.expect(self.frame.size)
-        parent, number = self.singletons(), np.zeros(self._nodes, self.frame.index)
-        for links in runtime.in_turn("labelling", self._forest):
-            formed = links.key <= limit
-            forest.join(links.first[formed], links.second[formed], parent)
+        parent, number = self.singletons(), np.zeros(self.nodes, self.frame.index)
+        for links in runtime.in_turn("labelling", self.forest):
+            forest.join_up_to(
+                self.key.dtype.type(limit), links.key, links.first, links.second, parent
+            )
         labels, pieces = runtime.zeros(self.frame.size, self.frame.index), 0
         for part in runtime.in_turn("labelling", runtime.slices(*self.frame.span())):
             pieces = forest.number_pieces(
@@ -266,30 +192,16 @@ class Sweep:
     @lazy
     def tree(self) -> Array:
         """The node above each basin, and then above each link."""
-        return merge_tree(self.links.first, self.links.second, self._nodes)
-
-    def joining_keys(self, sources: Array, targets: Array | slice) -> Array:
-        """For each target cell, the first key at which it shares a piece with a source cell."""
-        # A cell is joined to its basin's minimum from the moment it appears, so what counts is
-        # when a source first appears in the tree below each node, and when that node forms.
-        formed = np.concatenate([[self.absent], self._births, self.links.key])
-        earliest = np.full(len(formed), self.absent)
-        np.minimum.at(earliest, self.basins_of(sources), self.key[sources])
-        forest.pass_up(self.tree, np.zeros_like(self.tree), earliest)
-        joined = np.maximum(earliest, formed)
-        forest.pass_down(self.tree, joined)
-        keys = gather(joined, self.basin if isinstance(targets, slice) else self.basins_of(targets))
-        np.maximum(keys, self.key[targets], out=keys)
-        return keys
+        return merge_tree(self.links.first, self.links.second, self.nodes)
 
 
 def merge_tree(first: Array, second: Array, leaves: int) -> Array:
     """The node above each node: the leaves, then one for each link. A root is above itself."""
     jit.expect(2 * len(first))
-    parent = np.arange(leaves + len(first), dtype=first.dtype)
-    above = parent.copy()
+    above = np.arange(leaves + len(first), dtype=first.dtype)
+    parent, top = above[:leaves].copy(), above[:leaves].copy()
     for part in runtime.in_turn("merging", runtime.slices(0, len(first))):
-        forest.build_tree(part.start, part.stop, first, second, parent, above)
+        forest.build_tree(part.start, part.stop, first, second, parent, top, above)
     return above
 
 
@@ -297,9 +209,9 @@ def _taken(links: Links, which: Array) -> Links:
     return Links(*(gather(column, which) for column in links))
 
 
-def _part(links: Links, part: slice) -> Links:
+def part_of(links: Links, part: slice) -> Links:
     return Links(*(column[part] for column in links))
 
 
-def _joined(strips: list[Links]) -> Links:
+def joined(strips: list[Links]) -> Links:
     return Links(*map(np.concatenate, zip(*strips, strict=True)))

@@ -6,6 +6,7 @@ from gridfate import runtime
 from gridfate._base.result import frozen, lazy
 from gridfate._engine.clock import LEVELS
 from gridfate._engine.frame import Frame
+from gridfate._engine.joining import joining_keys
 from gridfate._engine.scale import Scale
 from gridfate._engine.sweep import Sweep
 from gridfate._engine.walks import rim_of
@@ -41,7 +42,7 @@ class Terrain:
     @lazy
     def level(self) -> Array:
         ways_out = np.concatenate([self.rim, self.outlets], dtype=self.frame.index)
-        return Sweep(self.key, self.frame, 8, traced=True).joining_keys(ways_out, slice(None))
+        return joining_keys(Sweep(self.key, self.frame, 8, traced=True), ways_out)
 
     def heights(self, keys: Array) -> Array:
         """Keys in the heights' own type. Those of nodata give any value."""

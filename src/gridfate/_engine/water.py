@@ -9,6 +9,7 @@ from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._engine.clock import LEVELS
 from gridfate._engine.frame import Frame
+from gridfate._engine.joining import joining_keys
 from gridfate._engine.necks import Necks
 from gridfate._engine.pieces import Cells, PieceSolver
 from gridfate._engine.scale import Scale
@@ -57,7 +58,7 @@ class Water:
         else:
             # A sweep that is not kept: only spill points would need it again.
             sweep = Sweep(ground, frame, surface.connectivity)
-            keys = sweep.joining_keys(frame.framed(self.sea), slice(None))
+            keys = joining_keys(sweep, frame.framed(self.sea))
 
         def turn(part: slice) -> None:
             if shrinking:  # What the water never reaches is then always there.

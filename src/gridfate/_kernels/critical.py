@@ -75,10 +75,14 @@ def list_in_volume(
     cells: CellIds,
 ) -> int:
     """As `list_in_plane`. It notes each cell's first lead, and leaves those listed in `bits`."""
-    found = 0
     for at in range(len(bits)):
         leads = table[unsigned(bits[at] & (1 << TABLED) - 1)] | bits[at] >> TABLED << TABLED
-        way[at] = lowest_bit(leads | 1 << 31)
+        bits[at] = 1 if key[at] == absent else leads
+    for at in range(len(bits)):
+        way[at] = lowest_bit(bits[at] | 1 << 31)
+    found = 0
+    for at in range(len(bits)):  # On its own, so that no store waits for the table.
+        leads = bits[at]
         cells[unsigned(found)], bits[unsigned(found)] = start + at, leads
-        found += (key[at] != absent) & ((leads == 0) | (leads & leads - 1 != 0))
+        found += (leads == 0) | (leads & leads - 1 != 0)
     return found

@@ -9,7 +9,7 @@ from gridfate._kernels.buffers import (
     NodeIds,
     Positions,
 )
-from gridfate._kernels.hints import unsigned
+from gridfate._kernels.hints import prefetch, unsigned
 from gridfate._kernels.jit import helper, kernel
 
 REDUNDANT, NEEDED, UNDECIDED = range(3)
@@ -40,7 +40,15 @@ def choose_links(
     A set with no `shared` node has all its links here, so the first to leave it is needed. Shared
     nodes stay roots, and therefore no strip writes to what another reads.
     """
-    for link in order:
+    for at in range(len(order)):
+        link, near, far = (
+            order[at],
+            order[min(at + 8, len(order) - 1)],
+            order[min(at + 16, len(order) - 1)],
+        )
+        for ends in (first, second):
+            prefetch(ends, far)
+            prefetch(parent, ends[unsigned(near)])
         one, other = find(parent, first[link]), find(parent, second[link])
         one, other = min(one, other), max(one, other)
         if one == other:
@@ -74,14 +82,29 @@ def count_changes(births: Keys, deaths: Keys, keys: Keys, counts: Counts) -> int
 
 @kernel
 def build_tree(
-    start: int, stop: int, first: NodeIds, second: NodeIds, parent: NodeIds, above: NodeIds
+    start: int,
+    stop: int,
+    first: NodeIds,
+    second: NodeIds,
+    parent: NodeIds,
+    top: NodeIds,
+    above: NodeIds,
 ) -> None:
-    """Give each link a tree node, numbered after the leaves, above the two nodes that it joins."""
-    leaves = len(above) - len(first)
+    """Give each link a tree node, numbered after the leaves, above the two nodes that it joins.
+
+    `parent` unites leaves, and `top` has the highest tree node of each of its sets.
+    """
     for link in range(start, stop):
-        for end in (first[link], second[link]):
-            top = find(parent, end)
-            parent[top] = above[top] = leaves + link
+        near, far = min(link + 8, stop - 1), min(link + 16, stop - 1)
+        for ends in (first, second):
+            prefetch(parent, ends[unsigned(far)])
+            prefetch(parent, parent[unsigned(ends[unsigned(near)])])
+            prefetch(top, parent[unsigned(ends[unsigned(near)])])
+        one, other = find(parent, first[link]), find(parent, second[link])
+        node = above[top[one]] = above[top[other]] = len(parent) + link
+        # The set that grew last is most often the larger, so it keeps its root.
+        root, other = (one, other) if top[one] > top[other] else (other, one)
+        parent[other], top[root] = root, node
 
 
 @kernel
@@ -106,6 +129,16 @@ def join(first: NodeIds, second: NodeIds, parent: NodeIds) -> None:
     for link in range(len(first)):
         one, other = find(parent, first[link]), find(parent, second[link])
         parent[max(one, other)] = min(one, other)
+
+
+@kernel
+def join_up_to(limit: int, key: Keys, first: NodeIds, second: NodeIds, parent: NodeIds) -> int:
+    """`join`, for the links with keys up to a limit. It returns the last node's root."""
+    for link in range(len(first)):
+        if key[link] <= limit:
+            one, other = find(parent, first[link]), find(parent, second[link])
+            parent[max(one, other)] = min(one, other)
+    return find(parent, len(parent) - 1)
 
 
 @kernel
