@@ -16,6 +16,7 @@ COMMANDS = (
     "erode",
     "grow",
     "flood",
+    "shrink",
     "connect",
     "drain",
     "route",

@@ -10,7 +10,7 @@ from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.cli.terminal import printable
 from gridfate.errors import plural, warn
-from gridfate.grid import Array
+from gridfate.grid import AXES, Array
 from gridfate.io.shapes import points
 from gridfate.io.table_files import records
 
@@ -64,15 +64,15 @@ def _first_affected(rows: Array, names: list[str], known: Array) -> list[str]:
         if level in titles:
             words = {np.inf: "never", -np.inf: "always"}
             columns[heading] = [words.get(value, f"{value:.7g}") for value in shown[level]]
-        if f"{cell}_row" in titles:
-            pairs = shown[[f"{cell}_row", f"{cell}_col"]].tolist()
-            columns[cell] = ["" if row is None else f"{row},{col}" for row, col in pairs]
+        if axes := [f"{cell}_{axis}" for axis in AXES if f"{cell}_{axis}" in titles]:
+            found = shown[axes].tolist()
+            columns[cell] = ["" if None in where else ",".join(map(str, where)) for where in found]
     some = "The first places" if len(known) > MOST_LISTED else "Places"
     return summary.tabulate(f"{some} to be affected, with the levels and the cells:", columns)
 
 
-def _shapes(places: io.Places, georef: io.Georef | None) -> Array:
-    """Places that came as cells are points."""
-    if places.shapes is not None:
+def _shapes(places: io.Places, georef: io.Georef | None) -> Array | None:
+    """Places that came as cells are points, unless those are in a volume."""
+    if places.shapes is not None or len(places.shape) == 3:
         return places.shapes
     return points(places.cells, georef)

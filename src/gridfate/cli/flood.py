@@ -1,5 +1,6 @@
 """``gridfate flood``."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -27,6 +28,7 @@ from gridfate.cli.outputs import Layer
 from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
 from gridfate.cli.typed import typed_command
+from gridfate.cli.wrapping import Wrapping
 from gridfate.errors import plural, warn
 from gridfate.grid import Array
 from gridfate.history import LEVELS
@@ -64,6 +66,7 @@ def command(
     reading: Reading,
     given: Options,
     min_size: MinSize,
+    wrap: Wrapping,
     asked: Questions,
     layer: Annotated[str | None, layers("labels", "level", "depth", "critical")],
     answering: Answering,
@@ -75,18 +78,18 @@ def command(
       gridfate flood dem.tif --sea nodata --at 2 --out depth.tif --plot map.png
       gridfate flood dem.tif --sea left --places towns.gpkg --mainland right --report towns.csv
       gridfate flood dem.tif --between 88,241 343,112
-      gridfate flood dem.tif --at 500 --polygons islands.gpkg
+      gridfate flood topography.nc --wrap x --at 0 --polygons continents.gpkg
     """
     _check(given, asked)
     outputs = asked.outputs() | {"--report": given.report}
     inputs = files_among([*asked.places(), *given.sea, *given.mainland, given.listed])
     with running(reading, answering, layer, outputs, inputs) as job:
         main_layer = ("level" if asked.at is None else "depth") if given.sea else "labels"
-        timeline = Timeline(job, asked, LEVELS, layer, main_layer)
+        timeline = Timeline(job, asked, LEVELS, layer, main_layer, wrap)
         raster = timeline.read(appetite.FLOOD, appetite.SEA * bool(given.sea))
         sea, mainland = _find_sea(timeline, given.sea), timeline.place(given.mainland)
         listed = timeline.finder.listed(given.listed) if given.listed else None
-        flood = partial(gf.flood, connectivity=asked.connectivity, min_size=min_size)
+        flood = partial(gf.flood, connectivity=asked.connectivity, min_size=min_size, wrap=timeline.wrap)
         result = flood(raster, sea=sea, track=given.track or "land")
 
         _report_water(job, result, given, asked.at, mainland)
@@ -154,7 +157,8 @@ def _report_water(
         return
     area, volume = result.area_at(at), result.volume_at(at)
     job.facts["flooded"] = {"area": area, "volume": volume if np.isfinite(volume) else None}
-    extent = summary.area(area, georef) if georef else plural(round(area), "cell")
+    cell = 1 if georef else math.prod(job.raster.spacing or ())  # A voxel's size, if it has one.
+    extent = summary.area(area, georef) if georef else plural(round(area / cell), "cell")
     where = " outside the sea" * bool(given.sea)
     line = f"At level {at}, water covers {extent}{where}"
     line += f", and holds {summary.volume(volume, georef)}." if np.isfinite(volume) else "."

@@ -1,6 +1,6 @@
 """``gridfate grow``."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import click
@@ -16,6 +16,7 @@ from gridfate.cli.outputs import Layer
 from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
 from gridfate.cli.typed import typed_command
+from gridfate.cli.wrapping import Wrapping
 from gridfate.errors import blaming, plural
 from gridfate.history import YEARS
 from gridfate.io.tables import records
@@ -40,6 +41,7 @@ def command(
     reading: Reading,
     classes: Classes,
     points: Points,
+    wrap: Wrapping,
     asked: Questions,
     layer: Annotated[str | None, layers("arrival-year", "owner", "labels", "critical")],
     answering: Answering,
@@ -54,19 +56,19 @@ def command(
     files = files_among(asked.places())
     with running(reading, answering, layer, asked.outputs(), [classes.walls, *files]) as job:
         if points.wanted:
-            _refuse_raster_options(job, classes, asked)
+            _refuse_raster_options(job, classes, asked, wrap)
             _from_points(job, points, asked)
         elif (asked.locating.columns and not files) or points.cell_size is not None:
             raise click.UsageError("--columns and --cell-size go with --points")
         else:
-            _from_raster(job, classes, asked, layer)
+            _from_raster(Timeline(job, asked, YEARS, layer, "arrival-year", wrap), classes)
 
 
-def _from_raster(job: Job, classes: Classes, asked: Questions, layer: str | None) -> None:
-    timeline = Timeline(job, asked, YEARS, layer, "arrival-year")
-    timeline.read(appetite.GROW, appetite.wall_bytes(classes))
+def _from_raster(timeline: Timeline, classes: Classes) -> None:
+    job, asked = timeline.job, timeline.asked
+    raster = timeline.read(appetite.GROW, appetite.wall_bytes(classes))
     sources, walls = job.cells_and_walls(classes)
-    regions = gf.grow(sources, walls=walls, connectivity=asked.connectivity)
+    regions = gf.grow(replace(raster, values=sources, nodata=None), walls=walls, connectivity=asked.connectivity, wrap=timeline.wrap)
     final = regions.count_at(gf.NEVER)
     if regions.merge_year is not None:
         answer = f"All one piece in year {regions.merge_year}."
@@ -96,8 +98,10 @@ def _from_raster(job: Job, classes: Classes, asked: Questions, layer: str | None
     timeline.answer(regions, account)
 
 
-def _refuse_raster_options(job: Job, classes: Classes, asked: Questions) -> None:
+def _refuse_raster_options(job: Job, classes: Classes, asked: Questions, wrap: tuple[str, ...]) -> None:
     given = {
+        "--wrap": wrap,
+        "--volume": job.reading.volume,
         "--band": job.reading.band,
         "--select": classes.select,
         "--wall-values": classes.wall_values,
@@ -111,7 +115,7 @@ def _refuse_raster_options(job: Job, classes: Classes, asked: Questions) -> None
         "--out": job.answering.out,
         "--animate": asked.animate,
         "--nodata": job.reading.nodata != "declared",
-        "--connectivity 8": asked.connectivity == 8,
+        f"--connectivity {asked.connectivity}": asked.connectivity not in (None, 4),
     }
     for flag, value in given.items():
         if value:

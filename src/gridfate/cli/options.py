@@ -21,7 +21,7 @@ def parse_number(text: str) -> float:
         return float(text)
 
 
-def _parsed(parse: Callable[[str], Any], expected: str) -> Callable[..., Any]:
+def parsed(parse: Callable[[str], Any], expected: str) -> Callable[..., Any]:
     def callback(_: click.Context, __: click.Parameter, text: str | None) -> Any:
         try:
             return None if text is None else parse(text)
@@ -37,9 +37,14 @@ def _nodata(text: str) -> float | str | None:
     return text if len(text) == 1 and not text.isdigit() else parse_number(text)
 
 
-def _classes(flag: str, description: str) -> Option:
-    parse = _parsed(lambda text: [*map(parse_number, text.split(","))], "values such as 23,24,25")
+def classes(flag: str, description: str) -> Option:
+    parse = parsed(lambda text: [*map(parse_number, text.split(","))], "values such as 23,24,25")
     return Option([flag], metavar="V,V", callback=parse, help=description)
+
+
+def number(flag: str, metavar: str, description: str) -> Option:
+    parse = parsed(parse_number, "a number")
+    return Option([flag], metavar=metavar, callback=parse, help=description)
 
 
 def file(flag: str, description: str) -> Option:
@@ -99,7 +104,7 @@ class Reading:
             ["--nodata"],
             metavar="V",
             default="declared",
-            callback=_parsed(_nodata, "a number or 'none'"),
+            callback=parsed(_nodata, "a number or 'none'"),
             help="Replace the file's nodata value; 'none' drops it.",
         ),
     ]
@@ -118,10 +123,10 @@ class Classes:
     """Which cells take part, and which are walls."""
 
     select: Annotated[
-        list[float] | None, _classes("--select", "Take these classes as the solid or source cells.")
+        list[float] | None, classes("--select", "Take these classes as the solid or source cells.")
     ]
     wall_values: Annotated[
-        list[float] | None, _classes("--wall-values", "Take these classes as walls.")
+        list[float] | None, classes("--wall-values", "Take these classes as walls.")
     ]
     walls: Annotated[str | None, file("--walls", "A raster whose non-zero cells are walls.")]
 
@@ -134,8 +139,8 @@ class Questions:
         int | None,
         Option(
             ["--connectivity"],
-            type=click.Choice([4, 8]),
-            help="Join by sides (4) or corners too (8).",
+            type=click.Choice([4, 8, 6, 18, 26]),
+            help="Join by sides (4) or corners too (8). In a volume: 6, 18 or 26.",
         ),
     ]
     between: Annotated[
@@ -145,22 +150,14 @@ class Questions:
             nargs=2,
             metavar="A B",
             help="When and where two places part or join. A place is ROW,COL, a file, top, "
-            "bottom, left, right, edges or nodata.",
+            "bottom, left, right, edges or nodata; in a volume, PLANE,ROW,COL, front or back too.",
         ),
     ]
     origin: Annotated[
         tuple[str, ...], places("--from", "The same, from a place to every cell.", "origin")
     ]
     locating: Locating
-    at: Annotated[
-        float | None,
-        Option(
-            ["--at"],
-            metavar="T",
-            callback=_parsed(parse_number, "a number"),
-            help="A year or level.",
-        ),
-    ]
+    at: Annotated[float | None, number("--at", "T", "A year, level or radius.")]
     events: Annotated[str | None, file("--events", f"Write every split or merge: {TABLES}.")]
     polygons: Annotated[str | None, file("--polygons", f"Write the pieces --at a time: {TABLES}.")]
     curve: Annotated[str | None, file("--curve", "Write the count, and more, over time: .csv.")]

@@ -14,9 +14,9 @@ from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.options import Locating, parse_number
 from gridfate.errors import blaming
-from gridfate.grid import Cell, as_cell
+from gridfate.grid import Cell, as_cell, in_words
 from gridfate.io.places import split_layer
-from gridfate.landmarks import EDGES, NAMES, Land
+from gridfate.landmarks import EDGES, FACES, NAMES, Land
 
 _NUMBERS = re.compile(r"[-+\d\s.,eE]*")
 
@@ -36,15 +36,15 @@ def files_among(texts: Iterable[str | None]) -> list[str]:
 class Finder:
     """Finds places on one raster."""
 
-    def __init__(self, raster: io.Raster, given: Locating, connectivity: int | None = None) -> None:
+    def __init__(self, raster: io.Raster, given: Locating, connectivity: int | None = None, wrap: tuple[int, ...] = ()) -> None:
         if given.xy and given.lonlat:
             raise click.UsageError("places are either --xy or --lonlat")
-        self.raster, self.given, self.connectivity = raster, given, connectivity or 4
-        self.shape = self.raster.values.shape[0], self.raster.values.shape[1]
+        self.raster, self.given, self.connectivity = raster, given, connectivity
+        self.shape, self.wrap = raster.values.shape, wrap
 
     @cached_property
     def land(self) -> Land:
-        return Land.of_raster(self.raster, self.connectivity)
+        return Land.of_raster(self.raster, self.connectivity, self.wrap)
 
     def listed(self, text: str) -> io.Places:
         """The places of a file, each with its name. Anything else is one place."""
@@ -74,9 +74,9 @@ class Finder:
             place = self.listed(text)
             place = place | place
         else:
-            row, col = self.cell(text, with_nodata)
-            place = io.Places.of_block([range(row, row + 1), range(col, col + 1)], self.shape)
-            if with_nodata and self._is_nodata(row, col):
+            cell = self.cell(text, with_nodata)
+            place = io.Places.of_block([range(at, at + 1) for at in cell], self.shape)
+            if with_nodata and self._is_nodata(cell):
                 return io.Places.of_mask(self.land.nodata_joined_to(place))
             return place
         if not place.sizes.any():
@@ -90,32 +90,35 @@ class Finder:
         georef, lonlat = self.raster.georef, self.given.lonlat
         on_map = self.given.xy or lonlat
         try:
-            first, second = map(parse_number if on_map else int, text.split(","))
+            numbers = [*map(parse_number if on_map else int, text.split(","))]
         except ValueError:
-            form = "ROW,COL in whole numbers, X,Y with --xy"
+            numbers = []
+        if len(numbers) != (2 if on_map else len(self.shape)):
+            form = "PLANE,ROW,COL" if len(self.shape) == 3 else "ROW,COL in whole numbers, X,Y with --xy"
             form = ("LON,LAT" if lonlat else "X,Y") if on_map else form
+            names = (name for name in NAMES if len(self.shape) == 3 or name not in FACES)
             raise click.UsageError(
-                f"the place {text!r} should be {form}, a file, or one of {', '.join(NAMES)}"
-            ) from None
+                f"the place {text!r} should be {form}, a file, or one of {', '.join(names)}"
+            )
         if on_map and georef is None:
             flag = "--lonlat" if lonlat else "--xy"
             raise gf.InputError(f"{flag} needs a file with map coordinates, and this one has none")
         with blaming(f"place {text}"):
-            if georef and lonlat:
-                first, second = map(float, georef.from_lonlat(first, second))
-            found = (
-                _on_map(first, second, georef, self.shape) if georef and on_map else (first, second)
-            )
-            row, col = as_cell(found, self.shape)
-            if not with_nodata and self._is_nodata(row, col):
-                raise gf.InputError(f"row {row}, column {col} is nodata")
-        return row, col
+            if georef and on_map:
+                x, y = map(float, georef.from_lonlat(*numbers)) if lonlat else numbers
+                numbers = [*_on_map(x, y, georef, self.shape)]
+            cell = as_cell(numbers, self.shape)
+            if not with_nodata and self._is_nodata(cell):
+                raise gf.InputError(f"{in_words(cell)} is nodata")
+        return cell
 
-    def _is_nodata(self, row: int, col: int) -> bool:
-        return np.ma.is_masked(self.raster.window(slice(row, row + 1), slice(col, col + 1)))
+    def _is_nodata(self, cell: Cell) -> bool:
+        *plane, row, col = cell
+        window = self.raster.window(slice(row, row + 1), slice(col, col + 1))
+        return np.ma.is_masked(window[(*plane, 0, 0)])
 
 
-def _on_map(x: float, y: float, georef: io.Georef, shape: tuple[int, int]) -> Cell:
+def _on_map(x: float, y: float, georef: io.Georef, shape: tuple[int, ...]) -> Cell:
     row, col = georef.cell(x, y)
     if not (0 <= row < shape[0] and 0 <= col < shape[1]):
         xs, ys = georef.xy(

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridfate import io
 from gridfate.errors import plural
-from gridfate.grid import Array, Mask
+from gridfate.grid import AXES, Array, Mask
 
 MAIN_ROWS = 5
 SINGULAR = {"are": "is", "have": "has"} | {
@@ -57,7 +57,8 @@ def agreeing(count: int, plural_words: str) -> str:
 
 
 def place_columns(rows: Array, georef: io.Georef | None) -> dict[str, list[str]]:
-    columns = {"row,col": [f"{row},{col}" for row, col in rows[["row", "col"]].tolist()]}
+    axes = [axis for axis in AXES if axis in (rows.dtype.names or ())]
+    columns = {",".join(axes): [",".join(map(str, cell)) for cell in rows[axes].tolist()]}
     if georef:
         points = [point(x, y, georef) for x, y in rows[["x", "y"]].tolist()]
         columns[point_axes(georef)] = points

@@ -1,4 +1,4 @@
-"""The report and the outputs that erode, grow and flood share."""
+"""The report and the outputs that all histories share."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -15,15 +15,18 @@ from gridfate.cli.job import Job
 from gridfate.cli.options import Questions
 from gridfate.cli.outputs import Layer
 from gridfate.cli.places import Finder
+from gridfate.cli.wrapping import wrap_note, wrapped_axes
 from gridfate.errors import plural
-from gridfate.grid import Array, Mask, cast
-from gridfate.history import Clock
+from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast
+from gridfate.history import RADII, Clock
 from gridfate.io.tables import LazyTable, event_rows, finite, records
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 AT_A_TIME = ("labels", "heights", "depth")  # The layers that need --at.
+THROUGH = {4: "sides", 8: "sides and corners"}
+THROUGH |= {6: "faces", 18: "faces and edges", 26: "faces, edges and corners"}
 
 
 class Account(NamedTuple):
@@ -40,6 +43,7 @@ class Account(NamedTuple):
     plot: Callable[..., "Figure"] | None = None
     outlined: tuple[str, Callable[[float], Array]] | None = None  # What --polygons has, by labels.
     animate_until: float | None = None
+    parting: Callable[[Any], str] | None = None  # More on a critical time, after its neck.
     sources: Mask | None = None  # The cells that pieces have grown from.
 
 
@@ -47,9 +51,14 @@ class Timeline:
     """Checks the questions before the work starts, and answers them after it."""
 
     def __init__(
-        self, job: Job, asked: Questions, clock: Clock, layer: str | None, main_layer: str
+        self, job: Job, asked: Questions, clock: Clock, layer: str | None, main_layer: str, wrap: Sequence[str] = ()
     ) -> None:
         self.job, self.asked, self.clock = job, asked, clock
+        self._wrapped, self.wrap = wrap, wrapped_axes(wrap, job.reading.volume)
+        self.unit: str | None = None  # Of times.
+        as_connectivity(asked.connectivity, 2 + job.reading.volume)
+        if asked.polygons and job.reading.volume:
+            raise click.UsageError("--polygons is not for volumes: write --layer labels")
         at_picks_layer = asked.at is not None and main_layer in AT_A_TIME
         self.layer = layer or ("critical" if asked.origin and not at_picks_layer else main_layer)
         if job.answering.out and self.layer in AT_A_TIME and asked.at is None:
@@ -65,7 +74,7 @@ class Timeline:
         """`extra` is the bytes a cell that the command's own options take."""
         asked, work = self.asked, work._replace(plain=work.plain + extra)
         raster = self.job.read(partial(history_bytes, work, asked))
-        self.finder = Finder(raster, asked.locating, asked.connectivity)
+        self.finder = Finder(raster, asked.locating, asked.connectivity, self.wrap)
         self.between = [self.finder.united([text]).named(text) for text in asked.between or ()]
         self.origin = self.place(asked.origin)
         return raster
@@ -73,6 +82,13 @@ class Timeline:
     def place(self, texts: Sequence[str]) -> io.Places | None:
         """What a repeated option unites, named as it was typed."""
         return self.finder.united(texts).named(" and ".join(texts)) if texts else None
+
+    def figure(self, time: Any) -> str:
+        """A time in a few digits, with its unit."""
+        return f"{time:,.6g} {self.unit or ''}".rstrip()
+
+    def _when(self, time: Any) -> str:
+        return f"{self.clock.when(time)} {self.unit or ''}".rstrip()
 
     def layer_at(
         self, name: str, make: Callable[[float], Array], nodata: int | None = None
@@ -88,20 +104,22 @@ class Timeline:
         job.facts |= account.facts | {"shape": result.shape, "connectivity": result.connectivity}
         layers = {"labels": lambda: self.layer_at("labels", result.labels_at, 0), **account.layers}
         if asked.between:
-            self._answer_between(result, asked.between, account.never)
+            self._answer_between(result, asked.between, account)
         if self.origin is not None:
             critical, [origin] = result.critical_times(self.origin), self.origin.names
             self._answer_from(result, critical)
             layers["critical"] = lambda: Layer(f"critical times from {origin}", critical)
         if asked.at is not None:
             job.facts["count_at"] = count = result.count_at(asked.at)
-            job.lines.append(f"{plural(count, 'piece')} {self.clock.when(asked.at)}.")
+            job.lines.append(f"{plural(count, 'piece')} {self._when(asked.at)}.")
         job.lines += account.lines
+        self._answer_winding(result)
 
         events = event_rows(result, georef)
         self._list_main_events(result, events, account)
-        through = "sides" if result.connectivity == 4 else "sides and corners"
+        through = THROUGH[result.connectivity]
         job.assumed.insert(0, f"cells join through {through} (connectivity {result.connectivity})")
+        job.assumed += wrap_note(self._wrapped)
         if result.min_size > 1:
             job.assumed.append(f"pieces under {result.min_size:,} cells are ignored")
         job.note_nodata(int(np.ma.count_masked(job.raster.values)), account.nodata)
@@ -133,25 +151,40 @@ class Timeline:
         animate = partial(result.animate, until=account.animate_until, **shown)
         job.write.animation(self.asked.animate, animate)
 
-    def _answer_between(self, result: gf.History, names: tuple[str, str], never: str) -> None:
+    def _answer_between(self, result: gf.History, names: tuple[str, str], account: Account) -> None:
         time, verb = result.critical_time(*self.between), "part" if result.shrinking else "join"
         if time is None:
-            verdict = f"never {verb}: {never}"
+            verdict = f"never {verb}: {account.never}"
         elif result.shrinking and time == self.clock.start:
             verdict = "are never joined: no piece holds both, even at the start"
         else:
-            verdict = f"{verb} {self.clock.when(time)}"
+            verdict = f"{verb} {self._when(time)}"
         sentence = f"{names[0]} and {names[1]} {verdict}."
         self.job.lines.append(sentence)
         self.job.facts |= {"critical_time": time, "critical_note": sentence, "neck": None}
         if cell := result.neck(*self.between):
-            neck, where = {"row": cell[0], "col": cell[1]}, f"row,col {cell[0]},{cell[1]}"
-            self.job.facts["neck"] = neck
+            self.job.facts["neck"] = neck = by_axis(cell)
+            where = f"{','.join(neck)} {','.join(map(str, cell))}"
             if georef := self.job.raster.georef:
                 x, y = map(float, georef.xy(*cell))
                 self.job.facts["neck"] |= {"x": x, "y": y}
                 where += f" ({summary.point_axes(georef)} {summary.point(x, y, georef)})"
             self.job.lines.append(f"The neck is at {where}.")
+            if account.parting:
+                self.job.lines.append(account.parting(time))
+
+    def _answer_winding(self, result: gf.History) -> None:
+        for name, axis in zip(self._wrapped, self.wrap, strict=True):
+            time = result.wrapping_time(axis)
+            self.job.facts.setdefault("wrapping_time", {})[name] = finite(time)
+            if time == self.clock.start if result.shrinking else time is None:
+                line = f"No piece ever winds round {name}."
+            elif time is None:
+                line = f"Some piece always winds round {name}."
+            else:
+                what = "The last piece stops winding" if result.shrinking else "A piece first winds"
+                line = f"{what} round {name} {self._when(time)}."
+            self.job.lines.append(line)
 
     def _answer_from(self, result: gf.History, critical: "np.ma.MaskedArray[Any, Any]") -> None:
         job, at, place = self.job, self.asked.at, " and ".join(self.asked.origin)
@@ -166,7 +199,7 @@ class Timeline:
             verb = "have parted from" if result.shrinking else "are joined to"
         words, job.facts["from"] = summary.extent(cells, job.raster.georef)
         job.facts["from"]["at"] = finite(at)
-        when = "" if at is None else f" {self.clock.when(at)}"
+        when = "" if at is None else f" {self._when(at)}"
         verb = summary.agreeing(job.facts["from"]["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
 
@@ -181,7 +214,8 @@ class Timeline:
         self.job.facts["main_events"] = records(main)
         if not len(main):
             return
-        columns = {self.clock.unit: [str(time) for time in main["time"]]}
+        word = self.figure if self.clock == RADII else str
+        columns = {self.clock.unit: [word(time) for time in main["time"]]}
         columns |= summary.place_columns(main, georef) | {"parts": summary.counted(main["parts"])}
         for name in ("largest", "second"):
             columns[name] = summary.counted(main[name])

@@ -17,6 +17,8 @@ from gridfate.errors import warn
 class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Click keeps the last of a repeated option, and would drop the others in silence."""
+        if "--wrap" in args and "wrap" not in (option.name for option in self.params):
+            raise click.UsageError(f"{self.name} cannot wrap: flood, grow, shrink and drain can")
         given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
         for option, count in given.items():
             if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):

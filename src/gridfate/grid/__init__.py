@@ -31,6 +31,7 @@ from gridfate.grid.cells import (
 )
 
 __all__ = [
+    "AXES",
     "NEVER",
     "SIDES",
     "Array",

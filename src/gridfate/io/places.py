@@ -1,5 +1,6 @@
 """Read named places from any kind of file, and put them on a raster."""
 
+import math
 import os
 import zipfile
 from collections.abc import Sequence
@@ -57,11 +58,12 @@ def read_places(
     Places
         One for each row of the source, those off the map too.
     """
-    (values, _, _), ground = locate(raster, "raster")
-    if np.ndim(values) != 2:
-        raise InputError(f"raster must have 2 dimensions, but its shape is {np.shape(values)}")
-    height, width = np.shape(values)
-    shape = height, width
+    (values, _, _), ground = locate(raster, "raster", volume=True)
+    shape = np.shape(values)
+    if len(shape) == 3:
+        return _in_volume(source, ground, shape)
+    if len(shape) != 2:
+        raise InputError(f"raster must have 2 or 3 dimensions, but its shape is {shape}")
     if columns is not None and (isinstance(columns, str) or len(set(columns)) != 2):
         raise InputError(f"columns must be two different names or numbers, not {columns!r}")
     if is_geo_frame(source):
@@ -91,6 +93,17 @@ def read_places(
         return _listed(read_rows(heading), ground, shape, bool(lonlat), place_crs)
 
 
+def _in_volume(source: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
+    is_file = isinstance(source, str | os.PathLike)
+    if is_geo_frame(source) or (is_file and Path(source).suffix.lower() in VECTOR_SUFFIXES + TEXT_SUFFIXES):
+        raise InputError("places in a volume must be another volume, whose non-zero values they are")
+    if not is_file:
+        return _zones(source, ground, shape)
+    mask = read(source, volume=True)
+    with blaming(source):
+        return _zones(mask, ground, shape)
+
+
 def split_layer(name: str) -> tuple[Path, str | None]:
     """A file, and the layer that is named after it."""
     file, _, layer = name.rpartition(":")
@@ -114,17 +127,18 @@ def _kinds(ground: Ground, lonlat: bool | None, crs: str | None) -> list[str]:
     return list(KINDS)
 
 
-def _zones(raster: Any, ground: Ground, shape: tuple[int, int]) -> Places:
+def _zones(raster: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
     """A place for each non-zero value."""
     values, missing = as_companion(ground.companion(raster, "the mask", shape), "the mask", shape)
-    runs = Runs.of_raster(np.where(without(values != 0, missing), values, values.dtype.type(0)))
+    rows = np.where(without(values != 0, missing), values, values.dtype.type(0)).reshape(math.prod(shape[:-1]), shape[-1])
+    runs = Runs.of_raster(rows)
     zones, owner = np.unique(runs.owner, return_inverse=True)
-    runs = Runs.tidy([runs._replace(owner=owner)], shape)
+    runs = Runs.tidy([runs._replace(owner=owner)], rows.shape)
     return Places(shape, ground.georef, runs, np.full(len(zones), "", object), {"id": zones})
 
 
 def _listed(
-    listed: Listed, ground: Ground, shape: tuple[int, int], lonlat: bool, crs: str | None
+    listed: Listed, ground: Ground, shape: tuple[int, ...], lonlat: bool, crs: str | None
 ) -> Places:
     kind, positions, columns = listed
     if kind == "cells":
