@@ -205,6 +205,39 @@ def test_a_place_beside_a_far_larger_river(valley, run, ask):
     assert "drains 1,189" in run("drain", "d8.tif", "--chunks", 8, "--catchment", "25,18").stderr
 
 
+@pytest.mark.parametrize("flag", ["--catchment", "--gauges"])
+def test_a_radius_that_falls_short_of_the_river(valley, run, flag):
+    assert "a larger --snap than 100." in run("route", valley, flag, "25,18", "--snap", 100).stderr
+
+
+def test_an_expected_area_keeps_a_gauge_beside_a_river_in_peace(valley, run):
+    Path("creek.csv").write_text("row,col,km2\n25,18,0.19\n")
+    result = run("route", valley, "--gauges", "creek.csv", "--snap", 300, "--area-column", "km2")
+    assert "25,18    0 m" in result.stdout
+    assert "warning" not in result.stderr
+
+
+def test_gauges_that_snap_to_one_cell_are_told(valley, run, ask):
+    Path("pair.csv").write_text("row,col\n25,19\n9,20\n25,21\n")
+    options = "route", valley, "--gauges", "pair.csv", "--snap", 100
+    notes = [gauge["note"] for gauge in ask(*options)["gauges"]]
+    assert notes == ["shares its cell", "", "shares its cell"]
+    assert "2 gauges on the same cell as another." in run(*options).stdout
+
+
+def test_a_catchment_that_the_map_cuts_off(command, valley, run):
+    assert "That catchment reaches the border" in run("route", valley, "--catchment", "9,20").stdout
+    assert "reaches the border" not in run(*command, "--catchment", "3,4").stdout
+
+
+def test_lengths_and_areas_may_have_units(valley, ask):
+    options = "route", valley, "--catchment", "25,18"
+    typed = ask(*options, "--snap", "0.2km", "--stream-area", "20ha")
+    assert typed == ask(*options, "--snap", 200, "--stream-area", 0.2)
+    assert typed["streams"] == ask(*options, "--stream-cells", 20)["streams"]
+    assert typed["catchment"]["moved"] == 200
+
+
 def test_the_catchment_of_several_places(valley, ask):
     assert (
         ask("route", valley, "--catchment", "5,3", "--catchment", "6,4")["catchment"]["cells"] == 9
@@ -240,14 +273,15 @@ def test_sizes_that_are_not_known_to_be_metres(run, ask):
     ("options", "words"),
     [
         ("--snap 5", "--snap needs --gauges or --catchment"),
-        ("--snap nan --gauges gauges.csv", "expected a positive number, not nan"),
+        ("--snap nan --gauges gauges.csv", "expected a number from 0"),
         ("--snap 5 --catchment 1,1 --catchment 2,2", "for more, use --gauges"),
         ("--catchments c.csv", "--catchments needs --gauges"),
         ("--report c.csv", "--report needs --gauges"),
         ("--layer gauges --out o.tif", "--layer gauges needs --gauges"),
         ("--layer order --out o.tif", "--layer order needs --stream-area or --stream-cells"),
         ("--streams s.csv", "--streams needs --stream-area"),
-        ("--stream-area 0", "expected a positive number"),
+        ("--stream-area 0", "must be more than 0"),
+        ("--stream-area 5km", "one of m2, ha, km2"),
         ("--stream-area 1 --stream-cells 1", "either at --stream-area or at --stream-cells"),
         ("--spacing 1,2,3", "HEIGHT,WIDTH"),
         ("--gauges gauges.csv --area-column area_km2", "--area-column needs --snap"),

@@ -59,7 +59,7 @@ def route_bytes(extra: float, dtype: np.dtype[Any], _: io.Georef | None) -> floa
 def river_bytes(asked: RiverOptions, layer: str | None, answering: Answering) -> float:
     """For what `route` and `drain` are both asked."""
     extra = RASTER * bool(answering.out or answering.plot or asked.basins)
-    extra += GAUGES * bool(asked.gauges or asked.snap) + STREAMS * asked.has_streams
+    extra += GAUGES * bool(asked.gauges or asked.catchment) + STREAMS * asked.has_streams
     extra += STREAM_CELL / asked.stream_cells**0.5 if asked.stream_cells else 0
     return extra + REALS * (layer in ("area", "length")) + SLOPES * (layer in ("hand", "distance"))
 

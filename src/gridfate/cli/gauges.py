@@ -16,15 +16,20 @@ MOST_LISTED = 20
 LONGEST_NAME = 30
 NEARBY = 3  # Cells. A river so near, and so many times and cells larger, may be the one meant.
 TIMES_LARGER, CELLS_LARGER = 10, 100
+SHARED = "shares its cell"
 MISFIT = 2  # Beyond this ratio to its expected area, a gauge is on the wrong river.
+CUT_OFF = "the border or nodata, beyond which more land may drain"
 
 
-def larger_river(walks: gf.Drainage, cell: Cell) -> tuple[int, int] | None:
-    """The cells that drain through a cell and through a far larger river beside it, if one is."""
-    top, left = (max(at - NEARBY, 0) for at in cell)
-    flow = np.asarray(walks.accumulation()[top : cell[0] + NEARBY + 1, left : cell[1] + NEARBY + 1])
-    own, most = int(flow[cell[0] - top, cell[1] - left]), int(flow.max())
-    return (own, most) if most >= max(TIMES_LARGER * own, own + CELLS_LARGER) else None
+def larger_river(walks: gf.Drainage, cell: Cell, own: int) -> int | None:
+    """The cells that drain through a river beside a cell, if they are far more than `own`."""
+    rows, cols = (slice(max(at - NEARBY, 0), at + NEARBY + 1) for at in cell)
+    most = int(walks.accumulation()[rows, cols].max())
+    return most if most >= max(TIMES_LARGER * own, own + CELLS_LARGER) else None
+
+
+def snap_advice(radius: float | None) -> str:
+    return "pass --snap" if radius is None else f"pass a larger --snap than {radius:,g}"
 
 
 class GaugeList:
@@ -48,11 +53,7 @@ class GaugeList:
 
     def _areas(self, name: str) -> Array:
         columns = self.places.columns
-        title = (
-            name
-            if name in columns
-            else next((t for t in columns if t.lower() == name.lower()), None)
-        )
+        title = name if name in columns else {t.lower(): t for t in columns}.get(name.lower())
         if title is None:
             held = ", ".join(map(quote, columns)) or "none"
             raise gf.InputError(f"{self.text} has no column {quote(name)}; it has {held}")
@@ -86,10 +87,13 @@ class GaugeList:
             lost = np.flatnonzero(~kept & (self.notes == note))
             warn(f"{self.text}: {plural(len(lost), 'gauge')} left out ({note}): {self._some(lost)}")
         gauges = walks.gauges(cells[kept], radius=radius or 0, areas=self.expected[kept])
-        self._doubt(walks, gauges.table, np.flatnonzero(kept), snapped=radius is not None)
+        self._doubt(walks, gauges.table, np.flatnonzero(kept), radius)
         return Measured(self, gauges, np.flatnonzero(kept), sizes)
 
-    def _doubt(self, walks: gf.Drainage, table: Array, which: Array, snapped: bool) -> None:
+    def _doubt(self, walks: gf.Drainage, table: Array, which: Array, radius: float | None) -> None:
+        cells = table["row"].astype(np.int64) * walks.shape[1] + table["col"]
+        _, same, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        self.notes[which[counts[same] > 1]] = SHARED
         ratios = table["area"] / self.expected[which]
         if len(misfits := which[(ratios > MISFIT) | (ratios < 1 / MISFIT)]):
             self.notes[misfits] = "area differs"
@@ -97,12 +101,19 @@ class GaugeList:
                 f"{self.text}: for {self._some(misfits)}, no river in reach is within a factor of "
                 f"{MISFIT} of the expected area, taken as km²"
             )
-        cells = [] if snapped else table[["row", "col"]].tolist()
-        if beside := [which[at] for at, cell in enumerate(cells) if larger_river(walks, cell)]:
+        # A radius may fall short, as 500 m does of the next cell of 1 km.
+        beside = [
+            at
+            for at, size in zip(which, table["size"].tolist(), strict=True)
+            if radius != 0
+            and np.isnan(self.expected[at])
+            and larger_river(walks, self.places.cells[at], size)
+        ]
+        if beside:
             self.notes[beside] = "beside a larger river"
             warn(
                 f"{self.text}: a far larger river runs within {NEARBY} cells of "
-                f"{self._some(beside)}. To move gauges onto rivers, pass --snap."
+                f"{self._some(beside)}. To move gauges onto rivers, {snap_advice(radius)}."
             )
 
 
@@ -160,8 +171,7 @@ class Measured:
         lines = summary.tabulate(f"Gauges{first}:", columns)
         if cut := np.count_nonzero(~table["complete"]):
             verb = "reaches" if cut == 1 else "reach"
-            lines.append(
-                f"{plural(int(cut), 'catchment')} {verb} the border or nodata, beyond which more "
-                "land may drain."
-            )
+            lines.append(f"{plural(int(cut), 'catchment')} {verb} {CUT_OFF}.")
+        if shared := np.count_nonzero(self.listed.notes == SHARED):
+            lines.append(f"{plural(int(shared), 'gauge')} on the same cell as another.")
         return lines

@@ -10,6 +10,8 @@ from click import Option
 import gridfate as gf
 from gridfate.cli.options import TABLES, Locating, file, places
 from gridfate.cli.places import files_among
+from gridfate.cli.quantities import AREAS, LENGTHS, Quantity, quantity
+from gridfate.cli.sizes import KM2
 
 LAYERS = ("labels", "steps", "accumulation", "catchment", "area", "length", "gauges")
 STREAM_LAYERS = ("order", "distance")
@@ -18,15 +20,6 @@ STREAM_LAYERS = ("order", "distance")
 def encodings(description: str) -> Option:
     names = click.Choice(list(gf.ENCODINGS), case_sensitive=False)
     return Option(["--encoding"], type=names, help=description)
-
-
-def _amount(flag: str, metavar: str, description: str, *, may_be_0: bool = False) -> Option:
-    def check(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
-        if value is not None and not (0 < value < math.inf or (may_be_0 and value == 0)):
-            raise click.BadParameter(f"expected a positive number, not {value:g}")
-        return value
-
-    return Option([flag], type=float, metavar=metavar, callback=check, help=description)
 
 
 def _sides(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, float] | None:
@@ -66,8 +59,8 @@ class RiverOptions:
     gauges: Annotated[str | None, file("--gauges", "Measure what drains to each point of a file.")]
     locating: Locating
     snap: Annotated[
-        float | None,
-        _amount("--snap", "R", "Move each up to R metres, to the largest river.", may_be_0=True),
+        Quantity | None,
+        quantity("--snap", "R", LENGTHS, "Move each to the largest river within R: 500 (m), 2km."),
     ]
     area_column: Annotated[
         str | None,
@@ -78,7 +71,8 @@ class RiverOptions:
     ]
     report: Annotated[str | None, file("--report", "Write the same table, as the snapped points.")]
     stream_area: Annotated[
-        float | None, _amount("--stream-area", "KM2", "Streams begin where this much drains.")
+        Quantity | None,
+        quantity("--stream-area", "KM2", AREAS, "Streams begin where this drains: 5 (km²), 20ha."),
     ]
     stream_cells: Annotated[
         int | None,
@@ -99,17 +93,29 @@ class RiverOptions:
     def has_streams(self) -> bool:
         return bool(self.stream_area or self.stream_cells)
 
+    @property
+    def radius(self) -> float | None:
+        return self.snap.amount if self.snap else None
+
+    @property
+    def min_area(self) -> float | None:
+        """In square metres."""
+        area = self.stream_area
+        return area.amount * (1 if area.has_unit else KM2) if area else None
+
     def check(self, layer: str | None) -> None:
         """Refuse an option that lacks the one that it builds on."""
         if self.stream_area and self.stream_cells:
             raise click.UsageError("streams begin either at --stream-area or at --stream-cells")
+        if self.min_area == 0:
+            raise click.UsageError("--stream-area must be more than 0")
         threshold = "--stream-area or --stream-cells"
         for flag, given, needed, there in (
             ("--layer catchment", layer == "catchment", "--catchment", self.catchment),
             ("--layer gauges", layer == "gauges", "--gauges", self.gauges),
             (f"--layer {layer}", layer in (*STREAM_LAYERS, "hand"), threshold, self.has_streams),
             ("--streams", self.streams, threshold, self.has_streams),
-            ("--snap", self.snap, "--gauges or --catchment", self.gauges or self.catchment),
+            ("--snap", self.radius, "--gauges or --catchment", self.gauges or self.catchment),
             ("--catchments", self.catchments, "--gauges", self.gauges),
             ("--report", self.report, "--gauges", self.gauges),
             ("--area-column", self.area_column, "--gauges", self.gauges),
@@ -121,7 +127,7 @@ class RiverOptions:
     def check_tiled(self, layer: str | None) -> None:
         for flag, given in (
             ("--gauges", self.gauges),
-            ("--snap", self.snap),
+            ("--snap", self.radius),
             ("--stream-area", self.stream_area),
             ("--stream-cells", self.stream_cells),
             ("--basins", self.basins),

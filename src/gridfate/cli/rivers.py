@@ -7,20 +7,19 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
-from gridfate.cli import summary
 from gridfate.cli.basins import report_basins
-from gridfate.cli.gauges import NEARBY, GaugeList, Measured, larger_river
+from gridfate.cli.catchment import Catchment
+from gridfate.cli.gauges import GaugeList, Measured
 from gridfate.cli.job import Job
 from gridfate.cli.outputs import Layer
-from gridfate.cli.places import Finder, is_file
+from gridfate.cli.places import Finder
 from gridfate.cli.river_options import RiverOptions
 from gridfate.cli.sizes import KM2, Sizes
 from gridfate.errors import blaming, plural, warn
-from gridfate.grid import Array, Cell, Mask
+from gridfate.grid import Array
 from gridfate.grid.compass import Compass
 from gridfate.io.memory import check_bytes
 from gridfate.io.tables import records, sink_rows
-from gridfate.landmarks import NAMES
 
 SHAPE_BYTES = 1500  # For each polygon or line, from making it to writing it.
 
@@ -32,42 +31,33 @@ class Rivers:
         self.job, self.asked, self.layer = job, asked, layer
         self.finder = Finder(job.raster, asked.locating, 8)
         self.sizes = Sizes(job.raster.georef, asked.spacing)
-        self.place = self._find_place() if asked.catchment else None
+        self.catchment = Catchment(self.finder, asked) if asked.catchment else None
         self.listed = None
         if asked.gauges:
             self.listed = GaugeList(self.finder, asked.gauges, asked.area_column)
-        self.catchment: Mask | None = None
         self.measured: Measured | None = None
         self.streams: gf.Streams | None = None
         for flag, given in (
             ("--stream-area", asked.stream_area),
             ("--area-column", asked.area_column),
-            ("--snap", asked.snap and self.sizes.known),
+            ("--snap", asked.snap and asked.radius and (self.sizes.known or asked.snap.has_unit)),
             ("--layer area", layer == "area"),
         ):
             if given:
                 self.sizes.need_metres(flag)
                 break
 
-    def _find_place(self) -> Cell | io.Places:
-        first, *others = self.asked.catchment
-        if not (others or is_file(first) or first.lower() in NAMES):
-            return self.finder.cell(first, with_nodata=bool(self.asked.snap))
-        if self.asked.snap:
-            raise gf.InputError("--snap moves a --catchment of one cell: for more, use --gauges")
-        return self.finder.united(self.asked.catchment)
-
     def answer(self, walks: gf.Drainage) -> None:
         """Add to the job's report."""
         job, asked = self.job, self.asked
         with blaming(job.reading.file):
             self.sinks = sink_rows(walks)
-            if self.place is not None:
-                self._measure_catchment(walks, self.place)
+            if self.catchment:
+                self.catchment.report(job, walks, self.sizes)
             if asked.has_streams:
                 self._find_streams(walks)
         if self.listed:
-            self.measured = self.listed.measure(walks, asked.snap, self.sizes)
+            self.measured = self.listed.measure(walks, asked.radius, self.sizes)
             named = zip(self.listed.names, records(self.measured.rows()), strict=True)
             job.facts["gauges"] = [{"name": name, **row} for name, row in named]
         report_basins(job, walks, self.sinks, self.sizes)
@@ -75,48 +65,13 @@ class Rivers:
             job.lines += self.measured.describe()
         job.assumed.insert(0, _bearing(asked.south_up, walks.georef))
 
-    def _measure_catchment(self, walks: gf.Drainage, place: Cell | io.Places) -> None:
-        where, snapped = " and ".join(self.asked.catchment), {}
-        if isinstance(place, tuple) and self.asked.snap:
-            [snapped] = records(
-                walks.gauges(place, radius=self.asked.snap).table[["row", "col", "moved"]]
-            )
-            self.place = place = snapped["row"], snapped["col"]
-            where = (
-                f"cell {place[0]},{place[1]}, {self.sizes.length(snapped['moved'])} from {where}"
-            )
-        elif isinstance(place, tuple) and self.asked.snap is None:
-            self._doubt(walks, place)
-        self.catchment = walks.catchment(place)
-        areas = walks.cell_areas
-        by_row = areas.ndim == 0 or areas.shape[1] == 1  # All but rotated geographic grids.
-        counts = np.asarray(self.catchment.sum(axis=1, keepdims=True) if by_row else self.catchment)
-        cells, area = int(counts.sum()), float((counts * areas).sum())
-        self.job.facts["catchment"] = {
-            "cells": cells,
-            **({"area": area} if self.sizes.known else {}),
-            **snapped,
-        }
-        words = plural(cells, "cell") + (f" ({self.sizes.area(area)})" if self.sizes.known else "")
-        self.job.lines.append(f"{words} {summary.agreeing(cells, 'drain')} through {where}.")
-
-    def _doubt(self, walks: gf.Drainage, cell: Cell) -> None:
-        if flows := larger_river(walks, cell):
-            warn(
-                f"{self.asked.catchment[0]} drains {plural(flows[0], 'cell')}, but a river within "
-                f"{NEARBY} cells of it drains {flows[1]:,}. To move onto that, pass --snap."
-            )
-
     def _find_streams(self, walks: gf.Drainage) -> None:
-        area, cells = self.asked.stream_area, self.asked.stream_cells
-        self.streams = walks.streams(cells, min_area=area and area * KM2)
-        least = f"{area:g} km²" if area else plural(cells or 0, "cell")
-        links = self.streams.links
-        links = links[links["length"] > 0]  # As they are written.
-        length, order = (
-            float(links["length"].sum()),
-            int(self.streams.links["order"].max(initial=0)),
-        )
+        area, cells = self.asked.min_area, self.asked.stream_cells
+        self.streams = walks.streams(cells, min_area=area)
+        least = f"{area / KM2:g} km²" if area else plural(cells or 0, "cell")
+        order = int(self.streams.links["order"].max(initial=0))
+        links = self.streams.links[self.streams.links["length"] > 0]  # As they are written.
+        length = float(links["length"].sum())
         self.job.facts["streams"] = {"link_count": len(links), "length": length, "order": order}
         if not order:
             warn(f"there is no stream: no cell drains {least}")
@@ -153,7 +108,7 @@ class Rivers:
                 streams=streams,
                 gauges=measured.gauges if measured else None,
                 names=measured.names if measured else None,
-                catchment=self.place,
+                catchment=self.catchment.place if self.catchment else None,
             ),
         )
 
@@ -167,8 +122,8 @@ class Rivers:
 
         unit = " in m" * self.sizes.in_metres
         match name:
-            case "catchment" if self.catchment is not None:
-                return Layer(name, self.catchment)
+            case "catchment" if self.catchment:
+                return Layer(name, self.catchment.cells)
             case "steps":
                 return Layer(name, marked(walks.steps), nodata=-1)
             case "area":
