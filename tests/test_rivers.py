@@ -156,6 +156,14 @@ def test_a_catchment_in_the_middle_is_complete():
     assert repr(gauges) == "Gauges(count=3)"
 
 
+def test_tables_and_lists_serve_as_places():
+    walks = gf.drain(["DDL", "RRR"])
+    assert walks.gauges(walks.sinks).table["size"].tolist() == [6]
+    gauges = walks.gauges([(0, 1), (0, 1)], radius=1, areas=[None, 2])
+    assert gauges.table["size"].tolist() == [5, 2]
+    assert walks.catchment([[False, True, False], [True, False, False]]).sum() == 4
+
+
 def test_a_gauge_may_snap_off_nodata():
     walks = gf.drain(["RR...."], nodata=".", spacing=0.1)
     assert walks.gauges((0, 4), radius=0.3).table[["col", "size"]].tolist() == [(1, 2)]

@@ -1,6 +1,5 @@
 """Drainage: walkers follow the arrows."""
 
-import numbers
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -11,20 +10,20 @@ from gridfate._base.georef import Georef
 from gridfate._base.ground import Ground, locate
 from gridfate._base.places import Places
 from gridfate._base.placing import is_geo_frame
-from gridfate._base.result import Gaps, GridResult, frozen, lazy
+from gridfate._base.result import lazy
 from gridfate._base.spacing import Spacing, SpacingLike
 from gridfate._engine.directions import Notation, seal
 from gridfate._engine.doubts import doubt_compass, doubt_encoding
-from gridfate._engine.sinks import KINDS
 from gridfate._engine.solvers import DrainageSolver
 from gridfate._engine.terrain import Terrain
-from gridfate._engine.walks import WalkSolver, repeated
+from gridfate._engine.walks import WalkSolver
+from gridfate.basins import Basins
 from gridfate.encodings import Encoding
 from gridfate.encodings.fitting import two_cell_loops
 from gridfate.errors import InputError
 from gridfate.gauges import Gauges, place_gauges
 from gridfate.grid import Array, Mask, Number, as_cell, as_number, is_dask
-from gridfate.grid.labelled import GridLike, Placed
+from gridfate.grid.labelled import Placed
 from gridfate.landmarks import NAMES, Land, PlaceLike
 from gridfate.streams import Streams
 
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Drainage(GridResult):
+class Drainage(Basins):
     """Where every walk ends, as `drain` returns it. Members are computed on first use.
 
     For a Dask array the rasters are lazy Dask arrays, and the first member that is asked for
@@ -43,105 +42,6 @@ class Drainage(GridResult):
 
     def __init__(self, solver: DrainageSolver, ground: Ground, spacing: Spacing) -> None:
         self._solver, self._ground, self._spacing = solver, ground, spacing
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The grid's rows and columns."""
-        return self._solver.shape
-
-    @lazy
-    def count(self) -> int:
-        """The number of basins, which is the fewest safe cells that catch every walker."""
-        return self._solver.count
-
-    @lazy
-    def sinks(self) -> Array:
-        """A table with one row a basin: ``basin, row, col, kind, loop_length, size``.
-
-        `kind` is ``"loop"``, ``"pit"``, ``"edge"`` or ``"nodata"``. A loop's cell is its first in
-        row-major order, and other kinds have a `loop_length` of 0.
-        """
-        return self._solver.sinks.table()
-
-    @property
-    def sink_counts(self) -> dict[str, int]:
-        """How many sinks there are of each kind."""
-        return self._solver.sinks.counts()
-
-    @property
-    def cell_count(self) -> int:
-        """The cells of all basins, which are those that are not nodata."""
-        return int(self._solver.sinks.sizes.sum(dtype=np.int64))
-
-    def largest_basins(self, count: int, kind: str | None = None) -> Array:
-        """The basins with the most cells, of all or of those with one `kind` of sink.
-
-        Returns
-        -------
-        numpy.ndarray
-            The numbers of at most `count` basins, the largest first.
-        """
-        if kind not in (None, *KINDS):
-            raise InputError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
-        if not isinstance(count, numbers.Integral) or count < 0:
-            raise InputError(f"count must be a whole number from 0, not {count!r}")
-        return self._solver.sinks.largest(count, kind)
-
-    def sinks_of(self, basins: ArrayLike) -> Array:
-        """Some rows of `sinks`, without making the others.
-
-        Returns
-        -------
-        numpy.ndarray
-            A row for each of the basins' numbers, in their order.
-        """
-        wanted = np.ravel(basins)
-        if len(wanted) and not (
-            wanted.dtype.kind in "iu" and 1 <= wanted.min() <= wanted.max() <= self.count
-        ):
-            raise InputError(f"basins must be whole numbers from 1 to {self.count:,}")
-        return self._solver.sinks.table(wanted.astype(np.int64))
-
-    @lazy
-    def labels(self) -> Array:
-        """A raster of each cell's basin, from 1 in row-major order of the sinks; 0 on nodata."""
-        return self._solver.labels
-
-    @lazy
-    def steps(self) -> Array:
-        """A raster of the moves from each cell to its sink, or to its loop; 0 on nodata."""
-        return self._solver.steps
-
-    @lazy
-    def longest_path(self) -> int:
-        """The most `steps` of any cell."""
-        return self._solver.longest_path
-
-    def accumulation(self, weights: GridLike | None = None) -> Array:
-        """The cells, or the weight, whose walk includes each cell.
-
-        A cell counts itself, and a cell on a loop gets its whole basin. `weights` is a raster, a
-        number, or a column with one for each row, as `Georef.cell_areas` gives.
-
-        Returns
-        -------
-        numpy.ndarray
-            A raster with 0 on nodata. Whole weights are summed exactly in ``int64``, and real ones
-            in ``float64``.
-        """
-        if weights is None:
-            return frozen(self._solver.cell_counts())
-        return self._solver.accumulation(self._weights(weights))
-
-    def totals(self, weights: GridLike) -> Array:
-        """Sum a raster, such as cell areas or rainfall, over each basin.
-
-        Returns
-        -------
-        numpy.ndarray
-            A sum for each row of `sinks`.
-        """
-        return self._solver.totals(self._weights(weights))
 
     @lazy
     def cell_areas(self) -> Array:
@@ -167,7 +67,8 @@ class Drainage(GridResult):
         Parameters
         ----------
         cells
-            A ``(row, col)`` for each gauge, or points as `Places` or a GeoDataFrame.
+            A ``(row, col)`` for each gauge, a table with those columns such as `sinks`, or points
+            as `Places` or a GeoDataFrame.
         radius
             How far each may move, from centre to centre, to the greatest `upstream_area`. Of
             equals it takes the nearest.
@@ -220,16 +121,6 @@ class Drainage(GridResult):
         else:  # Nine cells of 0.1 x 0.1 make 0.09, however that rounds.
             stream = self.upstream_area >= least * (1 - 1e-12)
         return Streams(walks, stream, self._spacing, self._ground)
-
-    def path(self, cell: Sequence[int]) -> Array:
-        """The walk from a cell: to its sink, or once round its loop.
-
-        Returns
-        -------
-        numpy.ndarray
-            A ``(row, col)`` for each cell of the walk, the given one first.
-        """
-        return self._solver.path(as_cell(cell, self.shape))
 
     def catchment(self, cell: Sequence[int] | PlaceLike) -> Mask:
         """The cells whose walk includes a cell, or any cell of a place such as a reservoir.
@@ -289,9 +180,6 @@ class Drainage(GridResult):
     def _land(self) -> Land:
         return Land(self.shape, self._ground, np.asarray(self.labels == 0), 8)
 
-    def _weights(self, weights: GridLike) -> Any:
-        return repeated(self._companion(weights, "weights"), self.shape)
-
     def _in_memory(self, member: str) -> WalkSolver:
         if not isinstance(self._solver, WalkSolver):
             raise InputError(
@@ -300,21 +188,12 @@ class Drainage(GridResult):
             )
         return self._solver
 
-    def _gaps(self, raster: Any) -> Gaps:
-        # A lazy raster cannot be searched for a value to spare, but these two have 0.
-        if is_dask(raster) and (raster is self.labels or raster is self._solver.cell_counts()):
-            return Gaps(None, own_marker=0)
-        missing = self.labels == 0
-        return Gaps(missing if is_dask(raster) else np.asarray(missing))
-
-    def _facts(self) -> dict[str, object]:
-        return {"shape": self.shape, **self._solver.facts()}
-
 
 def _is_wide(place: Any) -> bool:
     """Whether a place is given as something else than one cell."""
     named = isinstance(place, str) and place.lower() in NAMES
-    return named or isinstance(place, Places | Placed) or getattr(place, "ndim", None) == 2
+    nested = isinstance(place, list) and any(isinstance(row, list) for row in place)
+    return named or nested or isinstance(place, Places | Placed) or getattr(place, "ndim", 0) == 2
 
 
 def drain(

@@ -1,5 +1,6 @@
 """Gauges: places on the rivers of a drainage, and what drains to each."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,8 @@ def _as_cells(cells: Any, shape: tuple[int, int]) -> Array:
             raise InputError(f"gauge {faulty + 1}: {cells.notes[faulty] or 'it is not a point'}")
         return cells.cells
     given = _as_array(cells)
+    if {"row", "col"} <= set(given.dtype.names or ()):
+        given = np.column_stack([given["row"], given["col"]])
     if given.shape in ((0,), (0, 2)):
         return np.zeros((0, 2), np.int64)
     if given.dtype.kind not in "iu" or given.ndim not in (1, 2) or given.shape[-1] != 2:
@@ -124,6 +127,9 @@ def _as_areas(areas: Any, count: int) -> Array:
     if areas is None:
         return np.full(count, np.nan)
     given = np.atleast_1d(_as_array(areas))
+    if given.dtype == object:  # A column with gaps: None becomes NaN.
+        with suppress(TypeError, ValueError):
+            given = given.astype(np.float64)
     if given.dtype.kind not in "iuf" or given.shape != (count,):
         raise InputError(f"areas must be one number for each gauge, so {count:,} in all")
     expected = np.where(np.ma.getmaskarray(areas), np.nan, given.astype(np.float64))
