@@ -14,6 +14,8 @@ from gridfate._kernels.buffers import (
 from gridfate._kernels.hints import prefetch, unsigned
 from gridfate._kernels.jit import helper, kernel
 
+AHEAD = 12  # Nodes to load early. Along one long river, each sum would otherwise wait for memory.
+
 
 @helper
 def _successor(node: int, code: Codes, offsets: Offsets) -> int:
@@ -103,7 +105,10 @@ def walk(starts: NodeIds, lengths: Counts, code: Codes, offsets: Offsets, nodes:
 @kernel
 def add_downstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amounts) -> None:
     """Add each node's value to its successor's, upstream nodes first."""
-    for node in order:
+    for at in range(len(order)):
+        node, soon = order[unsigned(at)], order[unsigned(min(at + AHEAD, len(order) - 1))]
+        prefetch(code, soon)
+        prefetch(values, soon)
         values[unsigned(_successor(node, code, offsets))] += values[unsigned(node)]
 
 
@@ -111,7 +116,9 @@ def add_downstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amount
 def add_upstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amounts) -> None:
     """Add to each node's value its successor's, downstream nodes first."""
     for at in range(len(order) - 1, -1, -1):
-        node = order[unsigned(at)]
+        node, soon = order[unsigned(at)], order[unsigned(max(at - AHEAD, 0))]
+        prefetch(code, soon)
+        prefetch(values, soon)
         values[unsigned(node)] += values[unsigned(_successor(node, code, offsets))]
 
 
