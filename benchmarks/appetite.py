@@ -53,6 +53,11 @@ CASES = [
     ("drain --encoding esri", "pits", False),
     ("drain --encoding esri --out o.tif", "pits", True),
     ("drain --encoding esri --repair o.tif", "loops", False),
+    ("drain --encoding esri --gauges 9,9 --snap 1 --stream-cells 1", "loops", False),
+    ("route", "terrain", False),
+    ("route", "noise", True),
+    ("route --layer length --out o.tif", "`float64` noise", False),
+    ("route --gauges 9,9 --snap 1 --stream-cells 99 --layer hand --out o.tif", "noise", True),
 ]
 
 

@@ -1,6 +1,8 @@
 """From heights to rivers: beside TopoToolbox and pyflwdir, at scale, and in memory."""
 
+import itertools
 import tempfile
+from functools import partial
 
 import numpy as np
 
@@ -73,44 +75,46 @@ def pyflwdir_orders(codes):
     return flow.stream_order(mask=flow.upstream_area() >= 100)
 
 
-def race(job, make, side, grid, ours, peer_name, peer, agree):
-    seconds, peer_seconds, _ = compare(job, lambda: ours(grid), lambda: peer(grid), agree)
-    times = duration(seconds), f"{peer_name} {duration(peer_seconds)}"
-    name = make.__name__.replace("_", " ")
-    row(job, name, f"{side:,}", *times, f"**{peer_seconds / seconds:.1f}x**")
+def name_of(make):
+    return make.__name__.replace("_", " ")
 
 
-def peers(sides=(2048, 4096), inputs=(terrain, whole_metres)):
+# For each job: its input from the heights, our side, the peer's name and side, and their check.
+RACES = {
+    "route: accumulation": (
+        np.asarray,
+        accumulation,
+        "TopoToolbox",
+        topotoolbox_accumulation,
+        rivers_match,
+    ),
+    "route: filled": (
+        np.asarray,
+        lambda heights: gf.route(heights).filled,
+        "TopoToolbox",
+        lambda heights: topotoolbox_grid(heights).fillsinks().z,
+        np.array_equal,
+    ),
+    "drain: stream orders": (
+        lambda heights: gf.route(heights).directions().data,
+        lambda codes: gf.drain(codes, encoding="esri").streams(100).order,
+        "pyflwdir",
+        pyflwdir_orders,
+        np.array_equal,
+    ),
+}
+
+
+def peers(sides=(2048, 4096), inputs=(terrain, whole_metres), jobs=tuple(RACES)):
     heading("Routing beside peers", "Job", "Input", "Side", "gridfate", "Peer", "Ratio")
-    for make in inputs:
-        for side in sides:
-            case = make, side, load(make, side)
-            race(
-                "route: accumulation",
-                *case,
-                accumulation,
-                "TopoToolbox",
-                topotoolbox_accumulation,
-                rivers_match,
-            )
-            race(
-                "route: filled",
-                *case,
-                lambda heights: gf.route(heights).filled,
-                "TopoToolbox",
-                lambda heights: topotoolbox_grid(heights).fillsinks().z,
-                np.array_equal,
-            )
-            race(
-                "drain: stream orders",
-                make,
-                side,
-                gf.route(case[-1]).directions().data,
-                lambda codes: gf.drain(codes, encoding="esri").streams(100).order,
-                "pyflwdir",
-                pyflwdir_orders,
-                np.array_equal,
-            )
+    for make, side in itertools.product(inputs, sides):
+        heights = load(make, side)
+        for job in jobs:
+            prepare, ours, peer_name, peer, agree = RACES[job]
+            grid = prepare(heights)
+            seconds, peer_seconds, _ = compare(job, partial(ours, grid), partial(peer, grid), agree)
+            times = duration(seconds), f"{peer_name} {duration(peer_seconds)}"
+            row(job, name_of(make), f"{side:,}", *times, f"**{peer_seconds / seconds:.1f}x**")
 
 
 def growth(cases):
@@ -120,7 +124,7 @@ def growth(cases):
     row("terrain", "2,048", f"{usual:.1f} ns", "")
     for make, side in cases:
         time = nanoseconds(accumulation, load(make, side))
-        row(make.__name__.replace("_", " "), f"{side:,}", f"{time:.1f} ns", f"{time / usual:.2f}x")
+        row(name_of(make), f"{side:,}", f"{time:.1f} ns", f"{time / usual:.2f}x")
 
 
 def memory():
@@ -137,7 +141,7 @@ def memory():
             for side in (2048, 2048, 4096)
         )
         extra = (large - small) * 1024 / (4096**2 - 2048**2)
-        row(f"route: {members.strip('()')}", make.__name__.replace("_", " "), f"{extra:.1f}")
+        row(f"route: {members.strip('()')}", name_of(make), f"{extra:.1f}")
 
 
 def many_gauges():

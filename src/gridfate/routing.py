@@ -8,7 +8,7 @@ import numpy as np
 from gridfate._base.ground import Ground, locate_grid
 from gridfate._base.result import Gaps, lazy
 from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.depressions import depression_table
+from gridfate._engine.depressions import depression_labels, depression_table
 from gridfate._engine.descent import flow_codes
 from gridfate._engine.terrain import Terrain
 from gridfate._engine.walks import WalkSolver
@@ -74,7 +74,8 @@ class Routing(Drainage):
         The columns are that cell's ``row, col``, then ``level, depth, size, area, volume``, and
         ``spill_row, spill_col``: the cell of its shore over which most of its water leaves.
         """
-        return depression_table(self._terrain, self._solver, self.cell_areas)
+        labels = depression_labels(self._terrain)  # Before the walks, so that the peaks do not add.
+        return depression_table(self._terrain, labels, self._solver, self.cell_areas)
 
     def _gaps(self, raster: Any) -> Gaps:
         return Gaps(self._terrain.missing())

@@ -11,10 +11,16 @@ from gridfate._kernels import hollows, jit
 from gridfate.grid import Array
 
 
-def depression_table(terrain: Terrain, walks: WalkSolver, areas: Array) -> Array:
+def depression_labels(terrain: Terrain) -> Array:
+    """A framed array that numbers the depressions from 1."""
+    keys = np.where(terrain.level > terrain.key, np.int32(0), np.iinfo(np.int32).max)
+    return Sweep(keys, terrain.frame, 8).labels(0)
+
+
+def depression_table(terrain: Terrain, labels: Array, walks: WalkSolver, areas: Array) -> Array:
     """`Routing.depressions`, from the cells' `areas`, which broadcast to the grid."""
     frame = terrain.frame
-    found = _survey(terrain, walks.cell_counts(), np.broadcast_to(areas, frame.shape))
+    found = _survey(terrain, labels, walks.cell_counts(), np.broadcast_to(areas, frame.shape))
     which = 1 + np.argsort(found.deepest[1:])
     row, col = np.divmod(found.deepest[which], max(frame.shape[1], 1))
     # Flow only grows downstream, so the busiest cell's walk leaves at once, and for good.
@@ -39,10 +45,9 @@ def _depths(terrain: Terrain, level: Array, key: Array) -> Array:
         return np.asarray(terrain.reals(level) - terrain.reals(key))
 
 
-def _survey(terrain: Terrain, flow: Array, areas: Array) -> hollows.Hollows:
+def _survey(terrain: Terrain, labels: Array, flow: Array, areas: Array) -> hollows.Hollows:
     frame, key, level = terrain.frame, terrain.key, terrain.level
     absent = key.dtype.type(terrain.scale.absent)
-    labels = Sweep(np.where(level > key, 0, absent), frame, 8).labels(0)
     count = int(labels.max()) + 1
     size, deepest, most, busiest = np.zeros((4, count), frame.index)
     area, volume = np.zeros((2, count))
