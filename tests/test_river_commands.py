@@ -260,6 +260,14 @@ def test_streams(command, rivers, ask):
     assert found.length.sum() == pytest.approx(facts["length"])
 
 
+@pytest.mark.parametrize(("side", "doubted"), [(1 / 1200, True), (1, False)])
+def test_degrees_with_no_coordinate_system_are_doubted(run, side, doubted):
+    gf.io.write_raster("bare.tif", DEM, gf.io.Georef((side, 0, 5, 0, -side, 60)))
+    assert ("look like degrees" in run("route", "bare.tif").stderr) == doubted
+    for told in (("--crs", "EPSG:4326"), ("--spacing", 90)):
+        assert "warning" not in run("route", "bare.tif", *told).stderr
+
+
 def test_sizes_that_are_not_known_to_be_metres(run, ask):
     np.save("dem.npy", DEM)
     guessed = run("route", "dem.npy", "--stream-area", 1).stderr

@@ -66,7 +66,8 @@ class GaugeList:
             if areas[at] <= 0 or np.isinf(areas[at]):
                 raise gf.InputError(
                     f"{self.text}: {self._some([at])} has the area {quote(str(value))}. "
-                    "It must be a positive number of km², or empty if it is not known."
+                    "It must be a positive number of km², with no marks between thousands, "
+                    "or empty if it is not known."
                 )
         return areas
 

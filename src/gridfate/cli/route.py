@@ -19,6 +19,8 @@ from gridfate.cli.rivers import Rivers
 from gridfate.cli.typed import typed_command
 from gridfate.errors import blaming, plural, warn
 
+FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
+
 
 @dataclass(frozen=True)
 class Options:
@@ -53,6 +55,8 @@ def command(reading: Reading, asked: RiverOptions, given: Options, answering: An
         rivers = Rivers(job, asked, layer)
         outlets = rivers.finder.united(given.outlets) if given.outlets else None
         with blaming(reading.file):
+            if not asked.spacing:
+                _doubt_degrees(raster)
             routing = gf.route(
                 raster, outlets=outlets, spacing=asked.spacing, south_up=asked.south_up
             )
@@ -71,6 +75,19 @@ def command(reading: Reading, asked: RiverOptions, given: Options, answering: An
             "hand": partial(_hand, routing, rivers),
         }
         rivers.write(routing, own_layers)
+
+
+def _doubt_degrees(raster: io.Raster) -> None:
+    """Cells of degrees are not square, and taken so they send water another way."""
+    georef, (height, width) = raster.georef, raster.values.shape
+    if georef is None or georef.unit:
+        return
+    x, y = np.abs(georef.xy([0, height - 1], [0, width - 1]))
+    if x.max() <= 360 and y.max() <= 90 and abs(georef.transform[0]) < FINEST_METRES:
+        warn(
+            "its coordinates look like degrees, but it has no coordinate system. "
+            "For true slopes and areas, pass --crs, such as EPSG:4326."
+        )
 
 
 def _report_filling(job: Job, routing: gf.Routing) -> None:
