@@ -36,6 +36,7 @@ MOST_PIXELS = 60_000  # Of river. Beyond, the lowest orders are left out, or all
 # As many as `colours.BASINS`, but no blue, which is water here.
 TINTS = rgba("#EE8866", "#EEDD88", "#44BB99", "#AA88CC", "#FFAABB", "#BBCC33", "#BB9977")
 TINT = 0.4
+MANY_GAUGES = 50
 
 
 class Gauged(NamedTuple):
@@ -62,7 +63,8 @@ def river_scene(
     if gauged:
         labels = gauged.labels[window]
         layers.append(_tints(labels))
-        overlays.append(Lines("divides", *borders(labels, step), DIVIDE, 0.7, "catchments"))
+        width = 0.7 if len(gauged.table) <= MANY_GAUGES else 0.25  # Or they would hide the rivers.
+        overlays.append(Lines("divides", *borders(labels, step), DIVIDE, width, "catchments"))
     overlays += _river_lines(walks, order, step)
     overlays += sink_marks(walks.sinks, None, ("pit", "loop"))
     if gauged:

@@ -28,7 +28,7 @@ WALLS, RATES, HEIGHTS = 3, 20, 16
 SEA = 14
 REPAIR, RASTER = 50, 5
 GAUGES, STREAMS, REALS, SLOPES = 14, 6, 20, 16
-STREAM_CELL = 30  # About one cell in the root of n carries n.
+STREAM_CELL = 34  # About one cell in the root of n carries n.
 
 
 def history_bytes(
