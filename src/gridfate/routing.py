@@ -44,7 +44,8 @@ class Routing(Drainage):
     @property
     def shape(self) -> tuple[int, int]:
         """The grid's rows and columns."""
-        return self._terrain.frame.shape
+        height, width = self._terrain.frame.shape
+        return height, width
 
     @lazy
     def filled(self) -> Masked:
