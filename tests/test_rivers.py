@@ -223,7 +223,7 @@ def test_weights_for_each_row(tiled):
     assert np.allclose(walks.totals(areas), expected[whole.sinks["row"], whole.sinks["col"]])
     with pytest.raises(gf.InputError, match="weight 2 at row 2, column"):
         walks.totals(np.ma.masked_equal(np.arange(7)[:, None], 2))
-    with pytest.raises(gf.InputError, match="must have 2 dimensions"):
+    with pytest.raises(gf.InputError, match=r"weights .* \(7,\)"):
         walks.totals(areas.ravel())
 
 
