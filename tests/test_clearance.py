@@ -48,6 +48,7 @@ def by_scipy(zeros, sides, wrap):
 def strips(engine, monkeypatch):
     if engine in ("sliced", "64-bit"):
         monkeypatch.setattr(clearance, "STRIP_COLS", 2)
+        monkeypatch.setattr(clearance, "REACH", 2)
 
 
 @given(cases())
@@ -61,7 +62,7 @@ def test_distances_are_exact_and_equal_ones_are_equal(strips, case):
     assert len(set(zip(exact.flat, squared.flat, strict=True))) == len(set(exact.flat))
 
 
-@pytest.mark.parametrize("shape", [(37, 41), (9, 14, 11)])
+@pytest.mark.parametrize("shape", [(37, 41), (9, 14, 11), (3, 600)])
 @pytest.mark.parametrize("share", [0.005, 0.2])
 def test_every_set_of_wrapped_axes_agrees_with_scipy(mode, shape, share):
     zeros = np.random.default_rng(1).random(shape) < share

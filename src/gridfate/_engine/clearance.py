@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from gridfate._kernels import clearances, jit
 from gridfate.grid import Array, Mask
 
 STRIP_COLS = 1024  # Narrower strips of columns would waste what the processor reads ahead.
+REACH = 48  # Up to about this many cells, trying each is quicker than an envelope.
 LARGEST_TERM = 1000  # Sides in a ratio of larger numbers can tie only at as many cells.
 LARGEST_WHOLE = 2**50  # Below this, rounding in the kernel stays under 1.
 LARGEST_INT32 = 2**31 - 1
@@ -100,7 +101,7 @@ def _far(squared: Array) -> Any:
 
 
 def _down_columns(zeros: Mask, squared: Array, weight: Array, wraps: bool) -> None:
-    flat = np.require(zeros, requirements="CW").ravel(), squared.ravel()
+    flat = np.require(zeros, requirements=["C", "W"]).ravel(), squared.ravel()
     weights = np.full(len(squared), weight, squared.dtype)
 
     def measure(part: slice) -> None:
@@ -111,27 +112,59 @@ def _down_columns(zeros: Mask, squared: Array, weight: Array, wraps: bool) -> No
 
 
 def _along_lines(squared: Array, axis: int, weight: Array, wraps: bool) -> None:
-    length = squared.shape[axis]
-    sheets = np.moveaxis(squared, axis, -1)
-    sheets = sheets if sheets.ndim == 3 else sheets[None]
-    wide = np.result_type(squared, np.int64)
-    weights = np.broadcast_to(weight.astype(wide), sheets.shape[:2])
+    """Add the second or the third axis, in blocks that hold it whole."""
+    volume = squared if squared.ndim == 3 else squared[np.newaxis]
+    axis -= squared.ndim
+    planes, rows, cols = volume.shape
+    parts = runtime.row_slices((rows, cols) if axis == -1 else (cols, rows))
 
-    def measure(block: tuple[slice, slice]) -> None:
-        given = lines = np.ascontiguousarray(sheets[block])
-        if wraps:
-            cuts = given.argmin(axis=-1).ravel()
-            lines = np.empty((len(cuts), length + 1), squared.dtype)
-            clearances.open_rings(given.ravel(), lines.ravel(), cuts)
-        stack = np.empty(length + wraps, np.int64), np.empty(length + wraps, wide)
-        clearances.along_lines(lines.ravel(), weights[block].flatten(), _far(squared), *stack)
-        if wraps:
-            clearances.close_rings(given.ravel(), lines.ravel(), cuts)
-        sheets[block] = given  # NumPy skips this where it is no copy.
+    def measure(job: tuple[slice, slice]) -> None:
+        some, part = job
+        block = volume[some, part] if axis == -1 else volume[some, :, part]
+        if weight.ndim or not _search_nearby(block, axis, float(weight), wraps):
+            _take_envelopes(
+                block.swapaxes(axis, -1), weight[part] if weight.ndim else weight, wraps
+            )
 
-    blocks = [
-        (some, part)
-        for some in runtime.row_slices((len(sheets), sheets[0].size))
-        for part in runtime.row_slices(sheets.shape[1:])
-    ]
-    runtime.in_parallel("measuring", measure, blocks)
+    jobs = list(product(runtime.row_slices((planes, rows * cols)), parts))
+    runtime.in_parallel("measuring", measure, jobs)
+
+
+def _search_nearby(block: Array, axis: int, weight: float, wraps: bool) -> bool:
+    """Settle a block if all its distances are short, and otherwise leave it as it is."""
+    reach = min(REACH, block.shape[axis])
+    costs = weight * np.arange(reach + 2) ** 2
+    # Numba widens narrow integers, but not narrow floats, which hold small whole numbers as well.
+    exact = block.dtype == np.int32 and costs[-1] < 2**24
+    if block.dtype.kind == "i" and not exact:
+        return False
+    lowest = block.astype(np.float32 if exact else float, order="C")
+    margins = [(reach, reach) if other == axis else (0, 0) for other in (-3, -2, -1)]
+    if wraps:
+        padded = np.pad(lowest, margins, "wrap")
+    else:
+        padded = np.pad(lowest, margins, constant_values=np.inf)
+    plane, row = np.ogrid[: len(block), : block.shape[1]]
+    starts = np.ravel_multi_index((plane, row + margins[1][0], margins[2][0]), padded.shape)
+    stride = 1 if axis == -1 else block.shape[-1]
+    settled = clearances.search_nearby(
+        padded.ravel(), starts.ravel(), stride, costs.astype(lowest.dtype), lowest.ravel()
+    )
+    if settled:
+        block[...] = lowest
+    return settled
+
+
+def _take_envelopes(block: Array, weight: Array, wraps: bool) -> None:
+    """Settle a block along its last axis, in time that does not depend on the distances."""
+    given = lines = np.ascontiguousarray(block)
+    length, wide = block.shape[-1] + wraps, np.result_type(block, np.int64)
+    weights = np.full(block.shape[:-1], weight, wide).ravel()
+    if wraps:
+        cuts, lines = given.argmin(axis=-1).ravel(), np.empty((len(weights), length), block.dtype)
+        clearances.open_rings(given.ravel(), lines.ravel(), cuts)
+    stack = np.empty(length, np.int64), np.empty(length, wide)
+    clearances.along_lines(lines.ravel(), weights, _far(block), *stack)
+    if wraps:
+        clearances.close_rings(given.ravel(), lines.ravel(), cuts)
+    block[...] = given

@@ -4,9 +4,11 @@ After Maurer, Qi and Raghavan (2003). Unlike `parabolas`, this keeps no labels a
 ties, which spares it every division. `far` stands for no zero cell so far.
 """
 
-from gridfate._kernels.buffers import Amounts, Counts, Flags, Scratch
+from gridfate._kernels.buffers import Amounts, Counts, Flags, Positions, Scratch
 from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import helper, kernel
+
+PIECE = 256  # Cells of a row that search together, for as long as any of them must.
 
 
 @helper
@@ -40,6 +42,44 @@ def down_columns(
         steps, weight = squared[row * width + left : row * width + right], weights[row]
         for col in range(count):
             steps[col] = steps[col] * steps[col] * weight if steps[col] < rows else far
+
+
+@helper
+def _offer(lowest: Amounts, before: Amounts, after: Amounts, cost: float, next_cost: float) -> bool:
+    """Offer each cell the two at some distance. Returns whether any could gain by looking on."""
+    unsettled = False
+    for at in range(len(lowest)):
+        own = min(lowest[at], min(before[at], after[at]) + cost)
+        lowest[at] = own
+        unsettled |= own > next_cost
+    return unsettled
+
+
+@kernel
+def search_nearby(
+    padded: Amounts, starts: Positions, stride: int, costs: Amounts, lowest: Amounts
+) -> bool:
+    """Add one more axis by trying its cells in turn, outward. This vectorises, unlike an envelope.
+
+    `lowest` holds whole rows, which lie in `padded` at `starts`. `costs` are those of 0, 1, 2, ...
+    strides along the axis. Gives up, with ``False``, at a cell that must look as far as the last.
+    """
+    width = len(lowest) // len(starts)
+    for row in range(len(starts)):
+        for left in range(0, width, PIECE):
+            piece = lowest[row * width + left : row * width + min(left + PIECE, width)]
+            start, step = starts[row] + left, 1
+            while _offer(
+                piece,
+                padded[start - step * stride :],
+                padded[start + step * stride :],
+                costs[step],
+                costs[step + 1],
+            ):
+                step += 1
+                if step == len(costs) - 1:
+                    return False
+    return True
 
 
 @helper
