@@ -1,11 +1,12 @@
-"""One band of anything that GDAL reads, whole or a window at a time."""
+"""One band of anything that GDAL reads, or all as planes, whole or a window at a time."""
 
+import math
 import re
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,22 @@ from gridfate._base.georef import Georef
 from gridfate.errors import InputError, Parameter, require, warn
 from gridfate.grid import Array, either
 from gridfate.grid.packing import Masked, Packing
-from gridfate.io.source import STRIP_ROWS, Description, Request, Source, choose, recorded_encoding
+from gridfate.io.source import (
+    OR_AS_PLANES,
+    STRIP_ROWS,
+    Description,
+    Request,
+    Source,
+    choose,
+    recorded_encoding,
+)
 from gridfate.io.truncation import check_whole
 
 COLOURS = "rgb"  # As a band: each colour is a class, 0xRRGGBB.
 PAGE = "GTIFF_DIR:"
 _OWN_NAME = re.compile(r"/vsi\w+[/?]|[A-Za-z][\w+]+:.")  # One letter would be a Windows drive.
+_DESCRIPTION = "TIFFTAG_IMAGEDESCRIPTION"
+_SEVERAL = re.compile(r'^ImageJ=.*\nimages=(?!1\n)|"truncated": ?true')  # Though it has one page.
 _OPENING = threading.Lock()  # Changing the filters of warnings is not safe across threads.
 
 
@@ -35,15 +46,19 @@ class Band:
 
     def read(self, rows: slice, cols: slice) -> Masked:
         shape = rows.stop - rows.start, cols.stop - cols.start
-        hidden = np.empty(shape, np.bool_) if self.has_mask else None
+        planes = self.about.shape[:-2]
+        hidden = np.empty((*planes, *shape), np.bool_) if self.has_mask else None
+        step = max(1, STRIP_ROWS // math.prod(planes))
         with opened(self.name) as source:
             bands = np.empty((len(self.indexes), *shape), source.dtypes[self.indexes[0] - 1])
-            for part in runtime.in_turn("reading", runtime.slices(0, shape[0], STRIP_ROWS)):
+            step = max(step, source.block_shapes[0][0]) if planes else step
+            for part in runtime.in_turn("reading", runtime.slices(0, shape[0], step)):
                 strip = (rows.start + part.start, rows.start + part.stop), (cols.start, cols.stop)
                 source.read(self.indexes, window=strip, out=bands[:, part])
                 if hidden is not None:
-                    hidden[part] = ~source.read_masks(self.indexes, window=strip).any(axis=0)
-        return self.packing.unpack(self._one_grid(bands), either(None, hidden))
+                    shown = source.read_masks(self.indexes, window=strip)
+                    hidden[..., part, :] = shown == 0 if planes else ~shown.any(axis=0)
+        return self.packing.unpack(bands if planes else self._one_grid(bands), either(None, hidden))
 
     def _one_grid(self, bands: Array) -> Array:
         if len(bands) > 1 and not self.grey:
@@ -54,6 +69,7 @@ class Band:
                 "it has several bands; choose with ",
                 Parameter("band"),
                 f": 1 (red), 2 (green), 3 (blue), or {COLOURS} to make each colour a class",
+                *OR_AS_PLANES,
             )
         return np.asarray(bands[0])
 
@@ -72,13 +88,16 @@ def open_quietly(name: Any, mode: str = "r", **profile: Any) -> Any:
 
 
 @contextmanager
-def opened(name: str) -> Iterator[Any]:
+def opened(name: str, alone: bool = False) -> Iterator[Any]:
+    """`alone` saves the search for files beside it."""
     rasterio = require("rasterio", "geo", "this format")
     settings = {
         "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # That path gives no error for a truncated file.
         "GDAL_ONE_BIG_READ": "NO",  # Nor does this one, for raw cells.
         "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",  # Reading must leave no file beside the input.
     }
+    if alone:
+        settings["GDAL_DISABLE_READDIR_ON_OPEN"] = "EMPTY_DIR"
     try:
         with rasterio.Env(**settings), open_quietly(name) as source:
             yield source
@@ -97,8 +116,13 @@ def open_gdal(name: str, request: Request, size: int | None = None) -> Source:
     with opened(name) as source:
         check_whole(source, size)
         parts = source.subdatasets
-        if source.count and not (parts and parts[0].startswith(PAGE) and not name.startswith(PAGE)):
-            return _band(name, source, request)
+        one_page = name.startswith(PAGE)
+        paged = bool(parts) and parts[0].startswith(PAGE) and not one_page
+        unseen = not (paged or one_page) and _SEVERAL.search(source.tags().get(_DESCRIPTION, ""))
+        if (paged and request.volume) or (unseen and source.count == 1):
+            raise InputError("this stack of pages can be read only by the name of a file on disk")
+        if source.count and not paged:
+            return (_planes if request.volume else _band)(name, source, request)
         if source.count:
             at = choose(first or None, dict.fromkeys(range(1, len(parts) + 1), ""), "pages")
             if at == 1:  # Only under its own name does GDAL read the files beside it.
@@ -109,6 +133,26 @@ def open_gdal(name: str, request: Request, size: int | None = None) -> Source:
         else:
             raise InputError("it holds no raster")
     return open_gdal(parts[at - 1], within)
+
+
+def first_band(name: str, request: Request) -> Band:
+    """The first band of the first page, whose place and nodata hold for a whole stack."""
+    with opened(name) as source:
+        return _band(name, source, request._replace(band="1"))
+
+
+def _planes(name: str, source: Any, request: Request) -> Band:
+    choose(request.band, {1: ""}, "volumes")
+    storage = source.dtypes, map(repr, source.nodatavals), source.scales, source.offsets
+    if len(set(zip(*storage, strict=True))) > 1:
+        raise InputError("its bands are no volume: they differ in type, nodata, scale or offset")
+    band = _band(name, source, request._replace(band="1"))
+    roles = [role.name for role in source.colorinterp]
+    # Libraries tag any three or four planes as colours, so alpha is a plane too, and hides nothing.
+    notes = (f"its colours are planes ({', '.join(roles[:4])})",) if roles[0] == "red" else ()
+    about = band.about._replace(shape=(source.count, *source.shape), notes=notes)
+    has_mask = band.has_mask and "alpha" not in roles
+    return replace(band, about=about, indexes=source.indexes, has_mask=has_mask)
 
 
 def _band(name: str, source: Any, request: Request) -> Band:

@@ -1,10 +1,10 @@
 """Write tiled, compressed GeoTIFF, and be sure that all of it reached the disk."""
 
 import errno
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from html import escape
 from pathlib import Path
-from typing import Any
 
 from gridfate import runtime
 from gridfate._base.files import replacing
@@ -20,6 +20,24 @@ BLOCK = 256
 
 def write_geotiff(path: Path, blocks: Blocks, layout: Layout) -> None:
     """What is streamed becomes BigTIFF, written straight to the disk."""
+    # GDAL does not always report a full disk. So Python writes the file, or else checks it.
+    if layout.streamed:
+        _fill(path, blocks, layout)
+        _check_whole(path)
+    else:
+        with in_memory(blocks, layout) as file:
+            path.write_bytes(file)
+
+
+@contextmanager
+def in_memory(blocks: Blocks, layout: Layout) -> Iterator[memoryview]:
+    """The bytes of a GeoTIFF."""
+    with require("rasterio", "geo", "GeoTIFF").MemoryFile() as memory:
+        _fill(memory.name, blocks, layout)
+        yield memory.getbuffer()
+
+
+def _fill(name: Path | str, blocks: Blocks, layout: Layout) -> None:
     rasterio = require("rasterio", "geo", "GeoTIFF")
     (height, width), dtype, georef, big = layout.shape, layout.dtype, layout.georef, layout.streamed
     nodata = layout.nodata
@@ -37,23 +55,13 @@ def write_geotiff(path: Path, blocks: Blocks, layout: Layout) -> None:
     if georef:
         profile |= {"transform": rasterio.Affine(*georef.transform), "crs": georef.crs}
 
-    def fill(name: Any) -> None:
-        # By default GDAL would hold a twentieth of the machine's memory in unwritten blocks.
-        settings = {"GDAL_CACHEMAX": 2**28, "GDAL_PAM_ENABLED": "NO"}
-        with rasterio.Env(**settings), open_quietly(name, "w", **profile) as target:
-            if layout.encoding:
-                target.update_tags(1, **{ENCODING_TAG: layout.encoding})
-            for rows, cols, block in blocks:
-                target.write(block, 1, window=((rows.start, rows.stop), (cols.start, cols.stop)))
-
-    # GDAL does not always report a full disk. So Python writes the file, or else checks it.
-    if big:
-        fill(path)
-        _check_whole(path)
-    else:
-        with rasterio.MemoryFile() as memory:
-            fill(memory.name)
-            path.write_bytes(memory.getbuffer())
+    # By default GDAL would hold a twentieth of the machine's memory in unwritten blocks.
+    settings = {"GDAL_CACHEMAX": 2**28, "GDAL_PAM_ENABLED": "NO"}
+    with rasterio.Env(**settings), open_quietly(name, "w", **profile) as target:
+        if layout.encoding:
+            target.update_tags(1, **{ENCODING_TAG: layout.encoding})
+        for rows, cols, block in blocks:
+            target.write(block, 1, window=((rows.start, rows.stop), (cols.start, cols.stop)))
 
 
 def keep_system(path: Path, georef: Georef) -> None:

@@ -12,6 +12,7 @@ from gridfate._base.files import PathName, check_writable, lost_with, real_path
 from gridfate.errors import InputError, MissingExtraError
 from gridfate.io.gdal import is_gdal_name, opened
 from gridfate.io.vectors import check_one_layer
+from gridfate.io.writing import check_volume_format
 
 # What stands between files in GDAL's names.
 _PARTS = re.compile(r"""/vsi\w+/|\w+://|[:,"?=&!{}]""")
@@ -24,6 +25,7 @@ def check_output(
     overwrite: bool = False,
     suffixes: Collection[str] = (),
     inputs: Iterable[PathName] = (),
+    volume: bool = False,
 ) -> Path:
     """Refuse now a path that could not be written after the work.
 
@@ -34,12 +36,16 @@ def check_output(
     inputs
         Names as `read` takes them. Writing must cost none of them, nor anything that they draw
         on, such as the tiles of a mosaic.
+    volume
+        Whether it is for `write_raster` to write a volume to, which fewer formats hold.
 
     Returns
     -------
     pathlib.Path
         The same path.
     """
+    if volume:
+        check_volume_format(path)
     lost = _identities(lost_with(path))
     folders = _identities(real_path(path).parents)
     for name in (os.fspath(given) for given in inputs):

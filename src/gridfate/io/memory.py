@@ -1,5 +1,6 @@
 """Refuse a grid that memory cannot hold, before reading it."""
 
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,10 +25,13 @@ class TooLargeError(InputError):
 
 
 def check_fits(shape: tuple[int, ...], bytes_per_cell: float) -> None:
-    rows, cols = shape
     # Jobs put a border around a grid, which trebles one that is a single row.
-    border = 2 * max(shape) if max(shape) > 100 * min(shape) else 0
-    check_bytes((rows * cols + border) * bytes_per_cell, f"{rows:,} x {cols:,} cells")
+    cells = math.prod(shape)
+    if len(shape) > 2:
+        cells = math.prod(size + 2 for size in shape)
+    elif max(shape) > 100 * min(shape):
+        cells += 2 * max(shape)
+    check_bytes(cells * bytes_per_cell, f"{' x '.join(f'{size:,}' for size in shape)} cells")
 
 
 def check_bytes(needed: float, what: str) -> None:

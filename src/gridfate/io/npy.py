@@ -9,51 +9,56 @@ import numpy as np
 
 from gridfate.errors import InputError, Parameter
 from gridfate.grid.packing import Masked, masked
-from gridfate.io.source import Description, InMemory, Request, Source
+from gridfate.io.raw import copied
+from gridfate.io.source import OR_AS_PLANES, Description, InMemory, Request, Source, choose_step
 from gridfate.io.target import Blocks, Layout
 
 MARK = b"\x93NUMPY"
 
 
 @dataclass(frozen=True)
-class _Band:
+class _Mapped:
     about: Description
     path: Path
-    index: int
+    step: tuple[int, ...]
 
     def read(self, rows: slice, cols: slice) -> Masked:
-        cells = np.array(_stack(self.path)[self.index, rows, cols], self.about.dtype)
+        cells = copied(_array(self.path)[(*self.step, ..., rows, cols)], self.about.dtype)
         return masked(cells, self.about.nodata)
 
 
-def _stack(file: Path | bytes) -> Any:
-    array: Any
+def _array(file: Path | bytes) -> Any:
     try:
         if isinstance(file, bytes):
-            array = np.lib.format.read_array(io.BytesIO(file))
-        else:
-            array = np.lib.format.open_memmap(file, "r")
+            return np.lib.format.read_array(io.BytesIO(file))
+        return np.lib.format.open_memmap(file, "r")
     except Exception as error:  # A damaged header fails in many ways inside NumPy's parser.
         raise InputError(f"not a whole .npy file of numbers: {error}") from None
-    if array.ndim not in (2, 3):
-        raise InputError(f"a grid must have 2 dimensions, but its shape is {array.shape}")
-    return array if array.ndim == 3 else array[np.newaxis]
 
 
 def open_npy(file: Path | bytes, request: Request) -> Source:
-    stack, nodata = _stack(file), request.marker()
-    choice = str(1 if request.band is None and len(stack) == 1 else request.band)
-    if choice not in map(str, range(1, len(stack) + 1)):
-        bands = f": 1 to {len(stack)}"
-        raise InputError(f"its shape is {stack.shape}; choose with ", Parameter("band"), bands)
-    dtype = np.result_type(stack.dtype, np.str_) if stack.dtype.kind == "S" else stack.dtype
+    array, nodata = _array(file), request.marker()
+    if array.ndim < 2 or (array.ndim > 3 and not request.volume):
+        wanted = "a volume must have 3" if request.volume else "a grid must have 2"
+        raise InputError(f"{wanted} dimensions, but its shape is {array.shape}")
+    step = choose_step(array.shape, request) if request.volume else _band(array.shape, request.band)
+    dtype = np.result_type(array.dtype, np.str_) if array.dtype.kind == "S" else array.dtype
     if isinstance(file, bytes):
-        return InMemory(masked(np.asarray(stack[int(choice) - 1], dtype), nodata), nodata=nodata)
-    return _Band(Description(stack.shape[1:], dtype, nodata=nodata), file, int(choice) - 1)
+        return InMemory(masked(np.asarray(array[step], dtype), nodata), nodata=nodata)
+    return _Mapped(Description(array[step].shape, dtype, nodata=nodata), file, step)
+
+
+def _band(shape: tuple[int, ...], band: str | None) -> tuple[int, ...]:
+    count = shape[0] if len(shape) == 3 else 1
+    choice = str(1 if band is None and count == 1 else band)
+    if choice not in map(str, range(1, count + 1)):
+        parts = f"its shape is {shape}; choose with ", Parameter("band"), f": 1 to {count}"
+        raise InputError(*parts, *(OR_AS_PLANES if band is None else ()))
+    return (int(choice) - 1,) if len(shape) == 3 else ()
 
 
 def write_npy(path: Path, blocks: Blocks, layout: Layout) -> None:
-    """The blocks must be strips of whole rows, in order."""
+    """The blocks must be strips of whole rows or planes, in order."""
     header = {"descr": layout.dtype.str, "fortran_order": False, "shape": layout.shape}
     with path.open("wb") as stream:
         np.lib.format.write_array_header_1_0(stream, header)

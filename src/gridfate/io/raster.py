@@ -24,7 +24,8 @@ class Raster(Placed):
     ----------
     values
         A masked array. Nodata is masked, and keeps its value underneath.
-        If it was read in chunks, a Dask array of such blocks.
+        A volume has three axes: plane, row and column. If it was read in chunks, a Dask array of
+        such blocks.
     georef
         The place on the map, or ``None``.
     nodata
@@ -33,6 +34,10 @@ class Raster(Placed):
         The encoding of directions, if the file declares one.
     notes
         What was assumed in reading, such as a title that was skipped.
+    spacing
+        The size of a voxel or pixel along each axis, in array order, if the file gives one.
+    unit
+        The unit of `spacing`, such as ``"µm"``, if the file names one.
     """
 
     values: Masked
@@ -40,6 +45,8 @@ class Raster(Placed):
     nodata: Any = None
     encoding: str | None = None
     notes: tuple[str, ...] = ()
+    spacing: tuple[float, ...] | None = None
+    unit: str | None = None
 
     @property
     def south_up(self) -> bool:
@@ -48,7 +55,7 @@ class Raster(Placed):
 
     def window(self, rows: slice, cols: slice) -> Masked:
         """Part of the values, in memory even if they were read in chunks."""
-        part: Any = self.values[rows, cols]
+        part: Any = self.values[..., rows, cols]
         return np.ma.asarray(part.compute() if is_dask(part) else part)
 
     def holds(self, classes: Iterable[float]) -> Mask:
@@ -70,7 +77,7 @@ class Raster(Placed):
         shape = self.values.shape
         if other.values.shape != shape:
             raise InputError(f"does not line up: its shape is {other.values.shape}, not {shape}")
-        if self.georef and other.georef and (why := self.georef.mismatch(other.georef, shape)):
+        if self.georef and other.georef and (why := self.georef.mismatch(other.georef, shape[-2:])):
             raise InputError(f"does not line up: {why}")
         return other.values
 

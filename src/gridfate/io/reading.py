@@ -3,27 +3,30 @@
 import os
 import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from gridfate import runtime
 from gridfate._base.files import PathName
 from gridfate._base.georef import Georef
 from gridfate._base.ground import fitted
 from gridfate._base.text import decode_text
-from gridfate.errors import InputError, blaming, require
+from gridfate.errors import InputError, MissingExtraError, Parameter, blaming, require
 from gridfate.io import esri, grass, npy
-from gridfate.io.gdal import is_gdal_name, open_gdal
+from gridfate.io.gdal import is_gdal_name, open_gdal, opened
 from gridfate.io.memory import check_fits
 from gridfate.io.netcdf import is_netcdf, open_netcdf
 from gridfate.io.prj import with_prj
 from gridfate.io.raster import Raster
+from gridfate.io.raw import RAW_SUFFIXES, open_raw
 from gridfate.io.source import DECLARED, Request, Source
+from gridfate.io.stacks import TIFF_MARKS, open_tiff
 from gridfate.io.stored import Stored, find, unpack
 from gridfate.io.text import open_text
 from gridfate.io.zarr import is_zarr, open_zarr
@@ -51,8 +54,11 @@ def read(
     crs: str | None = None,
     chunks: int | None = None,
     reserve: Reserve = 0,
+    volume: bool = False,
+    shape: Sequence[int] | None = None,
+    dtype: DTypeLike | None = None,
 ) -> Raster:
-    """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files or text, packed or not.
+    """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files, text or raw cells, packed or not.
 
     Parameters
     ----------
@@ -74,29 +80,42 @@ def read(
     reserve
         Bytes for each cell that the coming work needs, or a function from the grid's dtype and
         `Georef` to them. A grid that would not fit in memory with them is refused from its header.
+    volume
+        Read three axes: pages, bands or the first axis are planes. `band` then chooses among
+        volumes, such as variables, channels or times.
+    shape, dtype
+        Read raw cells: ``(rows, cols)`` or ``(planes, rows, cols)`` of a type such as
+        ``"uint16"``, which is little-endian unless it starts with ``>``.
 
     Returns
     -------
     Raster
         The cells, with nodata masked, and what the file says about them.
     """
-    request = Request(None if band is None else str(band), nodata, header)
+    request = Request(None if band is None else str(band), nodata, header, volume)
+    if volume and chunks is not None:
+        raise InputError("a volume cannot be read in ", Parameter("chunks"))
     with blaming(path):
-        source = _open(os.fspath(path), request)
+        if shape is None and dtype is None:
+            source = _open(os.fspath(path), request)
+        else:
+            source = open_raw(find(path), request, shape, dtype)
         about = source.about
-        georef = about.georef
+        georef, (rows, cols) = about.georef, about.shape[-2:]
         if crs is not None:
             if georef is None:
                 raise InputError("it has no place on a map, so a coordinate system cannot apply")
             georef = georef.with_crs(crs)
-        georef = georef and fitted(georef, about.shape)
+        georef = georef and fitted(georef, (rows, cols))
         if chunks is None:
             work = reserve(about.dtype, georef) if callable(reserve) else reserve
-            check_fits(about.shape, about.dtype.itemsize + 1 + work)
-            values = source.read(slice(0, about.shape[0]), slice(0, about.shape[1]))
+            whole = (1, *about.shape)[-3:] if volume else about.shape
+            check_fits(whole, about.dtype.itemsize + 1 + work)
+            values = source.read(slice(0, rows), slice(0, cols)).reshape(whole)
         else:
             values = _in_chunks(source, chunks)
-    return Raster(values, georef, about.nodata, about.encoding, about.notes)
+    notes = about.notes + (("a volume of only one plane",) if volume and len(values) == 1 else ())
+    return Raster(values, georef, about.nodata, about.encoding, notes, about.spacing, about.unit)
 
 
 def _open(name: str, request: Request) -> Source:
@@ -120,6 +139,14 @@ def _open(name: str, request: Request) -> Source:
         return npy.open_npy(stored.path or stored.whole(2), request)
     if is_netcdf(start, stored.suffix):
         return open_netcdf(stored.path or stored.whole(2), request)
+    if stored.for_gdal and start.startswith(TIFF_MARKS):
+        return open_tiff(stored, stored.for_gdal, start, request)
+    if (
+        stored.for_gdal
+        and stored.suffix in RAW_SUFFIXES
+        and _CONTROL.search(start.decode("latin-1"))
+    ):
+        _check_described(stored.for_gdal)
     sample = decode_text(start)
     typed = stored.suffix in _TEXT_SUFFIXES or _looks_typed(sample)
     for_gdal = _GDAL_SUFFIXES.fullmatch(stored.suffix) or _GDAL_TEXT.match(sample)
@@ -128,6 +155,16 @@ def _open(name: str, request: Request) -> Source:
     if _CONTROL.search(sample) and not stored.for_gdal:
         raise InputError("this is not text, NetCDF or NumPy's, so it must be read from a file")
     return _open_text(stored, sample, request)
+
+
+def _check_described(name: str) -> None:
+    """GDAL reads raw cells if a header lies beside them."""
+    try:
+        with opened(name):
+            return
+    except (InputError, MissingExtraError):
+        needs = Parameter("shape"), " and ", Parameter("dtype")
+        raise InputError("nothing says what it holds. If it is raw cells, pass ", *needs) from None
 
 
 def _open_text(stored: Stored, sample: str, request: Request) -> Source:

@@ -1,5 +1,6 @@
 """What every reader is asked, and what it gives."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -14,7 +15,9 @@ from gridfate.grid.packing import Masked
 DECLARED = "declared"
 ENCODING_TAG = "gridfate_encoding"
 MOST_LISTED = 30
+OR_AS_PLANES = "; or read them as planes with ", Parameter("volume")
 STRIP_ROWS = 1024  # Read at a time, so that Ctrl-C is heard.
+SLAB_PLANES = 32  # The same, of a volume.
 
 
 class Request(NamedTuple):
@@ -23,6 +26,7 @@ class Request(NamedTuple):
     band: str | None = None
     nodata: Any = DECLARED
     header: bool | None = None
+    volume: bool = False
 
     @property
     def as_declared(self) -> bool:
@@ -42,14 +46,16 @@ class Request(NamedTuple):
 
 
 class Description(NamedTuple):
-    """What is known of a grid before its cells are read. `Raster` explains the last four."""
+    """What is known of a grid before its cells are read. `Raster` explains the fields."""
 
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
     dtype: np.dtype[Any]
     georef: Georef | None = None
     nodata: Any = None
     encoding: str | None = None
     notes: tuple[str, ...] = ()
+    spacing: tuple[float, ...] | None = None
+    unit: str | None = None
 
 
 class Source(Protocol):
@@ -59,7 +65,7 @@ class Source(Protocol):
     def about(self) -> Description: ...
 
     def read(self, rows: slice, cols: slice) -> Masked:
-        """The cells of a window, with nodata masked."""
+        """The cells of a window, in every plane of a volume, with nodata masked."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +79,11 @@ class InMemory:
 
     @property
     def about(self) -> Description:
-        rows, cols = self.values.shape
-        return Description(
-            (rows, cols), self.values.dtype, self.georef, self.nodata, None, self.notes
-        )
+        shape, dtype = self.values.shape, self.values.dtype
+        return Description(shape, dtype, self.georef, self.nodata, None, self.notes)
 
     def read(self, rows: slice, cols: slice) -> Masked:
-        return self.values[rows, cols]
+        return self.values[..., rows, cols]
 
 
 def recorded_encoding(tags: Mapping[str, Any]) -> str | None:
@@ -95,8 +99,21 @@ def choose(choice: str | None, options: dict[int, str], kind: str) -> int:
     for number, name in options.items():
         if choice in (str(number), name):
             return number
+    if kind == "volumes" and len(options) == 1:
+        raise InputError("it holds one volume, so there is no ", Parameter("band"), " to choose")
     shown = [f"{number} ({name})" if name else str(number) for number, name in options.items()]
     if len(shown) > MOST_LISTED:
         shown[MOST_LISTED - 1 : -1] = ["..."]
     fault = f"it has several {kind}" if choice is None else f"{quote(choice)} is none of its {kind}"
-    raise InputError(f"{fault}; choose with ", Parameter("band"), f": {', '.join(shown)}")
+    parts = f"{fault}; choose with ", Parameter("band"), f": {', '.join(shown)}"
+    raise InputError(
+        *parts, *(OR_AS_PLANES if choice is None and kind in ("bands", "pages") else ())
+    )
+
+
+def choose_step(shape: tuple[int, ...], request: Request) -> tuple[int, ...]:
+    """The position along the axes before the last two, or before the last three of a volume."""
+    further = shape[: -3 if request.volume else -2]
+    options = dict.fromkeys(range(1, math.prod(further) + 1), "")
+    number = choose(request.band, options, "volumes" if request.volume else "bands")
+    return tuple(map(int, np.unravel_index(number - 1, further))) if further else ()

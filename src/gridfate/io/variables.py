@@ -1,6 +1,5 @@
 """One variable of a dataset that xarray opens, as a source. NetCDF and Zarr share this."""
 
-import math
 import re
 import warnings
 from collections.abc import Callable, Mapping
@@ -19,11 +18,21 @@ from gridfate.grid.compass import NORTH, SOUTH, WEST
 from gridfate.grid.coordinates import placement_of
 from gridfate.grid.mapping import is_grid_mapping
 from gridfate.grid.packing import Masked, Packing
-from gridfate.io.source import STRIP_ROWS, Description, Request, choose, recorded_encoding
+from gridfate.io.source import (
+    SLAB_PLANES,
+    STRIP_ROWS,
+    Description,
+    Request,
+    choose,
+    choose_step,
+    recorded_encoding,
+)
+from gridfate.io.voxels import Voxel, of_coordinates
 
 Opener = Callable[[], AbstractContextManager[Any]]  # Gives an xarray Variable, not yet decoded.
 
 _BOUNDS = re.compile(r"(.*_)?(bnds?|bounds)|nbnds?|nv(ertex)?|vertices", re.IGNORECASE)
+_VERTICAL = re.compile(r"z|planes?|slices?|depth|height|altitude|lev(el)?|layer", re.IGNORECASE)
 
 
 class Member(NamedTuple):
@@ -107,15 +116,22 @@ class Variable:
     about: Description
     opener: Opener
     picks: dict[str, int | slice]  # The step of each further axis, and the axes to reverse.
-    dims: tuple[str, str]  # Of rows and columns.
+    dims: tuple[str, ...]  # Of any planes, then of rows and columns.
     packing: Packing
 
     def read(self, rows: slice, cols: slice) -> Masked:
         with self.opener() as variable:
-            window = variable.isel(self.picks).isel(dict(zip(self.dims, (rows, cols), strict=True)))
+            window = variable.isel(self.picks).isel(
+                dict(zip(self.dims[-2:], (rows, cols), strict=True))
+            )
             shape = [window.sizes[dim] for dim in self.dims]
             stored = np.empty(shape, window.dtype.newbyteorder("="))
-            for part in runtime.in_turn("reading", runtime.slices(0, shape[0], STRIP_ROWS)):
+            step = STRIP_ROWS
+            if len(shape) == 3:  # Whole chunks, or each would be unpacked many times.
+                chunks = variable.encoding.get("preferred_chunks", {})
+                step = chunks.get(self.dims[0], SLAB_PLANES)
+                step *= max(1, SLAB_PLANES // step)
+            for part in runtime.in_turn("reading", runtime.slices(0, shape[0], step)):
                 stored[part] = window.isel({self.dims[0]: part}).load().transpose(*self.dims).values
         return self.packing.unpack(stored)
 
@@ -134,8 +150,8 @@ def open_variable(
     `trusted` says of a coordinate whether it lies on a map even if it looks like a count.
     `bottom_up` says that the last row is the top one, unless coordinates show otherwise.
     """
-    picks = _step(array, request.band)
-    grid = array.isel(picks)
+    picks, planes = _step(array, request)
+    grid = array.isel(picks | dict.fromkeys(planes, 0))
     trust = any(
         is_measured(grid.coords[dim]) or trusted(grid.coords[dim])
         for dim in grid.dims
@@ -144,12 +160,19 @@ def open_variable(
     with warnings.catch_warnings(action="ignore"):  # The final arrangement gets the warnings.
         rows, cols, reverse = _arrangement(grid, trust, north_first, bottom_up)
     picks |= dict.fromkeys(reverse, slice(None, None, -1))
-    georef = georef_of(placement_of(array.isel(picks).transpose(rows, cols), trusted=trust))
+    grid = array.isel(picks | dict.fromkeys(planes, 0)).transpose(rows, cols)
+    georef = georef_of(placement_of(grid, trusted=trust))
     packing = packing_of(array.dtype, array.attrs, {}, request.markers)
     dtype = packing.dtype(array.dtype.newbyteorder("="))
-    shape = grid.sizes[rows], grid.sizes[cols]
-    about = Description(shape, dtype, georef, packing.nodata, recorded_encoding(array.attrs))
-    return Variable(about, opener, picks, (rows, cols), packing)
+    dims = (*planes, rows, cols)
+    shape, encoding = tuple(array.sizes[dim] for dim in dims), recorded_encoding(array.attrs)
+    voxel = (
+        of_coordinates(array, dims) if planes and not (georef and georef.geographic) else Voxel()
+    )
+    about = Description(
+        shape, dtype, georef, packing.nodata, encoding, voxel.notes, voxel.spacing, voxel.unit
+    )
+    return Variable(about, opener, picks, dims, packing)
 
 
 def _arrangement(
@@ -169,12 +192,23 @@ def _arrangement(
     return rows, cols, [rows] * flip_rows + [cols] * (compass.east == WEST and unplaced)
 
 
-def _step(array: Any, choice: str | None) -> dict[str, int | slice]:
-    """The position along every axis but the two of the grid, for a band counted from 1."""
-    by_rank = sorted(array.dims, key=lambda dim: (bool(axis_of(array, dim)), array.sizes[dim] > 1))
+def _step(array: Any, request: Request) -> tuple[dict[str, int | slice], list[str]]:
+    """The position along each further axis, for a band counted from 1; and any axis of planes."""
+    # An axis of length 1 is no part of the grid, unless a volume needs all three.
+    spare = {dim for dim in array.dims if array.sizes[dim] == 1}
+    spare = set() if request.volume and array.ndim == 3 else spare
+    by_rank = sorted(array.dims, key=lambda dim: (bool(axis_of(array, dim)), dim not in spare))
     further = [dim for dim in array.dims if dim in by_rank[:-2]]
+    planes = sorted(further, key=lambda dim: (dim not in spare, _is_vertical(array, dim)))[-1:]
+    planes = planes if request.volume else []
+    further = [dim for dim in further if dim not in planes]
     sizes = [array.sizes[dim] for dim in further]
     if not array.size:
         raise InputError("it has no cells")
-    band = choose(choice, dict.fromkeys(range(1, math.prod(sizes) + 1), ""), "bands")
-    return dict(zip(further, map(int, np.unravel_index(band - 1, sizes or 1)), strict=False))
+    step = choose_step((*sizes, *[1] * (3 if request.volume else 2)), request)
+    return dict(zip(further, step, strict=True)), planes
+
+
+def _is_vertical(array: Any, dim: str) -> bool:
+    attrs = array[dim].attrs
+    return bool(attrs.get("axis") == "Z" or "positive" in attrs or _VERTICAL.fullmatch(dim))

@@ -1,24 +1,28 @@
-"""Write a raster as GeoTIFF, NetCDF, Zarr or ``.npy``."""
+"""Write a raster as GeoTIFF, NetCDF, Zarr or ``.npy``, and a volume as a TIFF stack too."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridfate import runtime
 from gridfate._base.files import PathName, replacing
 from gridfate._base.georef import Georef
 from gridfate._base.ground import locate
 from gridfate._base.marking import EXACT, far_value, fits, taken_for, type_holding, with_room
-from gridfate.errors import InputError, Parameter, blaming, warn
+from gridfate.errors import InputError, Parameter, blaming, require, warn
 from gridfate.grid import NEVER, Array, Mask, as_number, is_dask
 from gridfate.grid.compass import NORTH_UP
 from gridfate.grid.labelled import Placed, is_data_array
 from gridfate.io.geotiff import keep_system, write_geotiff
+from gridfate.io.imagej import write_stack
 from gridfate.io.netcdf import write_netcdf
 from gridfate.io.npy import write_npy
-from gridfate.io.source import STRIP_ROWS
+from gridfate.io.raster import Raster
+from gridfate.io.source import SLAB_PLANES, STRIP_ROWS
 from gridfate.io.target import Blocks, Layout
 from gridfate.io.zarr import write_zarr
 
@@ -29,6 +33,8 @@ WRITERS = {
     ".zarr": write_zarr,
     ".npy": write_npy,
 }
+VOLUME_WRITERS = {".tif": write_stack, ".tiff": write_stack, ".zarr": write_zarr, ".npy": write_npy}
+VOLUME_CHUNKS = SLAB_PLANES, 256, 256
 RASTER_SUFFIXES = tuple(WRITERS)
 TILED_SUFFIXES = RASTER_SUFFIXES[:-1]
 MUST_NAME_A_FILL = (".nc", ".zarr")
@@ -42,6 +48,8 @@ def write_raster(
     nodata: float | None = None,
     never: int | None = NEVER,
     overwrite: bool = False,
+    spacing: ArrayLike | None = None,
+    unit: str | None = None,
 ) -> None:
     """Write a raster as compressed GeoTIFF, NetCDF, Zarr or ``.npy``, whole or not at all.
 
@@ -50,23 +58,36 @@ def write_raster(
     values
         A 2-D array, a `Raster` or a DataArray. Those two bring their own `georef` and `nodata`. A
         Dask array is computed and written a few blocks at a time. A `Raster`'s `encoding` is
-        recorded for `read`, in all but ``.npy``.
+        recorded for `read`, in all but ``.npy``. Three axes are a volume, which is written as a
+        stack of TIFF pages, Zarr or ``.npy``.
     nodata
         The value for masked cells, which no other cell may then have. By default it is NaN among
         floats, and -1 among integers unless some are negative. A type too narrow for it is widened.
     never
         The value of a bare ``int32`` array that is written as `nodata` too. The default suits a
         raster of years; pass ``None``, or the ``never`` of a result's clock, if it may not be one.
+    spacing, unit
+        The voxel size of a volume, as one number or one for each axis, and its unit, such as
+        ``"µm"``. By default a `Raster`'s own. They are recorded in all but ``.npy``.
     """
     suffix = Path(path).suffix.lower()
     encoding = values.encoding if isinstance(values, Placed) else None
+    if isinstance(values, Raster) and spacing is None:
+        spacing, unit = values.spacing, unit or values.unit
     if isinstance(values, Placed) or is_data_array(values):
         never = None
     (values, _, declared), ground = locate(values, "values")
     tiled, georef = is_dask(values), georef or ground.georef
     values = values if tiled else np.ma.asarray(values)
-    if values.ndim != 2 or values.dtype.kind not in "biuf":
-        raise InputError(f"a raster is a 2-D grid of numbers, not {values.shape} of {values.dtype}")
+    if values.ndim not in (2, 3) or values.dtype.kind not in "biuf":
+        given = f"{values.shape} of {values.dtype}"
+        raise InputError(f"a raster is a 2-D grid of numbers, or a 3-D volume, not {given}")
+    writers, sides = WRITERS, None
+    if values.ndim == 3:
+        check_volume_format(path)
+        if tiled:
+            raise InputError("a volume is written from memory: compute the Dask array first")
+        writers, sides = VOLUME_WRITERS, None if spacing is None else _as_voxel(spacing)
     if georef is None and ground.compass != NORTH_UP:  # Only their order can say where north is.
         values = ground.compass.upright(values)
     dtype = np.dtype({"?": "u1", "e": "f4"}.get(values.dtype.char, values.dtype.newbyteorder("=")))
@@ -84,9 +105,27 @@ def write_raster(
             )
         else:
             blocks, layout = _held(values, dtype, nodata, declared, never, suffix)
-        WRITERS[suffix](partial, blocks, layout._replace(georef=georef, encoding=encoding))
+        layout = layout._replace(georef=georef, encoding=encoding, spacing=sides, unit=unit)
+        writers[suffix](partial, blocks, layout)
     if WRITERS[suffix] is write_geotiff and georef:
         keep_system(Path(path), georef)
+
+
+def check_volume_format(path: PathName) -> None:
+    writer = VOLUME_WRITERS.get(Path(path).suffix.lower())
+    if writer is None:
+        raise InputError(f"{path}: a volume is written as .tif, .zarr or .npy")
+    if writer is write_stack:
+        require("tifffile", "geo", f"writing {path}")
+
+
+def _as_voxel(spacing: Any) -> tuple[float, ...]:
+    with suppress(TypeError, ValueError):
+        sides = np.broadcast_to(np.asarray(spacing, float), 3)
+        if (np.isfinite(sides) & (sides > 0)).all():
+            return tuple(sides.tolist())
+    wanted = "a positive number, or one each for planes, rows and columns"
+    raise InputError(Parameter("spacing"), f" must be {wanted}, not {spacing!r}")
 
 
 def _is_portable(marker: Any, dtype: np.dtype[Any]) -> bool:
@@ -113,13 +152,13 @@ def _held(
     fill = nodata
     if nodata is None and suffix in MUST_NAME_A_FILL:
         grid, fill = _with_spare(grid)
-    shape = len(grid), grid.shape[1]
-    layout = Layout(shape, grid.dtype, (STRIP_ROWS, STRIP_ROWS), None, nodata, fill, False)
-    return _strips(grid, missing, nodata), layout
+    chunks = VOLUME_CHUNKS if grid.ndim == 3 else (STRIP_ROWS, STRIP_ROWS)
+    layout = Layout(grid.shape, grid.dtype, chunks, None, nodata, fill, False)
+    return _strips(grid, missing, nodata, chunks[0]), layout
 
 
-def _strips(grid: Array, missing: Mask, nodata: Any) -> Iterator[tuple[slice, slice, Array]]:
-    for rows in runtime.in_turn("writing", runtime.slices(0, len(grid), STRIP_ROWS)):
+def _strips(grid: Array, missing: Mask, nodata: Any, step: int) -> Blocks:
+    for rows in runtime.in_turn("writing", runtime.slices(0, len(grid), step)):
         strip = grid[rows]
         if missing[rows].any():
             strip = np.where(missing[rows], grid.dtype.type(nodata), strip)

@@ -14,7 +14,14 @@ from gridfate._base.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.grid.attributes import packing_of
 from gridfate.grid.packing import Masked, Packing
-from gridfate.io.source import ENCODING_TAG, Description, Request, Source, choose, recorded_encoding
+from gridfate.io.source import (
+    ENCODING_TAG,
+    Description,
+    Request,
+    Source,
+    choose_step,
+    recorded_encoding,
+)
 from gridfate.io.target import Blocks, Layout
 from gridfate.io.variables import (
     Member,
@@ -23,6 +30,7 @@ from gridfate.io.variables import (
     open_variable,
     with_coordinates,
 )
+from gridfate.io.voxels import Voxel, voxel_of
 
 # The convention by which GDAL finds the transform of an array that has no coordinates.
 SPATIAL = {"uuid": "689b58e2-cf7b-45e0-9fff-9cfc0883d6b4", "name": "spatial"}
@@ -122,14 +130,14 @@ class _Array:
 
     def read(self, rows: slice, cols: slice) -> Masked:
         with _reading():
-            return self.packing.unpack(self.array[(*self.step, rows, cols)])
+            return self.packing.unpack(self.array[(*self.step, ..., rows, cols)])
 
 
 def _open_alone(array: Any, request: Request) -> Source:
     if array.ndim < 2:
         raise InputError("it holds no grid of numbers")
-    steps = list(np.ndindex(array.shape[:-2]))
-    band = choose(request.band, dict.fromkeys(range(1, len(steps) + 1), ""), "bands")
+    step = choose_step(array.shape, request)
+    shape = array.shape[len(step) :]
     # Zarr's own fill value defaults to 0, a real code. Only xarray's version 2 means nodata by it.
     attrs = dict(array.attrs)
     if "_ARRAY_DIMENSIONS" in attrs:
@@ -141,14 +149,23 @@ def _open_alone(array: Any, request: Request) -> Source:
     transform = attrs.get("transform", attrs.get("spatial:transform"))
     crs = attrs.get("_CRS", {}).get("wkt") or attrs.get("proj:wkt2") or attrs.get("proj:code")
     georef = None if transform is None else Georef(transform, crs)
+    sides = attrs.get("spacing")
+    recorded = isinstance(sides, list) and len(sides) == array.ndim == 3
+    voxel = (
+        voxel_of(attrs["spacing"][-len(shape) :], [attrs.get("spacing_unit")] * len(shape))
+        if recorded
+        else Voxel()
+    )
     about = Description(
-        array.shape[-2:],
+        shape,
         packing.dtype(array.dtype),
         georef,
         packing.nodata,
         recorded_encoding(attrs),
+        spacing=voxel.spacing,
+        unit=voxel.unit,
     )
-    return _Array(about, array, steps[band - 1], packing)
+    return _Array(about, array, step, packing)
 
 
 def write_zarr(path: Path, blocks: Blocks, layout: Layout) -> None:
@@ -162,14 +179,18 @@ def write_zarr(path: Path, blocks: Blocks, layout: Layout) -> None:
         attributes["nodata"] = np.asarray(layout.nodata, layout.dtype).item()
     if layout.encoding:
         attributes[ENCODING_TAG] = layout.encoding
-    array = require("zarr", "dask", "Zarr").create_array(
+    if layout.spacing:
+        attributes |= {"spacing": layout.spacing, "spacing_unit": layout.unit}
+    array = require(
+        "zarr", "dask", "Zarr"
+    ).create_array(
         str(path),
         shape=layout.shape,
         dtype=layout.dtype,
         chunks=layout.chunks,
         fill_value=layout.fill,  # GDAL takes this for nodata, whatever it is.
         attributes=attributes,
-        dimension_names=("y", "x"),
+        dimension_names=("z", "y", "x")[-len(layout.shape) :],
     )
     for rows, cols, block in blocks:
         array[rows, cols] = block
