@@ -123,7 +123,6 @@ def test_a_cut_stack_is_refused_or_has_lost_nothing(name, volume, capfd):
             raster = gf.io.read(name, volume=volume)
         except gf.InputError:
             continue
-        # Appended pages aside, a file says at its start that it has more.
         same(raster, SCAN)
     assert capfd.readouterr().err == ""
 
@@ -177,6 +176,12 @@ def test_a_hyperstack_needs_a_choice(options):
         read("hyper.tif")
     same(read("hyper.tif", band=4), HYPER[1, :, 0])
     same(gf.io.read("hyper.tif", band=5), HYPER[0, 1, 1])
+
+
+def test_pages_past_the_ninth_keep_their_numbers():
+    by_pillow("many.tif", np.arange(1, 13, dtype=np.uint8).reshape(12, 1, 1))
+    pages = [gf.io.read("many.tif", band=page).values.item() for page in range(1, 13)]
+    assert pages == read("many.tif").values.ravel().tolist() == [*range(1, 13)]
 
 
 def test_a_lone_axis_of_channels_is_taken_for_planes_and_says_so():
@@ -328,7 +333,7 @@ class TestRaw:
 
 class TestWriting:
     @pytest.mark.parametrize("name", ["out.tif", "out.zarr"])
-    @pytest.mark.parametrize("dtype", "u1 i1 u2 i2 u4 i4 u8 i8 f4 f8".split())
+    @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8"])
     def test_all_comes_back(self, name, dtype):
         cells = np.ma.masked_equal(SCAN % 100, 9).astype(dtype)
         gf.io.write_raster(name, cells, GEOREF, nodata=9, spacing=(2.6, 0.7, 1.3), unit="µm")
@@ -353,7 +358,9 @@ class TestWriting:
         gf.io.write_raster("out.tif", SCAN.astype(dtype))
         same(read("out.tif"), SCAN.astype(dtype))
         with tifffile.TiffFile("out.tif") as tiff:
-            assert (len(tiff.pages), tiff.is_bigtiff) == ((1, False) if dtype == "u2" else (5, True))
+            assert (len(tiff.pages), tiff.is_bigtiff) == (
+                (1, False) if dtype == "u2" else (5, True)
+            )
 
     def test_a_raster_brings_its_voxel_size(self):
         gf.io.write_raster("out.tif", gf.io.Raster(SCAN, spacing=(2, 1, 0.5), unit="µm"))
@@ -361,6 +368,15 @@ class TestWriting:
             said = tiff.imagej_metadata
             assert (said["slices"], said["spacing"], said["unit"]) == (5, 2, r"\u00B5m")
             assert tiff.pages.first.resolution == (2, 1)
+
+    def test_a_data_array_brings_its_voxel_size(self):
+        coords = {
+            dim: (dim, np.arange(n) * 2.5, {"units": "mm"})
+            for dim, n in zip("zyx", SCAN.shape, strict=True)
+        }
+        gf.io.write_raster("out.tif", xr.DataArray(SCAN, coords, tuple("zyx")))
+        same(raster := read("out.tif"), SCAN)
+        assert (raster.spacing, raster.unit) == ((2.5,) * 3, "mm")
 
     def test_never_is_nodata(self):
         gf.io.write_raster("out.tif", np.int32([[[1, gf.NEVER]], [[2, 3]]]), spacing=2)
@@ -384,6 +400,7 @@ class TestWriting:
             (HYPER, {"overwrite": True}, "3-D volume"),
             (dask.array.from_array(SCAN), {"overwrite": True}, "compute"),
             (SCAN, {"overwrite": True, "spacing": (1, 2)}, "`spacing` must be"),
+            (SCAN, {"overwrite": True, "spacing": 1e-10}, "another unit"),
             (SCAN, {"overwrite": True, "spacing": 0}, "`spacing` must be"),
         ],
     )

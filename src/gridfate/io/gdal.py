@@ -124,6 +124,7 @@ def open_gdal(name: str, request: Request, size: int | None = None) -> Source:
         if source.count and not paged:
             return (_planes if request.volume else _band)(name, source, request)
         if source.count:
+            parts.sort(key=lambda part: int(part.split(":")[1]))  # Rasterio puts 10 before 2.
             at = choose(first or None, dict.fromkeys(range(1, len(parts) + 1), ""), "pages")
             if at == 1:  # Only under its own name does GDAL read the files beside it.
                 return _band(name, source, within)

@@ -1,6 +1,5 @@
 """Write a volume as ImageJ does: uncompressed TIFF pages, one after another."""
 
-import io
 import math
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from gridfate.errors import InputError, require
 from gridfate.io.geotiff import in_memory
+from gridfate.io.stacks import tiff_file
 from gridfate.io.target import Blocks, Layout
 from gridfate.io.voxels import escaped
 
@@ -29,26 +29,28 @@ def write_stack(path: Path, blocks: Blocks, layout: Layout) -> None:
     options: dict[str, Any] = {"photometric": "minisblack", "resolutionunit": "none"}
     if layout.spacing:
         said["spacing"], height, width = layout.spacing
+        if not all(1e-9 <= side <= 1e9 for side in (height, width)):  # Its fractions have 32 bits.
+            raise InputError("a TIFF cannot hold so extreme a voxel size: give it in another unit")
         options["resolution"] = 1 / width, 1 / height
         said["unit"] = escaped(layout.unit or "pixel")
     large = math.prod(shape) * dtype.itemsize + shape[0] * PAGE_BYTES > LARGEST_CLASSIC
-    own = dtype.char in OWN_TYPES
-    if own:
-        options |= {"metadata": said, "truncate": large}
+    one_page = large and dtype.char in OWN_TYPES
+    if one_page:
+        options |= {"metadata": said, "truncate": True}
     else:
         options |= {"metadata": None, "description": tifffile.imagej_description(shape, **said)}
     planes = (plane.tobytes() for _, _, block in blocks for plane in block)
-    with tifffile.TiffWriter(path, imagej=own, ome=False, bigtiff=large and not own) as tiff:
-        tiff.write(
-            planes, shape=shape, dtype=dtype, extratags=_geo_tags(tifffile, layout), **options
-        )
+    with tifffile.TiffWriter(
+        path, imagej=one_page, ome=False, bigtiff=large and not one_page
+    ) as tiff:
+        tiff.write(planes, shape=shape, dtype=dtype, extratags=_geo_tags(layout), **options)
 
 
-def _geo_tags(tifffile: Any, layout: Layout) -> list[tuple[Any, ...]]:
+def _geo_tags(layout: Layout) -> list[tuple[Any, ...]]:
     """GDAL knows how to spell them, so they are copied from a GeoTIFF of one cell."""
     cell = slice(0, 1), slice(0, 1), np.zeros((1, 1), layout.dtype)
     with (
         in_memory([cell], layout._replace(shape=(1, 1))) as file,
-        tifffile.TiffFile(io.BytesIO(file)) as tiff,
+        tiff_file(bytes(file)) as tiff,
     ):
         return [tag.astuple() for tag in tiff.pages.first.tags if tag.code in GEO_TAGS]

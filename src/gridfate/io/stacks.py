@@ -21,6 +21,7 @@ from gridfate.io.gdal import PAGE, Band, first_band, open_gdal, opened
 from gridfate.io.raw import Contiguous
 from gridfate.io.source import Description, Request, Source, choose
 from gridfate.io.stored import Stored
+from gridfate.io.truncation import check_tiff
 
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 AXES = {"T": "time", "C": "channel", "S": "sample", "Z": "plane"}
@@ -67,10 +68,12 @@ class _Sized:
 
 def open_tiff(stored: Stored, name: str, start: bytes, request: Request) -> Source:
     """`name` is GDAL's for the file, and `start` its first bytes."""
+    with stored.reading() as stream:
+        check_tiff(stream)
     if not (request.volume or _DESCRIBED.search(start) or stored.suffix == ".stk"):
         return open_gdal(name, request, stored.size)
     file = stored.path or stored.whole(2)
-    with _tiff(file) as tiff:
+    with tiff_file(file) as tiff:
         _check_whole(tiff)
         stack, request = _choose_stack(tiff, request)
         images = math.prod(n for axis, n in zip(*stack[:2], strict=True) if axis not in "YXS")
@@ -86,7 +89,7 @@ def open_tiff(stored: Stored, name: str, start: bytes, request: Request) -> Sour
 
 
 @contextmanager
-def _tiff(file: Path | bytes) -> Iterator[Any]:
+def tiff_file(file: Path | bytes) -> Iterator[Any]:
     tifffile, log = (
         require("tifffile", "geo", "a stack of TIFF pages"),
         logging.getLogger("tifffile"),
@@ -108,16 +111,14 @@ def _tiff(file: Path | bytes) -> Iterator[Any]:
 
 
 def _check_whole(tiff: Any) -> None:
-    """Of a cut file, tifffile gives the pages that are left."""
-    first, found = tiff.series[0], len(tiff.pages)
+    """Where cells have no pages of their own, only the description says how many there are."""
+    first = tiff.series[0]
     if first.dataoffset is not None and first.kind not in ("generic", "uniform"):
         whole = first.dataoffset + first.nbytes <= tiff.filehandle.size
     else:
-        tiff.filehandle.seek(tiff.pages.next_page_offset)
-        ended = tiff.filehandle.read(tiff.tiff.offsetsize) == bytes(tiff.tiff.offsetsize)
-        whole = ended and found >= (tiff.imagej_metadata or {}).get("images", 1)
+        whole = len(tiff.pages) >= (tiff.imagej_metadata or {}).get("images", 1)
     if not whole:
-        raise InputError("it is truncated: it ends before its last page does")
+        raise InputError("its last page is cut off; is it whole?")
 
 
 def _choose_stack(tiff: Any, request: Request) -> tuple[_Stack, Request]:

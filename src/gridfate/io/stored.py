@@ -42,8 +42,13 @@ class Stored(NamedTuple):
     def suffix(self) -> str:
         return PurePosixPath(self.name).suffix.lower()
 
-    def start(self, size: int) -> bytes:
+    @contextmanager
+    def reading(self) -> Iterator[IO[bytes]]:
         with _unpacking(), self.open() as stream:
+            yield stream
+
+    def start(self, size: int) -> bytes:
+        with self.reading() as stream:
             return stream.read(size)
 
     def whole(self, copies: float = 1) -> bytes:
@@ -51,7 +56,7 @@ class Stored(NamedTuple):
         if self.path:
             check_bytes(self.path.stat().st_size * copies, "it")
             return self.path.read_bytes()
-        with _unpacking(), self.open() as stream:
+        with self.reading() as stream:
             return _read_all(stream, copies)
 
 
@@ -101,7 +106,7 @@ def unpack(stored: Stored, choice: str | None) -> tuple[Stored, str | None]:
     if start.startswith(b"\x1f\x8b"):
         return _gunzipped(stored), choice
     if start.startswith(b"PK") and stored.suffix in (".zip", ".npz", "") and start[2:] < b"\7":
-        with _unpacking(), stored.open() as stream, zipfile.ZipFile(stream) as archive:
+        with stored.reading() as stream, zipfile.ZipFile(stream) as archive:
             sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
         member, choice = _choose_member(list(sizes), choice)
         return _unzipped(stored, member, list(sizes))._replace(size=sizes[member]), choice

@@ -1,9 +1,10 @@
-"""Notice a cut file in the formats whose libraries fill the missing part with zeros."""
+"""Notice a cut file in the formats whose libraries fill the missing part with zeros, or skip it."""
 
 import io
 import math
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO, Literal
 
 import numpy as np
 
@@ -30,6 +31,25 @@ def check_netcdf(file: Path | bytes) -> None:
     with io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
         needed = _classic_netcdf_size(stream)
         _check_size(stream.seek(0, io.SEEK_END), needed)
+
+
+def check_tiff(stream: IO[bytes]) -> None:
+    """Follow the chain of pages to its end. Libraries give the pages that are left."""
+    mark = stream.read(4)
+    order: Literal["little", "big"] = "little" if mark.startswith(b"II") else "big"
+    count_bytes, tag_bytes, offset_bytes = (8, 20, 8) if b"+" in mark else (2, 12, 4)
+
+    def number(at: int, size: int) -> int:
+        with suppress(OSError, ValueError, OverflowError):  # Too far even to seek.
+            stream.seek(at)
+            if len(digits := stream.read(size)) == size:
+                return int.from_bytes(digits, order)
+        raise InputError("its last page is cut off; is it whole?")
+
+    page, seen = number(offset_bytes, offset_bytes), {0}
+    while page not in seen:
+        seen.add(page)
+        page = number(page + count_bytes + number(page, count_bytes) * tag_bytes, offset_bytes)
 
 
 def _check_size(size: int, needed: int) -> None:

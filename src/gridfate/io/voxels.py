@@ -28,7 +28,7 @@ class Voxel(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def voxel_of(sides: Sequence[Any], units: Sequence[Any]) -> Voxel:
+def voxel_from(sides: Sequence[Any], units: Sequence[Any]) -> Voxel:
     """Sides in the unit of the last, if all are sizes and their units can be compared."""
     names = [_unit_named(unit) for unit in units]
     try:
@@ -69,7 +69,7 @@ def of_imagej(said: Mapping[str, Any], tags: Any, axes: int) -> Voxel:
     depth = said.get("spacing", 1)
     sides = [depth, *(_side(tags.valueof(f"{axis}Resolution", (1, 1)), depth) for axis in "YX")]
     units = [said.get("zunit", unit), said.get("yunit", unit), unit]
-    voxel = voxel_of(sides[-axes:], units[-axes:])
+    voxel = voxel_from(sides[-axes:], units[-axes:])
     if voxel.spacing and axes == 3 and "spacing" not in said and voxel.spacing[-1] != 1:
         return voxel._replace(notes=(f"planes 1 {voxel.unit or 'unit'} apart, as in ImageJ",))
     return voxel
@@ -78,10 +78,13 @@ def of_imagej(said: Mapping[str, Any], tags: Any, axes: int) -> Voxel:
 def _side(resolution: tuple[int, int], depth: Any) -> float:
     """The size that was typed. ImageJ cuts 1 / 1.3 to 0.769230, and a cube must stay a cube."""
     cells, length = resolution[:2]
-    if not cells:
+    if not (cells and length):
         return math.nan
-    was_cut = length == 10**6 or (length == 1000 and cells > 10**6)
-    side, error = length / cells, 1.001 / cells if was_cut else 1e-12
+    side = length / cells
+    cut_to = 10**6 if side >= 0.001 else 1000
+    # Another program may have reduced the fraction since.
+    was_cut = cut_to % length == 0 and length >= cut_to / 10
+    error = 1.001 * side / cut_to if was_cut else 1e-12
     guesses = [depth] if isinstance(depth, int | float) else []
     guesses += [float(f"{side:.{digits}g}") for digits in range(1, 18)]
     return float(next(guess for guess in guesses if math.isclose(guess, side, rel_tol=error)))
@@ -90,7 +93,7 @@ def _side(resolution: tuple[int, int], depth: Any) -> float:
 def of_ome(xml: str, image: int, axes: int) -> Voxel:
     pixels = ElementTree.fromstring(xml).findall("{*}Image/{*}Pixels")[image]
     keys = [f"PhysicalSize{axis}" for axis in "ZYX"[-axes:]]
-    return voxel_of([*map(pixels.get, keys)], [pixels.get(f"{key}Unit", "µm") for key in keys])
+    return voxel_from([*map(pixels.get, keys)], [pixels.get(f"{key}Unit", "µm") for key in keys])
 
 
 def of_coordinates(array: Any, dims: Sequence[str]) -> Voxel:
@@ -108,4 +111,4 @@ def of_coordinates(array: Any, dims: Sequence[str]) -> Voxel:
         # Without their rounding errors, equal steps are equal.
         sides.append(float(f"{abs(step):.{6 if centres.dtype == np.float32 else 11}g}"))
         units.append(unit)
-    return voxel_of(sides, units)
+    return voxel_from(sides, units)

@@ -21,7 +21,6 @@ from gridfate.io.geotiff import keep_system, write_geotiff
 from gridfate.io.imagej import write_stack
 from gridfate.io.netcdf import write_netcdf
 from gridfate.io.npy import write_npy
-from gridfate.io.raster import Raster
 from gridfate.io.source import SLAB_PLANES, STRIP_ROWS
 from gridfate.io.target import Blocks, Layout
 from gridfate.io.zarr import write_zarr
@@ -68,15 +67,16 @@ def write_raster(
         raster of years; pass ``None``, or the ``never`` of a result's clock, if it may not be one.
     spacing, unit
         The voxel size of a volume, as one number or one for each axis, and its unit, such as
-        ``"µm"``. By default a `Raster`'s own. They are recorded in all but ``.npy``.
+        ``"µm"``. By default those of `values`. They are recorded in all but ``.npy``.
     """
     suffix = Path(path).suffix.lower()
     encoding = values.encoding if isinstance(values, Placed) else None
-    if isinstance(values, Raster) and spacing is None:
-        spacing, unit = values.spacing, unit or values.unit
+    georef = georef or (values.georef if isinstance(values, Placed) else None)
     if isinstance(values, Placed) or is_data_array(values):
         never = None
-    (values, _, declared), ground = locate(values, "values")
+    (values, _, declared), ground = locate(values, "values", volume=True)
+    if spacing is None:
+        spacing, unit = ground.spacing, unit or ground.unit
     tiled, georef = is_dask(values), georef or ground.georef
     values = values if tiled else np.ma.asarray(values)
     if values.ndim not in (2, 3) or values.dtype.kind not in "biuf":

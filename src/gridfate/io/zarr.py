@@ -30,7 +30,7 @@ from gridfate.io.variables import (
     open_variable,
     with_coordinates,
 )
-from gridfate.io.voxels import Voxel, voxel_of
+from gridfate.io.voxels import Voxel, voxel_from
 
 # The convention by which GDAL finds the transform of an array that has no coordinates.
 SPATIAL = {"uuid": "689b58e2-cf7b-45e0-9fff-9cfc0883d6b4", "name": "spatial"}
@@ -152,7 +152,7 @@ def _open_alone(array: Any, request: Request) -> Source:
     sides = attrs.get("spacing")
     recorded = isinstance(sides, list) and len(sides) == array.ndim == 3
     voxel = (
-        voxel_of(attrs["spacing"][-len(shape) :], [attrs.get("spacing_unit")] * len(shape))
+        voxel_from(attrs["spacing"][-len(shape) :], [attrs.get("spacing_unit")] * len(shape))
         if recorded
         else Voxel()
     )
