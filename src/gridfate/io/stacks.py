@@ -43,7 +43,7 @@ class _Stack(NamedTuple):
 class _Pages:
     about: Description
     first: Band
-    offsets: tuple[int, ...]  # By its number, GDAL would find each page anew from the first.
+    offsets: tuple[int, ...]  # Of the pages, since GDAL and tifffile may count them differently.
     sample: int
 
     def read(self, rows: slice, cols: slice) -> Masked:

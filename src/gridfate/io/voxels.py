@@ -86,8 +86,9 @@ def _side(resolution: tuple[int, int], depth: Any) -> float:
     was_cut = cut_to % length == 0 and length >= cut_to / 10
     error = 1.001 * side / cut_to if was_cut else 1e-12
     guesses = [depth] if isinstance(depth, int | float) else []
-    guesses += [float(f"{side:.{digits}g}") for digits in range(1, 18)]
-    return float(next(guess for guess in guesses if math.isclose(guess, side, rel_tol=error)))
+    if was_cut:
+        guesses += [float(f"{side:.{digits}g}") for digits in range(1, 10)]
+    return next((guess for guess in guesses if math.isclose(guess, side, rel_tol=error)), side)
 
 
 def of_ome(xml: str, image: int, axes: int) -> Voxel:
