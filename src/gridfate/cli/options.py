@@ -37,6 +37,10 @@ def _nodata(text: str) -> float | str | None:
     return text if len(text) == 1 and not text.isdigit() else parse_number(text)
 
 
+def _shape(text: str) -> tuple[int, ...]:
+    return tuple(map(int, text.lower().replace("x", ",").split(",")))
+
+
 def classes(flag: str, description: str) -> Option:
     parse = parsed(lambda text: [*map(parse_number, text.split(","))], "values such as 23,24,25")
     return Option([flag], metavar="V,V", callback=parse, help=description)
@@ -115,6 +119,23 @@ class Reading:
     crs: Annotated[
         str | None,
         Option(["--crs"], help="The coordinate system, such as EPSG:4326, if the file lacks it."),
+    ]
+    volume: Annotated[
+        bool,
+        Option(["--volume"], is_flag=True, help="Pages, bands or the first axis are planes."),
+    ]
+    shape: Annotated[
+        tuple[int, ...] | None,
+        Option(
+            ["--shape"],
+            metavar="[PLANES,]ROWS,COLS",
+            callback=parsed(_shape, "sizes such as 400,500,600"),
+            help="The shape of a file of raw cells.",
+        ),
+    ]
+    dtype: Annotated[
+        str | None,
+        Option(["--dtype"], metavar="TYPE", help="Their type: uint8, or big-endian '>uint16'."),
     ]
 
 
