@@ -116,7 +116,7 @@ def test_skipped_rows_are_noted(costs):
         ("class,cost_a,cost_b\n1,1,1\n2,3,3\n23,5,5\n", "choose the numeric columns"),
         ("grid_code,clc_code,cost\n1,111,1\n2,112,3\n23,311,5\n", "choose the numeric columns"),
         (",class,cost\n1,Forest,1\n2,Town,3\n23,Sea,5\n", "choose the numeric columns"),
-        ("1,1,1,1\n2,3,3,3\n23,5,5,5\n", "`cost_columns`, by number"),
+        ("1,1,1,1\n2,3,3,3\n23,5,5,5\n", "`cost_columns`, from 1 to 4"),
         ("class,cost\nforest,1\ntown,5\n", "expected a class and its cost in a row"),
         ("class,cost\n", "expected a class and its cost in a row"),
         ("\n\n", "no data"),

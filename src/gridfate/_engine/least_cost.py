@@ -8,7 +8,7 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._engine.links import HAIR, Lines, Links, collect, groups_of, spanning_forest
-from gridfate._engine.runs import Runs
+from gridfate._engine.runs import PatchRuns
 from gridfate._engine.searches import Searches
 from gridfate._kernels import cheapest, jit, territories
 from gridfate._kernels.cheapest import ROOM, Search, Surface
@@ -23,7 +23,7 @@ STRIP_ROWS = 256
 class LeastCostSolver:
     """One search from all patches gives the tree, and a short one from each gives the links."""
 
-    def __init__(self, runs: Runs, surface: Surface) -> None:
+    def __init__(self, runs: PatchRuns, surface: Surface) -> None:
         self.runs, self.frame, self._surface = runs, runs.frame, surface
 
     @property

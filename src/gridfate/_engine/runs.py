@@ -10,7 +10,7 @@ from gridfate._kernels import jit, runs
 from gridfate.grid import Array, Mask
 
 
-class Runs:
+class PatchRuns:
     """The pieces of a mask that have `min_size` cells, numbered from 1 by their first cells.
 
     Each run has a framed `start` and `stop`, and a `patch`. They are in row-major order.

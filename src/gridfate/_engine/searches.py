@@ -8,7 +8,7 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.runs import ranges
 from gridfate._engine.links import Lines, Links, batches
-from gridfate._engine.runs import Runs
+from gridfate._engine.runs import PatchRuns
 from gridfate._kernels import jit
 from gridfate._kernels.cheapest import ROOM, Search, Surface
 from gridfate._kernels.crossings import Notes, Sources, list_crossings
@@ -56,7 +56,13 @@ class Searches:
     """
 
     def __init__(
-        self, runs: Runs, patches: Array, surface: Surface, reach: Array, owner: Array, limit: float
+        self,
+        runs: PatchRuns,
+        patches: Array,
+        surface: Surface,
+        reach: Array,
+        owner: Array,
+        limit: float,
     ) -> None:
         self._runs, self._patches, self._limit = runs, patches, limit
         self._surface, self._reach, self._owner = surface, reach, owner

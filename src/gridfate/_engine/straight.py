@@ -8,7 +8,7 @@ from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._engine.distance import Metric, spread_labels
 from gridfate._engine.links import HAIR, Lines, Links, batches, collect, groups_of, spanning_forest
-from gridfate._engine.runs import Runs
+from gridfate._engine.runs import PatchRuns
 from gridfate._kernels import gaps, jit
 from gridfate._kernels.boxes import DEEPEST, Boxes, Trees, build_trees
 from gridfate.grid import Array
@@ -19,7 +19,7 @@ class StraightSolver:
 
     cost = None
 
-    def __init__(self, runs: Runs, sides: tuple[float, float]) -> None:
+    def __init__(self, runs: PatchRuns, sides: tuple[float, float]) -> None:
         self.runs, self.frame, self._metric = runs, runs.frame, Metric.of(*sides)
 
     @lazy

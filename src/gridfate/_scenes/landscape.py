@@ -24,7 +24,7 @@ from gridfate._scenes.places import borders
 from gridfate._scenes.relief import painted, ramp
 from gridfate.grid import Array, Mask
 
-MOST_KEYED = 4  # Costs that each get an entry in the legend.
+MOST_KEYED = 5  # Costs that each get an entry in the legend.
 MOST_OUTLINED = 2000
 MOST_NAMED = 5
 GROUND = ("#FBFAF6", "#A9A59C")  # From the cheapest to the dearest.
@@ -74,6 +74,7 @@ class Landscape:
             return Fill([patches], None, ends)
         bar = Bar(label, 0, float(np.quantile(shown[passable], CORRIDOR_SHARE)) or 1, DETOUR)
         inside = passable & (shown <= bar.high)
+        inside &= ~np.isin(self._labels, ends)
         return Fill([patches, painted(inside, np.where(inside, shown, 0), bar)], bar, ends)
 
     def scene(self, title: str, fill: Fill, overlays: Sequence[Overlay], curve: Curve) -> Scene:

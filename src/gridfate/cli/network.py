@@ -8,10 +8,11 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.job import Job
+from gridfate.cli.sizes import Sizes
 from gridfate.errors import plural, warn
 from gridfate.grid import Array
 from gridfate.io.tables import records
-from gridfate.patches import distance_words
+from gridfate.patches.units import distance_words
 
 QUICK = 2_000_000  # Patches times links, within groups, whose importance takes about a second.
 
@@ -19,15 +20,15 @@ QUICK = 2_000_000  # Patches times links, within groups, whose importance takes 
 class Network:
     """Each answer adds its lines and facts to the job's report, so they are asked in that order."""
 
-    def __init__(self, job: Job, patches: gf.Patches, in_metres: bool) -> None:
-        self.job, self.patches = job, patches
+    def __init__(self, job: Job, patches: gf.Patches, sizes: Sizes) -> None:
+        self.job, self.patches, self._sizes = job, patches, sizes
         self.graph: gf.PatchGraph | None = None
         self.ranked = False
-        self._unit = "m" if in_metres else "map units" if patches.georef else "cells"
+        self._unit = "m" if sizes.in_metres else "map units" if sizes.known else "cells"
         if patches.straight:
             job.assumed.insert(0, "straight lines from edge to edge")
         else:
-            unit = "metres" if in_metres else self._unit
+            unit = "metres" if sizes.in_metres else self._unit
             way = f"a way costs {unit} times cost" if patches.weighted else "ways go round walls"
             job.assumed.insert(0, f"{way}, from centre to centre")
         job.facts |= {"patch_count": patches.count, "unit": self._unit}
@@ -36,9 +37,7 @@ class Network:
         return distance_words(self._unit, self.patches.weighted, distance)
 
     def _area(self, size: float) -> str:
-        if self._unit == "cells":
-            return plural(round(size), "cell")
-        return summary.area_words(size, in_metres=self._unit == "m")
+        return self._sizes.area(size) if self._sizes.known else plural(round(size), "cell")
 
     def answer_corridor(self, pair: tuple[int, int]) -> None:
         link = self.patches.link(*pair)

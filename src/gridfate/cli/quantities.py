@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import click
 
+from gridfate.cli.sizes import Sizes
+
 LENGTHS = {"m": 1.0, "km": 1e3}
 AREAS = {"m2": 1.0, "ha": 1e4, "km2": 1e6, "acres": 4046.8564224}
 _TYPED = re.compile(r"\s*(inf|[\d.]+(?:e[+-]?\d+)?)\s*(\S*)\s*")
@@ -18,8 +20,8 @@ class Quantity(NamedTuple):
     has_unit: bool
     typed: str
 
-    def on_grid(self, in_metres: bool) -> float:
-        if self.has_unit and not in_metres:
+    def on_grid(self, sizes: Sizes) -> float:
+        if self.has_unit and not sizes.in_metres:
             raise click.UsageError(
                 f"{self.typed} needs the cells' size in metres, which the file does not give. "
                 "Pass --crs or --spacing, or leave out the unit."

@@ -6,13 +6,14 @@ from gridfate._base.result import table
 from gridfate.grid import Array
 from gridfate.io import shapes
 from gridfate.patches import Patches, PatchGraph
+from gridfate.patches.groups import Groups
 
 
 def _columns(rows: Array) -> dict[str, Array]:
     return {name: rows[name] for name in rows.dtype.names or ()}
 
 
-def _parts(result: Patches | PatchGraph) -> tuple[Patches, Array]:
+def _parts(result: Patches | PatchGraph) -> tuple[Groups, Array]:
     """The patches, and a graph's links or else the tree."""
     return (result, result.tree) if isinstance(result, Patches) else (result.patches, result.links)
 
@@ -26,7 +27,7 @@ def patch_table(result: Patches | PatchGraph, *, importance: bool = True) -> Arr
         `Patches.patches`, with ``x, y`` if there is a map. A graph adds each patch's ``group``, its
         number of ``links`` and, unless that is declined, its `importance`.
     """
-    patches = result if isinstance(result, Patches) else result.patches
+    patches = result.patches if isinstance(result, PatchGraph) else result
     columns = _columns(patches.patches)
     if patches.georef:
         columns["x"], columns["y"] = patches.georef.xy(columns["row"], columns["col"])

@@ -1,0 +1,141 @@
+"""The links between patches up to some distance, and the indices of connectivity on them."""
+
+import math
+from collections.abc import Callable
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gridfate._base.georef import Georef
+from gridfate._base.result import Result, frozen, lazy, table
+from gridfate._engine.indices import Indices
+from gridfate._engine.links import Links
+from gridfate.errors import InputError
+from gridfate.grid import Array
+from gridfate.patches.groups import Groups, Solver, drawn, link_table
+from gridfate.patches.units import ROUNDING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gridfate._scenes.network import Album
+
+
+class PatchGraph(Result):
+    """Patches and their links up to some distance, as `Patches.graph` returns them.
+
+    With areas a, the landscape's area A, and sums over all ordered pairs of patches, a patch with
+    itself too. Members are computed on first use.
+    """
+
+    def __init__(
+        self,
+        patches: Groups,
+        solver: Solver,
+        album: Callable[[Georef | None], "Album"],
+        within: float,
+        decay: tuple[float, float],
+    ) -> None:
+        self._patches, self._solver, self._album, self._within = patches, solver, album, within
+        self._probability, self._at = decay
+
+    @property
+    def patches(self) -> Groups:
+        """The `Patches` that are linked."""
+        return self._patches
+
+    @property
+    def within(self) -> float:
+        """The greatest length of a link."""
+        return self._within
+
+    @property
+    def count(self) -> int:
+        """The number of groups."""
+        return self._patches.count_at(self._within)
+
+    @lazy
+    def _links(self) -> Links:
+        return self._solver.links(self._within * ROUNDING)
+
+    @lazy
+    def links(self) -> Array:
+        """A table of every link, shortest first, with the columns of `Patches.tree`."""
+        return link_table(self._links, self._solver.frame)
+
+    @lazy
+    def lines(self) -> list[Array]:
+        """The course of each of `links`, as `Patches.lines` gives it."""
+        return list(map(frozen, self._patches.lines(self.links)))
+
+    @lazy
+    def probabilities(self) -> Array:
+        """The probability that each of `links` is crossed."""
+        lengths = self._links.distance / (self._at or 1)  # If `at` is 0, so is every link.
+        return np.asarray(self._probability**lengths)
+
+    @lazy
+    def _indices(self) -> Indices:
+        return Indices(self._links, self.probabilities, self._patches.patches["area"])
+
+    @property
+    def pc(self) -> float:
+        """The probability of connectivity: the sum of ``a a p / A²``, by the likeliest paths."""
+        return self._relative(self._indices.likeliest)
+
+    @property
+    def eca(self) -> float:
+        """The equivalent connected area: that of a single patch with the same `pc`."""
+        return math.sqrt(self._indices.likeliest)
+
+    @property
+    def iic(self) -> float:
+        """The integral index of connectivity: the sum of ``a a / (1 + fewest links) / A²``."""
+        return self._relative(self._indices.fewest)
+
+    def _relative(self, total: float) -> float:
+        return total and total / self._patches.landscape_area**2
+
+    @lazy
+    def importance(self) -> Array:
+        """A table ``patch, dpc, intra, flux, connector`` of the share of `pc` lost without each.
+
+        ``dpc`` is the sum of the shares within the patch, to and from it, and through it. The
+        other links stay as they are.
+        """
+        intra, flux, connector = self._indices.shares()
+        whole = intra.sum() + flux.sum() / 2
+        intra, flux, connector = intra / whole, flux / whole, connector / whole
+        patch, dpc = self._patches.patches["patch"], intra + flux + connector
+        return table(patch=patch, dpc=dpc, intra=intra, flux=flux, connector=connector)
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        by: str = "group",
+        georef: Georef | None = None,
+        title: str | None = None,
+    ) -> "Figure":
+        """Draw the patches `by` ``"group"`` or ``"importance"`` and their links, beside the curve.
+
+        `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A new figure, or that of `ax`.
+        """
+        from gridfate._scenes.network import MOST_DRAWN
+
+        if by not in ("group", "importance"):
+            raise InputError(f"by must be 'group' or 'importance', not {by!r}")
+        shares = self.importance["dpc"] if by == "importance" else None
+        groups, others = self._patches.groups_at(self._within), []
+        if len(self.links) <= MOST_DRAWN:
+            others = list(compress(self.lines, ~self._patches.in_tree(self.links)))
+        return drawn(self._album(georef).graph(self._within, groups, shares, others), ax, title)
+
+    def _facts(self) -> dict[str, object]:
+        return {"within": self._within, "patches": self._patches.count, "count": self.count}

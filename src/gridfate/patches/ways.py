@@ -1,0 +1,132 @@
+"""The ways between patches: from every cell, between any two, and up to some distance."""
+
+import math
+import numbers
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gridfate._base.georef import Georef
+from gridfate._base.result import lazy
+from gridfate.errors import InputError, Parameter
+from gridfate.grid import Array, Number, as_number
+from gridfate.patches.graph import PatchGraph
+from gridfate.patches.groups import Groups, drawn, link_table
+from gridfate.patches.units import as_distance
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Patches(Groups):
+    """Patches and the distances between them, as `connect` returns them.
+
+    Patches are numbered from 1. A group is a set of patches that links join, directly or through
+    others. Members are computed on first use.
+    """
+
+    @lazy
+    def reach(self) -> Array:
+        """A raster of the distance to the nearest patch cell, centre to centre, or infinity."""
+        return self._solver.nearest[0]
+
+    @lazy
+    def owner(self) -> Array:
+        """A raster of the nearest patch, or 0 where none can be reached."""
+        return self._solver.nearest[1]
+
+    def link(self, a: int, b: int) -> Array:
+        """Measure the link between any two patches.
+
+        Returns
+        -------
+        numpy.ndarray
+            A table like `tree`, with one row. It has none if there is no way.
+        """
+        return link_table(self._solver.link(*sorted(self._as_pair(a, b))), self._frame)
+
+    def path(self, a: int, b: int) -> Array | None:
+        """A cheapest way between two patches. With no costs, the cells along the straight line.
+
+        Returns
+        -------
+        numpy.ndarray or None
+            A ``(row, col)`` for each cell, from one of `a` to one of `b`. ``None`` if there is no
+            way. For many links at once, `lines` is much faster.
+        """
+        link = self._solver.link(*sorted(self._as_pair(a, b)))
+        return self._solver.path(link)[:: 1 if a < b else -1].copy() if len(link.a) else None
+
+    def corridor(self, a: int, b: int) -> Array:
+        """How much longer, or dearer, the way between two patches is if it must pass each cell.
+
+        Returns
+        -------
+        numpy.ndarray
+            A raster that is 0 on the best ways, and infinite where no way passes. All its
+            distances are centre to centre, as in `reach`.
+        """
+        a, b = self._as_pair(a, b)
+        through = self._solver.reach_of(a)
+        through += self._solver.reach_of(b)
+        least = through.min()
+        if least < math.inf:
+            through -= least
+            through[through <= least * 1e-12] = 0  # Sums along one way differ by their rounding.
+        return np.asarray(through)
+
+    def graph(
+        self, within: Number, *, probability: Number = 0.5, at: Number | None = None
+    ) -> PatchGraph:
+        """Link every two patches that are at most `within` apart.
+
+        A link of length `at`, by default `within`, is crossed with `probability`, and so one of
+        length d with ``probability ** (d / at)``.
+
+        Returns
+        -------
+        PatchGraph
+            The links, the indices of connectivity, and each patch's part in them.
+        """
+        within = as_distance(within, Parameter("within"))
+        chance = as_number(probability, "probability")
+        if not 0 < chance <= 1:
+            raise InputError(
+                Parameter("probability"), f" must be above 0 and at most 1, not {chance}"
+            )
+        if at is not None and not 0 < as_number(at, "at") < math.inf:
+            raise InputError(Parameter("at"), f" must be a finite distance above 0, not {at}")
+        return PatchGraph(self, self._solver, self._album, within, (chance, float(at or within)))
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        corridor: tuple[int, int] | None = None,
+        georef: Georef | None = None,
+        title: str | None = None,
+    ) -> "Figure":
+        """Draw the spanning tree, or the `corridor` of two patches, beside the count of groups.
+
+        `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A new figure, or that of `ax`.
+        """
+        if corridor is None:
+            return drawn(self._album(georef).tree(), ax, title)
+        a, b = self._as_pair(*corridor)
+        link, detours = self._solver.link(*sorted((a, b))), self.corridor(a, b)
+        return drawn(self._album(georef).corridor((a, b), link, detours), ax, title)
+
+    def _as_pair(self, a: int, b: int) -> tuple[int, int]:
+        for patch in (a, b):
+            if not isinstance(patch, numbers.Integral) or not 1 <= patch <= self.count:
+                raise InputError(
+                    f"there is no patch {patch} among the {self.count:,}, which count from 1"
+                )
+        if a == b:
+            raise InputError(f"both ends are patch {a}: name two different ones")
+        return int(a), int(b)
