@@ -103,13 +103,13 @@ def way_back(surface: Surface, total: Amounts, cell: int) -> int:
 
 @helper
 def walk_back(
-    surface: Surface, total: Amounts, cell: int, trail: CellIds, at: int
+    surface: Surface, total: Amounts, end: int, trail: CellIds, at: int
 ) -> tuple[int, int]:
     """Follow the way from a cell to its source, and note it from `at` as far as `trail` has room.
 
     Returns the source, and the number of cells on the way, both ends included.
     """
-    count = 0
+    cell, count = end + 0, 0  # In 64 bits, or `way_back` would compile for both widths.
     while True:
         if at + count < len(trail):
             trail[at + count] = cell

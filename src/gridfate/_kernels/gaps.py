@@ -98,46 +98,32 @@ def find_exits(
     """Lower each group's exit to the least gap from these patches to any other group.
 
     A patch's `floor` is what its gap is at least. Its search widens by steps from there: the boxes
-    of long, slanting patches do not tell which is near, and far pairs are slow to measure.
+    of long, slanting patches do not tell which is near, and far pairs are slow to measure. The
+    lowest of equal pairs wins.
     """
-    start = FIRST_LOOK**2 * min(outlines.weights.down, outlines.weights.across)
+    overview, trees, root, weights = outlines
+    start = FIRST_LOOK**2 * min(weights.down, weights.across)
     for patch in patches:
         own, limit = group[patch], -1.0
         while floor[patch] <= exits.squared[own] and limit < exits.squared[own]:
-            limit = max(4 * floor[patch], start)
-            _look(patch, own, limit, outlines, sole, nodes, pairs, exits)
-            floor[patch] = min(limit, exits.squared[own])
-
-
-@helper
-def _look(
-    patch: int,
-    own: int,
-    limit: float,
-    outlines: Outlines,
-    sole: Labels,
-    nodes: Scratch,
-    pairs: Scratch,
-    exits: Gaps,
-) -> None:
-    """Offer a group the gaps of one patch, up to a limit. The lowest of equal pairs wins."""
-    overview, trees, root, weights = outlines
-    nodes[0], size = 0, 1
-    while size:
-        size -= 1
-        node, least = nodes[size], exits.squared[own]
-        limit = min(limit, least)
-        if sole[node] == own or gap(overview, node, trees, root[patch], weights) > limit:
-            continue
-        if overview.second[node] >= 0:
-            nodes[size], nodes[size + 1] = overview.second[node], node + 1
-            size += 2
-            continue
-        a, b = min(patch, ~overview.second[node]), max(patch, ~overview.second[node])
-        found = least_gap(trees, root[a], root[b], limit, weights, pairs)
-        lower = a < exits.a[own] or (a == exits.a[own] and b < exits.b[own])
-        if found[0] <= limit and (found[0] < least or lower):
-            _record(exits, own, a, b, found)
+            limit = min(max(4 * floor[patch], start), exits.squared[own])
+            nodes[0], size = 0, 1
+            while size:
+                size -= 1
+                node = nodes[size]
+                if sole[node] == own or gap(overview, node, trees, root[patch], weights) > limit:
+                    continue
+                if overview.second[node] >= 0:
+                    nodes[size], nodes[size + 1] = overview.second[node], node + 1
+                    size += 2
+                    continue
+                a, b = min(patch, ~overview.second[node]), max(patch, ~overview.second[node])
+                found = least_gap(trees, root[a], root[b], limit, weights, pairs)
+                lower = a < exits.a[own] or (a == exits.a[own] and b < exits.b[own])
+                if found[0] <= limit and (found[0] < exits.squared[own] or lower):
+                    _record(exits, own, a, b, found)
+                    limit = found[0]
+            floor[patch] = limit
 
 
 @kernel

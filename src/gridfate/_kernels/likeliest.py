@@ -74,8 +74,8 @@ def _pop(paths: Paths, size: int) -> int:
 
 
 @helper
-def _search(graph: Graph, paths: Paths, size: int, lost: int) -> int:
-    """Dijkstra's method from a heap of `size` nodes, never through `lost`. Counts the settled."""
+def _search(graph: Graph, paths: Paths, size: int) -> int:
+    """Dijkstra's method from a heap of `size` nodes. Returns how many it settled."""
     count = 0
     while size:
         node = _pop(paths, size)
@@ -85,7 +85,7 @@ def _search(graph: Graph, paths: Paths, size: int, lost: int) -> int:
         for link in range(graph.bounds[unsigned(node)], graph.bounds[unsigned(node + 1)]):
             other = graph.linked[unsigned(link)]
             offered = paths.best[unsigned(node)] * graph.chance[unsigned(link)]
-            if offered > paths.best[unsigned(other)] and other != lost:
+            if offered > paths.best[unsigned(other)]:
                 paths.parent[unsigned(other)] = node
                 size = _raise(paths, size, other, offered)
     return count
@@ -106,15 +106,19 @@ def sum_likeliest(
     Unless `losses` is empty, add to each node what the source's pairs would lose without it.
     """
     for source in range(first, last):
-        count = _search(graph, paths, _raise(paths, 0, source, 1.0), -1)
+        paths.best[source], paths.heap[1] = 1.0, source
+        count = _search(graph, paths, 1)
         total = 0.0
         for node in paths.order[1:count]:
             total += graph.area[node] * paths.best[node]
         reached[source] = total
         _lay_out(paths, count, subtrees)
         for at in range(1, count if len(losses) else 0):
-            if subtrees.size[subtrees.nodes[at]] > 1:
-                losses[subtrees.nodes[at]] += graph.area[source] * _loss(graph, paths, subtrees, at)
+            lost = subtrees.nodes[at]
+            stop = at + subtrees.size[lost]
+            if stop > at + 1:
+                _search(graph, paths, _remove(graph, paths, subtrees.nodes[at:stop]))
+                losses[lost] += graph.area[source] * _restore(graph, paths, subtrees, at, stop)
         for node in subtrees.nodes[:count]:
             paths.best[node] = 0.0
 
@@ -136,31 +140,34 @@ def _lay_out(paths: Paths, count: int, subtrees: Subtrees) -> None:
 
 
 @helper
-def _loss(graph: Graph, paths: Paths, subtrees: Subtrees, at: int) -> float:
-    """The area times probability that the nodes behind one lose without it.
+def _remove(graph: Graph, paths: Paths, subtree: NodeIds) -> int:
+    """Take out the first node of a subtree, and return the size of the heap to search on from.
 
-    Only their paths change, so the search starts from the links that come to them from the rest.
+    Only the paths to the nodes behind it change, so the heap holds their links from the rest.
     """
-    lost = subtrees.nodes[at]
-    stop, size = at + subtrees.size[lost], 0
-    for node in subtrees.nodes[at:stop]:
-        paths.best[unsigned(node)] = 0.0
-    for node in subtrees.nodes[at + 1 : stop]:
+    best, size = paths.best, 0
+    for node in subtree:
+        best[unsigned(node)] = 0.0
+    for node in subtree[1:]:
         chance = 0.0
         for link in range(graph.bounds[unsigned(node)], graph.bounds[unsigned(node + 1)]):
-            offered = (
-                paths.best[unsigned(graph.linked[unsigned(link)])] * graph.chance[unsigned(link)]
-            )
+            offered = best[unsigned(graph.linked[unsigned(link)])] * graph.chance[unsigned(link)]
             chance = offered if offered > chance else chance
         if chance > 0:
             size = _raise(paths, size, node, chance)
-    _search(graph, paths, size, lost)
+    best[subtree[0]] = 1.0  # No path is likelier, so none will enter it.
+    return size
+
+
+@helper
+def _restore(graph: Graph, paths: Paths, subtrees: Subtrees, start: int, stop: int) -> float:
+    """Put a subtree back, and return the area times probability that was lost behind its root."""
     loss = 0.0
-    for position in range(at + 1, stop):
+    for position in range(start + 1, stop):
         node, before = subtrees.nodes[unsigned(position)], subtrees.before[unsigned(position)]
         loss += graph.area[unsigned(node)] * (before - paths.best[unsigned(node)])
         paths.best[unsigned(node)] = before
-    paths.best[lost] = subtrees.before[at]
+    paths.best[subtrees.nodes[start]] = subtrees.before[start]
     return loss
 
 

@@ -32,8 +32,8 @@ class Listing:
         rows = [row for row in table.rows() if row.span]
         listed = [row for row in rows if len(_amounts(row)) > 1 and not self._is_comment(row)]
         if not listed:
-            shown = quote(table.text(table.sample[-1]).strip())
-            raise InputError(f"expected a class and its cost in a row, both numbers, not {shown}")
+            last = quote(table.text(table.sample[-1]).strip())
+            raise InputError(f"expected a class and its cost in a row, both numbers, not {last}")
         counts = Counter(at for row in listed for at in _amounts(row))
         self._numeric = sorted(at for at, count in counts.items() if 2 * count > len(listed))
         first = next((row for row in listed if set(self._numeric) <= set(_amounts(row))), listed[0])
@@ -98,8 +98,8 @@ class Listing:
         clashes = (np.diff(self.classes) == 0) & (self.costs[1:] != self.costs[:-1])
         for at in np.flatnonzero(clashes & ~np.isnan(self.costs[1:]))[:1]:
             raise InputError(
-                f"class {shown_number(self.classes[at])} has two costs: {shown_number(self.costs[at])} on line "
-                f"{self.lines[at]}, and {shown_number(self.costs[at + 1])} on line {self.lines[at + 1]}"
+                f"class {shown(self.classes[at])} has two costs: {shown(self.costs[at])} on line "
+                f"{self.lines[at]}, and {shown(self.costs[at + 1])} on line {self.lines[at + 1]}"
             )
 
     def _check_width(self, row: Row) -> None:
@@ -109,9 +109,9 @@ class Listing:
         cut = separator in (",", None) and re.fullmatch(r"\d{3}", rest)
         short = separator is None and 1 < len(row.fields) <= max(self._numeric, default=0)
         if cut or short or count_numbers(row.fields[self._width :]):
-            shown = quote(self._table.text(row).strip())
+            text = quote(self._table.text(row).strip())
             raise InputError(
-                f"line {row.line} does not fit the columns: {shown}. "
+                f"line {row.line} does not fit the columns: {text}. "
                 "Write one class a row, with no separator inside a number or a name."
             )
 
@@ -158,5 +158,5 @@ def _usual(titles: list[str], numeric: list[int], filled: list[int]) -> list[int
     return [*classes, *costs] if len(classes) == len(costs) == 1 else []
 
 
-def shown_number(number: object) -> str:
+def shown(number: object) -> str:
     return str(number).removesuffix(".0")

@@ -12,7 +12,7 @@ from gridfate._base.text import decode_text
 from gridfate.errors import InputError, Parameter, blaming, plural
 from gridfate.grid import Array, Mask, as_mask, either, first_cell
 from gridfate.io import esri, grass
-from gridfate.io.cost_tables import Listing, is_usual, shown_number
+from gridfate.io.cost_tables import Listing, is_usual, shown
 from gridfate.io.delimited import Table, count_numbers
 from gridfate.io.raster import Raster
 from gridfate.io.stored import read_bytes
@@ -106,13 +106,13 @@ def _looked_up(listing: Listing, grid: Array, unused: Mask | None) -> Array:
         more = f" and {plural(len(lacking) - MOST_LISTED, 'other')}" * (len(lacking) > MOST_LISTED)
         raise InputError(
             f"no cost is given for class{'es' * (len(lacking) > 1)} "
-            f"{', '.join(map(shown_number, lacking[:MOST_LISTED]))}{more}. Give each class of the map a "
+            f"{', '.join(map(shown, lacking[:MOST_LISTED]))}{more}. Give each class of the map a "
             f"number, or 'wall' if it cannot be entered. It was read with {listing.notes[0]}."
         )
     if cell := first_cell(costs <= 0):
         raise InputError(
-            f"line {listing.lines[known.searchsorted(grid[cell])]}: cost {shown_number(costs[cell])} is "
-            f"not positive, and class {shown_number(grid[cell])} is at row {cell[0]}, column {cell[1]}. "
+            f"line {listing.lines[known.searchsorted(grid[cell])]}: cost {shown(costs[cell])} is "
+            f"not positive, and class {shown(grid[cell])} is at row {cell[0]}, column {cell[1]}. "
             "Every step must cost something: write a small cost, or 'wall'."
         )
     return costs
