@@ -332,6 +332,8 @@ def test_the_pictures_of_the_tree_and_of_a_corridor(woods, monkeypatch):
     assert np.isnan(drawn(woods.plot())["tree"].get_xdata()).sum() == 3
     way = drawn(woods.plot(corridor=(4, 3)))["way"].get_xydata()
     assert_array_equal(way.T, woods.georef.xy(*woods.path(3, 4).T))
+    pixels = woods.plot(corridor=(1, 2)).axes[0].images[0].get_array()[..., :3].tolist()
+    assert pixels[0][1] == pixels[0][3] == pixels[5][0] != pixels[0][2]  # The ends stay patches.
     monkeypatch.setattr(scenes, "MOST_DRAWN", 2)
     assert "links" not in drawn(woods.graph(math.inf).plot())
 
@@ -343,6 +345,7 @@ def test_one_far_patch_does_not_squeeze_the_curve():
         "symlog",
         "linear",
     ]
+    assert gf.connect(row[:, :9]).graph(300).plot().axes[1].get_xscale() == "symlog"
 
 
 @pytest.mark.parametrize(

@@ -118,6 +118,7 @@ def test_skipped_rows_are_noted(costs):
         (",class,cost\n1,Forest,1\n2,Town,3\n23,Sea,5\n", "choose the numeric columns"),
         ("1,1,1,1\n2,3,3,3\n23,5,5,5\n", "`cost_columns`, from 1 to 4"),
         ("class,cost\nforest,1\ntown,5\n", "expected a class and its cost in a row"),
+        ("class,Permeability\n1,1\n2,0.4\n23,0.1\n", "'Permeability' seems to be high where"),
         ("class,cost\n", "expected a class and its cost in a row"),
         ("\n\n", "no data"),
     ],

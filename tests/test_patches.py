@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -364,6 +365,18 @@ def test_degrees_are_refused_with_the_way_to_project_them():
     with pytest.raises(gf.InputError, match=r"in degrees.*gdalwarp -t_srs EPSG:32756"):
         gf.connect(sydney)
     assert gf.connect(sydney, spacing=7).merge_distance == 7
+
+
+@pytest.mark.parametrize("x", [1e6, 20_037_300])  # The second lies across the date line.
+def test_a_projection_that_stretches_the_ground_gets_a_warning(x):
+    def at(y):
+        place = gf.io.Georef((100, 0, x, 0, -100, y), "EPSG:3857")
+        return gf.connect(gf.io.Raster(np.ma.array([[1, 0, 1]]), place)).merge_distance
+
+    with pytest.warns(gf.InputWarning, match="100 m are 50 m of ground.*EPSG:326(32|60)"):
+        assert at(8_400_000) == 100
+    with warnings.catch_warnings(action="error"):
+        assert at(1_000_000) == 100
 
 
 def test_a_cost_raster_must_line_up():

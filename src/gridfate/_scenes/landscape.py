@@ -29,6 +29,7 @@ MOST_OUTLINED = 2000
 MOST_NAMED = 5
 GROUND = ("#FBFAF6", "#A9A59C")  # From the cheapest to the dearest.
 HABITAT, OUTLINE = "#6DB58C", "#555555"
+WALL = "#8C7468"  # The usual dark grey would pass for links.
 IMPORTANCE = ("#F0F2A8", "#8CCB7E", "#2A9178", "#12455F")
 DETOUR = ("#E8590C", "#FDB863", "#FEF0C8")
 CORRIDOR_SHARE = 0.1  # Of the ground, the part with the least detours that is painted.
@@ -93,7 +94,7 @@ class Landscape:
         if cost is None:
             return layers
         if (walls := self._known & np.isinf(cost)).any():
-            layers.append(Layer(walls, colours.WALL, "walls"))
+            layers.append(Layer(walls, WALL, "walls"))
         between = np.isfinite(cost) & (self._labels == 0)
         values = np.unique(cost[between])
         if len(values) < 2:

@@ -14,7 +14,7 @@ from gridfate.errors import plural
 from gridfate.grid import Array
 
 MOST_DRAWN = 20_000  # More links than this would be one blot.
-WIDE = 30  # A last gap of so many usual ones would squeeze the rest of an even axis.
+WIDE = 30  # A distance of so many usual gaps would squeeze the rest of an even axis.
 LINK = "#6A51A3"
 
 
@@ -54,10 +54,8 @@ class Album:
             if shares is None
             else land.by_importance(shares)
         )
-        joined, title = (
-            self._count - count,
-            f"{plural(count, 'group')} within {self._words(within)}",
-        )
+        joined = self._count - count
+        title = f"{plural(count, 'group')} within {self._words(within)}"
         overlays = self._links(joined, others) + self._last_gap()
         return land.scene(title, fill, overlays, self._curve(within, joined))
 
@@ -76,18 +74,18 @@ class Album:
 
     def _curve(self, moment: float, joined: int) -> Curve:
         lengths = self._tree.distance
-        gaps = lengths[lengths > 0]
+        gaps, moment = lengths[lengths > 0], moment if moment < math.inf else lengths.max(initial=0)
         return Curve(
             initial=self._count,
             times=lengths,
             counts=self._count - 1 - np.arange(len(lengths)),
-            moment=moment if moment < math.inf else lengths.max(initial=0),
+            moment=moment,
             count_then=self._count - joined,
             unit=self._axis,
             whole=False,
             start=0,
             measure="groups",
-            logarithmic=bool(len(gaps) and gaps[-1] > WIDE * np.median(gaps)),
+            logarithmic=bool(len(gaps) and max(gaps[-1], moment) > WIDE * np.median(gaps)),
         )
 
     def _links(self, joined: int, others: Sequence[Array]) -> list[Overlay]:

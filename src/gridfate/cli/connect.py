@@ -77,7 +77,7 @@ def _connect(job: Job, classes: Classes, ground: Ground, sizes: Sizes) -> gf.Pat
         if 0 < size < 1 and not ground.min_area.has_unit:
             warn(f"{ground.min_area.typed} is less than one cell. For hectares, add 'ha'.")
     cost = _read_cost(job, ground, walls)
-    with blaming(ground.cost or job.reading.file):
+    with blaming(" with ".join(filter(None, [job.reading.file, ground.cost]))):
         patches = gf.connect(
             io.Raster(np.ma.asarray(cells), georef),
             cost=cost,

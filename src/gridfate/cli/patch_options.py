@@ -38,9 +38,9 @@ class Ground:
         tuple[float, float] | None,
         Option(
             ["--spacing"],
-            metavar="S",
+            metavar="H[,W]",
             callback=_sides,
-            help="A cell's size in metres, or HEIGHT,WIDTH. Default: the map's.",
+            help="A cell's height and width in metres. Default: the file's.",
         ),
     ]
     connectivity: Annotated[

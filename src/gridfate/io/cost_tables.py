@@ -13,6 +13,7 @@ from gridfate.io.numerals import Numbers, is_number
 
 BARRIERS = frozenset({"wall", "barrier", "impassable", "nodata", "∞"})  # And "inf", a number.
 COST_NAME = re.compile(r"cost|resist|friction|impedance|kosten|widerstand|co[uû]t")
+EASE_NAME = re.compile(r"permeab|conduct|suitab|quality|preference")  # The reverse of a cost.
 # An attribute table has several of these, and the earlier kind is then the class.
 CLASS_NAMES = tuple(
     map(
@@ -155,6 +156,13 @@ def _usual(titles: list[str], numeric: list[int], filled: list[int]) -> list[int
     if not costs and len(usable) == 2:
         classes = classes[:1]
         costs = [at for at in usable if at not in classes]
+        for at in costs:
+            if EASE_NAME.search(names.get(at, "")):
+                raise InputError(
+                    f"column {quote(titles[at])} seems to be high where moving is easy, but a cost "
+                    "is low there. Convert it or, if it holds costs, name it with ",
+                    Parameter("cost_columns"),
+                )
     return [*classes, *costs] if len(classes) == len(costs) == 1 else []
 
 

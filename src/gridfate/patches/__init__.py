@@ -26,7 +26,7 @@ from gridfate.grid import (
 )
 from gridfate.grid.labelled import GridLike
 from gridfate.patches.graph import PatchGraph
-from gridfate.patches.units import even_spacing, sides_of
+from gridfate.patches.units import even_spacing, sides_of, warn_of_stretch
 from gridfate.patches.ways import Patches
 
 __all__ = ["PatchGraph", "Patches", "connect"]
@@ -96,6 +96,8 @@ def connect(
     frame = Frame(values.shape)
     sizes = even_spacing(spacing, ground.georef, frame.shape)
     cells, sides = without(np.asarray(values, np.bool_), missing), sides_of(sizes)
+    if ground.georef and sizes.in_metres:
+        warn_of_stretch(ground.georef, frame.shape, sides)
     if cost is None and walls is None:
         straight = StraightSolver(PatchRuns(cells, frame, connectivity, min_size), sides)
         return Patches(straight, ground, missing, sizes, weighted=False)
