@@ -68,7 +68,7 @@ def main():
     costs = gf.io.read_costs(HERE / "resistance.csv", farms)
     woods = gf.connect(gf.io.Raster(farms.select([3]), farms.georef), cost=costs, min_size=20)
     save(woods.graph(6000).plot(by="importance"), "habitat-network")
-    save(woods.plot(corridor=(1, 2)), "habitat-corridor")
+    save(woods.plot(corridor=(6, 22)), "habitat-corridor")
     codes, place = rivers()
     save(gf.drain(codes, encoding="esri").plot(georef=place), "rivers-loop")
     save(gauged_rivers(), "rivers")
