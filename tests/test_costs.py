@@ -144,6 +144,11 @@ def test_faulty_columns(costs, columns, message):
         costs("code,name,cost\n1,a,1\n2,b,2\n23,c,3\n", cost_columns=columns)
 
 
+def test_a_name_that_two_columns_share(costs):
+    with pytest.raises(gf.InputError, match="several columns are named 'cost'"):
+        costs("code,cost,Cost\n1,1,5\n2,2,5\n23,3,5\n", cost_columns=("code", "cost"))
+
+
 def test_a_long_list_of_classes_is_cut_short(costs):
     with pytest.raises(gf.InputError, match=r"classes 0, 2, 3, .* 20 and 79 others\."):
         costs("1,1", gf.io.Raster(np.ma.arange(100).reshape(10, 10)))

@@ -266,6 +266,14 @@ def test_a_landscape_of_several_strips_and_batches(monkeypatch):
     check_by_cost(habitat, cost, cost == 50, (2, 3))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_straight_tree_of_far_patches(mode, seed):
+    """Their searches widen several times, and each round starts from the last one's bounds."""
+    result = gf.connect(np.random.default_rng(seed).random((150, 150)) < 0.003)
+    distances = oracle.straight_distances(result.labels, (1, 1))
+    close(result.tree["distance"], oracle.tree_lengths(distances))
+
+
 def test_a_search_that_outgrows_its_queue_starts_again(mode, monkeypatch):
     monkeypatch.setattr(runtime, "SLICE", 16)
     comb = np.zeros((5, 150), bool)

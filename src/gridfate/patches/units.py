@@ -10,7 +10,7 @@ from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import Number, as_number
 
 ROUNDING = 1 + 1e-14  # Three cells of 0.1 are within 0.3.
-MOST_STRETCH = 0.05  # Equal-area maps of a continent stay within this.
+MOST_STRETCH = 0.05  # UTM and national grids stay well within this.
 RADIUS = 6_371_000  # Of the Earth, in metres.
 
 
