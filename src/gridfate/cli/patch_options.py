@@ -7,19 +7,14 @@ from typing import Annotated
 import click
 from click import Option
 
-from gridfate.cli.options import TABLES, Answering, Locating, MinSize, file
+from gridfate.cli.options import TABLES, Answering, Locating, MinSize, file, parsed
 from gridfate.cli.quantities import AREAS, LENGTHS, Quantity, quantity
 
 
-def _sides(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    try:
-        height, width = map(float, text.split(",") if "," in text else [text, text])
-    except ValueError:
-        height = width = math.nan
+def _sides(text: str) -> tuple[float, float]:
+    height, width = map(float, text.split(",") if "," in text else [text, text])
     if not (0 < height < math.inf and 0 < width < math.inf):
-        raise click.BadParameter(f"expected a positive size, or HEIGHT,WIDTH, not {text!r}")
+        raise ValueError(text)
     return height, width
 
 
@@ -39,7 +34,7 @@ class Ground:
         Option(
             ["--spacing"],
             metavar="H[,W]",
-            callback=_sides,
+            callback=parsed(_sides, "a positive size, or HEIGHT,WIDTH"),
             help="A cell's height and width in metres. Default: the file's.",
         ),
     ]
