@@ -15,12 +15,12 @@ from make_data import GAUGES, farmland, hills, jacksboro, land_cover, rivers, wr
 HERE = Path(__file__).parent
 
 
-def save(figure, name):
+def save(figure, name, method=Image.Quantize.MAXCOVERAGE):
     """With few colours, which keeps the repository small."""
     stream = io.BytesIO()
     figure.savefig(stream, format="png", dpi=96)
     image = Image.open(stream).convert("RGB")
-    reduced = image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    reduced = image.quantize(255, method, dither=Image.Dither.NONE)
     reduced.save(HERE.parent / "docs" / "images" / f"{name}.png", optimize=True)
 
 
@@ -67,8 +67,9 @@ def main():
     farms = gf.io.Raster(np.ma.asarray(farmland()[0]), farmland()[1])
     costs = gf.io.read_costs(HERE / "resistance.csv", farms)
     woods = gf.connect(gf.io.Raster(farms.select([3]), farms.georef), cost=costs, min_size=20)
-    save(woods.graph(6000).plot(by="importance"), "habitat-network")
-    save(woods.plot(corridor=(6, 22)), "habitat-corridor")
+    keeping_greys = Image.Quantize.MEDIANCUT
+    save(woods.graph(6000).plot(by="importance"), "habitat-network", keeping_greys)
+    save(woods.plot(corridor=(6, 22)), "habitat-corridor", keeping_greys)
     codes, place = rivers()
     save(gf.drain(codes, encoding="esri").plot(georef=place), "rivers-loop")
     save(gauged_rivers(), "rivers")

@@ -20,7 +20,7 @@ class Work(NamedTuple):
 
 FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(36, 0), Work(44, 0)
 DRAIN, ROUTE = 28, Work(38, 16)
-CONNECT, CONNECT_BY_COST = 30, 60
+CONNECT, CONNECT_BY_COST = 50, 60
 
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3

@@ -12,6 +12,7 @@ from gridfate._base.marking import EXACT
 from gridfate._base.text import decode_text
 from gridfate.errors import InputError, Parameter, blaming, plural, quote, warn
 from gridfate.grid import Array, first_cell
+from gridfate.io.columns import choices, find_columns
 from gridfate.io.delimited import (
     COMMENT,
     MARK,
@@ -239,22 +240,14 @@ def _choose_columns(names: list[str], rows: list[Row], wanted: Sequence[str] | N
         if field
     }
     width = max(filled, default=0) + 1
-    listed = ", ".join(map(quote, names)) or f"1 to {width}"
     if wanted is None:
         wanted = next((pair for pair in USUAL_NAMES if set(pair) <= set(folded)), None)
     if wanted is None:
         if len(filled) != 2:
-            raise InputError(
-                "choose the two coordinates with ", Parameter("columns"), f", from {listed}"
-            )
+            among = f", from {choices(names, width)}"
+            raise InputError("choose the two coordinates with ", Parameter("columns"), among)
         return sorted(filled)
-    chosen = []
-    for column in wanted:
-        if folded.count(column) > 1:
-            raise InputError(f"several columns are named {quote(column)}: choose by number")
-        if column not in folded and column not in map(str, range(1, width + 1)):
-            raise InputError(f"there is no column {quote(column)}: choose from {listed}")
-        chosen.append(folded.index(column) if column in folded else int(column) - 1)
+    chosen = find_columns(wanted, names, width)
     if chosen[0] == chosen[1]:
         raise InputError("the two coordinates must be different columns")
     return chosen
