@@ -116,8 +116,9 @@ def test_skipped_rows_are_noted(costs):
         ("class,cost_a,cost_b\n1,1,1\n2,3,3\n23,5,5\n", "choose the numeric columns"),
         ("grid_code,clc_code,cost\n1,111,1\n2,112,3\n23,311,5\n", "choose the numeric columns"),
         (",class,cost\n1,Forest,1\n2,Town,3\n23,Sea,5\n", "choose the numeric columns"),
-        ("1,1,1,1\n2,3,3,3\n23,5,5,5\n", "`cost_columns`, by number"),
+        ("1,1,1,1\n2,3,3,3\n23,5,5,5\n", "`cost_columns`, from 1 to 4"),
         ("class,cost\nforest,1\ntown,5\n", "expected a class and its cost in a row"),
+        ("class,Permeability\n1,1\n2,0.4\n23,0.1\n", "'Permeability' seems to be high where"),
         ("class,cost\n", "expected a class and its cost in a row"),
         ("\n\n", "no data"),
     ],
@@ -141,6 +142,11 @@ def test_faults_are_named(costs, text, message):
 def test_faulty_columns(costs, columns, message):
     with pytest.raises(gf.InputError, match=message):
         costs("code,name,cost\n1,a,1\n2,b,2\n23,c,3\n", cost_columns=columns)
+
+
+def test_a_name_that_two_columns_share(costs):
+    with pytest.raises(gf.InputError, match="several columns are named 'cost'"):
+        costs("code,cost,Cost\n1,1,5\n2,2,5\n23,3,5\n", cost_columns=("code", "cost"))
 
 
 def test_a_long_list_of_classes_is_cut_short(costs):

@@ -24,11 +24,12 @@ from gridfate._scenes.places import borders
 from gridfate._scenes.relief import painted, ramp
 from gridfate.grid import Array, Mask
 
-MOST_KEYED = 4  # Costs that each get an entry in the legend.
+MOST_KEYED = 5  # Costs that each get an entry in the legend.
 MOST_OUTLINED = 2000
 MOST_NAMED = 5
 GROUND = ("#FBFAF6", "#A9A59C")  # From the cheapest to the dearest.
 HABITAT, OUTLINE = "#6DB58C", "#555555"
+WALL = "#8C7468"  # The usual dark grey would pass for links.
 IMPORTANCE = ("#F0F2A8", "#8CCB7E", "#2A9178", "#12455F")
 DETOUR = ("#E8590C", "#FDB863", "#FEF0C8")
 CORRIDOR_SHARE = 0.1  # Of the ground, the part with the least detours that is painted.
@@ -74,6 +75,7 @@ class Landscape:
             return Fill([patches], None, ends)
         bar = Bar(label, 0, float(np.quantile(shown[passable], CORRIDOR_SHARE)) or 1, DETOUR)
         inside = passable & (shown <= bar.high)
+        inside &= ~np.isin(self._labels, ends)
         return Fill([patches, painted(inside, np.where(inside, shown, 0), bar)], bar, ends)
 
     def scene(self, title: str, fill: Fill, overlays: Sequence[Overlay], curve: Curve) -> Scene:
@@ -92,7 +94,7 @@ class Landscape:
         if cost is None:
             return layers
         if (walls := self._known & np.isinf(cost)).any():
-            layers.append(Layer(walls, colours.WALL, "walls"))
+            layers.append(Layer(walls, WALL, "walls"))
         between = np.isfinite(cost) & (self._labels == 0)
         values = np.unique(cost[between])
         if len(values) < 2:
