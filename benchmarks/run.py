@@ -2,6 +2,8 @@
 
 import argparse
 
+import volumes
+
 import appetite
 import commands
 import flooding
@@ -23,11 +25,13 @@ QUICK = {
     "appetite": appetite.run,
     "shapes": scaling.shapes,
     "route": routes.run,
+    "volumes": volumes.run,
 }
 SLOW = {
     "sizes": scaling.sizes,
     "route-sizes": routes.sizes,
     "habitat-sizes": habitat.sizes,
+    "volume-sizes": volumes.sizes,
     "huge": huge.run,
 }
 

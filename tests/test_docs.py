@@ -15,7 +15,13 @@ from gridfate.cli.terminal import COMPILING
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-OWN_PAGES = {"flood": "flooding", "connect": "patches", "drain": "routing", "route": "routing"}
+OWN_PAGES = {
+    "flood": "flooding",
+    "shrink": "shrinking",
+    "connect": "patches",
+    "drain": "routing",
+    "route": "routing",
+}
 
 
 def blocks(page, kind):

@@ -83,13 +83,15 @@ def command(
     _check(given, asked)
     outputs = asked.outputs() | {"--report": given.report}
     inputs = files_among([*asked.places(), *given.sea, *given.mainland, given.listed])
-    with running(reading, answering, layer, outputs, inputs) as job:
+    with running(reading, answering, layer, outputs, inputs, volumes=True) as job:
         main_layer = ("level" if asked.at is None else "depth") if given.sea else "labels"
         timeline = Timeline(job, asked, LEVELS, layer, main_layer, wrap)
         raster = timeline.read(appetite.FLOOD, appetite.SEA * bool(given.sea))
         sea, mainland = _find_sea(timeline, given.sea), timeline.place(given.mainland)
         listed = timeline.finder.listed(given.listed) if given.listed else None
-        flood = partial(gf.flood, connectivity=asked.connectivity, min_size=min_size, wrap=timeline.wrap)
+        flood = partial(
+            gf.flood, connectivity=asked.connectivity, min_size=min_size, wrap=timeline.wrap
+        )
         result = flood(raster, sea=sea, track=given.track or "land")
 
         _report_water(job, result, given, asked.at, mainland)

@@ -54,7 +54,9 @@ def command(
       gridfate grow trees.csv --points --cell-size 1
     """
     files = files_among(asked.places())
-    with running(reading, answering, layer, asked.outputs(), [classes.walls, *files]) as job:
+    with running(
+        reading, answering, layer, asked.outputs(), [classes.walls, *files], volumes=True
+    ) as job:
         if points.wanted:
             _refuse_raster_options(job, classes, asked, wrap)
             _from_points(job, points, asked)
@@ -68,7 +70,12 @@ def _from_raster(timeline: Timeline, classes: Classes) -> None:
     job, asked = timeline.job, timeline.asked
     raster = timeline.read(appetite.GROW, appetite.wall_bytes(classes))
     sources, walls = job.cells_and_walls(classes)
-    regions = gf.grow(replace(raster, values=sources, nodata=None), walls=walls, connectivity=asked.connectivity, wrap=timeline.wrap)
+    regions = gf.grow(
+        replace(raster, values=sources, nodata=None),
+        walls=walls,
+        connectivity=asked.connectivity,
+        wrap=timeline.wrap,
+    )
     final = regions.count_at(gf.NEVER)
     if regions.merge_year is not None:
         answer = f"All one piece in year {regions.merge_year}."
@@ -98,7 +105,9 @@ def _from_raster(timeline: Timeline, classes: Classes) -> None:
     timeline.answer(regions, account)
 
 
-def _refuse_raster_options(job: Job, classes: Classes, asked: Questions, wrap: tuple[str, ...]) -> None:
+def _refuse_raster_options(
+    job: Job, classes: Classes, asked: Questions, wrap: tuple[str, ...]
+) -> None:
     given = {
         "--wrap": wrap,
         "--volume": job.reading.volume,

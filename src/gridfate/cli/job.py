@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -15,8 +16,10 @@ from gridfate.cli.outputs import Outputs
 from gridfate.cli.terminal import printable, progress
 from gridfate.errors import Parameter, blaming, plural
 from gridfate.grid import Array, Mask
+from gridfate.grid.packing import Masked
 from gridfate.io.reading import Reserve
 from gridfate.io.tables import finite
+from gridfate.io.writing import check_volume_format
 
 
 class Job:
@@ -43,7 +46,14 @@ class Job:
             crs=given.crs,
             chunks=chunks,
             reserve=reserve,
+            volume=given.volume,
+            shape=given.shape,
+            dtype=given.dtype,
         )
+        if given.volume:  # Its planes may lie on a map, but no answer does.
+            self.write.footprint = self.raster.georef
+            self.raster = replace(self.raster, georef=None)
+        self.write.voxel = self.raster.spacing, self.raster.unit
         self.assumed.extend(self.raster.notes)
         self.write.check_geojson(self.raster.georef)
         if self.raster.values.dtype.kind == "U" and not letters:
@@ -52,7 +62,7 @@ class Job:
 
     def read_aligned(self, path: str) -> Array:
         try:
-            other = io.read(path)
+            other = io.read(path, volume=self.reading.volume)
         except gf.InputError as error:
             if Parameter("band") not in error.parts:
                 raise
@@ -63,7 +73,7 @@ class Job:
         with blaming(path):
             return self.raster.aligned(other)
 
-    def cells_and_walls(self, classes: Classes) -> tuple[Array, Mask | None]:
+    def cells_and_walls(self, classes: Classes) -> tuple[Masked, Mask | None]:
         """The grid after --select, and the walls."""
         raster = self.raster
         if both := set(classes.select or ()) & set(classes.wall_values or ()):
@@ -106,11 +116,17 @@ def running(
     layer: str | None,
     outputs: Mapping[str, str | None],
     inputs: Sequence[str | None] = (),
+    volumes: bool = False,
 ) -> Iterator[Job]:
     """Check the outputs before the block, and print the report after it.
 
     `outputs`, by flag, and `inputs` are the command's own files, besides the shared ones.
+    `volumes` says that it takes them.
     """
+    if reading.volume and not volumes:
+        raise click.UsageError("--volume is only for flood, grow and shrink")
+    if reading.volume and answering.out:
+        check_volume_format(answering.out)
     paths = {"--out": answering.out, **outputs, "--plot": answering.plot}
     job = Job(reading, answering, Outputs(paths, answering.overwrite))
     job.write.check([reading.file, *filter(None, inputs)])

@@ -53,6 +53,9 @@ class Outputs:
         self.paths = {flag: path for flag, path in paths.items() if path is not None}
         self.overwrite = overwrite
         self.written: list[str] = []
+        # What a volume that is written keeps of the one that was read.
+        self.footprint: io.Georef | None = None
+        self.voxel: tuple[tuple[float, ...] | None, str | None] = None, None
 
     def check(self, inputs: Sequence[str]) -> None:
         taken: dict[Path, str] = {}
@@ -77,8 +80,16 @@ class Outputs:
     def raster(self, path: str | None, make: Callable[[], Layer], georef: io.Georef | None) -> None:
         if path:
             what, values, nodata, never = make()
+            spacing, unit = self.voxel
             io.write_raster(
-                path, values, georef, nodata=nodata, never=never, overwrite=self.overwrite
+                path,
+                values,
+                georef or self.footprint,
+                nodata=nodata,
+                never=never,
+                overwrite=self.overwrite,
+                spacing=spacing,
+                unit=unit,
             )
             self.written.append(f"{path} ({what})")
 

@@ -36,7 +36,13 @@ def files_among(texts: Iterable[str | None]) -> list[str]:
 class Finder:
     """Finds places on one raster."""
 
-    def __init__(self, raster: io.Raster, given: Locating, connectivity: int | None = None, wrap: tuple[int, ...] = ()) -> None:
+    def __init__(
+        self,
+        raster: io.Raster,
+        given: Locating,
+        connectivity: int | None = None,
+        wrap: tuple[int, ...] = (),
+    ) -> None:
         if given.xy and given.lonlat:
             raise click.UsageError("places are either --xy or --lonlat")
         self.raster, self.given, self.connectivity = raster, given, connectivity
@@ -94,7 +100,11 @@ class Finder:
         except ValueError:
             numbers = []
         if len(numbers) != (2 if on_map else len(self.shape)):
-            form = "PLANE,ROW,COL" if len(self.shape) == 3 else "ROW,COL in whole numbers, X,Y with --xy"
+            form = (
+                "PLANE,ROW,COL"
+                if len(self.shape) == 3
+                else "ROW,COL in whole numbers, X,Y with --xy"
+            )
             form = ("LON,LAT" if lonlat else "X,Y") if on_map else form
             names = (name for name in NAMES if len(self.shape) == 3 or name not in FACES)
             raise click.UsageError(

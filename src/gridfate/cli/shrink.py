@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import click
 import numpy as np
@@ -12,7 +12,16 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import appetite
 from gridfate.cli.job import Job, running
-from gridfate.cli.options import Answering, MinSize, Questions, Reading, classes, layers, number, parsed
+from gridfate.cli.options import (
+    Answering,
+    MinSize,
+    Questions,
+    Reading,
+    classes,
+    layers,
+    number,
+    parsed,
+)
 from gridfate.cli.outputs import Layer
 from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
@@ -20,6 +29,7 @@ from gridfate.cli.typed import typed_command
 from gridfate.cli.wrapping import Wrapping
 from gridfate.errors import plural, warn
 from gridfate.grid import Array, cast
+from gridfate.grid.packing import Masked
 from gridfate.history import RADII
 
 
@@ -69,12 +79,19 @@ def command(
     """
     if given.select and (given.below, given.above) != (None, None):
         raise click.UsageError("--select goes with neither --below nor --above")
-    with running(reading, answering, layer, asked.outputs(), files_among(asked.places())) as job:
+    inputs = files_among(asked.places())
+    with running(reading, answering, layer, asked.outputs(), inputs, volumes=True) as job:
         timeline = Timeline(job, asked, RADII, layer, "clearance", wrap)
         raster = timeline.read(appetite.SHRINK)
         spacing = _spacing(job, given.sides)
         mask = replace(job.raster, values=_mask(job, given), nodata=None)
-        result = gf.shrink(mask, spacing=spacing, connectivity=asked.connectivity, min_size=min_size, wrap=timeline.wrap)
+        result = gf.shrink(
+            mask,
+            spacing=spacing,
+            connectivity=asked.connectivity,
+            min_size=min_size,
+            wrap=timeline.wrap,
+        )
         timeline.unit = "m" if raster.georef and raster.georef.unit else job.raster.unit
         account = Account(
             lines=_describe(result, timeline),
@@ -87,7 +104,7 @@ def command(
         timeline.answer(result, account)
 
 
-def _mask(job: Job, given: Options) -> "np.ma.MaskedArray[Any, Any]":
+def _mask(job: Job, given: Options) -> Masked:
     raster, values = job.raster, job.raster.values
     if given.select:
         inside, what = raster.holds(given.select), "the selected cells"
@@ -97,9 +114,14 @@ def _mask(job: Job, given: Options) -> "np.ma.MaskedArray[Any, Any]":
             warn("its non-zero cells differ, yet all are shrunk. Is --select or --below meant?")
     else:
         inside, words = np.ones(values.shape, np.bool_), []
-        for word, limit, beyond in (("above", given.above, np.greater), ("below", given.below, np.less)):
+        for word, limit, beyond in (
+            ("above", given.above, np.greater),
+            ("below", given.below, np.less),
+        ):
             if limit is not None:
-                inside &= beyond(values.data, cast(limit, values.dtype) if values.dtype.kind == "f" else limit)
+                inside &= beyond(
+                    values.data, cast(limit, values.dtype) if values.dtype.kind == "f" else limit
+                )
                 words.append(f"{word} {limit}")
         what = f"the cells {' and '.join(words)}"
     mask = np.ma.MaskedArray(inside, np.ma.getmask(values))
@@ -117,6 +139,7 @@ def _spacing(job: Job, sides: Sides | None) -> tuple[float, ...] | None:
         if raster.georef and sides.unit not in (None, "m"):
             raise click.UsageError("on a map, --spacing is in metres")
         job.raster = raster = replace(raster, spacing=lengths, unit=sides.unit)
+        job.write.voxel = lengths, sides.unit
     if sides or (raster.spacing and not raster.georef):
         size = " by ".join(f"{length:g}" for length in raster.spacing or ())
         job.assumed.append(f"cells of {size} {raster.unit or ''}".rstrip())

@@ -51,7 +51,13 @@ class Timeline:
     """Checks the questions before the work starts, and answers them after it."""
 
     def __init__(
-        self, job: Job, asked: Questions, clock: Clock, layer: str | None, main_layer: str, wrap: Sequence[str] = ()
+        self,
+        job: Job,
+        asked: Questions,
+        clock: Clock,
+        layer: str | None,
+        main_layer: str,
+        wrap: Sequence[str] = (),
     ) -> None:
         self.job, self.asked, self.clock = job, asked, clock
         self._wrapped, self.wrap = wrap, wrapped_axes(wrap, job.reading.volume)

@@ -135,7 +135,7 @@ def as_companion(data: Any, name: str, shape: tuple[int, ...]) -> Grid:
         values, missing = as_grid([[as_number(data, name)]], name)
         spread = None if missing is None else np.broadcast_to(missing, shape)
         return Grid(np.broadcast_to(values, shape), spread)
-    grid = as_grid(data, name, volume=True)
+    grid = as_grid(data, name, volume=len(shape) == 3)
     if grid.values.shape != shape:
         raise InputError(f"{name} has shape {grid.values.shape}, but the grid has shape {shape}")
     return grid

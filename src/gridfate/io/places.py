@@ -95,8 +95,12 @@ def read_places(
 
 def _in_volume(source: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
     is_file = isinstance(source, str | os.PathLike)
-    if is_geo_frame(source) or (is_file and Path(source).suffix.lower() in VECTOR_SUFFIXES + TEXT_SUFFIXES):
-        raise InputError("places in a volume must be another volume, whose non-zero values they are")
+    if is_geo_frame(source) or (
+        is_file and Path(source).suffix.lower() in VECTOR_SUFFIXES + TEXT_SUFFIXES
+    ):
+        raise InputError(
+            "places in a volume must be another volume, whose non-zero values they are"
+        )
     if not is_file:
         return _zones(source, ground, shape)
     mask = read(source, volume=True)
@@ -130,7 +134,9 @@ def _kinds(ground: Ground, lonlat: bool | None, crs: str | None) -> list[str]:
 def _zones(raster: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
     """A place for each non-zero value."""
     values, missing = as_companion(ground.companion(raster, "the mask", shape), "the mask", shape)
-    rows = np.where(without(values != 0, missing), values, values.dtype.type(0)).reshape(math.prod(shape[:-1]), shape[-1])
+    rows = np.where(without(values != 0, missing), values, values.dtype.type(0)).reshape(
+        math.prod(shape[:-1]), shape[-1]
+    )
     runs = Runs.of_raster(rows)
     zones, owner = np.unique(runs.owner, return_inverse=True)
     runs = Runs.tidy([runs._replace(owner=owner)], rows.shape)
