@@ -2,16 +2,16 @@
 
 import argparse
 
-import volumes
-
 import appetite
 import commands
+import distances
 import flooding
 import habitat
 import huge
 import peers
 import routes
 import scaling
+import volumes
 
 QUICK = {
     "peers": peers.synthetic,
@@ -25,6 +25,7 @@ QUICK = {
     "appetite": appetite.run,
     "shapes": scaling.shapes,
     "route": routes.run,
+    "clearance": distances.run,
     "volumes": volumes.run,
 }
 SLOW = {

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from distances import pores
 
 import gridfate as gf
 
+from distances import pores
 from measuring import duration, heading, input_file, insist, load, row, timed
 from peers import compare
 

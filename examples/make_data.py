@@ -114,6 +114,15 @@ def rivers():
     return codes, gf.io.Georef((90, 0, 400_000, 0, -90, 5_100_000), "EPSG:32632")
 
 
+def sandstone():
+    """The grey values of a CT scan: dark pores among bright grains, with some noise."""
+    random, shape = np.random.RandomState(2), (80, 96, 96)
+    squared = sum(f**2 for f in np.ix_(*map(np.fft.fftfreq, shape[:2]), np.fft.rfftfreq(shape[2])))
+    blurred = np.fft.irfftn(np.fft.rfftn(random.standard_normal(shape)) * np.exp(-250 * squared))
+    pores = blurred < np.quantile(blurred, 0.25)
+    return (np.where(pores, 30, 150) + random.randint(0, 40, shape)).astype(np.uint8)
+
+
 def write_all(folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
     for make, name in (
@@ -124,6 +133,8 @@ def write_all(folder):
     ):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
     gf.io.write_raster(Path(folder, "dem.tif"), *jacksboro(), overwrite=True)
+    scan = Path(folder, "scan.tif")
+    gf.io.write_raster(scan, sandstone(), spacing=2.5, unit="µm", overwrite=True)
     Path(folder, "gauges.csv").write_text(GAUGES)
     Path(folder, "towns.csv").write_text(TOWNS)
     np.save(Path(folder, "noise.npy"), np.random.RandomState(0).random_sample((256, 256)))

@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -63,6 +64,9 @@ def main():
         write_all(folder)
         dem = gf.io.read(Path(folder, "polder.tif"))
         towns = gf.io.read_places(Path(folder, "towns.csv"), dem)
+        scan = gf.io.read(Path(folder, "scan.tif"), volume=True)
+    pores = gf.shrink(replace(scan, values=scan.values < 90))
+    save(pores.plot(between=("front", "back")), "throat")
     save(gf.flood(dem, sea="nodata").plot(at=3, places=towns, mainland="right"), "sea-level")
     farms = gf.io.Raster(np.ma.asarray(farmland()[0]), farmland()[1])
     costs = gf.io.read_costs(HERE / "resistance.csv", farms)
