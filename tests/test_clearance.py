@@ -64,7 +64,9 @@ def test_distances_are_exact_and_equal_ones_are_equal(strips, case):
 
 @pytest.mark.parametrize("shape", [(37, 41), (9, 14, 11), (3, 600)])
 @pytest.mark.parametrize("share", [0.005, 0.2])
-def test_every_set_of_wrapped_axes_agrees_with_scipy(mode, shape, share):
+@pytest.mark.parametrize("reach", [1, clearance.REACH])
+def test_every_set_of_wrapped_axes_agrees_with_scipy(mode, shape, share, reach, monkeypatch):
+    monkeypatch.setattr(clearance, "REACH", reach)
     zeros = np.random.default_rng(1).random(shape) < share
     for wrapped in product([False, True], repeat=len(shape)):
         wrap = tuple(np.flatnonzero(wrapped).tolist())
