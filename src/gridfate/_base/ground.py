@@ -75,15 +75,17 @@ def locate(
         return cells, Ground(spacing=data.spacing, unit=data.unit)
     if not is_data_array(data) or data.ndim < 2 or not data.size:
         return cells, Ground()
-    from gridfate.grid.axes import two_axes, voxel_of
+    from gridfate.grid.axes import two_axes
     from gridfate.grid.coordinates import placement_of
+    from gridfate.grid.voxels import of_coordinates
 
     array = two_axes(data)
     coords = array.coords.to_dataset().copy(deep=True).coords
     if array.ndim == 3:
         for dim in {"band", "time"}.intersection(array.dims):
             warn(f"{name} is taken as a volume, with {dim} as an axis. For one grid, select it.")
-        return cells, Ground(None, NORTH_UP, array.dims, coords, *voxel_of(array))
+        voxel = of_coordinates(array, array.dims)
+        return cells, Ground(None, NORTH_UP, array.dims, coords, voxel.spacing, voxel.unit)
     with blaming(name):
         placement = placement_of(array)
         georef = georef_of(placement)

@@ -111,6 +111,8 @@ def _refuse_raster_options(
     given = {
         "--wrap": wrap,
         "--volume": job.reading.volume,
+        "--shape": job.reading.shape,
+        "--dtype": job.reading.dtype,
         "--band": job.reading.band,
         "--select": classes.select,
         "--wall-values": classes.wall_values,

@@ -4,8 +4,6 @@ import math
 import re
 from typing import Any
 
-import numpy as np
-
 from gridfate.errors import quote, warn
 
 METRES = {
@@ -55,18 +53,6 @@ def two_axes(array: Any) -> Any:
     spare = [dim for dim in array.dims if array.sizes[dim] == 1]
     spare.sort(key=lambda dim: axis_of(array, dim) is not None)
     return array.isel(dict.fromkeys(spare[: max(array.ndim - 2, 0)], 0))
-
-
-def voxel_of(array: Any) -> tuple[tuple[float, ...] | None, str | None]:
-    """The sides of a volume's cells and their unit, if even coordinates in one unit give them."""
-    along = [array.coords[dim] for dim in array.dims if dim in array.coords]
-    units = {str(coordinate.attrs.get("units", "")) for coordinate in along}
-    steps = [np.diff(c.values.astype(float)) for c in along if c.dtype.kind in "iuf"]
-    even = [step for step in steps if step.any() and np.allclose(step, step.mean(), 1e-3, 0)]
-    if len(even) < array.ndim or len(units) > 1:
-        return None, None
-    # Rounded, so that sides which are meant to be equal are.
-    return tuple(float(f"{abs(step.mean()):.6g}") for step in even), units.pop() or None
 
 
 def is_swapped(array: Any) -> bool:

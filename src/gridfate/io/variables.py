@@ -18,6 +18,7 @@ from gridfate.grid.compass import NORTH, SOUTH, WEST
 from gridfate.grid.coordinates import placement_of
 from gridfate.grid.mapping import is_grid_mapping
 from gridfate.grid.packing import Masked, Packing
+from gridfate.grid.voxels import Voxel, of_coordinates
 from gridfate.io.source import (
     SLAB_PLANES,
     STRIP_ROWS,
@@ -27,7 +28,6 @@ from gridfate.io.source import (
     choose_step,
     recorded_encoding,
 )
-from gridfate.io.voxels import Voxel, of_coordinates
 
 Opener = Callable[[], AbstractContextManager[Any]]  # Gives an xarray Variable, not yet decoded.
 

@@ -14,6 +14,7 @@ from gridfate._base.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.grid.attributes import packing_of
 from gridfate.grid.packing import Masked, Packing
+from gridfate.grid.voxels import Voxel, voxel_from
 from gridfate.io.source import (
     ENCODING_TAG,
     Description,
@@ -30,7 +31,6 @@ from gridfate.io.variables import (
     open_variable,
     with_coordinates,
 )
-from gridfate.io.voxels import Voxel, voxel_from
 
 # The convention by which GDAL finds the transform of an array that has no coordinates.
 SPATIAL = {"uuid": "689b58e2-cf7b-45e0-9fff-9cfc0883d6b4", "name": "spatial"}
