@@ -4,8 +4,6 @@ import itertools
 
 import numpy as np
 
-import gridfate as gf
-
 import workloads
 from measuring import BUILD, SHARED, duration, heading, insist, load, row, timed
 from workloads import RACES
@@ -62,24 +60,6 @@ def draw(ratios):
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="lower right")
     figure.savefig(BUILD / "speed.png", dpi=100)
-
-
-def early_split():
-    def first_split(heights):
-        counts = itertools.pairwise(workloads.opencv_years(heights))
-        return next(year for year, (old, new) in enumerate(counts, 1) if new > old)
-
-    heading("Where a peer wins", "Question", "gridfate", "Yearly OpenCV loop", "Ratio")
-    heights = np.full((2048, 2048), 10, np.uint8)
-    heights[:, 1024] = 0
-    heights[1024, 1024] = 4
-    ours, peer, year = compare(
-        "early split",
-        lambda: gf.erode(heights).split_year,
-        lambda: first_split(heights),
-        int.__eq__,
-    )
-    row(f"A split in year {year}, 2,048²", duration(ours), duration(peer), f"{peer / ours:.2f}x")
 
 
 def real():

@@ -17,7 +17,6 @@ QUICK = {
     "peers": peers.synthetic,
     "real": peers.real,
     "sea": flooding.run,
-    "early": peers.early_split,
     "habitat": habitat.run,
     "judge": commands.judge,
     "compile": commands.compilation,

@@ -1,6 +1,7 @@
 """The inputs of the benchmarks, and both sides of each comparison."""
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -44,6 +45,29 @@ def sources(side):
     return noise(side) < 0.001
 
 
+def patches(side):
+    smooth = ndimage.gaussian_filter(noise(side), 8)
+    return smooth > np.quantile(smooth, 2 / 3)
+
+
+def far_sources(side):
+    """Too far apart for `merge_year` to find without the whole history."""
+    return noise(side) < 20 / side**2
+
+
+def bridge(side, year=2):
+    """Two blocks of ice, and a cell between them that lasts some years."""
+    heights = np.full((side, side), 10 * year, np.uint8)
+    heights[:, side // 2] = 0
+    heights[side // 2, side // 2] = 2 * year
+    return heights
+
+
+def lasting_bridge(side):
+    """It splits too late for `split_year` to find without the whole history."""
+    return bridge(side, 20)
+
+
 def directions(side):
     import pyflwdir
 
@@ -71,6 +95,11 @@ def opencv_erosion_curve(heights):
     counts = np.array([*iter(opencv_years(heights).__next__, 0), 0])
     years = np.flatnonzero(np.diff(counts)) + 1
     return counts[0], years, counts[years]
+
+
+def opencv_split_year(heights):
+    counts = itertools.pairwise(opencv_years(heights))
+    return next(year for year, (old, new) in enumerate(counts, 1) if new > old)
 
 
 def opencv_merge_year(settled):
@@ -144,14 +173,32 @@ def same(ours, theirs):
 
 RACES = {
     "erode": Race("erode: counts", "OpenCV", ice, erosion_curve, opencv_erosion_curve, same),
-    "grow": Race(
-        "grow: merge_year",
-        "OpenCV",
-        sources,
-        lambda settled: gf.grow(settled).merge_year,
-        opencv_merge_year,
-        np.array_equal,
-    ),
+    **{
+        make.__name__: Race(
+            f"erode: split_year, in year {year}",
+            "OpenCV",
+            make,
+            lambda heights: gf.erode(heights).split_year,
+            opencv_split_year,
+            np.array_equal,
+        )
+        for make, year in ((bridge, 2), (lasting_bridge, 20))
+    },
+    **{
+        key: Race(
+            f"grow: merge_year, {what}",
+            "OpenCV",
+            make,
+            lambda settled: gf.grow(settled).merge_year,
+            opencv_merge_year,
+            np.array_equal,
+        )
+        for key, make, what in (
+            ("grow", sources, "1 source in 1,000"),
+            ("grow-patches", patches, "a third in patches"),
+            ("grow-far", far_sources, "20 sources"),
+        )
+    },
     **{
         f"flood-{make.__name__}": Race(
             f"flood: counts, {make.__name__}",

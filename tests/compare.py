@@ -1,5 +1,6 @@
 """Hold every member of a result against the oracles."""
 
+import copy
 import itertools
 import math
 from collections import Counter
@@ -112,6 +113,7 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
 
 def check_erosion(heights, rate=1, lakes=True, walls=None, nodata=None, places=(), **options):
     result = gf.erode(heights, rate=rate, lakes=lakes, walls=walls, nodata=nodata, **options)
+    unswept = copy.deepcopy(result)
     shape = heights.shape
     exact = {c: Fraction(str(heights[c].item())) for c in cells(heights != nodata)}
     rates = {c: Fraction(str(np.broadcast_to(rate, shape)[c])) for c in exact}
@@ -128,7 +130,7 @@ def check_erosion(heights, rate=1, lakes=True, walls=None, nodata=None, places=(
         for year in range(1, len(years))
         if oracles.events(set(years[year - 1]), set(years[year]), **options)
     )
-    assert result.split_year == next(splits, None)
+    assert result.split_year == unswept.split_year == next(splits, None)
     for year, left in enumerate([*years, years[-1]]):
         found = result.heights_at(year)
         assert cells(found) == set(left)
@@ -137,6 +139,7 @@ def check_erosion(heights, rate=1, lakes=True, walls=None, nodata=None, places=(
 
 def check_growth(sources, walls=None, nodata=None, places=(), connectivity=4, wrap=()):
     result = gf.grow(sources, walls=walls, nodata=nodata, connectivity=connectivity, wrap=wrap)
+    unswept = copy.deepcopy(result)
     connectivity = oracles.Wrapped(connectivity, sources.shape, wrap)
     years = oracles.spread(cells(sources), cells(sources != nodata) - cells(walls), connectivity)
     check_history(result, dict(enumerate(map(set, years))), False, connectivity, places=places)
@@ -145,7 +148,7 @@ def check_growth(sources, walls=None, nodata=None, places=(), connectivity=4, wr
     assert result.arrival_year.tolist() == raster(arrival, sources.shape, gf.NEVER)
     assert result.owner.tolist() == raster(years[-1], sources.shape)
     united = (y for y, state in enumerate(years) if len(oracles.pieces(state, connectivity)) == 1)
-    assert result.merge_year == next(united, None)
+    assert result.merge_year == unswept.merge_year == next(united, None)
 
 
 def check_flood(surface, track="land", nodata=None, places=(), **options):

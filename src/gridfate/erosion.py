@@ -1,6 +1,7 @@
 """Erosion: ice melts from its exposed sides."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -58,6 +59,10 @@ class Erosion(History):
     @lazy
     def split_year(self) -> int | None:
         """The first year in which a piece breaks into two or more."""
+        if not self._solver.is_swept:
+            year = self._ice.early_split(self.connectivity, self.min_size)
+            if year is not None:
+                return None if year == NEVER else year
         return int(self.events["time"][0]) if len(self.events) else None
 
     @lazy
@@ -145,7 +150,7 @@ def erode(
     rates = _as_rates(ground.companion(rate, "rate", frame.shape), solid_heights)
     ice = Ice(solid_heights, rates, wall_mask, frame, lakes)
     scale = Scale.of_years(replace(YEARS, shrinking=True))
-    solver = PieceSolver(ice.keys(scale.absent), frame, scale, connectivity, min_size)
+    solver = PieceSolver(partial(ice.keys, scale.absent), frame, scale, connectivity, min_size)
     return Erosion(solver, ice, ground, grid.missing, wall_mask)
 
 

@@ -9,8 +9,8 @@ from gridfate._base.result import lazy
 from gridfate._engine.clock import YEARS
 from gridfate._engine.pieces import PieceSolver, first_year_of_one
 from gridfate._engine.scale import Scale
-from gridfate._engine.spreading import arrival_years, owners
-from gridfate.grid import Array, Number, Wrap, as_mask, either, without
+from gridfate._engine.spreading import Sources, owners
+from gridfate.grid import NEVER, Array, Mask, Number, Wrap, as_mask, either, without
 from gridfate.grid.labelled import GridLike
 from gridfate.history import History
 from gridfate.landmarks import Land
@@ -22,9 +22,17 @@ if TYPE_CHECKING:
 class Growth(History):
     """The history of spreading regions, as `grow` returns it."""
 
+    def __init__(
+        self, solver: PieceSolver, sources: Sources, land: Land, walls: Mask | None
+    ) -> None:
+        super().__init__(solver, land.ground, land.missing, walls)
+        self._sources = sources
+
     @lazy
     def merge_year(self) -> int | None:
         """The first year with exactly one piece."""
+        if not self._solver.is_swept and (year := self._sources.early_merge()) is not None:
+            return None if year == NEVER else year
         return first_year_of_one(self._solver.steps)
 
     @lazy
@@ -98,6 +106,8 @@ def grow(
     wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
     blocked = either(missing, wall_mask)
     settled = without(np.require(grid.values, np.bool_, ["C", "W"]), blocked)
-    year = arrival_years(settled, blocked, frame, connectivity)
-    solver = PieceSolver(year, frame, Scale.of_years(YEARS), connectivity)
-    return Growth(solver, ground, missing, wall_mask)
+    origins = Sources(settled, blocked, frame, connectivity)
+    # Only on so large a grid could growth take too many years, which must be said at once.
+    years = origins.arrival_years() if frame.size > NEVER // 2 else origins.arrival_years
+    solver = PieceSolver(years, frame, Scale.of_years(YEARS), connectivity)
+    return Growth(solver, origins, land, wall_mask)

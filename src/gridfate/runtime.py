@@ -62,8 +62,9 @@ def watch(callback: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def report(stage: str, fraction: float | None) -> None:
-    if watcher := _watcher.get():
+def report(stage: str | None, fraction: float | None) -> None:
+    """Work with no `stage` is part of one that reports for it."""
+    if stage and (watcher := _watcher.get()):
         watcher(stage, fraction)
 
 
@@ -79,7 +80,7 @@ def row_slices(shape: tuple[int, ...], least: int = 1) -> list[slice]:
     return slices(0, shape[0], max(least, SLICE // max(math.prod(shape[1:]), 1)))
 
 
-def in_turn(stage: str, items: Sequence[Item]) -> Iterator[Item]:
+def in_turn(stage: str | None, items: Sequence[Item]) -> Iterator[Item]:
     """Loop over work that must be done in order. Ctrl-C is heard between items."""
     for done, item in enumerate(items, 1):
         yield item
@@ -98,7 +99,7 @@ def single_threaded() -> Iterator[None]:
 
 
 def in_parallel(
-    stage: str, task: Callable[[Item], Output], items: Sequence[Item], *, light: bool = False
+    stage: str | None, task: Callable[[Item], Output], items: Sequence[Item], *, light: bool = False
 ) -> list[Output]:
     """Run independent tasks on the threads, and return their results in order.
 

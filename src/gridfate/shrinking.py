@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from gridfate._base.ground import locate_grid
 from gridfate._base.result import lazy
 from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.radii import RadiusSolver
+from gridfate._engine.pieces import PieceSolver
+from gridfate._engine.radii import Clearance
 from gridfate.grid import Array, Number, Wrap, as_min_size
 from gridfate.grid.labelled import GridLike
 from gridfate.history import History
@@ -18,7 +19,11 @@ if TYPE_CHECKING:
 class Shrinking(History):
     """The pieces of a mask at every radius, as `shrink` returns them."""
 
-    _solver: RadiusSolver
+    def __init__(
+        self, solver: PieceSolver, clearance: Clearance, land: Land, spacing: Spacing
+    ) -> None:
+        super().__init__(solver, land.ground, land.missing, spacing=spacing)
+        self._clearance = clearance
 
     @lazy
     def clearance(self) -> Array:
@@ -26,7 +31,7 @@ class Shrinking(History):
 
         It is 0 on zero cells and on nodata, and infinite if there is no zero cell.
         """
-        return self._solver.clearance()
+        return self._clearance.lengths()
 
     def _story(self) -> "Story":
         from gridfate._scenes.stories import shrinking_story
@@ -85,5 +90,6 @@ def shrink(
     land = Land.of_grid(grid, ground, connectivity, wrap)
     ground.doubt_seam(land.shape, land.wrap)
     sizes = Spacing.on(ground, spacing, land.shape)
-    solver = RadiusSolver(grid, land.frame, sizes.by_axis, land.connectivity, min_size)
-    return Shrinking(solver, ground, grid.missing, spacing=sizes)
+    clearance = Clearance(grid, land.frame, sizes.by_axis)
+    solver = PieceSolver(clearance.keys, land.frame, clearance.scale, land.connectivity, min_size)
+    return Shrinking(solver, clearance, land, sizes)

@@ -18,7 +18,8 @@ class Ladder:
         lowest, highest = int(limits[0]), int(limits[-1]) + 1
         bits = min(max(2 * len(limits), 1 << 14), max(cells, 2)).bit_length()
         self._shift = max((highest - lowest).bit_length() - bits, 0)
-        starts = np.arange((lowest >> self._shift) + 1, (highest >> self._shift) + 1) << self._shift
+        first, last = lowest >> self._shift, highest >> self._shift
+        starts = first + np.arange(1, last - first + 1) << self._shift
         self._guide = np.r_[0, limits.searchsorted(starts), len(limits)].astype(
             index_type(len(limits))
         )

@@ -3,6 +3,8 @@
 import numpy as np
 
 from gridfate import runtime
+from gridfate._base.result import lazy
+from gridfate._engine.early import early_split
 from gridfate._engine.frame import Frame
 from gridfate._kernels import jit, melt
 from gridfate._kernels.wheel import new_wheel, with_room
@@ -22,15 +24,31 @@ class Ice:
     ) -> None:
         """`rates` broadcasts to the grid, or is ``None`` for a plain 1."""
         self._heights, self._rates, self._frame = heights, rates, frame
-        self._opened = _open_years(heights, rates, walls, frame, lakes)
+        self._walls, self._lakes = walls, lakes
+        # The sea needs at most the tallest cell's years for each cell on its way in.
+        way = min(heights.shape) if walls is None else heights.size
+        least = 1.0 if rates is None else float(rates.min(initial=np.inf))
+        if (float(heights.max(initial=0)) / least + 2) * way >= NEVER:
+            _ = self._opened  # If it lasts too long, say so at once.
+
+    @lazy
+    def _opened(self) -> Array:
+        return _open_years(self._heights, self._rates, self._walls, self._frame, self._lakes)
+
+    def early_split(self, connectivity: int, min_size: int) -> int | None:
+        """As the function of that name. Still lakes would need a search each year."""
+        if not self._lakes:
+            return None
+        exposure = _exposure_to_melt(self._heights, self._rates)
+        return early_split(exposure, self._walls, connectivity, min_size)
 
     def keys(self, absent: int) -> Array:
         """Framed keys for the sweep, which runs backwards: the last cell to melt comes first."""
-        frame = self._frame
+        frame, opened = self._frame, self._opened
         key = frame.new(np.int32, absent)
 
         def encode(rows: slice) -> None:
-            strip = np.negative(frame.inside(self._opened)[rows], out=frame.inside(key)[rows])
+            strip = np.negative(frame.inside(opened)[rows], out=frame.inside(key)[rows])
             np.copyto(strip, absent, where=self._heights[rows] == 0)
 
         runtime.in_parallel("melting", encode, runtime.row_slices(frame.shape))

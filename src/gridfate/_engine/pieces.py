@@ -1,5 +1,6 @@
 """Answer questions about pieces in terms of time, from one sweep over keys in memory."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,14 +39,24 @@ class PieceSolver:
     """The pieces of a framed grid of keys, at times that the scale's clock has checked."""
 
     def __init__(
-        self, key: Array, frame: Frame, scale: Scale, connectivity: int, min_size: int = 1
+        self,
+        key: Array | Callable[[], Array],
+        frame: Frame,
+        scale: Scale,
+        connectivity: int,
+        min_size: int = 1,
     ) -> None:
-        self.framed_keys = key
-        self._set_up(frame, scale, connectivity, min_size)
-
-    def _set_up(self, frame: Frame, scale: Scale, connectivity: int, min_size: int) -> None:
-        self.frame, self.scale, self.clock = frame, scale, scale.clock
+        """If `key` is a function, it is called when the keys are first needed."""
+        self._key, self.frame, self.scale, self.clock = key, frame, scale, scale.clock
         self.shape, self.connectivity, self.min_size = frame.shape, connectivity, min_size
+
+    @lazy
+    def framed_keys(self) -> Array:
+        return self._key() if callable(self._key) else self._key
+
+    @property
+    def is_swept(self) -> bool:
+        return "sweep" in vars(self)
 
     @property
     def keys(self) -> Array:

@@ -1,4 +1,4 @@
-"""The pieces of a mask as it is worn back from its zero cells."""
+"""A mask's clearance, as keys for the sweep."""
 
 import bisect
 import math
@@ -9,11 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.result import lazy
 from gridfate._engine.clearance import lengths, squared_clearance
 from gridfate._engine.clock import RADII
 from gridfate._engine.frame import Frame
-from gridfate._engine.pieces import PieceSolver
 from gridfate._engine.scale import Scale
 from gridfate.grid import Array, Grid, without
 
@@ -40,29 +38,25 @@ class Squares(Scale):
         return math.sqrt(square) * self.unit
 
 
-class RadiusSolver(PieceSolver):
-    """Its keys are made on first use, since a caller may want only the clearance."""
+class Clearance:
+    """Each cell's distance to the nearest zero cell of a mask; 0 on nodata."""
 
-    def __init__(
-        self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike], connectivity: int, min_size: int
-    ) -> None:
+    def __init__(self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike]) -> None:
         zeros = without(np.equal(mask.values, 0, order="C"), mask.missing)
         # With no zero cell the sides do not matter, and whole squares say "for ever" as keys do.
         sides = sides if zeros.any() else [1] * zeros.ndim
-        squares, self._unit = squared_clearance(zeros, sides, frame.wrap)
+        self._squares, self._unit = squared_clearance(zeros, sides, frame.wrap)
         if mask.missing is not None:
-            squares[mask.missing] = 0
-        self._squares = squares
-        if squares.dtype.kind == "f":
-            scale = Scale.fitting(RADII, squares)
+            self._squares[mask.missing] = 0
+        self._frame, dtype = frame, self._squares.dtype
+        if dtype.kind == "f":
+            self.scale = Scale.fitting(RADII, self._squares)
         else:
-            scale = Squares(RADII, np.dtype(float), squares.dtype.type, unit=self._unit)
-        self._set_up(frame, scale, connectivity, min_size)
+            self.scale = Squares(RADII, np.dtype(float), dtype.type, unit=self._unit)
 
-    @lazy
-    def framed_keys(self) -> Array:
-        values = self._squares if isinstance(self.scale, Squares) else self.clearance()
-        return self.scale.framed_keys(Grid(values, values == 0), self.frame)
+    def keys(self) -> Array:
+        values = self._squares if isinstance(self.scale, Squares) else self.lengths()
+        return self.scale.framed_keys(Grid(values, values == 0), self._frame)
 
-    def clearance(self) -> Array:
+    def lengths(self) -> Array:
         return lengths(self._squares, self._unit)

@@ -1,17 +1,24 @@
 """The sizes of the pieces in each merge, from a replay of all cells in order."""
 
+import operator
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridfate import runtime
+from gridfate._engine.ladder import Ladder
 from gridfate._engine.sorting import gather, sort
 from gridfate._engine.sweep import Curve, Sweep, part_of
 from gridfate._kernels import jit, merges
+from gridfate._kernels.merges import Links, Pieces, Ranks, Sides, Terrain
 from gridfate.grid import Array
 
 Weigh = Callable[[Array], Array]  # From framed cells to their weights, as float64.
+
+MOST_BANDS = 250  # So that a cell's band fits a byte.
+BATCH = 4
 
 
 class Merges(NamedTuple):
@@ -24,65 +31,122 @@ class Merges(NamedTuple):
     second: Array
 
 
+class Band(NamedTuple):
+    """The cells and the links of some whole keys, in order. `done` links come before them."""
+
+    keys: Array
+    cells: Array
+    basins: Array
+    links: Links
+    done: int
+
+
 def replay(sweep: Sweep, min_size: int, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
     """List the merges between pieces of `min_size` cells or more. Past 1, count those too.
 
     With `weigh`, a merge's size, largest and second are sums of the cells' weights.
     """
-    jit.expect(2 * sweep.frame.size)
-    links = sweep.links
-    keys, order = sort(sweep.key, below=sweep.absent)
-    weighed = 0 if weigh is None else sweep.nodes
-    around = sweep.frame.neighbours(sweep.connectivity), sweep.frame.seams
-    terrain = merges.Terrain(sweep.key, sweep.basin, *around)
-    pieces, record = _new_pieces(sweep, weighed), _new_record(sweep, weighed)
-    bounds = np.append(np.unique(keys[:: runtime.SLICE]), sweep.absent)
-    cell_cuts, link_cuts = keys.searchsorted(bounds), links.key.searchsorted(bounds)
-    for run in runtime.in_turn("measuring pieces", range(len(bounds) - 1)):
-        part = slice(cell_cuts[run], cell_cuts[run + 1])
-        weights = np.zeros(0) if weigh is None else weigh(order[part])
-        some_cells = merges.Cells(
-            keys[part], order[part], gather(sweep.basin, order[part]), weights
+    jit.expect(3 * sweep.frame.size)
+    player, waiting = _Player(sweep, min_size, weigh), _bands(sweep)
+    ready: list[Band] = []
+    # Playing is serial, so the other threads sort the next bands meanwhile.
+    for some in runtime.in_turn("measuring pieces", runtime.slices(0, len(waiting), BATCH)):
+        tasks: list[Callable[[], Any]] = [partial(player.play, ready), *waiting[some]]
+        ready = runtime.in_parallel(None, operator.call, tasks, light=len(waiting) == 1)[1:]
+    player.play(ready)
+    found = Merges(*map(np.concatenate, zip(*player.merges, strict=True)))
+    if min_size == 1:
+        return None, found
+    return sweep.count(np.concatenate(player.births), np.concatenate(player.deaths)), found
+
+
+def _bands(sweep: Sweep) -> list[Callable[[], Band]]:
+    """Deal the cells into bands of about equal size, each small enough to be sorted in cache."""
+    key, basin, links = sweep.key, sweep.basin, sweep.links
+    sample = np.sort(key[:: len(key) // 4096 | 1])
+    step = max(len(sample) * runtime.SLICE // (2 * len(key)), len(sample) // MOST_BANDS + 1)
+    limits = np.unique(np.minimum(np.append(sample[step::step], sweep.absent), sweep.absent - 1))
+    ladder = Ladder(limits, len(key))
+    steps, cells = sort(ladder.steps(key), below=len(ladder))
+    cell_cuts = steps.searchsorted(np.arange(len(ladder) + 1, dtype=steps.dtype))
+    link_cuts = np.append(0, links.key.searchsorted(limits, "right")).tolist()
+
+    def band(at: int) -> Band:
+        own = cells[cell_cuts[at] : cell_cuts[at + 1]]
+        keys, own = sort(gather(key, own), items=own)
+        joining = part_of(links, slice(link_cuts[at], link_cuts[at + 1]))
+        return Band(keys, own, gather(basin, own), joining, link_cuts[at])
+
+    return [partial(band, at) for at in range(len(ladder))]
+
+
+class _Sums:
+    """The size, or else the weight, of each piece as bands are added in order."""
+
+    def __init__(self, sweep: Sweep, weigh: Weigh | None) -> None:
+        self._index, self._weigh = sweep.frame.index, weigh
+        size = np.zeros(sweep.nodes, self._index if weigh is None else float)
+        self._pieces = Pieces(sweep.singletons(), size, np.full(sweep.nodes, -1, self._index))
+
+    def add(self, band: Band) -> tuple[Sides, Array, Array]:
+        """The sides of the links; and for each cell, its piece's sum and last link just then."""
+        dtype, count = self._pieces.size.dtype, 2 * len(band.links.key) + 1
+        root, link = np.zeros((2, count), self._index)
+        sides = Sides(root, np.zeros(count, dtype), link)
+        found = np.empty(len(band.keys), dtype), np.empty(len(band.keys), self._index)
+        weights = np.zeros(0, dtype) if self._weigh is None else self._weigh(band.cells)
+        merges.add_up(
+            band.keys, band.basins, weights, band.links, band.done, self._pieces, sides, *found
         )
-        some_links = part_of(links, slice(link_cuts[run], link_cuts[run + 1]))
-        merges.replay(some_cells, some_links, terrain, pieces, record, min_size)
-
-    found, births, deaths = record.totals
-    curve = sweep.count(record.births[:births], record.deaths[:deaths]) if min_size > 1 else None
-    sizes = record.size[:found], record.largest[:found], record.second[:found]
-    size, largest, second = record.weights[: 3 * found].reshape(-1, 3).T if weighed else sizes
-    return curve, Merges(record.neck[:found], size, record.parts[:found], largest, second)
+        return sides, *found
 
 
-def _new_pieces(sweep: Sweep, weighed: int) -> merges.Pieces:
-    # The columns of one array, so that all of a basin's state costs one cache miss.
-    column = iter(np.zeros((sweep.nodes, 8), sweep.frame.index).T)
-    pieces = merges.Pieces(
-        parent=next(column),
-        before=next(column),
-        size=next(column),
-        parts=next(column),
-        largest=next(column),
-        second=next(column),
-        neck=next(column),
-        search=next(column),
-        weight=np.zeros(weighed),
-    )
-    pieces.parent[:] = pieces.before[:] = sweep.singletons()
-    return pieces
+class _Player:
+    """A birth is a piece reaching `min_size`, and a death is two such becoming one."""
 
+    def __init__(self, sweep: Sweep, min_size: int, weigh: Weigh | None) -> None:
+        self._min_size, self._index = min_size, sweep.frame.index
+        self._sizes = _Sums(sweep, None)
+        self._weights = None if weigh is None else _Sums(sweep, weigh)
+        around = sweep.frame.neighbours(sweep.connectivity), sweep.frame.seams
+        self._terrain, self._parent = Terrain(sweep.key, sweep.basin, *around), sweep.singletons()
+        self.merges: list[Merges] = []
+        self.births: list[Array] = []
+        self.deaths: list[Array] = []
 
-def _new_record(sweep: Sweep, weighed: int) -> merges.Record:
-    births, deaths = np.empty((2, sweep.nodes), sweep.key.dtype)
-    neck, size, parts, largest, second = np.empty((5, len(sweep.links.key)), sweep.frame.index)
-    return merges.Record(
-        totals=np.zeros(3, np.int64),
-        births=births,
-        deaths=deaths,
-        neck=neck,
-        size=size,
-        parts=parts,
-        largest=largest,
-        second=second,
-        weights=np.empty(3 * weighed),
-    )
+    def play(self, bands: list[Band]) -> None:
+        for band in bands:
+            sides, total, last_link = self._sizes.add(band)
+            if self._min_size > 1:
+                self._count(band, sides, total)
+            ranks = Ranks(*np.zeros((4, len(band.links.key)), self._index))
+            merges.rank_parts(band.links.key, band.links.cell, sides, self._min_size, ranks)
+            last_cell = self._settle(band, sides, ranks, last_link)
+            chosen = np.flatnonzero(last_cell >= 0)
+            if self._weights is not None:
+                sides, total, _ = self._weights.add(band)
+            parts, largest, second, neck = (column[chosen] for column in ranks)
+            sizes = sides.size[largest], sides.size[second]
+            self.merges.append(Merges(neck, total[last_cell[chosen]], parts, *sizes))
+
+    def _settle(self, band: Band, sides: Sides, ranks: Ranks, last_link: Array) -> Array:
+        """Choose the necks. Return the last cell to appear with each merge, or -1 for no merge."""
+        links, arrivals = band.links, np.empty(len(band.keys), self._index)
+        found = (
+            merges.list_arrivals(band.keys, last_link, links.key, arrivals) if len(links.key) else 0
+        )
+        arrivals = arrivals[:found]
+        arrivals = arrivals[ranks.parts.take(last_link.take(arrivals)) > 1]
+        merge, cells = last_link.take(arrivals), band.cells.take(arrivals)
+        last_cell = np.full(len(links.key), -1, self._index)
+        np.maximum.at(last_cell, merge, arrivals)
+        rival = cells != ranks.neck.take(merge)
+        state = self._terrain, self._parent, np.full(len(links.key), merges.UNTESTED, np.uint8)
+        merges.improve_necks(cells[rival], merge[rival], links, sides.root, ranks, *state)
+        return last_cell
+
+    def _count(self, band: Band, sides: Sides, total: Array) -> None:
+        least, one, other = self._min_size, sides.size[0:-1:2], sides.size[1::2]
+        united = band.links.key[(np.maximum(one, other) < least) & (one + other >= least)]
+        self.births.append(np.sort(np.concatenate([band.keys[total == least], united])))
+        self.deaths.append(band.links.key[np.minimum(one, other) >= least])

@@ -4,9 +4,10 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
+from gridfate._engine.bits import number_runs
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import stable_order
-from gridfate._kernels import jit, runs
+from gridfate._kernels import jit
 from gridfate.grid import Array, Mask
 
 
@@ -20,12 +21,7 @@ class PatchRuns:
         self.frame = frame
         start, stop = _find_runs(mask, frame)
         jit.expect(3 * len(start))
-        parent, above = np.arange(len(start), dtype=frame.index), 0
-        tables = (frame.width, int(connectivity == 8), start, stop, parent)
-        for part in runtime.in_turn("finding patches", runtime.slices(0, len(start))):
-            above = runs.join_runs(part.start, part.stop, above, *tables)
-        piece = np.empty_like(parent)
-        runs.number_sets(parent, piece)
+        piece, _ = number_runs(start, stop, frame.width, connectivity)
         sizes = np.bincount(piece, stop - start, minlength=1).astype(frame.index)
         counted = sizes >= min(min_size, frame.size)
         kept = counted[piece]

@@ -17,11 +17,17 @@ DIGIT_BITS = 11  # The places being written to, two for each digit, then fit the
 
 def sort(keys: Array, below: Any = None, items: Array | None = None) -> tuple[Array, Array]:
     """The keys in order, each with its item or else its index. Only those `below` a limit stay."""
-    index, limits = index_type(len(keys)), np.iinfo(keys.dtype)
+    index = index_type(len(keys))
     if not jit.compiling():
         order = _numpy_order(keys).astype(index)
         order = order if below is None else order[: np.count_nonzero(keys < below)]
         return keys[order], order if items is None else items[order]
+    return _radix_sort(keys, below, np.zeros(0, index) if items is None else items)
+
+
+def _radix_sort(keys: Array, below: Any, items: Array | None) -> tuple[Array, Array]:
+    """Empty `items` stand for the keys' indices, and ``None`` for none at all."""
+    limits = np.iinfo(keys.dtype)
 
     def bounds(part: slice) -> tuple[int, int]:
         some = keys[part]
@@ -37,14 +43,16 @@ def sort(keys: Array, below: Any = None, items: Array | None = None) -> tuple[Ar
     bits = max(highest - lowest, 1).bit_length()
     passes = -(-bits // DIGIT_BITS)
     digit_bits = -(-bits // passes)
-    order = np.zeros(0, index) if items is None else items
+    order = np.zeros(0, np.int32) if items is None else items
     for shift in range(0, bits, digit_bits):
-        keys, order = _by_digit(keys, order, (lowest, highest, shift), digit_bits)
+        keys, order = _by_digit(
+            keys, order, (lowest, highest, shift), digit_bits, items is not None
+        )
     return keys, order
 
 
 def _by_digit(
-    keys: Array, items: Array, digit: tuple[int, int, int], bits: int
+    keys: Array, items: Array, digit: tuple[int, int, int], bits: int, with_items: bool
 ) -> tuple[Array, Array]:
     parts = runtime.slices(0, len(keys))
     counts = np.zeros((len(parts), 1 << bits), np.int64)
@@ -55,7 +63,7 @@ def _by_digit(
     )
     totals = counts.sum(axis=0)
     places = np.cumsum(totals) - totals + np.cumsum(counts, axis=0) - counts
-    dealt = np.empty(totals.sum(), keys.dtype), np.empty(totals.sum(), items.dtype)
+    dealt = np.empty(totals.sum(), keys.dtype), np.empty(totals.sum() * with_items, items.dtype)
 
     def deal(at: int) -> None:
         part = parts[at]
@@ -73,6 +81,10 @@ def _numpy_order(keys: Array) -> Array:
         for shift in range(0, int(rest.max()).bit_length(), 16):
             order = order[np.argsort((rest >> shift).astype(np.uint16)[order], kind="stable")]
     return order
+
+
+def sorted_keys(keys: Array) -> Array:
+    return _radix_sort(keys, None, None)[0] if jit.compiling() else np.sort(keys)
 
 
 def stable_order(keys: Array) -> Array:

@@ -1,8 +1,11 @@
 """Find the year in which growth reaches every cell, and which source gets there first."""
 
+import math
+
 import numpy as np
 
 from gridfate import runtime
+from gridfate._engine.early import early_merge
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import sort
 from gridfate._engine.sweep import Sweep
@@ -13,13 +16,41 @@ from gridfate.grid import NEVER, Array, Mask
 STRIP_ROWS = 256  # Strips spread on their own first, and then only near their seams.
 
 
-def arrival_years(settled: Mask, blocked: Mask | None, frame: Frame, connectivity: int) -> Array:
-    """The framed year in which each cell is settled, or `NEVER`."""
-    jit.expect(connectivity / 2 * frame.size)
-    is_plain = len(frame.shape) == 2 and not frame.wrap and blocked is None
-    if is_plain and settled.any() and sum(frame.shape) < NEVER:
-        return _arrival_on_open_ground(settled, frame, connectivity)
-    return _arrival_around_walls(settled, blocked, frame, connectivity)
+class Sources:
+    """The cells that are settled in year 0, kept as bits until something is asked."""
+
+    def __init__(
+        self, settled: Mask, blocked: Mask | None, frame: Frame, connectivity: int
+    ) -> None:
+        self._bits, self._blocked = np.packbits(settled), blocked
+        self._frame, self._connectivity = frame, connectivity
+
+    def _settled(self) -> Mask:
+        shape = self._frame.shape
+        return np.unpackbits(self._bits, count=math.prod(shape)).view(np.bool_).reshape(shape)
+
+    @property
+    def _is_plane(self) -> bool:
+        return len(self._frame.shape) == 2 and not self._frame.wrap
+
+    def arrival_years(self) -> Array:
+        """The framed year in which each cell is settled, or `NEVER`."""
+        frame, connectivity = self._frame, self._connectivity
+        jit.expect(connectivity / 2 * frame.size)
+        if (
+            self._is_plane
+            and self._blocked is None
+            and self._bits.any()
+            and sum(frame.shape) < NEVER
+        ):
+            return _arrival_on_open_ground(self._settled(), frame, connectivity)
+        return _arrival_around_walls(self._settled(), self._blocked, frame, connectivity)
+
+    def early_merge(self) -> int | None:
+        """As the function of that name."""
+        if not self._is_plane:
+            return None
+        return early_merge(self._settled(), self._blocked, self._connectivity)
 
 
 def owners(sweep: Sweep) -> Array:

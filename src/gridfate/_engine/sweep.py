@@ -9,7 +9,7 @@ from gridfate._base.result import lazy
 from gridfate._engine.critical import Critical, Survey
 from gridfate._engine.frame import Frame
 from gridfate._engine.seams import crossings
-from gridfate._engine.sorting import gather, sort, stable_order
+from gridfate._engine.sorting import gather, sorted_keys, stable_order
 from gridfate._kernels import basins, forest, jit, seams
 from gridfate._kernels.merges import Links
 from gridfate.grid import Array
@@ -165,12 +165,14 @@ class Sweep:
     def curve(self) -> Curve:
         """Count pieces of any size, which needs no pass over the cells."""
         deaths = np.concatenate([links.key for links in self.forest])
-        return self.count(sort(self.births)[0], sort(deaths)[0])
+        both, light = (self.births, deaths), self.nodes < runtime.SLICE // 8
+        return self.count(*runtime.in_parallel("sorting", sorted_keys, both, light=light))
 
     def count(self, births: Array, deaths: Array) -> Curve:
         """From the sorted keys at which pieces begin, and those at which two become one."""
         keys = np.empty(len(births) + len(deaths), self.key.dtype)
         counts = np.empty(len(keys), self.frame.index)
+        births, deaths = np.append(births, self.absent), np.append(deaths, self.absent)
         changes = forest.count_changes(births, deaths, keys, counts)
         return Curve(keys[:changes], counts[:changes])
 

@@ -18,5 +18,6 @@ Counts: TypeAlias = Any
 Amounts: TypeAlias = Any  # Numbers to be summed, whole or real.
 Codes: TypeAlias = Any  # Small whole numbers, each with a meaning of its own.
 Neighbourhoods: TypeAlias = Any  # A bit for each neighbour.
+Words: TypeAlias = Any  # A bit for each cell.
 Flags: TypeAlias = Any
 Scratch: TypeAlias = Any  # Working space, of no meaning between calls.

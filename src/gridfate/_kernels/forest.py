@@ -65,18 +65,19 @@ def choose_links(
 
 @kernel
 def count_changes(births: Keys, deaths: Keys, keys: Keys, counts: Counts) -> int:
-    """From two sorted lists of keys, list each key at which the count changes, and the count."""
+    """From two sorted lists of keys, list each key at which the count changes, and the count.
+
+    Both lists end with a spare key, above all others.
+    """
     born = dead = changes = previous = 0
-    while born < len(births) or dead < len(deaths):
-        is_birth = dead == len(deaths) or (born < len(births) and births[born] <= deaths[dead])
-        key = births[born] if is_birth else deaths[dead]
-        while born < len(births) and births[born] == key:
-            born += 1
-        while dead < len(deaths) and deaths[dead] == key:
-            dead += 1
-        keys[changes], counts[changes] = key, born - dead
-        changes += born - dead != previous
-        previous = born - dead
+    while born + dead < len(births) + len(deaths) - 2:  # With no other branch: noise defeats them.
+        key = min(births[unsigned(born)], deaths[unsigned(dead)])
+        born += births[unsigned(born)] == key
+        dead += deaths[unsigned(dead)] == key
+        keys[unsigned(changes)], counts[unsigned(changes)] = key, born - dead
+        is_last = min(births[unsigned(born)], deaths[unsigned(dead)]) != key
+        changes += is_last & (born - dead != previous)
+        previous = born - dead if is_last else previous
     return changes
 
 

@@ -31,7 +31,8 @@ def deal(
 ) -> None:
     """Move each key and its item to the next place for its digit.
 
-    With no `items`, they are the keys' positions, counted from `start`.
+    With no `items`, they are the keys' positions, counted from `start`. With no `dealt_items`,
+    only keys move.
     """
     mask = len(places) - 1
     for at in range(len(keys)):
@@ -40,4 +41,5 @@ def deal(
             place = places[unsigned(digit)]
             places[unsigned(digit)] = place + 1
             dealt_keys[unsigned(place)] = keys[at]
-            dealt_items[unsigned(place)] = items[at] if len(items) else start + at
+            if len(dealt_items):
+                dealt_items[unsigned(place)] = items[at] if len(items) else start + at

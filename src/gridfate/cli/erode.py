@@ -87,7 +87,7 @@ def _rates(job: Job, text: str) -> ArrayLike:
 
 
 def _describe(ice: gf.Erosion) -> list[str]:
-    if ice.split_year is not None:
+    if len(ice.events):
         answer = f"First split in year {ice.split_year}."
     elif ice.gone_year == 0:
         return ["Never splits: no cell is solid."]

@@ -16,6 +16,7 @@ import numpy as np
 from gridfate import runtime
 from gridfate.errors import InputError, require
 from gridfate.grid.packing import Masked
+from gridfate.grid.voxels import Voxel
 from gridfate.io import voxels
 from gridfate.io.gdal import PAGE, Band, first_band, open_gdal, opened
 from gridfate.io.raw import Contiguous
@@ -198,9 +199,9 @@ def _picks(stack: _Stack, request: Request) -> tuple[tuple[int | slice, ...], tu
     return tuple(chosen.get(at, slice(None)) for at in range(len(axes))), notes
 
 
-def _voxel(tiff: Any, stack: _Stack, axes: int) -> voxels.Voxel:
+def _voxel(tiff: Any, stack: _Stack, axes: int) -> Voxel:
     if tiff.is_ome:
         return voxels.of_ome(tiff.ome_metadata, stack.number, axes)
     if tiff.is_imagej:
         return voxels.of_imagej(tiff.imagej_metadata, tiff.pages.first.tags, axes)
-    return voxels.Voxel()
+    return Voxel()

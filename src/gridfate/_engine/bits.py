@@ -1,0 +1,59 @@
+"""The pieces of a mask at one moment, in time that follows its words and its runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._kernels import bits, jit, runs
+from gridfate.grid import Array, index_type
+
+MARGIN = 2  # Empty rows at each end, so that every word has all eight neighbours.
+
+
+class Runs(NamedTuple):
+    """For each run along a row: its first bit, the bit after it, and its piece from 1."""
+
+    start: Array
+    stop: Array
+    piece: Array
+    pieces: int
+
+
+def packed(mask: Array) -> Array:
+    """The non-zero cells of a plane as rows of words, each with at least one spare bit."""
+    rows, cols = mask.shape
+    octets = np.zeros((rows + 2 * MARGIN, 4 * (cols // 32 + 1)), np.uint8)
+    octets[MARGIN:-MARGIN, : -(-cols // 8)] = np.packbits(mask, axis=1, bitorder="little")
+    return octets.view("<u4").astype(np.uint32, copy=False)
+
+
+def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
+    jit.expect(2 * years * words.size)
+    turns = np.zeros((2, *words.shape), words.dtype)
+    for year in runtime.in_turn("spreading", range(years)):
+        grids = ground.ravel(), words.ravel(), turns[year % 2].ravel()
+        bits.spread_a_year(words.shape[1], -(connectivity == 8), *grids)
+        words = turns[year % 2]
+    return words
+
+
+def label_runs(words: Array, connectivity: int) -> Runs:
+    flat, index = words.ravel(), index_type(32 * words.size)
+    changes = flat ^ flat << 1
+    changes[1:] ^= flat[:-1] >> 31
+    edges = np.empty(int(np.bitwise_count(changes).sum()), index)
+    jit.expect(flat.size / 8 + 2 * len(edges))
+    bits.list_bits(changes, edges)
+    start, stop = edges[::2].copy(), edges[1::2].copy()
+    return Runs(start, stop, *number_runs(start, stop, 32 * words.shape[1], connectivity))
+
+
+def number_runs(start: Array, stop: Array, width: int, connectivity: int) -> tuple[Array, int]:
+    """Each run's piece, and how many there are. Rows of `width` places end with an empty one."""
+    parent, above = np.arange(len(start), dtype=start.dtype), 0
+    tables = (width, int(connectivity == 8), start, stop, parent)
+    for part in runtime.in_turn("finding pieces", runtime.slices(0, len(start))):
+        above = runs.join_runs(part.start, part.stop, above, *tables)
+    piece = np.empty_like(parent)
+    return piece, runs.number_sets(parent, piece)

@@ -1,0 +1,44 @@
+"""The first split and the last merge are the same, whether or not a sweep finds them."""
+
+import numpy as np
+import pytest
+
+import gridfate as gf
+
+
+@pytest.mark.parametrize("connectivity", [4, 8])
+@pytest.mark.parametrize("cols", [31, 32, 33, 64, 97])
+def test_merges_across_words(mode, cols, connectivity):
+    random = np.random.default_rng(cols)
+    for share in (0.005, 0.02, 0.2):
+        sources, walls = random.random((2, 9, cols)) < [[[share]], [[random.choice([0, 0.15])]]]
+        early, swept = (gf.grow(sources, walls=walls, connectivity=connectivity) for _ in range(2))
+        assert swept.count_at(0) >= 0
+        assert early.merge_year == swept.merge_year
+
+
+@pytest.mark.parametrize("gap", [0, 1, 8, 9, 100, 101, 400, 900])
+def test_a_merge_on_either_side_of_the_horizon(gap):
+    sources = np.zeros((40, 1000), bool)
+    sources[0, [0, gap + 1]] = True
+    regions = gf.grow(sources)
+    assert regions.merge_year == (gap + 1) // 2
+    assert regions._solver.is_swept == (gap > 500)
+
+
+@pytest.mark.parametrize("year", [1, 16, 17, 200])
+def test_a_split_on_either_side_of_the_horizon(year):
+    ice = gf.erode([[5000] * 40 + [2 * year] + [5000] * 40])
+    assert ice.split_year == year
+    assert ice._solver.is_swept == (year > 16)
+
+
+def test_a_split_in_the_year_that_another_piece_vanishes():
+    assert gf.erode([[1, 0, 9, 2, 9]]).split_year == 1
+
+
+def test_changing_the_input_later_changes_nothing():
+    heights, sources = np.array([[9, 2, 9]]), np.array([[True, False, False, True]])
+    ice, regions = gf.erode(heights), gf.grow(sources)
+    heights[:], sources[:] = 9, True
+    assert (ice.split_year, regions.merge_year, regions.initial_count) == (1, 1, 2)
