@@ -14,7 +14,7 @@ import numpy as np
 import gridfate as gf
 
 import workloads
-from measuring import BUILD, SHARED, duration, heading, input_file, insist, row
+from measuring import BUILD, SHARED, duration, heading, input_file, insist, load, row
 
 HERE = Path(__file__).parent
 GRIDFATE = Path(sys.executable).with_name("gridfate")
@@ -69,6 +69,24 @@ def judge():
         row(problem, duration(ours), duration(bare), f"{ours / bare:.2f}x")
 
 
+def drain():
+    import rasterio
+
+    heading("From a file to a file", "Job", "`gridfate drain`", "Rasterio and pyflwdir", "Ratio")
+    compileall.compile_dir(Path(gf.__file__).parent, quiet=1)
+    source, ours, theirs = (BUILD / f"{name}.tif" for name in ("d8", "ours", "theirs"))
+    place = gf.io.Georef((30, 0, 500_000, 0, -30, 5_000_000), "EPSG:32632")
+    gf.io.write_raster(source, load(workloads.directions, 2048), place, overwrite=True)
+    options = "--encoding", "esri", "--layer", "accumulation", "--overwrite", "--out", ours
+    script = HERE / "textbook/accumulation.py"
+    commands = [GRIDFATE, "drain", source, *options], [sys.executable, script, source, theirs]
+    alternate(commands, source, 1)  # Both sides compile.
+    (seconds, peer), _ = alternate(commands, source, 5)
+    with rasterio.open(ours) as one, rasterio.open(theirs) as other:
+        insist(np.array_equal(one.read(), other.read()), "accumulation")
+    row("Accumulation, 2,048²", duration(seconds), duration(peer), f"**{peer / seconds:.1f}x**")
+
+
 def python(code, **environment):
     script = f"import time, numpy as np, gridfate as gf\n{code}"
     return float(
@@ -86,6 +104,10 @@ def compilation():
         "flood": f"r = gf.flood(grid); {history}",
         "connect": f"r = gf.connect(grid == 1); {patches}",
         "connect, by cost": f"r = gf.connect(grid == 1, cost=grid); {patches}",
+        "shrink": f"r = gf.shrink(grid > 1); {history}, r.clearance",
+        "shrink, a wrapped volume": "r = gf.shrink(grid.reshape(4, 25, 25) > 1, wrap=0); "
+        "r.counts, r.events, r.neck('front', 'back'), r.wrapping_time(0)",
+        "route": "r = gf.route(grid); r.depressions, r.upstream_area, r.streams(9).order",
         "drain": "r = gf.drain(grid, encoding='ldd'); r.sinks, r.labels, r.steps, r.path((1, 1))",
     }
     for name, job in jobs.items():

@@ -18,6 +18,7 @@ QUICK = {
     "real": peers.real,
     "sea": flooding.run,
     "habitat": habitat.run,
+    "drain": commands.drain,
     "judge": commands.judge,
     "compile": commands.compilation,
     "memory": commands.memory,

@@ -20,7 +20,8 @@ def show(name, job, small, large):
 
 def sizes():
     heading("Time for each cell", "Job", "2,048²", "10,000²", "Growth")
-    for race in workloads.RACES.values():
+    jobs = "erode", "grow", "flood-terrain", "flood-noise", "events", "drain"
+    for race in map(workloads.RACES.get, jobs):
         show(race.name, race.ours, load(race.make, 2048), load(race.make, 10_000))
 
 

@@ -98,7 +98,7 @@ def opencv_erosion_curve(heights):
 
 
 def opencv_split_year(heights):
-    counts = itertools.pairwise(opencv_years(heights))
+    counts = itertools.pairwise(iter(opencv_years(heights).__next__, 0))
     return next(year for year, (old, new) in enumerate(counts, 1) if new > old)
 
 

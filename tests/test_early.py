@@ -7,7 +7,7 @@ import gridfate as gf
 
 
 @pytest.mark.parametrize("connectivity", [4, 8])
-@pytest.mark.parametrize("cols", [31, 32, 33, 64, 97])
+@pytest.mark.parametrize("cols", [63, 64, 65, 128, 193])
 def test_merges_across_words(mode, cols, connectivity):
     random = np.random.default_rng(cols)
     for share in (0.005, 0.02, 0.2):

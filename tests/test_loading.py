@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
+
 import gridfate as gf
+from gridfate._kernels import jit
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 WALK = "import gridfate as gf; print(gf.erode([[8]]).melt_year[0, 0])"
@@ -31,6 +34,32 @@ print(*{{"shapely", "pyogrio", "scipy", "pandas"}} & set(sys.modules))
 print(*(name for name in sys.modules if "_scenes" in name or "coordinates" in name))
 """
     assert python(code) == ["4", "3", "3"]
+
+
+def test_every_public_name_loads_on_first_use():
+    code = """
+import sys, gridfate as gf
+print("gridfate.routing" in sys.modules, gf.routing.route is gf.route, hasattr(gf, "absent"))
+for package in (gf, gf.io):
+    print(all(hasattr(package, name) and name in dir(package) for name in package.__all__))
+"""
+    assert python(code) == ["False", "True", "False", "True", "True"]
+
+
+def test_only_the_command_changes_its_process():
+    work = "import gc, sys, gridfate as gf; before = gc.get_threshold(); "
+    report = "print(gc.get_threshold() == before, 'numba.np.linalg' in sys.modules)"
+    command = (
+        f"sys.argv[1:] = ['drain', {str(EXAMPLES / 'piper.txt')!r}]\n"
+        "from gridfate.cli import main\n"
+        f"try: main()\nexcept SystemExit as end: print(end.code); {report}"
+    )
+    for _ in range(2):  # The first may have to compile.
+        printed = python(work + command, GRIDFATE_JIT="always")
+    skips = numba.version_info.short in jit.LOADS_WITHOUT_REFRESH
+    assert printed[-3:] == ["0", "False", str(not skips)]
+    library = "gf.drain(['RL']).labels; " + report
+    assert python(work + library, GRIDFATE_JIT="always") == ["True", "True"]
 
 
 def test_large_work_loads_numba():

@@ -357,3 +357,11 @@ def test_places_are_marked_by_state_and_their_names_stay_text(tmp_path):
     assert 10 <= drawn(figure, "spills").get_xdata()[0] < 20
     figure.savefig(tmp_path / "map.png")  # As a formula, the name would not parse.
     assert "$\\oops$" in [text.get_text() for text in figure.axes[0].texts]
+
+
+def test_a_name_in_no_font_gets_one_warning(tmp_path, recwarn):
+    (tmp_path / "towns.csv").write_text("name,row,col\n\U00010400\U00010401 Å,5,25\n", "utf-8")
+    figure = gf.flood(POLDER).plot(places=gf.io.read_places(tmp_path / "towns.csv", POLDER))
+    figure.savefig(tmp_path / "map.png")
+    assert [warning.category for warning in recwarn] == [gf.InputWarning]
+    assert "□□ Å" in [text.get_text() for text in figure.axes[0].texts]

@@ -233,3 +233,18 @@ def test_jobs_take_frames_places_and_names():
         land.critical_time(gf.io.read_places(town, TURNED), "right")
     with pytest.raises(gf.InputError, match="no nodata touches"):
         gf.flood([[1]]).critical_times("nodata")
+
+
+def test_a_named_system_moves_only_what_has_none(save):
+    raster = gf.io.read(save("map.tif", np.ones((9, 9))))
+    known = gpd.GeoSeries([shapely.Point(500_450, 4_999_550)], crs=32632)
+    known.to_file("known.gpkg")
+    known.set_crs(4326, allow_override=True).to_file("false.gpkg")
+    Path("plain.csv").write_text("x,y\n500450,4999550\n")
+    for source, options in (
+        (known, {"place_crs": "EPSG:23032"}),
+        ("known.gpkg", {"place_crs": "EPSG:4326"}),
+        ("false.gpkg", {"place_crs": "EPSG:32632"}),
+        ("plain.csv", {"lonlat": True}),
+    ):
+        assert gf.io.read_places(source, raster, **options).cells.tolist() == [[4, 4]]

@@ -156,6 +156,10 @@ def test_the_seam_of_a_globe_is_doubted(job, recwarn):
         job(ones(4))
     with pytest.warns(gf.InputWarning, match="spans only 270°"):
         job(ones(3), wrap=-1)
+    with pytest.warns(
+        gf.InputWarning, match="spans 450°, so what lies at both its ends counts twice"
+    ):
+        job(ones(5), wrap=1)
 
 
 @pytest.mark.parametrize("shape", [(0, 2, 2), (2, 0, 2), (2, 2, 0), (0, 3)])

@@ -1,5 +1,7 @@
 """How long work runs: in slices, on a pool of threads, reporting its progress."""
 
+import atexit
+import gc
 import math
 import os
 from collections import deque
@@ -23,6 +25,7 @@ Watcher = Callable[[str, float | None], None]
 SLICE = 1 << 18
 
 _threads: int | None = None
+_alone = False
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 _in_pool: ContextVar[bool] = ContextVar("in_pool", default=False)
 
@@ -46,6 +49,20 @@ def get_threads() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def take_process() -> None:
+    """For the command alone: trade what a long-lived process needs for a quick start and end."""
+    global _alone
+    _alone = True
+    # Imports make many objects and no garbage, and at the end all memory goes anyway.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
+def is_alone() -> bool:
+    """Whether the process is gridfate's own."""
+    return _alone
 
 
 @contextmanager

@@ -47,6 +47,8 @@ class Ground(NamedTuple):
                 Parameter("wrap", axis),
                 ".",
             )
+        elif axis in wrap and (shape[axis] - 0.5) * step > self.georef.full_turn:
+            warn(f"the grid spans {degrees:.6g}°, so what lies at both its ends counts twice")
         elif axis in wrap and not whole:
             warn(f"the grid's east and west ends are joined, though it spans only {degrees:.4g}°")
 

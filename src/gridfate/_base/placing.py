@@ -12,9 +12,8 @@ from gridfate._base.places import NO_POSITION, OFF_THE_MAP, PARTLY_OFF, Places
 from gridfate.errors import InputError, Parameter, require
 from gridfate.grid import Array
 
-SURROUNDINGS = (
-    2  # Shapes are cut this many degrees beyond the map, or its own size if that is more.
-)
+# Shapes are cut this many degrees beyond the map, or its own size if that is more.
+SURROUNDINGS = 2
 
 
 def is_geo_frame(data: object) -> bool:
@@ -26,7 +25,7 @@ def frame_places(
     frame: Any, georef: Georef | None, shape: tuple[int, ...], crs: str | None = None
 ) -> Places:
     """The places of a GeoDataFrame or a GeoSeries. An index that has a name is a column too."""
-    shapes, crs = frame.geometry.to_numpy(), crs or (frame.crs and frame.crs.to_wkt())
+    shapes, own = frame.geometry.to_numpy(), frame.crs and frame.crs.to_wkt()
     series = [frame.index.to_series()] if frame.index.name is not None else []
     series += [column for _, column in frame.items()] if frame.ndim == 2 else []
     columns = {
@@ -36,7 +35,24 @@ def frame_places(
         for column in series
         if column.dtype.name != "geometry"
     }
-    return place_shapes(shapes, crs, columns, georef, shape)
+    return place_shapes(shapes, chosen_system(shapes, own, crs), columns, georef, shape)
+
+
+def chosen_system(shapes: Array, own: str | None, named: str | None) -> str | None:
+    """A source's own system, unless it has none or claims degrees that it cannot hold.
+
+    One name serves all the files of a command, so it must not move those that know their place.
+    """
+    if own is None or named is None:
+        return own or named
+    return named if _system(own).is_geographic and exceeds_degrees(shapes) else own
+
+
+def exceeds_degrees(shapes: Array) -> tuple[float, float] | None:
+    """How far some shapes reach in x and y, if that is too far for longitude and latitude."""
+    bounds = require("shapely", "geo", "a place on the map").bounds(shapes).reshape(-1, 2)
+    x, y = np.abs(bounds[np.isfinite(bounds).all(axis=1)]).max(axis=0, initial=0)
+    return (x, y) if x > 400 or y > 100 else None  # Grads count to 100.
 
 
 def place_shapes(
@@ -59,7 +75,13 @@ def place_shapes(
             Parameter("place_crs"),
         )
     if crs is not None and crs != georef.crs:
-        source = _system(crs, shapely.bounds(shapes[~absent]))
+        source = _system(crs)
+        if source.is_geographic and (reach := exceeds_degrees(shapes)):
+            raise InputError(
+                f"its coordinates should be longitude and latitude, but reach {reach[0]:,.10g} "
+                f"and {reach[1]:,.10g}. Swap them, or name their system with ",
+                Parameter("place_crs"),
+            )
         if not georef.unit:
             raise InputError(
                 "it has a coordinate system, but the grid has none. Name the grid's with ",
@@ -73,17 +95,9 @@ def place_shapes(
     return Places(shape, georef, runs, notes, columns, shapes)
 
 
-def _system(crs: str, bounds: Array) -> Any:
+def _system(crs: str) -> Any:
     pyproj = require("pyproj", "geo", "a coordinate system")
-    system = pyproj.CRS(Georef((1, 0, 0, 0, 1, 0)).with_crs(crs).crs)
-    x, y = np.abs(bounds).reshape(-1, 2).max(axis=0, initial=0)
-    if system.is_geographic and (x > 400 or y > 100):  # Grads count to 100.
-        raise InputError(
-            f"its coordinates should be longitude and latitude, but reach {x:,.10g} and {y:,.10g}. "
-            "Swap them, or name their system with ",
-            Parameter("place_crs"),
-        )
-    return system
+    return pyproj.CRS(Georef((1, 0, 0, 0, 1, 0)).with_crs(crs).crs)
 
 
 def _reprojected(

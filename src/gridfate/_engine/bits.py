@@ -23,30 +23,32 @@ class Runs(NamedTuple):
 def packed(mask: Array) -> Array:
     """The non-zero cells of a plane as rows of words, each with at least one spare bit."""
     rows, cols = mask.shape
-    octets = np.zeros((rows + 2 * MARGIN, 4 * (cols // 32 + 1)), np.uint8)
+    octets = np.zeros((rows + 2 * MARGIN, 8 * (cols // 64 + 1)), np.uint8)
     octets[MARGIN:-MARGIN, : -(-cols // 8)] = np.packbits(mask, axis=1, bitorder="little")
-    return octets.view("<u4").astype(np.uint32, copy=False)
+    return octets.view("<u8").astype(np.uint64, copy=False)
 
 
 def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
     jit.expect(2 * years * words.size)
     turns = np.zeros((2, *words.shape), words.dtype)
+    corners = ~np.uint64(0) if connectivity == 8 else np.uint64(0)
     for year in runtime.in_turn("spreading", range(years)):
         grids = ground.ravel(), words.ravel(), turns[year % 2].ravel()
-        bits.spread_a_year(words.shape[1], -(connectivity == 8), *grids)
+        bits.spread_a_year(words.shape[1], corners, *grids)
         words = turns[year % 2]
     return words
 
 
 def label_runs(words: Array, connectivity: int) -> Runs:
-    flat, index = words.ravel(), index_type(32 * words.size)
+    flat, index = words.ravel(), index_type(64 * words.size)
     changes = flat ^ flat << 1
-    changes[1:] ^= flat[:-1] >> 31
-    edges = np.empty(int(np.bitwise_count(changes).sum()), index)
-    jit.expect(flat.size / 8 + 2 * len(edges))
-    bits.list_bits(changes, edges)
+    changes[1:] ^= flat[:-1] >> 63
+    chosen = np.flatnonzero(changes != 0)
+    edges = np.empty(int(np.bitwise_count(changes[chosen]).sum()), index)
+    jit.expect(2 * len(edges))
+    bits.list_bits(changes, chosen, edges)
     start, stop = edges[::2].copy(), edges[1::2].copy()
-    return Runs(start, stop, *number_runs(start, stop, 32 * words.shape[1], connectivity))
+    return Runs(start, stop, *number_runs(start, stop, 64 * words.shape[1], connectivity))
 
 
 def number_runs(start: Array, stop: Array, width: int, connectivity: int) -> tuple[Array, int]:

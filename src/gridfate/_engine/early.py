@@ -3,6 +3,8 @@
 Each function gives up, with ``None``, once it has done a fraction of the work of a sweep.
 """
 
+import math
+
 import numpy as np
 
 from gridfate import runtime
@@ -10,7 +12,7 @@ from gridfate._engine.bits import label_runs, packed, spread
 from gridfate.grid import NEVER, Array, Mask
 
 MELTING_YEARS = 16
-SPREADING_WORDS = 8  # For each cell of the grid, which on a wide one makes 256 years.
+SPREADING_WORDS = 4  # For each cell of the grid, which on a wide one makes 256 years.
 
 
 def early_split(
@@ -36,34 +38,39 @@ def early_split(
 
 
 def _melt_a_year(heights: Array, shore: Mask | None) -> None:
-    sea = (heights == 0 if shore is None else (heights == 0) & shore).view(np.uint8)
+    sea = (heights == 0 if shore is None else (heights == 0) & shore).view(np.uint8).ravel()
+    width = heights.shape[1]
+    sides = -width, -1, 1, width
 
-    def melt(rows: slice) -> None:
-        around = sea[rows.start : rows.stop + 2]
-        ice = heights[rows.start + 1 : rows.stop + 1, 1:-1]
-        loss = around[:-2, 1:-1] + around[2:, 1:-1]
-        loss += around[1:-1, :-2]
-        loss += around[1:-1, 2:]
+    def melt(part: slice) -> None:
+        north, west, east, south = (sea[part.start + by : part.stop + by] for by in sides)
+        loss, ice = north + south, heights.ravel()[part]
+        loss += west
+        loss += east
         ice -= np.minimum(loss, ice, out=loss)
 
-    runtime.in_parallel(None, melt, runtime.row_slices((len(heights) - 2, heights.shape[1])))
+    runtime.in_parallel(None, melt, runtime.slices(width, heights.size - width))
 
 
 def early_merge(settled: Mask, blocked: Mask | None, connectivity: int) -> int | None:
     """The first year in which growth is one piece, or `NEVER`.
 
-    The count never rises, so this looks ever further ahead, and then bisects.
+    The count never rises, so this looks ever further ahead, and then bisects. Its first look is as
+    far as the pieces would lie apart if they were spread evenly.
     """
     words = packed(settled)
     ground = packed(np.ones(settled.shape, np.bool_) if blocked is None else ~blocked)
     if (pieces := label_runs(words, connectivity).pieces) <= 1:
         return 0 if pieces else NEVER
-    year, ahead, horizon = 0, 4, SPREADING_WORDS * settled.size // words.size
-    while label_runs(later := spread(words, ground, connectivity, ahead), connectivity).pieces > 1:
+    year, ahead = 0, math.isqrt(settled.size // pieces)
+    while year + ahead <= SPREADING_WORDS * settled.size // words.size:
+        later = spread(words, ground, connectivity, ahead)
+        if label_runs(later, connectivity).pieces == 1:
+            break
         year, words = year + ahead, later
-        ahead = min(3 * year, horizon - year)
-        if ahead <= 0:
-            return None
+        ahead = year // 2 + 1
+    else:
+        return None
     while ahead > 1:
         later = spread(words, ground, connectivity, ahead // 2)
         if label_runs(later, connectivity).pieces > 1:

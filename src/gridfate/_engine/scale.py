@@ -71,6 +71,8 @@ class Scale:
             return times.astype(self.key_type)
         # A float's bits are a sign and a magnitude that sorts as an integer. -0.0 becomes 0.
         bits = times.astype(self._float_type, copy=False).view(self.key_type)
+        if bits.min(initial=0) >= 0:
+            return bits
         sign = bits >> (8 * bits.itemsize - 1)
         keys = bits & self.absent
         keys ^= sign

@@ -16,7 +16,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from gridfate._kernels import hints
-from gridfate.runtime import report
+from gridfate.runtime import is_alone, report
 
 Arguments = ParamSpec("Arguments")
 Output = TypeVar("Output")
@@ -27,6 +27,11 @@ BUDGET = 600_000
 
 # With no allocation there is nothing to count references to, and counting slows helpers down.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Before it loads cached code, Numba imports all that it could compile, which takes half a second
+# that our kernels do not need. Skipping that is private to Numba, so only these versions do. On a
+# miss, the compiler makes up for it.
+LOADS_WITHOUT_REFRESH = [(0, minor) for minor in range(61, 69)]
 
 mode = os.environ.get("GRIDFATE_JIT", "auto")  # "always" and "never" are for tests and debugging.
 _spent = 0.0
@@ -106,9 +111,12 @@ def _dispatcher(function: Any, *, cache: bool) -> Any:
     checks = "checked" if numba.config.BOUNDSCHECK else "fast"
     renamed.__qualname__ = f"{function.__name__}_{_fingerprint(function.__module__)}_{checks}"
     try:
-        return numba.njit(nogil=True, cache=cache, **_OPTIONS)(renamed)
+        dispatcher = numba.njit(nogil=True, cache=cache, **_OPTIONS)(renamed)
     except RuntimeError:  # No folder for the cache is writable.
         return numba.njit(nogil=True, **_OPTIONS)(renamed)
+    if cache and is_alone() and numba.version_info.short in LOADS_WITHOUT_REFRESH:
+        dispatcher._cache.load_overload = dispatcher._cache._load_overload  # noqa: SLF001
+    return dispatcher
 
 
 @functools.cache

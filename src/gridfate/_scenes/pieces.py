@@ -135,7 +135,7 @@ class Storyboard:
         return Scene(neck.title, shape, self.georef, (rows, cols), layers, [_ring(neck, 20)])
 
     def caption(self, moment: Moment) -> str:
-        return moment.caption
+        return f"{moment.caption} {self.story.unit or ''}".rstrip()
 
     def bar(self, moment: Moment, span: Any) -> Bar | None:
         return None

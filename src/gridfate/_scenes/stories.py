@@ -48,7 +48,9 @@ def flood_story(solver: PieceSolver) -> Story:
 
 def shrinking_story(solver: PieceSolver, unit: str | None) -> Story:
     rest = colours.NARROW, "too narrow"
-    return Story(*_most_even(solver), "closes at this radius", rest, unit=unit)
+    radius, answer = _most_even(solver)
+    answer += f" {unit}" if unit and len(solver.events) else ""
+    return Story(radius, answer, "closes at this radius", rest, unit=unit)
 
 
 def _most_even(solver: PieceSolver) -> tuple[Any, str]:

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 import gridfate as gf
+from gridfate import runtime
 from gridfate.cli.terminal import say, worded
 
 COMMANDS = (
@@ -71,6 +72,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    runtime.take_process()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A narrow locale must not turn an answer into a crash.
             stream.reconfigure(errors="backslashreplace")

@@ -25,7 +25,7 @@ def printable(text: str) -> str:
 def _flag(parameter: Parameter) -> str:
     name, value = parameter.name.replace("_", "-"), parameter.value
     if name == "wrap" and isinstance(value, int):  # Only a map is advised to.
-        return f"--wrap {'yx'[value]}"
+        return f"--wrap {'yxx'[value]}"
     if value is None or value is True:
         return f"--{name}"
     return f"--no-{name}" if value is False else f"--{name} {value}"

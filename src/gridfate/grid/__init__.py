@@ -122,7 +122,7 @@ def as_grid(data: Any, name: str, nodata: Number | None = None, *, volume: bool 
         )
     if values.dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers of at most 64 bits, not {values.dtype}")
-    if values.dtype.kind == "f":
+    if values.dtype.kind == "f" and np.isnan(values.min(initial=0)):
         missing = either(missing, np.isnan(values))
     if nodata is not None:
         missing = either(missing, equal_to(values, as_number(nodata, "nodata")))

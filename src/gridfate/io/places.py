@@ -12,7 +12,13 @@ import numpy as np
 
 from gridfate._base.ground import Ground, locate
 from gridfate._base.places import NO_POSITION, OFF_THE_MAP, Places
-from gridfate._base.placing import frame_places, is_geo_frame, place_shapes
+from gridfate._base.placing import (
+    chosen_system,
+    exceeds_degrees,
+    frame_places,
+    is_geo_frame,
+    place_shapes,
+)
 from gridfate._base.runs import Runs
 from gridfate._base.text import decode_text
 from gridfate.errors import InputError, blaming, quote, require
@@ -51,7 +57,7 @@ def read_places(
     lonlat
         True if a CSV's ``x`` and ``y`` are longitude and latitude, and false if they are the map's.
     place_crs
-        The coordinate system of a source that has none or a wrong one.
+        The coordinate system of a source that has none, or that claims degrees it cannot hold.
 
     Returns
     -------
@@ -76,7 +82,9 @@ def read_places(
         path.stat()  # Only files on disk: GDAL would take other names for addresses.
         with blaming(source):
             shapes, crs, own = read_features(path, layer)
-            return place_shapes(shapes, place_crs or crs, own, ground.georef, shape)
+            return place_shapes(
+                shapes, chosen_system(shapes, crs, place_crs), own, ground.georef, shape
+            )
     if Path(path.name.lower().removesuffix(".gz")).suffix not in TEXT_SUFFIXES:
         mask = read(source)
         with blaming(source):
@@ -166,7 +174,7 @@ def _listed(
         shapes[~np.isfinite(positions).all(axis=1)] = None
     georef = ground.georef
     own = georef.crs or "EPSG:4326" if georef and georef.unit else None
-    in_degrees = kind == "lonlat" or (lonlat and kind != "map")
+    in_degrees = kind == "lonlat" or (lonlat and kind != "map" and not exceeds_degrees(shapes))
     if crs is None or (kind == "lonlat" and georef and not georef.with_crs(crs).geographic):
         crs = "EPSG:4326" if in_degrees else own
     return place_shapes(shapes, crs, columns, georef, shape)

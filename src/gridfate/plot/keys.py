@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from matplotlib import font_manager, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -10,16 +11,34 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.transforms import Bbox, ScaledTranslation
 
 from gridfate._base.scene import INK, Bar
+from gridfate.errors import warn
 from gridfate.grid import Array
 
 LONGEST_NAME = 28
 NAME_POINTS = 8
+# Matplotlib's own font has no Chinese, Japanese or Korean.
+WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei")
 MAP_POINTS = 330  # About the longer side of a map. Its true size is known only after the layout.
 
 
 def plain(text: str) -> str:
     """Someone's text without control characters, which no SVG may hold."""
     return "".join(char if char.isprintable() else " " for char in text)
+
+
+def _legible(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The names, with a box for each character that no font has; and the fonts that they need."""
+    lacking, families = set("".join(names)), []
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    for family in [*rcParams["font.family"], *(name for name in WIDE_FONTS if name in installed)]:
+        font = font_manager.get_font(
+            font_manager.findfont(font_manager.FontProperties(family=[family]))
+        )
+        lacking = {char for char in lacking if not font.get_char_index(ord(char))}
+        families.append(family)
+    if lacking:
+        warn(f"no font here has {min(lacking)!r}, so names have boxes. Install {WIDE_FONTS[0]}.")
+    return [name.translate(dict.fromkeys(map(ord, lacking), "□")) for name in names], families
 
 
 def draw_legend(axes: Axes, entries: Sequence[Artist]) -> None:
@@ -55,7 +74,8 @@ def draw_names(axes: Axes, x: Array, y: Array, names: Sequence[str]) -> None:
     spans = abs(axes.viewLim.width), abs(axes.viewLim.height)
     width, height = (MAP_POINTS * span / max(spans) for span in spans)
     taken: list[Bbox] = []
-    for point, name in zip(zip(x, y, strict=True), map(plain, names), strict=True):
+    names, families = _legible([*map(plain, names)])
+    for point, name in zip(zip(x, y, strict=True), names, strict=True):
         text = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
         across, up = axes.transLimits.transform(point)
         side, length = 1 if across < 0.7 else -1, 0.6 * NAME_POINTS * len(text) + 5
@@ -71,6 +91,7 @@ def draw_names(axes: Axes, x: Array, y: Array, names: Sequence[str]) -> None:
                     ha="left" if side > 0 else "right",
                     va="bottom" if rise > 0 else "top",
                     fontsize=NAME_POINTS,
+                    fontfamily=families,
                     color=INK,
                     parse_math=False,
                     in_layout=False,
