@@ -28,6 +28,17 @@ def packed(mask: Array) -> Array:
     return octets.view("<u8").astype(np.uint64, copy=False)
 
 
+def unpacked(words: Array, cols: int) -> Array:
+    octets = words[MARGIN:-MARGIN].astype("<u8", copy=False).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=cols, bitorder="little").view(np.bool_)
+
+
+def all_cells(shape: tuple[int, ...]) -> Array:
+    """What `packed` gives for a full mask."""
+    row = packed(np.ones((1, shape[1]), np.bool_))
+    return np.repeat(row, [1] * MARGIN + [shape[0]] + [1] * MARGIN, axis=0)
+
+
 def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
     jit.expect(2 * years * words.size)
     turns = np.zeros((2, *words.shape), words.dtype)
@@ -41,8 +52,9 @@ def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
 
 def label_runs(words: Array, connectivity: int) -> Runs:
     flat, index = words.ravel(), index_type(64 * words.size)
-    changes = flat ^ flat << 1
-    changes[1:] ^= flat[:-1] >> 63
+    changes = flat << 1
+    changes[1:] |= flat[:-1].view(np.int64) < 0  # The last bit of the word before.
+    changes ^= flat
     chosen = np.flatnonzero(changes != 0)
     edges = np.empty(int(np.bitwise_count(changes[chosen]).sum()), index)
     jit.expect(2 * len(edges))

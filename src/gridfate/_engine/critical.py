@@ -42,10 +42,9 @@ class Survey:
         survey = self._in_a_plane if self._flat else self._in_a_volume
         parts = runtime.slices(*self._frame.span(rows), 2 * runtime.SLICE)
         cells, leads = map(np.concatenate, zip(*map(survey, parts), strict=True))
-        is_saddle = leads != 0
-        return Critical(
-            cells.compress(~is_saddle), cells.compress(is_saddle), leads.compress(is_saddle)
-        )
+        minima = np.empty_like(cells)
+        saddles = critical.set_minima_apart(cells, leads, minima)
+        return Critical(minima[: len(cells) - saddles].copy(), cells[:saddles], leads[:saddles])
 
     def _in_a_plane(self, part: slice) -> tuple[Array, Array]:
         start, stop, way = part.start, part.stop, self.way

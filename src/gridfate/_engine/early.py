@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.bits import label_runs, packed, spread
+from gridfate._engine.bits import all_cells, label_runs, packed, spread
 from gridfate.grid import NEVER, Array, Mask
 
 MELTING_YEARS = 16
@@ -52,18 +52,19 @@ def _melt_a_year(heights: Array, shore: Mask | None) -> None:
     runtime.in_parallel(None, melt, runtime.slices(width, heights.size - width))
 
 
-def early_merge(settled: Mask, blocked: Mask | None, connectivity: int) -> int | None:
-    """The first year in which growth is one piece, or `NEVER`.
+def early_merge(
+    words: Array, shape: tuple[int, ...], blocked: Mask | None, connectivity: int
+) -> int | None:
+    """The first year in which growth from some packed sources is one piece, or `NEVER`.
 
     The count never rises, so this looks ever further ahead, and then bisects. Its first look is as
     far as the pieces would lie apart if they were spread evenly.
     """
-    words = packed(settled)
-    ground = packed(np.ones(settled.shape, np.bool_) if blocked is None else ~blocked)
+    cells, ground = math.prod(shape), all_cells(shape) if blocked is None else packed(~blocked)
     if (pieces := label_runs(words, connectivity).pieces) <= 1:
         return 0 if pieces else NEVER
-    year, ahead = 0, math.isqrt(settled.size // pieces)
-    while year + ahead <= SPREADING_WORDS * settled.size // words.size:
+    year, ahead = 0, math.isqrt(cells // pieces)
+    while year + ahead <= SPREADING_WORDS * cells // words.size:
         later = spread(words, ground, connectivity, ahead)
         if label_runs(later, connectivity).pieces == 1:
             break

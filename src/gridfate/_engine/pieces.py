@@ -13,7 +13,7 @@ from gridfate._engine.ladder import Ladder, largest_pieces
 from gridfate._engine.necks import Necks
 from gridfate._engine.replay import Merges, Weigh, replay
 from gridfate._engine.scale import Scale
-from gridfate._engine.sorting import gather, stable_order
+from gridfate._engine.sorting import gather
 from gridfate._engine.sweep import Curve, Sweep
 from gridfate.grid import Array, Cell, Mask, by_axis
 
@@ -109,8 +109,10 @@ class PieceSolver:
 
     def _event_table(self, merges: Merges) -> Array:
         keys = gather(self.framed_keys, merges.neck)
-        order = stable_order(merges.neck)
-        order = order[stable_order(gather(-keys if self.clock.shrinking else keys, order))]
+        # Merges come in order of key, so a stable sort has little left to do.
+        moment = np.cumsum(np.diff(keys, prepend=keys[:1]) != 0, dtype=np.int64)
+        moment *= -self.frame.size if self.clock.shrinking else self.frame.size
+        order = np.argsort(moment + merges.neck, kind="stable")
         neck, size, parts, largest, second = (gather(column, order) for column in merges)
         where = by_axis(self.frame.unflat(neck))
         time = self.scale.times(gather(keys, order))

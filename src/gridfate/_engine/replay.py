@@ -9,7 +9,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.ladder import Ladder
-from gridfate._engine.sorting import gather, sort
+from gridfate._engine.sorting import first_places, gather, sort
 from gridfate._engine.sweep import Curve, Sweep, part_of
 from gridfate._kernels import jit, merges
 from gridfate._kernels.merges import Links, Pieces, Ranks, Sides, Terrain
@@ -18,7 +18,7 @@ from gridfate.grid import Array
 Weigh = Callable[[Array], Array]  # From framed cells to their weights, as float64.
 
 MOST_BANDS = 250  # So that a cell's band fits a byte.
-BATCH = 4
+BATCH = 8
 
 
 class Merges(NamedTuple):
@@ -41,19 +41,34 @@ class Band(NamedTuple):
     done: int
 
 
+class Summed(NamedTuple):
+    """The sides of a band's links; and for each cell, its piece's sum and last link just then."""
+
+    band: Band
+    sides: Sides
+    total: Array
+    last_link: Array
+
+
 def replay(sweep: Sweep, min_size: int, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
     """List the merges between pieces of `min_size` cells or more. Past 1, count those too.
 
     With `weigh`, a merge's size, largest and second are sums of the cells' weights.
     """
     jit.expect(3 * sweep.frame.size)
-    player, waiting = _Player(sweep, min_size, weigh), _bands(sweep)
+    sizes, player, waiting = _Sums(sweep, None), _Player(sweep, min_size, weigh), _bands(sweep)
     ready: list[Band] = []
-    # Playing is serial, so the other threads sort the next bands meanwhile.
-    for some in runtime.in_turn("measuring pieces", runtime.slices(0, len(waiting), BATCH)):
-        tasks: list[Callable[[], Any]] = [partial(player.play, ready), *waiting[some]]
-        ready = runtime.in_parallel(None, operator.call, tasks, light=len(waiting) == 1)[1:]
-    player.play(ready)
+    summed: list[Summed] = []
+    # Summing is serial and so is playing, but each can work on other bands while more are sorted.
+    for some in runtime.in_turn(
+        "measuring pieces", runtime.slices(0, len(waiting) + 2 * BATCH, BATCH)
+    ):
+        serial: list[Callable[[], Any]] = [
+            partial(player.play, summed),
+            partial(sizes.add_all, ready),
+        ]
+        tasks = serial + waiting[some]
+        _, summed, *ready = runtime.in_parallel(None, operator.call, tasks, light=len(waiting) == 1)
     found = Merges(*map(np.concatenate, zip(*player.merges, strict=True)))
     if min_size == 1:
         return None, found
@@ -64,19 +79,26 @@ def _bands(sweep: Sweep) -> list[Callable[[], Band]]:
     """Deal the cells into bands of about equal size, each small enough to be sorted in cache."""
     key, basin, links = sweep.key, sweep.basin, sweep.links
     sample = np.sort(key[:: len(key) // 4096 | 1])
-    step = max(len(sample) * runtime.SLICE // (2 * len(key)), len(sample) // MOST_BANDS + 1)
+    step = max(len(sample) * runtime.SLICE // (4 * len(key)), len(sample) // MOST_BANDS + 1)
     limits = np.unique(np.minimum(np.append(sample[step::step], sweep.absent), sweep.absent - 1))
     ladder = Ladder(limits, len(key))
-    steps, cells = sort(ladder.steps(key), below=len(ladder))
-    cell_cuts = steps.searchsorted(np.arange(len(ladder) + 1, dtype=steps.dtype))
+    bands, parts = ladder.steps(key), runtime.slices(0, len(key))
+    places, cell_cuts = first_places(bands, parts, (0, len(ladder) - 1, 0), 8)
+    dealt = [np.empty(cell_cuts[-1], column.dtype) for column in (key, basin, basin)]
     link_cuts = np.append(0, links.key.searchsorted(limits, "right")).tolist()
 
-    def band(at: int) -> Band:
-        own = cells[cell_cuts[at] : cell_cuts[at + 1]]
-        keys, own = sort(gather(key, own), items=own)
-        joining = part_of(links, slice(link_cuts[at], link_cuts[at + 1]))
-        return Band(keys, own, gather(basin, own), joining, link_cuts[at])
+    def deal(at: int) -> None:  # Keys and basins go along, since fetching them later is slow.
+        part = parts[at]
+        columns = bands[part], len(ladder), key[part], basin[part], part.start
+        merges.deal_cells(*columns, places[at], dealt[0], dealt[1], dealt[2])
 
+    def band(at: int) -> Band:
+        keys, cells, basins = (column[cell_cuts[at] : cell_cuts[at + 1]] for column in dealt)
+        keys, order = sort(keys)
+        joining = part_of(links, slice(link_cuts[at], link_cuts[at + 1]))
+        return Band(keys, gather(cells, order), gather(basins, order), joining, link_cuts[at])
+
+    runtime.in_parallel("sorting", deal, range(len(parts)))
     return [partial(band, at) for at in range(len(ladder))]
 
 
@@ -88,8 +110,10 @@ class _Sums:
         size = np.zeros(sweep.nodes, self._index if weigh is None else float)
         self._pieces = Pieces(sweep.singletons(), size, np.full(sweep.nodes, -1, self._index))
 
-    def add(self, band: Band) -> tuple[Sides, Array, Array]:
-        """The sides of the links; and for each cell, its piece's sum and last link just then."""
+    def add_all(self, bands: list[Band]) -> list[Summed]:
+        return [self.add(band) for band in bands]
+
+    def add(self, band: Band) -> Summed:
         dtype, count = self._pieces.size.dtype, 2 * len(band.links.key) + 1
         root, link = np.zeros((2, count), self._index)
         sides = Sides(root, np.zeros(count, dtype), link)
@@ -98,7 +122,7 @@ class _Sums:
         merges.add_up(
             band.keys, band.basins, weights, band.links, band.done, self._pieces, sides, *found
         )
-        return sides, *found
+        return Summed(band, sides, *found)
 
 
 class _Player:
@@ -106,7 +130,6 @@ class _Player:
 
     def __init__(self, sweep: Sweep, min_size: int, weigh: Weigh | None) -> None:
         self._min_size, self._index = min_size, sweep.frame.index
-        self._sizes = _Sums(sweep, None)
         self._weights = None if weigh is None else _Sums(sweep, weigh)
         around = sweep.frame.neighbours(sweep.connectivity), sweep.frame.seams
         self._terrain, self._parent = Terrain(sweep.key, sweep.basin, *around), sweep.singletons()
@@ -114,9 +137,8 @@ class _Player:
         self.births: list[Array] = []
         self.deaths: list[Array] = []
 
-    def play(self, bands: list[Band]) -> None:
-        for band in bands:
-            sides, total, last_link = self._sizes.add(band)
+    def play(self, bands: list[Summed]) -> None:
+        for band, sides, total, last_link in bands:
             if self._min_size > 1:
                 self._count(band, sides, total)
             ranks = Ranks(*np.zeros((4, len(band.links.key)), self._index))
@@ -124,7 +146,7 @@ class _Player:
             last_cell = self._settle(band, sides, ranks, last_link)
             chosen = np.flatnonzero(last_cell >= 0)
             if self._weights is not None:
-                sides, total, _ = self._weights.add(band)
+                _, sides, total, _ = self._weights.add(band)
             parts, largest, second, neck = (column[chosen] for column in ranks)
             sizes = sides.size[largest], sides.size[second]
             self.merges.append(Merges(neck, total[last_cell[chosen]], parts, *sizes))

@@ -51,19 +51,30 @@ def _radix_sort(keys: Array, below: Any, items: Array | None) -> tuple[Array, Ar
     return keys, order
 
 
-def _by_digit(
-    keys: Array, items: Array, digit: tuple[int, int, int], bits: int, with_items: bool
+def first_places(
+    keys: Array, parts: list[slice], digit: tuple[int, int, int], bits: int
 ) -> tuple[Array, Array]:
-    parts = runtime.slices(0, len(keys))
+    """Where each part's keys with each digit go; and where each digit's begin, and the last end.
+
+    `digit` is the lowest key, the highest that is kept, and the digit's shift.
+    """
     counts = np.zeros((len(parts), 1 << bits), np.int64)
     runtime.in_parallel(
         "sorting",
         lambda at: radix.count_digits(keys[parts[at]], *digit, counts[at]),
         range(len(parts)),
     )
-    totals = counts.sum(axis=0)
-    places = np.cumsum(totals) - totals + np.cumsum(counts, axis=0) - counts
-    dealt = np.empty(totals.sum(), keys.dtype), np.empty(totals.sum() * with_items, items.dtype)
+    starts = np.append(0, np.cumsum(counts.T))
+    return starts[:-1].reshape(-1, len(parts)).T.copy(), starts[:: len(parts)]
+
+
+def _by_digit(
+    keys: Array, items: Array, digit: tuple[int, int, int], bits: int, with_items: bool
+) -> tuple[Array, Array]:
+    parts = runtime.slices(0, len(keys))
+    places, cuts = first_places(keys, parts, digit, bits)
+    total = cuts[-1]
+    dealt = np.empty(total, keys.dtype), np.empty(total * with_items, items.dtype)
 
     def deal(at: int) -> None:
         part = parts[at]

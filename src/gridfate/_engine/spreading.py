@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gridfate import runtime
+from gridfate._engine.bits import packed, unpacked
 from gridfate._engine.early import early_merge
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import sort
@@ -22,12 +23,12 @@ class Sources:
     def __init__(
         self, settled: Mask, blocked: Mask | None, frame: Frame, connectivity: int
     ) -> None:
-        self._bits, self._blocked = np.packbits(settled), blocked
+        rows = settled.reshape(math.prod(frame.shape[:-1]), frame.shape[-1])
+        self._bits, self._blocked = packed(rows), blocked
         self._frame, self._connectivity = frame, connectivity
 
     def _settled(self) -> Mask:
-        shape = self._frame.shape
-        return np.unpackbits(self._bits, count=math.prod(shape)).view(np.bool_).reshape(shape)
+        return unpacked(self._bits, self._frame.shape[-1]).reshape(self._frame.shape)
 
     @property
     def _is_plane(self) -> bool:
@@ -50,7 +51,7 @@ class Sources:
         """As the function of that name."""
         if not self._is_plane:
             return None
-        return early_merge(self._settled(), self._blocked, self._connectivity)
+        return early_merge(self._bits, self._frame.shape, self._blocked, self._connectivity)
 
 
 def owners(sweep: Sweep) -> Array:

@@ -86,3 +86,15 @@ def list_in_volume(
         cells[unsigned(found)], bits[unsigned(found)] = start + at, leads
         found += (leads == 0) | (leads & leads - 1 != 0)
     return found
+
+
+@kernel
+def set_minima_apart(cells: CellIds, leads: Neighbourhoods, minima: CellIds) -> int:
+    """Move the cells with no leads to `minima`. Close up the saddles, and return their number."""
+    saddles = 0
+    for at in range(len(cells)):
+        cell, own = cells[at], leads[at]
+        minima[unsigned(at - saddles)] = cells[unsigned(saddles)] = cell
+        leads[unsigned(saddles)] = own
+        saddles += own != 0
+    return saddles

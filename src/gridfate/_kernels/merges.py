@@ -71,6 +71,26 @@ class Ranks(NamedTuple):
 
 
 @kernel
+def deal_cells(
+    bands: Codes,
+    count: int,
+    key: Keys,
+    basin: NodeIds,
+    start: int,
+    places: Positions,
+    keys: Keys,
+    cells: CellIds,
+    basins: NodeIds,
+) -> None:
+    """Move each cell of a slice to the next place for its band, if that is one of `count`."""
+    for at in range(len(bands)):
+        if bands[at] < count:
+            place = unsigned(places[bands[at]])
+            places[bands[at]] += 1
+            keys[place], cells[place], basins[place] = key[at], start + at, basin[at]
+
+
+@kernel
 def add_up(
     keys: Keys,
     basins: NodeIds,
