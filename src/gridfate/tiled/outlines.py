@@ -1,0 +1,77 @@
+"""The sweep of one tile, and the little of it that other tiles need to know."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate._base.result import lazy
+from gridfate._engine.frame import Frame
+from gridfate._engine.moments import Moments
+from gridfate._engine.sweep import Sweep
+from gridfate._kernels import jit, rims
+from gridfate._kernels.merges import Links
+from gridfate.grid import Array
+from gridfate.tiled.tiling import Window, sides
+
+
+class Outline(NamedTuple):
+    """A tile's rim, and of its merges only those that join one port to another."""
+
+    keys: list[Array]  # Of the cells of each of the four sides,
+    ports: list[Array]  # and the port of each.
+    port_count: int
+    links: Links  # Between ports, with cells of the whole raster.
+    pieces: int  # With all of its cells present.
+
+
+class SweptTile:
+    """A tile of framed keys. Its *ports* are the basins that reach its rim.
+
+    They are numbered from 1, and 0 is that of absent cells.
+    """
+
+    def __init__(self, key: Array, window: Window, connectivity: int) -> None:
+        self.key, self.window, self.connectivity = key, window, connectivity
+        self.frame, self.absent = Frame(window.shape), np.iinfo(key.dtype).max
+
+    @lazy
+    def sweep(self) -> Sweep:
+        return Sweep(self.key, self.frame, self.connectivity)
+
+    @lazy
+    def rim(self) -> list[Array]:
+        """The framed cells of each side."""
+        where = map(sides, np.broadcast_arrays(*np.indices(self.frame.shape, sparse=True)))
+        return [self.framed(*side) for side in zip(*where, strict=True)]
+
+    @lazy
+    def _rim_basins(self) -> list[Array]:
+        return [self.sweep.basins_of(side) for side in self.rim]
+
+    @lazy
+    def ports(self) -> Array:
+        """The basin of each port."""
+        return np.unique(np.concatenate([np.zeros(1, self.frame.index), *self._rim_basins]))
+
+    @lazy
+    def rim_ports(self) -> list[Array]:
+        return [self.ports.searchsorted(side).astype(side.dtype) for side in self._rim_basins]
+
+    def framed(self, rows: Array, cols: Array) -> Array:
+        return self.frame.flat(rows, cols).astype(self.frame.index)
+
+    def moments(self, cells: Array) -> Moments:
+        """Of some framed cells."""
+        return Moments(self.key[cells], self.window.to_whole(*self.frame.unflat(cells)))
+
+    def outline(self) -> Outline:
+        sweep, above = self.sweep, self.sweep.tree
+        jit.expect(len(above))
+        port, other = np.zeros((2, len(above)), above.dtype)
+        port[self.ports] = np.arange(len(self.ports))
+        rims.link_ports(above, port, other)
+        kept = np.flatnonzero(other)
+        links = Links(*self.moments(sweep.links.cell[kept - sweep.nodes]), port[kept], other[kept])
+        pieces = sweep.nodes - 1 - len(sweep.links.key)
+        keys = [self.key[side] for side in self.rim]
+        return Outline(keys, self.rim_ports, len(self.ports), links, pieces)
