@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate._base.georef import Georef
-from gridfate._base.ground import Ground, locate_grid
-from gridfate._base.result import lazy
+from gridfate._base.ground import locate
+from gridfate._base.result import Gaps, lazy
 from gridfate._base.spacing import Spacing, SpacingLike
 from gridfate._engine.exposure import exposure
+from gridfate._engine.solvers import WaterSolver
 from gridfate._engine.water import Water
 from gridfate.errors import InputError, Parameter, warn
-from gridfate.grid import Array, Cell, Number, Wrap, as_min_size
+from gridfate.grid import Array, Cell, Mask, Number, Wrap, as_grid, as_min_size, is_dask
 from gridfate.grid.labelled import GridLike
 from gridfate.history import History
-from gridfate.landmarks import Land, PlaceLike
+from gridfate.landmarks import Land, PlaceLike, TiledLand, needs_memory
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,16 +26,34 @@ if TYPE_CHECKING:
 
 
 class Flooding(History):
-    """The history of rising water, as `flood` returns it."""
+    """The history of rising water, as `flood` returns it.
 
-    def __init__(self, water: Water, ground: Ground, spacing: Spacing) -> None:
-        super().__init__(water.pieces, ground, water.missing, spacing=spacing)
-        self._water = water
+    For a Dask array the rasters are lazy Dask arrays. `events`, `largest_at` and pictures need the
+    grid in memory.
+    """
+
+    def __init__(self, water: WaterSolver, land: Land | TiledLand, spacing: Spacing) -> None:
+        super().__init__(water.pieces, land.ground, land.missing, spacing=spacing)
+        self._water, self._own_land = water, land
+
+    @property
+    def _land(self) -> Land | TiledLand:
+        return self._own_land
+
+    def _gaps(self, raster: Any) -> Gaps:
+        if self.tiled and is_dask(raster):
+            return Gaps(raster.map_blocks(np.ma.getmaskarray, dtype=bool) | self._missing)
+        return super()._gaps(raster)
 
     @lazy
     def level(self) -> "np.ma.MaskedArray[Any, Any]":
         """A raster of the level from which each cell is under water, masked where it never is."""
-        return self._solver.times_of(self._solver.keys)
+        level: np.ma.MaskedArray[Any, Any] = self._water.level()
+        return level
+
+    def count_at(self, t: ArrayLike) -> Any:
+        """The number of pieces at a level, or at each of an array of them."""
+        return self._at_each(t, self._water.counts_at)
 
     def depth_at(self, t: Number) -> Array:
         """The depth of the water at a level.
@@ -56,6 +75,16 @@ class Flooding(History):
     def volume_at(self, t: ArrayLike) -> Any:
         """The water on that ground: its area times its mean depth."""
         return self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[1])
+
+    def cut_off_at(self, t: Number, mainland: PlaceLike) -> Mask:
+        """The land that is dry at a level, but has no dry way to a place.
+
+        Returns
+        -------
+        numpy.ndarray
+            A boolean raster.
+        """
+        return self._water.cut_off_at(self.clock.as_time(t), self._land.cells(mainland))
 
     def spill(self, place: PlaceLike) -> Cell | None:
         """The cell over which the sea first gets to a place: the highest on a lowest way there.
@@ -92,9 +121,9 @@ class Flooding(History):
         level = None if at is None else self.clock.as_time(at)
         return listed.beside(exposure(self._water, listed, cells, level, self.georef))
 
-    def _some_cells(self, place: PlaceLike, name: str) -> Array:
+    def _some_cells(self, place: PlaceLike, name: str) -> Any:
         cells = self._land.cells(place)
-        if not len(cells) or (self._missing is not None and self._missing.ravel()[cells].all()):
+        if not self._land.has_data(cells):
             raise InputError(Parameter(name), " has no cell with data")
         return cells
 
@@ -134,6 +163,7 @@ class Flooding(History):
             marked = {name: self._land.places(place) for name, place in given if place is not None}
             return super()._storyboard(georef, focus._replace(marked=marked))
         water, spacing = self._water, self._spacing
+        assert isinstance(water, Water)
         if georef and not self.georef:
             spacing = spacing.placed(georef)
         georef = georef or self.georef
@@ -169,7 +199,8 @@ def flood(
     ----------
     surface
         A grid or a volume of levels. Masked cells, NaN and `nodata` are neither land nor water.
-        A `Raster` or a DataArray brings its nodata and its place on the map.
+        A `Raster` or a DataArray brings its nodata and its place on the map. A Dask array is
+        flooded tile by tile, and masks may then be Dask arrays too.
     sea
         A place from which alone the water comes, so that land behind a dyke stays dry until the
         dyke is topped. Nodata within it is open water, and other nodata stops water. ``"nodata"``
@@ -193,7 +224,12 @@ def flood(
 
     Notes
     -----
-    O(n log n) for n cells, whatever the number of levels.
+    O(n log n) for n cells, whatever the number of levels. On Dask it follows the plan of [1]_.
+
+    References
+    ----------
+    .. [1] R. Barnes, "Parallel Priority-Flood depression filling for trillion cell digital
+       elevation models on desktops or clusters", 2016. doi:10.1016/j.cageo.2016.07.001
 
     Examples
     --------
@@ -207,14 +243,33 @@ def flood(
     if track not in ("land", "water"):
         raise InputError(f"track must be 'land' or 'water', not {track!r}")
     min_size = as_min_size(min_size)
-    grid, ground = locate_grid(surface, "surface", nodata, volume=True)
-    land = Land.of_grid(grid, ground, connectivity, wrap)
-    ground.doubt_seam(land.shape, land.wrap)
-    sizes = Spacing.on(ground, spacing, land.shape)
-    cells = None if sea is None else land.cells(sea, shore=False)
-    if cells is not None and not len(cells):
-        raise InputError(Parameter("sea"), " selects no cell of the map")
-    water = Water.on(grid, land.frame, cells, track == "land", land.connectivity, min_size)
+    (values, nodata, _), ground = locate(surface, "surface", nodata, volume=True)
+    if is_dask(values) and values.size == 0:
+        values = np.empty(values.shape, values.dtype)
+    land: Land | TiledLand
+    water: WaterSolver
+    if is_dask(values):
+        from gridfate.tiled.water import TiledWater
+
+        if min_size > 1:
+            raise needs_memory(Parameter("min_size"))
+        land = TiledLand(values, "surface", nodata, ground, connectivity, wrap)
+        sizes = Spacing.on(ground, spacing, land.shape)
+        water = TiledWater(land.surface, _sea(land, sea), track == "land", land.connectivity)
+    else:
+        grid = as_grid(values, "surface", nodata, volume=True)
+        land = Land.of_grid(grid, ground, connectivity, wrap)
+        ground.doubt_seam(land.shape, land.wrap)
+        sizes = Spacing.on(ground, spacing, land.shape)
+        cells = _sea(land, sea)
+        water = Water.on(grid, land.frame, cells, track == "land", land.connectivity, min_size)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
-    return Flooding(water, ground, sizes)
+    return Flooding(water, land, sizes)
+
+
+def _sea(land: Land | TiledLand, sea: PlaceLike | None) -> Any:
+    cells = None if sea is None else land.cells(sea, shore=False)
+    if cells is not None and land.is_empty(cells):
+        raise InputError(Parameter("sea"), " selects no cell of the map")
+    return cells

@@ -12,10 +12,11 @@ from gridfate._base.result import Gaps, GridResult, lazy
 from gridfate._base.spacing import Spacing
 from gridfate._engine.clock import LEVELS, RADII, YEARS, Clock
 from gridfate._engine.pieces import PieceSolver
+from gridfate._engine.solvers import HistorySolver
 from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array, Cell, Mask, Number, as_axis, as_companion, refuse_any
 from gridfate.grid.labelled import GridLike
-from gridfate.landmarks import Land, PlaceLike
+from gridfate.landmarks import Land, PlaceLike, TiledLand, needs_memory
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,7 +40,7 @@ class History(GridResult):
 
     def __init__(
         self,
-        solver: PieceSolver,
+        solver: HistorySolver,
         ground: Ground,
         missing: Mask | None,
         walls: Mask | None = None,
@@ -79,6 +80,11 @@ class History(GridResult):
         return self.clock.shrinking
 
     @property
+    def tiled(self) -> bool:
+        """True for a Dask array. Rasters are then lazy, and the sizes of pieces are not known."""
+        return not isinstance(self._solver, PieceSolver)
+
+    @property
     def initial_count(self) -> int:
         """Pieces in year 0, or with the water below the lowest level."""
         return self._solver.steps.initial
@@ -101,7 +107,7 @@ class History(GridResult):
         piece, ``parts`` how many parts there are, and ``largest, second`` the cells of those two.
         A volume's table has ``plane`` too.
         """
-        return self._solver.events
+        return self._in_memory("events").events
 
     def weighted_events(self, weights: GridLike) -> Array:
         """`events`, with ``size, largest, second`` as sums of a raster, such as cell areas.
@@ -111,10 +117,11 @@ class History(GridResult):
         numpy.ndarray
             The same rows, so the largest part is still the one with the most cells.
         """
+        solver = self._in_memory("weighted_events")
         values, missing = as_companion(self._companion(weights, "weights"), "weights", self.shape)
         if missing is not None:
-            refuse_any(missing & self._solver.ever_present(), values, "weight {} is missing")
-        return self._solver.weighted_events(values)
+            refuse_any(missing & solver.ever_present(), values, "weight {} is missing")
+        return solver.weighted_events(values)
 
     def count_at(self, t: Number) -> int:
         """The number of pieces at a time."""
@@ -135,7 +142,7 @@ class History(GridResult):
 
         A call is one pass over the grid, however many times it has.
         """
-        return self._at_each(t, self._solver.largest_at)
+        return self._at_each(t, self._in_memory("largest_at").largest_at)
 
     def _at_each(self, t: ArrayLike, measure: Callable[[Array], Array]) -> Any:
         """`measure` takes distinct times, ascending."""
@@ -168,7 +175,8 @@ class History(GridResult):
         numpy.ma.MaskedArray
             A raster of times, masked where the two are never joined, or never part.
         """
-        return self._solver.critical_times(self._land.cells(a))
+        times: np.ma.MaskedArray[Any, Any] = self._solver.critical_times(self._land.cells(a))
+        return times
 
     def neck(self, a: PlaceLike, b: PlaceLike) -> Cell | None:
         """Where two places part, or first join.
@@ -194,11 +202,16 @@ class History(GridResult):
         axis = as_axis(axis, len(self.shape), "axis")
         if axis not in self.wrap:
             raise InputError(f"axis {axis} does not wrap: pass ", Parameter("wrap", axis))
-        return self._solver.wrapping_time(axis)
+        return self._in_memory("wrapping_time").wrapping_time(axis)
 
     @property
-    def _land(self) -> Land:
+    def _land(self) -> Land | TiledLand:
         return Land(self.shape, self._ground, self._missing, self.connectivity, self.wrap)
+
+    def _in_memory(self, member: str) -> PieceSolver:
+        if not isinstance(self._solver, PieceSolver):
+            raise needs_memory(member)
+        return self._solver
 
     def _gaps(self, raster: Any) -> Gaps:
         return Gaps(self._missing, self.clock.never)
@@ -263,6 +276,7 @@ class History(GridResult):
     def _focus(self, between: Any, origin: PlaceLike | None) -> "Focus":
         from gridfate._scenes.moments import Focus
 
+        self._in_memory("a picture")
         if between is not None and len(between) != 2:
             raise InputError(f"between must be two places, not {len(between)}")
         find = self._land.places
@@ -273,20 +287,22 @@ class History(GridResult):
         from gridfate._scenes.pieces import Storyboard
         from gridfate._scenes.slices import Slices
 
-        shown = self._missing, self._walls, focus
+        solver, shown = self._in_memory("a picture"), (self._missing, self._walls, focus)
         if len(self.shape) == 3:
-            return Slices(self._solver, self._story(), self._spacing.given, *shown)
-        return Storyboard(self._solver, self._story(), georef or self.georef, *shown)
+            return Slices(solver, self._story(), self._spacing.given, *shown)
+        return Storyboard(solver, self._story(), georef or self.georef, *shown)
 
     def _story(self) -> "Story":
         from gridfate._scenes.stories import flood_story
 
-        return flood_story(self._solver)
+        return flood_story(self._in_memory("a picture"))
 
     def _facts(self) -> dict[str, object]:
+        facts = {"shape": self.shape, "track": "land" if self.shrinking else "water"}
+        if self.tiled:  # Printing a result must not start a pass.
+            return {**facts, "tiled": True}
         return {
-            "shape": self.shape,
-            "track": "land" if self.shrinking else "water",
+            **facts,
             "initial_count": self.initial_count,
             "most_pieces": int(self.counts.max(initial=self.initial_count)),
         }

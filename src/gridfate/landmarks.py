@@ -4,16 +4,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gridfate._base.ground import Ground, locate_grid
+from gridfate._base.ground import Ground, locate, locate_grid
 from gridfate._base.places import Places
 from gridfate._base.placing import frame_places, is_geo_frame
+from gridfate._base.result import lazy
+from gridfate._base.runs import Runs
 from gridfate._engine.clock import YEARS
 from gridfate._engine.frame import Frame
 from gridfate._engine.pieces import PieceSolver
 from gridfate._engine.scale import Scale
 from gridfate.encodings import STEPS
 from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array, Cell, Grid, Mask, Wrap, as_connectivity, as_place, as_wrap
+from gridfate.grid import Array, Cell, Grid, Mask, Wrap, as_connectivity, as_place, as_wrap, is_dask
 from gridfate.grid.compass import EAST, NORTH, SOUTH, WEST
 from gridfate.grid.labelled import GridLike
 
@@ -22,6 +24,17 @@ PlaceLike: TypeAlias = GridLike | Places  # Or a name, or a GeoDataFrame.
 EDGES = {"top": NORTH, "bottom": SOUTH, "left": WEST, "right": EAST}
 FACES = {"front": -1, "back": 1}  # The first and the last plane of a volume.
 NAMES = (*EDGES, *FACES, "edges", "nodata")
+
+
+def needs_memory(what: object) -> InputError:
+    return InputError(
+        what, " needs the whole grid in memory. If it fits, pass it after .compute()."
+    )
+
+
+def _no_outer_nodata() -> InputError:
+    cause = "no nodata touches the map's border. If a value there marks it, name that with "
+    return InputError(cause, Parameter("nodata"))
 
 
 class Land(NamedTuple):
@@ -73,6 +86,12 @@ class Land(NamedTuple):
             raise InputError(f"the places were read for another grid: {why}")
         return source
 
+    def is_empty(self, cells: Array) -> bool:
+        return not len(cells)
+
+    def has_data(self, cells: Array) -> bool:
+        return bool(len(cells)) if self.missing is None else not self.missing.ravel()[cells].all()
+
     def _named(self, name: str, shore: bool) -> Places:
         sides = self._sides()
         if name in sides:
@@ -90,10 +109,7 @@ class Land(NamedTuple):
             )
         outside = self.nodata_joined_to(self._named("edges", shore))
         if not outside.any():
-            raise InputError(
-                "no nodata touches the map's border. If a value there marks it, name that with ",
-                Parameter("nodata"),
-            )
+            raise _no_outer_nodata()
         return Places.of_mask(self._beside(outside) if shore else outside)
 
     def _sides(self) -> dict[str, Cell]:
@@ -122,3 +138,69 @@ class Land(NamedTuple):
         for step in frame.steps(self.connectivity):
             found |= frame.inside(framed, *step)
         return found & ~cells
+
+
+class TiledLand:
+    """`Land` for a Dask array. Both `cells` and `places` are regions, and its masks are lazy."""
+
+    def __init__(
+        self,
+        values: Any,
+        name: str,
+        nodata: Any,
+        ground: Ground,
+        connectivity: int | None,
+        wrap: Wrap,
+    ) -> None:
+        from gridfate.tiled.surface import Surface
+
+        self.surface, self.ground = Surface(values, name, nodata), ground
+        self.shape, self.connectivity = self.surface.tiling.shape, as_connectivity(connectivity)
+        if as_wrap(wrap, 2):
+            raise needs_memory(Parameter("wrap"))
+        if ground.georef and ground.georef.geographic and ground.georef.transform[3]:
+            raise needs_memory("a turned grid in degrees, whose cells all differ in area,")
+        self.missing = self.surface.tiling.raster(self.surface.missing, np.bool_)
+        self._plain = Land(self.shape, ground, None, self.connectivity)
+
+    @classmethod
+    def of_raster(cls, raster: GridLike, connectivity: int | None, wrap: Wrap = ()) -> "TiledLand":
+        (values, nodata, _), ground = locate(raster, "raster")
+        return cls(values, "raster", nodata, ground, connectivity, wrap)
+
+    def places(self, source: Any, *, shore: bool = True) -> Any:
+        from gridfate.tiled.regions import Region
+
+        tiling = self.surface.tiling
+        if isinstance(source, Region):
+            return source
+        if isinstance(source, str) and source.lower() == "nodata":
+            outside = self._outer_nodata
+            return (self.surface.beside(outside, self.connectivity) if shore else outside).named(
+                source
+            )
+        if isinstance(source, str | Places) or is_geo_frame(source):
+            return Region.of_places(tiling, self._plain.places(source))
+        source = self.ground.companion(source, "the mask", self.shape)
+        if is_dask(source) or (isinstance(source, np.ndarray) and source.ndim == 2):
+            return Region.of_mask(tiling, source)
+        rows, cols = np.divmod(as_place(source, self.shape).astype(np.int64), self.shape[1])
+        return Region.of_places(tiling, Places.one([Runs.of_cells(rows, rows, cols)], self.shape))
+
+    cells = places
+
+    @lazy
+    def _outer_nodata(self) -> Any:
+        edges = self.places("edges")
+        if not edges.meets(self.surface.missing):
+            raise _no_outer_nodata()
+        return self.surface.nodata_joined_to(edges, self.connectivity)
+
+    def nodata_joined_to(self, place: PlaceLike) -> Any:
+        return self.surface.nodata_joined_to(self.places(place), self.connectivity).mask()
+
+    def is_empty(self, cells: Any) -> bool:
+        return not cells.meets(cells.inside)
+
+    def has_data(self, cells: Any) -> bool:
+        return bool(cells.meets(self.surface.known))

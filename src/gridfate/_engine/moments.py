@@ -33,6 +33,12 @@ class Moments(NamedTuple):
         own = np.where(self.key == other.key, self.cell > other.cell, self.key > other.key)
         return Moments(np.maximum(self.key, other.key), np.where(own, self.cell, other.cell))
 
+    def earliest(self) -> "Moments":
+        """The first of them all, alone."""
+        found = Moments.none(1, self.key.dtype)
+        found.keep_earliest(np.zeros_like(self.cell), self)
+        return found
+
     def keep_earliest(self, groups: Array, others: "Moments") -> None:
         """Replace each of these by the first of the `others` in its group, if that is earlier."""
         jit.expect(len(groups))

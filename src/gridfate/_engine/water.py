@@ -1,11 +1,12 @@
 """Water on a surface: from which level each cell is under it, and how much there is."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridfate import runtime
+from gridfate._base.places import Places
 from gridfate._base.result import lazy
 from gridfate._engine.clock import LEVELS
 from gridfate._engine.frame import Frame
@@ -18,6 +19,55 @@ from gridfate._kernels import jit, tallies
 from gridfate.grid import Array, Cell, Grid, Mask, cast, either
 
 
+class Tally(NamedTuple):
+    """For each of some places: its lowest ground, its greatest depth, and counts of its cells."""
+
+    ground: Array
+    depth: Array
+    cells: Array
+    known: Array
+    wet: Array
+    at_sea: Array
+
+    @classmethod
+    def empty(cls, count: int) -> "Tally":
+        return cls(np.full(count, np.inf), np.zeros(count), *np.zeros((4, count), np.int64))
+
+
+class Crossings(NamedTuple):
+    """The cell through which each of some places is joined. A timeless key stands for none."""
+
+    scale: Scale
+    keys: Array
+    where: tuple[Array, ...]
+
+    @classmethod
+    def of_cells(cls, solver: PieceSolver, framed: Array) -> "Crossings":
+        return cls(solver.scale, solver.framed_keys[framed], solver.frame.unflat(framed))
+
+
+def as_reals(levels: Any, dtype: np.dtype[Any]) -> Array:
+    """Levels as ``float64``, once a surface's own type has rounded them."""
+    rounded = cast(levels, dtype) if dtype.kind == "f" else levels
+    return np.asarray(cast(rounded, np.dtype(np.float64)))
+
+
+def depth_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
+    return np.float32 if dtype.char in "ef" else np.float64
+
+
+def turn(keys: Array, ground: Array, scale: Scale, shrinking: bool) -> Array:
+    """In place, make the rising keys at which cells flood those of the land or of the water."""
+
+    def turn_slice(part: slice) -> None:
+        if shrinking:  # What the water never reaches is then always there.
+            np.negative(keys[part], out=keys[part])
+        np.copyto(keys[part], scale.absent, where=scale.is_timeless(ground[part]))
+
+    runtime.in_parallel("flooding", turn_slice, runtime.slices(0, len(keys)))
+    return keys
+
+
 class Water:
     """`surface` has the keys of the ground, and `pieces` those of the levels at which it floods.
 
@@ -26,10 +76,16 @@ class Water:
     """
 
     def __init__(
-        self, surface: PieceSolver, sea: Cells | None, missing: Mask | None, shrinking: bool
+        self,
+        surface: PieceSolver,
+        sea: Cells | None,
+        missing: Mask | None,
+        shrinking: bool,
+        pieces: PieceSolver | None = None,
     ) -> None:
+        """One tile of a larger grid is given its `pieces`, which depend on the other tiles."""
         self.surface, self.sea, self.missing = surface, sea, missing
-        self.pieces = surface if sea is None else self._reached(shrinking)
+        self.pieces = pieces or (surface if sea is None else self._reached(shrinking))
         self._measured: tuple[Array, Array, Array] | None = None
 
     @classmethod
@@ -59,13 +115,7 @@ class Water:
             # A sweep that is not kept: only spill points would need it again.
             sweep = Sweep(ground, frame, surface.connectivity)
             keys = joining_keys(sweep, frame.framed(self.sea))
-
-        def turn(part: slice) -> None:
-            if shrinking:  # What the water never reaches is then always there.
-                np.negative(keys[part], out=keys[part])
-            np.copyto(keys[part], scale.absent, where=scale.is_timeless(ground[part]))
-
-        runtime.in_parallel("flooding", turn, runtime.slices(0, len(keys)))
+        turn(keys, ground, scale, shrinking)
         scale = replace(scale, clock=replace(scale.clock, shrinking=shrinking))
         return PieceSolver(keys, frame, scale, surface.connectivity, surface.min_size)
 
@@ -86,6 +136,9 @@ class Water:
         assert self.sea is not None
         return Necks(self.surface.sweep, self.surface.frame.framed(self.sea))
 
+    def level(self) -> Any:
+        return self.pieces.times_of(self.pieces.keys)
+
     def is_landlocked(self) -> bool:
         """Whether the sea is open water that no ground adjoins."""
         if self.sea is None or self.missing is None or not self.missing.ravel()[self.sea].all():
@@ -103,11 +156,37 @@ class Water:
             cells[surface.scale.times(surface.framed_keys[cells]).argmin()]
         )
 
+    def spills_of(self, places: Places) -> Crossings | None:
+        if self.sea is None:
+            return None
+        return Crossings.of_cells(self.surface, self.spills.of_places(places, self.missing))
+
+    def necks_of(self, places: Places, mainland: Cells) -> tuple[Crossings, Mask]:
+        sources = self.land.frame.framed(mainland)
+        necks = Necks(self.land.sweep, sources).of_places(places, None)
+        return Crossings.of_cells(self.land, necks), np.isin(necks, sources)
+
+    def tally(self, places: Places, level: Any) -> Tally:
+        found = Tally.empty(len(places))._replace(cells=places.sizes)
+        for owners, where in places.in_slices():
+            heights = self.surface.scale.reals(self.surface.keys[where])
+            np.fmin.at(found.ground, owners, heights)
+            np.add.at(found.known, owners[~np.isnan(heights)], 1)
+            np.add.at(found.at_sea, owners[self.sea_mask[where]], 1)
+            if level is not None:
+                np.add.at(found.wet, owners[self.wet(level, where)], 1)
+                np.maximum.at(found.depth, owners, self.depths(level, where))
+        return found
+
+    def counts_at(self, levels: Array) -> Array:
+        return np.array([self.pieces.count_at(level) for level in levels.tolist()], np.int64)
+
+    def cut_off_at(self, level: Any, mainland: Cells) -> Mask:
+        labels = self.land.labels_at(level)
+        return ~np.isin(labels, np.append(labels.ravel()[mainland], 0))
+
     def as_reals(self, levels: Any) -> Array:
-        """Levels as ``float64``, once the surface's own type has rounded them."""
-        dtype = self.surface.scale.dtype
-        rounded = cast(levels, dtype) if dtype.kind == "f" else levels
-        return np.asarray(cast(rounded, np.dtype(np.float64)))
+        return as_reals(levels, self.surface.scale.dtype)
 
     def wet(self, level: Any, where: Any) -> Mask:
         """Which of some cells are under water. `where` indexes the grid."""
@@ -121,8 +200,7 @@ class Water:
         return np.subtract(surface, ground, where=wet & (ground < surface), out=np.zeros(wet.shape))
 
     def depth_at(self, level: Any) -> Array:
-        dtype = self.surface.scale.dtype
-        depth = np.empty(self.pieces.shape, np.float32 if dtype.char in "ef" else np.float64)
+        depth = np.empty(self.pieces.shape, depth_type(self.surface.scale.dtype))
 
         def fill(rows: slice) -> None:
             with np.errstate(over="ignore"):

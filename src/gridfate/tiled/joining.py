@@ -12,6 +12,7 @@ from gridfate._engine.sorting import gather
 from gridfate._kernels import jit, necks
 from gridfate.grid import Array, Mask
 from gridfate.tiled.outlines import SweptTile
+from gridfate.tiled.regions import Region, numbered
 from gridfate.tiled.sweep import TiledSweep
 from gridfate.tiled.tiling import Each, Step, Tiling, Window
 
@@ -68,12 +69,16 @@ class Joins:
         self._sweep, self._basins = sweep, Step(_of_basins, sweep.tile, sources, beyond)
         self.keys = Step(_of_cells, sweep.tile, self._basins)
 
-    def necks(self, runs: Any, *, timeless: bool = True) -> Step:
-        """For the places of each tile's `Runs`: their numbers, and the cell that first joins each.
+    def necks(self, places: Region, *, timeless: bool = True) -> Moments:
+        """The cell that first joins each place. Only the tiles of the places are swept.
 
         Without `timeless`, their cells that are always present take no part.
         """
-        return Step(_of_places, self._sweep.tile, self._basins, runs, timeless)
+        sweep, found = self._sweep, Moments.none(len(places), self._sweep.key_type)
+        step = Step(_of_places, sweep.tile, self._basins, places.runs, timeless)
+        for own, necks_within in sweep.ask(step, places.tiles):
+            found.keep_earliest(own, necks_within)
+        return found
 
 
 def _from_within(tile: SweptTile, sources: Mask) -> Moments | None:
@@ -108,10 +113,10 @@ def _of_cells(tile: SweptTile, basins: Moments | None) -> Array:
 def _of_places(
     tile: SweptTile, basins: Moments | None, runs: Runs, timeless: bool
 ) -> tuple[Array, Moments]:
-    places, owner = np.unique(runs.owner, return_inverse=True)
+    places, runs = numbered(runs)
     found = Moments.none(len(places), tile.key.dtype)
     if basins is not None:
-        for owners, rows, cols in runs._replace(owner=owner).cells():
+        for owners, rows, cols in runs.cells():
             cells = tile.framed(rows, cols)
             cells = cells if timeless else cells * (tile.key[cells] != -tile.absent)
             joining = basins.at(tile.sweep.basins_of(cells)).later(tile.moments(cells))

@@ -138,6 +138,14 @@ class Tiling:
         chosen = tasks if tiles is None else [tasks[at] for at in tiles]
         return [box.item() for box in compute_all("surveying tiles", chosen)]
 
+    def any(self, step: Step, tiles: Iterable[int] | None = None) -> bool:
+        """Whether a mask has a true cell. It looks at ever more scattered tiles, until one has."""
+        order = np.random.default_rng(0).permutation(
+            [*range(len(self))] if tiles is None else [*tiles]
+        )
+        batches = np.split(order, 4 ** np.arange(len(order).bit_length() // 2))
+        return any(any(self.ask(Step(np.any, step), batch)) for batch in batches)
+
     def total(self, step: Step) -> Any:
         """The sum of a step's results, which are never all held at once."""
         tasks = self._tasks(step)
@@ -172,7 +180,7 @@ class Tiling:
         """The `sides` of all tiles as four arrays, with a line across the raster in each row."""
         numbers = np.arange(len(self)).reshape(self.layout)
         return [
-            np.concatenate([rims[at][side] for at in order.ravel()]).reshape(len(order), -1)
+            np.concatenate([rims[at][side] for at in order.ravel().tolist()]).reshape(len(order), -1)
             for side, order in enumerate([numbers, numbers, numbers.T, numbers.T])
         ]
 

@@ -1,0 +1,76 @@
+"""The number of pieces of a tiled sweep: those of each tile alone, less what the seams merge."""
+
+import numpy as np
+
+from gridfate._base.result import lazy
+from gridfate._engine.scale import Scale
+from gridfate._engine.sorting import sort
+from gridfate._engine.sweep import Curve
+from gridfate.grid import Array
+from gridfate.tiled.outlines import SweptTile
+from gridfate.tiled.sweep import TiledSweep
+from gridfate.tiled.tiling import Step
+
+
+class Census:
+    """On noise the count changes at every third cell, so only `times` and `counts` fetch it all."""
+
+    def __init__(self, sweep: TiledSweep, scale: Scale, index: type[np.integer]) -> None:
+        self._sweep, self._scale, self._index = sweep, scale, index
+
+    @property
+    def initial(self) -> int:
+        return self._sweep.rims.pieces if self._scale.clock.shrinking else 0
+
+    def up_to(self, limits: Array) -> Array:
+        """The pieces that the cells form whose keys are at most each limit."""
+        if "_curve" in vars(self):
+            return _count_up_to(self._curve, limits)
+        sweep, step = self._sweep, Step(_counts, self._sweep.tile, limits)
+        apart = sum(sweep.ask(step)) if len(limits) == 1 else sweep.tiling.total(step)
+        undone = np.sort(sweep.rims.inner).searchsorted(limits, "right")
+        return np.asarray(apart + undone - sweep.rims.links.key.searchsorted(limits, "right"))
+
+    @lazy
+    def _curve(self) -> Curve:
+        changes, rims = self._sweep.ask(Step(_changes, self._sweep.tile)), self._sweep.rims
+        for keys, change in ((rims.inner, 1), (rims.links.key, -1)):
+            changes.append((keys, np.full(len(keys), change, np.int32)))
+        keys, by = map(np.concatenate, zip(*changes, strict=True))
+        del changes
+        keys, by = sort(keys, items=by)
+        last = np.append(keys[1:] != keys[:-1], True)[: len(keys)]
+        keys, counts = keys[last], by.cumsum(dtype=self._index)[last]
+        changed = np.diff(counts, prepend=counts.dtype.type(0)) != 0
+        return Curve(keys[changed], counts[changed])
+
+    @lazy
+    def _forward(self) -> Curve:
+        keys, counts = self._curve
+        if self._scale.clock.shrinking:  # From each time on, the count is that of the key before.
+            keys, counts = keys[::-1], np.insert(counts, 0, 0)[:-1][::-1]
+        timed = ~self._scale.is_timeless(keys)
+        return Curve(keys[timed], counts[timed])
+
+    @property
+    def times(self) -> Array:
+        return self._scale.times(self._forward.keys)
+
+    @property
+    def counts(self) -> Array:
+        return self._forward.counts
+
+
+def _count_up_to(curve: Curve, limits: Array) -> Array:
+    changes, counts = curve.keys.searchsorted(limits, "right"), np.zeros(len(limits), np.int64)
+    counts[changes > 0] = curve.counts[changes[changes > 0] - 1]
+    return counts
+
+
+def _counts(tile: SweptTile, limits: Array) -> Array:
+    return _count_up_to(tile.sweep.curve(), limits)
+
+
+def _changes(tile: SweptTile) -> tuple[Array, Array]:
+    keys, counts = tile.sweep.curve()
+    return keys.copy(), np.diff(counts, prepend=counts.dtype.type(0))

@@ -1,0 +1,150 @@
+"""Places on a tiled grid, of which a task sees only its own tile's part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+from gridfate._base.places import Places
+from gridfate._base.runs import Runs, ranges
+from gridfate.errors import InputError
+from gridfate.grid import Array, Mask, as_grid, as_mask, without
+from gridfate.tiled.tiling import Each, Step, Tiling, Window
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """It stands in for `Places`. One that came from a mask is one place, and stays lazy."""
+
+    tiling: Tiling
+    listed: Places  # Their columns and notes, and unless they are `lazy`, their cells.
+    lazy: bool
+    inside: Step  # Each tile's mask of all the places,
+    runs: Step | Each  # and its `Runs` of each.
+    tiles: Sequence[int]  # No other tile has a cell.
+
+    @classmethod
+    def of_places(cls, tiling: Tiling, places: Places) -> "Region":
+        runs = Each(_dealt(tiling, places.runs))
+        tiles = [at for at, own in enumerate(runs.values) if len(own.row)]
+        return cls(tiling, places, False, Step(_painted, runs, tiling.windows), runs, tiles)
+
+    @classmethod
+    def of_step(cls, tiling: Tiling, inside: Step) -> "Region":
+        listed = Places.one([], tiling.shape)
+        return cls(tiling, listed, True, inside, Step(_traced, inside), range(len(tiling)))
+
+    @classmethod
+    def of_mask(cls, tiling: Tiling, mask: Any) -> "Region":
+        """A Dask or a NumPy array."""
+        if mask.shape != tiling.shape:
+            raise InputError(
+                f"the mask has shape {mask.shape}, but the grid has shape {tiling.shape}"
+            )
+        if mask.dtype != np.bool_:
+            raise InputError(f"a mask must be boolean, not {mask.dtype}")
+        if not isinstance(mask, da.Array):
+            mask = da.from_array(as_mask(mask, "the mask", tiling.shape), tiling.chunks, name=False)
+        return cls.of_step(tiling, Step(_unmasked, tiling.cut(mask)))
+
+    def named(self, name: str) -> "Region":
+        listed = self.listed.named(name)
+        return replace(self, listed=listed) if self.lazy else Region.of_places(self.tiling, listed)
+
+    def __or__(self, other: "Region") -> "Region":
+        if self.lazy or other.lazy:
+            return Region.of_step(self.tiling, Step(np.logical_or, self.inside, other.inside))
+        return Region.of_places(self.tiling, self.listed | other.listed)
+
+    def __len__(self) -> int:
+        return len(self.listed)
+
+    @property
+    def notes(self) -> Array:
+        return self.listed.notes
+
+    def beside(self, rows: Array) -> Array:
+        return self.listed.beside(rows)
+
+    def mask(self) -> Any:
+        return self.tiling.raster(self.inside, np.bool_)
+
+    def meets(self, cells: Step) -> bool:
+        """Whether it has a cell of a mask."""
+        return self.tiling.any(Step(np.logical_and, self.inside, cells), self.tiles)
+
+    def holds(self, cells: Array) -> Mask:
+        """Which of some row-major indices it has."""
+        rows, cols = np.divmod(cells, self.tiling.shape[1])
+        asked = _dealt(self.tiling, Runs.of_cells(np.arange(len(cells)), rows, cols))
+        tiles = [at for at in self.tiles if len(asked[at].row)]
+        held = np.zeros(len(cells), np.bool_)
+        for owners in self.tiling.ask(Step(_held, self.inside, Each(asked)), tiles):
+            held[owners] = True
+        return held
+
+    def gathered(self) -> Places:
+        """In memory, which then follows their outlines."""
+        if not self.lazy:
+            return self.listed
+        runs = Runs.tidy([runs_of(self.mask()).owned_by(0)], self.tiling.shape)
+        return replace(self.listed, runs=runs)
+
+
+def runs_of(values: Any) -> Runs:
+    """`Runs.of_raster` for a Dask array, without its nodata. They are cut at the seams."""
+    tiling = Tiling(values, "the mask")
+    parts = tiling.ask(Step(_placed_runs, tiling.cut(values), tiling.windows))
+    return Runs(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def numbered(runs: Runs) -> tuple[Array, Runs]:
+    """The places that have runs in a tile, and the runs by the index of theirs among those."""
+    places, owner = np.unique(runs.owner, return_inverse=True)
+    return places, runs._replace(owner=owner)
+
+
+def _dealt(tiling: Tiling, runs: Runs) -> list[Runs]:
+    """The parts of some runs in each tile, by its own rows and columns."""
+    tops, lefts = tiling.edges
+    which, across = ranges(
+        lefts.searchsorted(runs.start, "right") - 1, lefts.searchsorted(runs.stop)
+    )
+    owner, row, start, stop = (column[which] for column in runs)
+    down, left = tops.searchsorted(row, "right") - 1, lefts[across]
+    own = (
+        owner,
+        row - tops[down],
+        np.maximum(start - left, 0),
+        np.minimum(stop, lefts[across + 1]) - left,
+    )
+    tile = down * tiling.layout[1] + across
+    order = np.argsort(tile, kind="stable")
+    cuts = tile[order].searchsorted(np.arange(1, len(tiling)))
+    return list(map(Runs, *(np.split(column[order], cuts) for column in own)))
+
+
+def _painted(runs: Runs, window: Window) -> Mask:
+    return Places.one([runs], window.shape).mask()
+
+
+def _traced(inside: Mask) -> Runs:
+    return Runs.of_raster(inside).owned_by(0)
+
+
+def _unmasked(block: Any) -> Mask:
+    return np.asarray(np.ma.filled(block, False))
+
+
+def _held(inside: Mask, cells: Runs) -> Array:
+    return np.asarray(cells.owner[inside[cells.row, cells.start]])
+
+
+def _placed_runs(block: Any, window: Window) -> Runs:
+    values, missing = as_grid(block, "the mask")
+    owner, row, start, stop = Runs.of_raster(
+        np.where(without(values != 0, missing), values, values.dtype.type(0))
+    )
+    return Runs(owner, row + window.rows.start, start + window.cols.start, stop + window.cols.start)

@@ -1,0 +1,125 @@
+"""The solver of a `Flooding` for a Dask array."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gridfate._base.places import Places
+from gridfate._base.runs import Runs
+from gridfate._engine.moments import Moments
+from gridfate._engine.pieces import PieceSolver
+from gridfate._engine.scale import Scale
+from gridfate._engine.water import Crossings, Tally, Water, depth_type, turn
+from gridfate.grid import Array, Cell, Mask
+from gridfate.tiled.outlines import SweptTile
+from gridfate.tiled.pieces import TiledPieces
+from gridfate.tiled.regions import Region, numbered
+from gridfate.tiled.surface import Surface
+from gridfate.tiled.tiling import Each, Step
+
+
+class TiledWater:
+    """As `Water`, but its `surface` always follows the water. A sea is surveyed at once."""
+
+    def __init__(
+        self, surface: Surface, sea: Region | None, shrinking: bool, connectivity: int
+    ) -> None:
+        self._tiling, ground = surface.tiling, surface.keys(sea)
+        self.surface = TiledPieces(self._tiling, ground, surface.scale, connectivity)
+        self._from_sea = None if sea is None else self.surface.joins(sea)
+        self.land = self._reached(shrinking=True)
+        self.pieces = self.land if shrinking else self._reached(shrinking=False)
+        solvers = (own.within(own.keys) for own in (self.surface, self.pieces))
+        self._tile = Step(_water, *solvers, None if sea is None else sea.inside)
+        self._measured: tuple[Array, Array] | None = None
+
+    def _reached(self, shrinking: bool) -> TiledPieces:
+        ground, scale = self.surface.keys, self.surface.scale
+        rising = ground if self._from_sea is None else self._from_sea.keys
+        keys = Step(turn, Step(np.copy, rising), ground, scale, shrinking)
+        scale = replace(scale, clock=replace(scale.clock, shrinking=shrinking))
+        return TiledPieces(self._tiling, keys, scale, self.surface.connectivity)
+
+    def level(self) -> Any:
+        return self.pieces.times_of(self.pieces.keys)
+
+    def is_landlocked(self) -> bool:
+        floods = Step(_changing, self.pieces.keys, self.pieces.scale)
+        return self._from_sea is not None and not self._tiling.any(floods)
+
+    def depth_at(self, level: Any) -> Any:
+        dtype = depth_type(self.surface.scale.dtype)
+        return self._tiling.raster(Step(Water.depth_at, self._tile, level), dtype)
+
+    def cut_off_at(self, level: Any, mainland: Region) -> Any:
+        return self.land.parted_at(level, mainland)
+
+    def counts_at(self, levels: Array) -> Array:
+        return self.pieces.steps.up_to(self.pieces.scale.last_presents(levels))
+
+    def amounts(self, levels: Array, areas: Array) -> tuple[Array, Array]:
+        last = self._measured
+        if last is None or last[0].dtype != levels.dtype or not np.array_equal(last[0], levels):
+            windows = self._tiling.windows.values
+            own = Each(areas[window.rows] if areas.ndim else areas for window in windows)
+            self._measured = last = (
+                levels,
+                self._tiling.total(Step(_amounts, self._tile, levels, own)),
+            )
+        return last[1][0], last[1][1]
+
+    def spill(self, place: Region) -> Cell | None:
+        if self._from_sea is not None:
+            found = self._from_sea.necks(place, timeless=False)
+        else:
+            step = Step(_lowest, self.surface.sweep.tile, place.inside)
+            none = Moments.none(1, self.surface.scale.key_type)
+            found = Moments.joined([none, *self._tiling.ask(step, place.tiles)])
+        return self.surface.changing_cell(found.earliest())
+
+    def spills_of(self, places: Region) -> Crossings | None:
+        if self._from_sea is None:
+            return None
+        return self.surface.crossings(self._from_sea.necks(places, timeless=False))
+
+    def necks_of(self, places: Region, mainland: Region) -> tuple[Crossings, Mask]:
+        necks = self.land.joins(mainland).necks(places)
+        on_mainland = necks.key != self.land.scale.absent
+        on_mainland[on_mainland] = mainland.holds(necks.cell[on_mainland])
+        return self.land.crossings(necks), on_mainland
+
+    def tally(self, places: Region, level: Any) -> Tally:
+        found, step = Tally.empty(len(places)), Step(_tally, self._tile, places.runs, level)
+        for own, part in self._tiling.ask(step, places.tiles):
+            for combine, whole, column in zip(_COMBINE, found, part, strict=True):
+                whole[own] = combine(whole[own], column)
+        return found
+
+
+_COMBINE = (np.minimum, np.maximum, np.add, np.add, np.add, np.add)  # The columns of a `Tally`.
+
+
+def _water(surface: PieceSolver, pieces: PieceSolver, sea: Mask | None) -> Water:
+    cells = None if sea is None else np.flatnonzero(sea)
+    missing = surface.scale.is_timeless(surface.keys)
+    return Water(surface, cells, missing, pieces.clock.shrinking, pieces)
+
+
+def _changing(keys: Array, scale: Scale) -> Mask:
+    return ~scale.is_timeless(keys)
+
+
+def _amounts(water: Water, levels: Array, areas: Array) -> Array:
+    return np.array(water.amounts(levels, areas))
+
+
+def _lowest(tile: SweptTile, inside: Mask) -> Moments:
+    keys = np.where(inside, tile.frame.inside(tile.key), tile.key.dtype.type(tile.absent))
+    first = np.array([keys.argmin()])
+    return Moments(keys.flat[first], tile.window.to_whole(*np.divmod(first, keys.shape[1])))
+
+
+def _tally(water: Water, runs: Runs, level: Any) -> tuple[Array, Tally]:
+    own, runs = numbered(runs)
+    return own, water.tally(Places(water.pieces.shape, None, runs, np.full(len(own), "")), level)
