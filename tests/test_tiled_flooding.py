@@ -1,16 +1,23 @@
 """A flood on Dask equals the flood in memory, however the raster is cut and wherever it runs."""
 
+import os
+import pickle
+import signal
 import warnings
+from collections import Counter
 
 import dask
 import dask.array as da
 import numpy as np
 import pytest
+import xarray as xr
+from distributed import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_tiled import cluster, ragged  # noqa: F401
 
 import gridfate as gf
+from gridfate import grid
 from gridfate._kernels import jit
 
 NOISE = np.random.default_rng(3).integers(-40, 90, (36, 40)).astype(np.int16)
@@ -154,3 +161,156 @@ def test_places_under_any_chunking(mode, one_thread, seed):
     assert said == meant
     if expected is not None:
         assert_tables(found, expected)
+
+
+def counting(values, side):
+    """A Dask array, and how often each of its tiles has been read."""
+    reads = Counter()
+
+    def read(block, block_id=None):
+        reads[block_id] += 1
+        return block
+
+    return lazily(values, side).map_blocks(read, meta=values[:0, :0]), reads
+
+
+def test_a_channel_that_winds_across_every_seam_takes_no_more_passes(one_thread):
+    maze = np.full((31, 32), 9, np.uint8)
+    maze[::2], maze[1::4, -1], maze[3::4, 0], maze[0, 5] = 1, 1, 1, 3
+    lazy, reads = counting(maze, 8)
+
+    def passes(call):
+        reads.clear()
+        found = call()
+        return found, sum(reads.values()) / 16
+
+    assert passes(lambda: repr(gf.flood(lazy))) == (
+        "Flooding(shape=(31, 32), track='land', tiled=True)",
+        0,
+    )
+    water, read = passes(lambda: gf.flood(lazy, sea=(0, 0), track="water"))
+    assert 1 <= read <= 1.5  # The rest is a look for any ground that floods.
+    assert passes(lambda: water.level.compute()[30, 0]) == (3, 1)
+    assert passes(lambda: water.spill((30, 0))) == ((0, 5), 1 / 16)
+    assert passes(lambda: (water.count_at(3), water.initial_count)) == ((1, 0), 1)
+    assert passes(lambda: water.critical_time((0, 0), (30, 0))) == (3, 2 / 16)
+    assert passes(lambda: (water.area_at(2), water.volume_at(2))) == ((4, 4), 1)
+    assert passes(lambda: water.labels_at(3).max().compute()) == (1, 2)
+    assert passes(lambda: (water.times.tolist(), water.count_at(3))) == (([1], 1), 1)
+
+
+def test_the_client_keeps_rims_and_not_cells(one_thread, monkeypatch):
+    monkeypatch.setattr(jit, "mode", "always")
+    side = 1024
+    noise = da.random.default_rng(0).random((side, side), np.float32, chunks=side // 2)
+    land = gf.flood(da.where(noise < 0.2, np.nan, noise), sea=noise < 0.3)
+    land.count_at(0.5), land.report(noise > 0.9, mainland=noise > 0.5, at=0.5)
+    assert len(pickle.dumps((land, land.labels_at(0.6)))) < 100 * 8 * side
+    assert len(land.times) > side**2 / 20
+
+
+def test_wide_indices_empty_chunks_xarray_and_pickles(one_thread, monkeypatch):
+    monkeypatch.setattr(jit, "mode", "never")
+    monkeypatch.setattr(grid, "INT32_CELLS", 1000)  # Tiles stay narrow; the whole does not.
+    tiled = gf.flood(lazily(COAST, ((20, 0, 16), (25, 15))), sea="nodata")
+    tiled, whole = pickle.loads(pickle.dumps(tiled)), gf.flood(COAST, sea="nodata")
+    assert_counts(tiled, whole, [30, 50])
+    assert_water(tiled, whole, [30, 50])
+    assert tiled.labels_at(30).dtype == np.int64
+
+    dem = xr.DataArray(COAST.astype(float), {"y": np.arange(36) * 5, "x": np.arange(40) * 5})
+    tiled = gf.flood(dem.chunk(20), sea=dem.chunk(15) > 88)
+    whole = gf.flood(dem, sea=dem > 88)
+    assert tiled.area_at(89) == whole.area_at(89)
+    found = tiled.to_xarray(tiled.level)
+    assert isinstance(found.data, da.Array)
+    xr.testing.assert_equal(found.compute(), whole.to_xarray(whole.level))
+    assert gf.flood(da.zeros((0, 4))).times.tolist() == []
+
+
+def test_cells_past_32_bits_keep_their_places(one_thread):
+    """Only the tiles of a place are read, so the rest can be vast."""
+    ground = da.map_blocks(
+        lambda block_id=None: np.full((1, 1) if block_id != (1, 1) else (2, 2), 7, np.uint8),
+        chunks=((70_000, 2), (70_000, 2)),
+        meta=np.zeros((0, 0), np.uint8),
+    )
+    assert gf.flood(ground).spill((70_001, 70_000)) == (70_001, 70_000)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda lazy: gf.flood(lazy).events, "^events needs the whole grid in memory"),
+        (lambda lazy: gf.flood(lazy).largest_at(1), "^largest_at needs"),
+        (lambda lazy: gf.flood(lazy).weighted_events(1), "^weighted_events needs"),
+        (lambda lazy: gf.flood(lazy).plot(origin=(0, 0)), "^a picture needs"),
+        (lambda lazy: gf.flood(lazy, min_size=2), "^`min_size` needs"),
+        (lambda lazy: gf.flood(lazy, wrap=1), "^`wrap` needs"),
+        (lambda lazy: gf.flood(lazy[None]), "A volume must be in memory"),
+        (lambda lazy: gf.flood(lazy[0]), "must have 2 dimensions"),
+        (lambda lazy: gf.flood(lazy * 1j), "must hold real numbers"),
+        (lambda lazy: gf.flood(lazy, connectivity=6), "must be 4 or 8"),
+        (lambda lazy: gf.flood(lazy[lazy[0] > 0]), "chunks of unknown size"),
+        (lambda lazy: gf.flood(lazy, sea=lazy), "must be boolean, not float64"),
+        (lambda lazy: gf.flood(lazy, sea=lazy[1:] > 0), r"mask has shape \(999999, 1000000\)"),
+        (lambda lazy: gf.flood(lazy, sea=(0, 10**6)), "is outside the grid"),
+    ],
+)
+def test_refusals_come_before_any_work(call, words):
+    with pytest.raises(gf.InputError, match=words):
+        call(da.ones((10**6, 10**6), chunks=500_000))
+
+
+def test_the_ends_of_64_bits_are_nodata_or_refused():
+    values = NOISE.astype(np.int64)
+    values[30, 22] = -(2**63)
+    tiled = gf.flood(lazily(values, 20), nodata=-(2**63))
+    assert tiled.count_at(0) == gf.flood(values, nodata=-(2**63)).count_at(0)
+    with pytest.raises(gf.InputError, match="at row 30, column 22 is too far from 0"):
+        gf.flood(lazily(values, 20)).count_at(0)
+
+
+@pytest.mark.parametrize(
+    ("name", "sea", "levels"),
+    [
+        ("dem_Columbia.tif", None, [500, 1000, 2000]),
+        ("dem_Columbia.tif", "bottom", [10, 2, 500]),
+        ("prairie_lidar.tif", "edges", [395, 390, 400]),
+        ("rhine_elv0.tif", "nodata", [200, 0, 1000]),
+    ],
+)
+def test_real_dems(shared, name, sea, levels):
+    rasters = [gf.io.read(shared / "data" / name, chunks=side) for side in (257, None)]
+    tiled, whole = (gf.flood(raster, sea=sea) for raster in rasters)
+    assert_counts(tiled, whole, levels)
+    assert_water(tiled, whole, levels)
+    heights = rasters[1].values
+    peak = np.unravel_index(heights.argmax(), heights.shape)
+    low = tuple(raster.values < np.ma.median(heights) for raster in rasters)
+    assert_places(tiled, whole, (peak, peak), low, levels[0])
+    zones = np.zeros(heights.shape, int)
+    zones[::37, ::41].flat = np.arange(zones.size)
+    towns = gf.io.read_places(zones, rasters[1])
+    assert_tables(*(one.report(towns, mainland=peak, at=levels[0]) for one in (tiled, whole)))
+
+
+def test_a_worker_killed_in_each_pass_changes_nothing(cluster, tmp_path):  # noqa: F811
+    fuse = tmp_path / "fuse"
+
+    def die_once(block, block_id=None):
+        if block_id == (1, 1) and fuse.exists():
+            fuse.unlink()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return block
+
+    values = NOISE.astype(np.int8)
+    whole = gf.flood(values, sea="left")
+    with Client(cluster):
+        fuse.touch()
+        tiled = gf.flood(lazily(values, 12).map_blocks(die_once, dtype=values.dtype), sea="left")
+        assert not fuse.exists()
+        fuse.touch()
+        assert_water(tiled, whole, [30, 50])
+        assert not fuse.exists()
+        assert_counts(tiled, whole, [30, 50])

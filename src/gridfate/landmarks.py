@@ -86,11 +86,14 @@ class Land(NamedTuple):
             raise InputError(f"the places were read for another grid: {why}")
         return source
 
-    def is_empty(self, cells: Array) -> bool:
-        return not len(cells)
+    def is_empty(self, place: Places | Array) -> bool:
+        """Of what `places` or `cells` gave, as is `has_data`."""
+        return not (place.sizes.any() if isinstance(place, Places) else len(place))
 
-    def has_data(self, cells: Array) -> bool:
-        return bool(len(cells)) if self.missing is None else not self.missing.ravel()[cells].all()
+    def has_data(self, place: Places | Array) -> bool:
+        if self.missing is None:
+            return not self.is_empty(place)
+        return not self.missing.ravel()[place.flat() if isinstance(place, Places) else place].all()
 
     def _named(self, name: str, shore: bool) -> Places:
         sides = self._sides()
@@ -199,8 +202,8 @@ class TiledLand:
     def nodata_joined_to(self, place: PlaceLike) -> Any:
         return self.surface.nodata_joined_to(self.places(place), self.connectivity).mask()
 
-    def is_empty(self, cells: Any) -> bool:
-        return not cells.meets(cells.inside)
+    def is_empty(self, place: Any) -> bool:
+        return not (place.meets(place.inside) if place.lazy else place.tiles)
 
-    def has_data(self, cells: Any) -> bool:
-        return bool(cells.meets(self.surface.known))
+    def has_data(self, place: Any) -> bool:
+        return bool(place.meets(self.surface.known))

@@ -1,12 +1,60 @@
 """Choose where Dask runs the tiles."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import click
+import numpy as np
+from click import Option
 
 import gridfate as gf
 from gridfate.errors import require
+from gridfate.grid import is_dask
 
+CHUNKS = 4096
 CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """Whether to work tile by tile, and where."""
+
+    chunks: Annotated[
+        int | None,
+        Option(
+            ["--chunks"], type=click.IntRange(1), metavar="N", help="Work in tiles of N x N cells."
+        ),
+    ]
+    scheduler: Annotated[
+        str | None,
+        Option(["--scheduler"], metavar="ADDRESS", help="Send the tiles to this Dask cluster."),
+    ]
+
+    @property
+    def side(self) -> int | None:
+        return self.chunks or (CHUNKS if self.scheduler else None)
+
+    def refuse(self, options: Mapping[str, object]) -> None:
+        """Those of some options, by flag, that were given though they need the grid in memory."""
+        for flag, given in options.items():
+            if given and self.side:
+                raise click.UsageError(f"{flag} needs the grid in memory, not tile by tile")
+
+    def running(self) -> AbstractContextManager[None]:
+        return scheduler(self.scheduler) if self.side else nullcontext()
+
+
+def by_tile(function: Callable[..., Any], *rasters: Any, **layout: Any) -> Any:
+    """A function of rasters, which sees a tile at a time if they are Dask arrays.
+
+    NumPy's functions for masked arrays would load those whole.
+    """
+    if not is_dask(rasters[0]):
+        return function(*rasters)
+    meta = function(*(np.ma.zeros((0, 0), raster.dtype) for raster in rasters))
+    return rasters[0].map_blocks(function, *rasters[1:], meta=meta, **layout)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import click
 import numpy as np
@@ -12,6 +12,7 @@ from click import Option
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import appetite, summary
+from gridfate.cli.cluster import CHUNKS, Tiles, by_tile
 from gridfate.cli.exposure import report_places
 from gridfate.cli.job import Job, running
 from gridfate.cli.options import (
@@ -24,7 +25,6 @@ from gridfate.cli.options import (
     layers,
     places,
 )
-from gridfate.cli.outputs import Layer
 from gridfate.cli.places import files_among
 from gridfate.cli.timeline import Account, Timeline
 from gridfate.cli.typed import typed_command
@@ -32,6 +32,7 @@ from gridfate.cli.wrapping import Wrapping
 from gridfate.errors import plural, warn
 from gridfate.grid import Array
 from gridfate.history import LEVELS
+from gridfate.io.writing import TILED_SUFFIXES
 
 MOST_STEPS = 1_000_000
 
@@ -68,6 +69,7 @@ def command(
     min_size: MinSize,
     wrap: Wrapping,
     asked: Questions,
+    tiles: Tiles,
     layer: Annotated[str | None, layers("labels", "level", "depth", "critical")],
     answering: Answering,
 ) -> None:
@@ -79,14 +81,30 @@ def command(
       gridfate flood dem.tif --sea left --places towns.gpkg --mainland right --report towns.csv
       gridfate flood dem.tif --between 88,241 343,112
       gridfate flood topography.nc --wrap x --at 0 --polygons continents.gpkg
+      gridfate flood lidar.vrt --chunks 4096 --sea nodata --out level.zarr
     """
     _check(given, asked)
+    tiles.refuse(
+        {"--volume": reading.volume, "--wrap": wrap, "--min-size": min_size > 1}
+        | {"--events": asked.events, "--polygons": asked.polygons}
+        | {"--plot": answering.plot, "--animate": asked.animate}
+    )
+    if tiles.side and answering.out:
+        io.check_output(answering.out, overwrite=answering.overwrite, suffixes=TILED_SUFFIXES)
     outputs = asked.outputs() | {"--report": given.report}
     inputs = files_among([*asked.places(), *given.sea, *given.mainland, given.listed])
-    with running(reading, answering, layer, outputs, inputs, volumes=True) as job:
+    with running(reading, answering, layer, outputs, inputs, volumes=True) as job, tiles.running():
         main_layer = ("level" if asked.at is None else "depth") if given.sea else "labels"
         timeline = Timeline(job, asked, LEVELS, layer, main_layer, wrap)
-        raster = timeline.read(appetite.FLOOD, appetite.SEA * bool(given.sea))
+        try:
+            raster = timeline.read(appetite.FLOOD, appetite.SEA * bool(given.sea), tiles.side)
+        except io.TooLargeError as error:
+            advice = (
+                ""
+                if reading.volume or tiles.side
+                else f" Work tile by tile with --chunks {CHUNKS}."
+            )
+            raise io.TooLargeError(f"{error}{advice}") from None
         sea, mainland = _find_sea(timeline, given.sea), timeline.place(given.mainland)
         listed = timeline.finder.listed(given.listed) if given.listed else None
         flood = partial(
@@ -113,7 +131,9 @@ def command(
             if sea and result.shrinking
             else "nodata keeps them apart",
             layers={
-                "level": lambda: Layer("the level at which each cell floods", result.level),
+                "level": lambda: timeline.layer_of_times(
+                    "the level at which each cell floods", result.level
+                ),
                 "depth": lambda: timeline.layer_at("depth", partial(_depths, result, raster)),
             },
             curve=lambda: io.curve_table(result, _even_levels(result, given.step)),
@@ -141,8 +161,9 @@ def _find_sea(timeline: Timeline, texts: tuple[str, ...]) -> io.Places | None:
     sea = timeline.finder.united(texts, with_nodata=True)
     if "nodata" in map(str.lower, texts):
         return sea
-    if beyond := np.count_nonzero(timeline.finder.land.nodata_joined_to(sea) & ~sea.mask()):
-        cells = plural(int(beyond), "more cell")
+    land = timeline.finder.land
+    if beyond := int((land.nodata_joined_to(sea) & ~land.places(sea).mask()).sum()):
+        cells = plural(beyond, "more cell")
         warn(f"the sea's nodata goes on for {cells}, which stop water. Is --sea nodata meant?")
     return sea
 
@@ -168,25 +189,32 @@ def _report_water(
     if georef and georef.unit:
         job.assumed.append("volumes take heights for metres")
     if mainland is not None and result.shrinking:
-        labels = result.labels_at(at)
-        parted = ~np.isin(labels, np.append(labels.ravel()[mainland.flat()], 0))
-        words, job.facts["cut_off"] = summary.extent(parted, georef)
+        words, job.facts["cut_off"] = summary.extent(result.cut_off_at(at, mainland), georef)
         verb = summary.agreeing(job.facts["cut_off"]["cells"], "are")
         job.lines.append(f"{words} of dry land {verb} then cut off from the mainland.")
 
 
-def _depths(result: gf.Flooding, raster: io.Raster, at: float) -> Array:
-    return np.ma.MaskedArray(result.depth_at(at), np.ma.getmask(raster.values))
+def _depths(result: gf.Flooding, raster: io.Raster, at: float) -> Any:
+    return by_tile(_masked_as, result.depth_at(at), raster.values)
+
+
+def _masked_as(values: Array, other: Array) -> Array:
+    return np.ma.MaskedArray(values, np.ma.getmask(other))
+
+
+def _finite_bounds(levels: Array) -> Array:
+    finite = np.ma.masked_invalid(levels).compressed()
+    return np.array([[finite.min(), finite.max()] if len(finite) else [np.inf, -np.inf]], float)
 
 
 def _even_levels(result: gf.Flooding, step: float | None) -> Array | None:
     """The multiples of a step, from below the lowest level to above the highest."""
     if step is None:
         return None
-    levels = np.ma.masked_invalid(result.level)
-    if not levels.count():
+    lows, highs = np.asarray(by_tile(_finite_bounds, result.level, chunks=(1, 2))).reshape(-1, 2).T
+    if lows.min() == np.inf:
         return np.zeros(0)
-    low, high = np.floor(float(levels.min()) / step), np.ceil(float(levels.max()) / step)
+    low, high = np.floor(float(lows.min()) / step), np.ceil(float(highs.max()) / step)
     if not high - low < MOST_STEPS:
         raise click.UsageError(f"--curve-step {step:g} would give over {MOST_STEPS:,} rows")
     return np.array([float(f"{count * step:.15g}") for count in range(int(low), int(high) + 1)])
@@ -194,6 +222,8 @@ def _even_levels(result: gf.Flooding, step: float | None) -> Array | None:
 
 def _describe(result: gf.History) -> list[str]:
     name, verb = ("land", "split") if result.shrinking else ("water", "merge")
+    if result.tiled:
+        return [f"The {name}'s {verb}s are not listed, since that needs the grid in memory."]
     if not len(result.times):
         return [f"The {name} never {verb}s: there is no piece of it to count."]
     if not len(result.events):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
 from operator import or_
+from typing import Any
 
 import click
 import numpy as np
@@ -14,9 +15,9 @@ from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.options import Locating, parse_number
 from gridfate.errors import blaming
-from gridfate.grid import Cell, as_cell, in_words
-from gridfate.io.places import split_layer
-from gridfate.landmarks import EDGES, FACES, NAMES, Land
+from gridfate.grid import Cell, as_cell, in_words, is_dask
+from gridfate.io.places import is_raster_file, split_layer
+from gridfate.landmarks import EDGES, FACES, NAMES, Land, TiledLand
 
 _NUMBERS = re.compile(r"[-+\d\s.,eE]*")
 
@@ -34,7 +35,7 @@ def files_among(texts: Iterable[str | None]) -> list[str]:
 
 
 class Finder:
-    """Finds places on one raster."""
+    """Finds places on one raster. On one in chunks, `united` may give a lazy stand-in for them."""
 
     def __init__(
         self,
@@ -49,13 +50,15 @@ class Finder:
         self.shape, self.wrap = raster.values.shape, wrap
 
     @cached_property
-    def land(self) -> Land:
-        return Land.of_raster(self.raster, self.connectivity, self.wrap)
+    def land(self) -> Land | TiledLand:
+        kind = TiledLand if is_dask(self.raster.values) else Land
+        return kind.of_raster(self.raster, self.connectivity, self.wrap)
 
     def listed(self, text: str) -> io.Places:
         """The places of a file, each with its name. Anything else is one place."""
         if not is_file(text):
-            return self.united([text]).named(text)
+            place: Any = self.united([text]).named(text)
+            return place if isinstance(place, io.Places) else place.gathered()
         given = self.given
         return io.read_places(
             text,
@@ -70,27 +73,35 @@ class Finder:
 
         `with_nodata`, any cell will do, and one typed on nodata is all the nodata joined to it.
         """
-        return reduce(or_, (self._place(text, with_nodata) for text in texts))
+        places = [self._place(text, with_nodata) for text in texts]
+        return reduce(or_, map(self.land.places, places)) if places[1:] else places[0]
 
     def _place(self, text: str, with_nodata: bool) -> io.Places:
         name = text.lower()
         if name in NAMES:
             place = self.land.places(name, shore=not with_nodata)
         elif is_file(text):
-            place = self.listed(text)
-            place = place | place
+            place = self._in_file(text)
         else:
             cell = self.cell(text, with_nodata)
             place = io.Places.of_block([range(at, at + 1) for at in cell], self.shape)
             if with_nodata and self._is_nodata(cell):
-                return io.Places.of_mask(self.land.nodata_joined_to(place))
+                return self.land.places(self.land.nodata_joined_to(place))
             return place
-        if not place.sizes.any():
+        if self.land.is_empty(place):
             raise gf.InputError(f"{text} selects no cell of the map")
-        missing = None if with_nodata else self.land.missing
-        if missing is not None and missing.ravel()[place.flat()].all():
+        if not with_nodata and not self.land.has_data(place):
             raise gf.InputError(f"{f'the {name} edge' if name in EDGES else text} is all nodata")
         return place
+
+    def _in_file(self, text: str) -> io.Places:
+        values: Any = self.raster.values
+        if is_dask(values) and is_raster_file(text):
+            mask = io.read(text, chunks=max(values.chunksize))
+            with blaming(text):
+                return self.land.places(self.raster.aligned(mask) != 0)
+        place = self.listed(text)
+        return self.land.places(place | place)
 
     def cell(self, text: str, with_nodata: bool = False) -> Cell:
         georef, lonlat = self.raster.georef, self.given.lonlat

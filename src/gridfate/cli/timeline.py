@@ -11,13 +11,14 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.appetite import Work, history_bytes
+from gridfate.cli.cluster import by_tile
 from gridfate.cli.job import Job
 from gridfate.cli.options import Questions
 from gridfate.cli.outputs import Layer
 from gridfate.cli.places import Finder
 from gridfate.cli.wrapping import wrap_note, wrapped_axes
 from gridfate.errors import plural
-from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast
+from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast, is_dask
 from gridfate.history import RADII, Clock
 from gridfate.io.tables import LazyTable, event_rows, finite, records
 
@@ -76,10 +77,10 @@ class Timeline:
         if asked.at is not None and not asked.at >= clock.start:
             raise click.UsageError(f"--at {asked.at} is not a {clock.unit}")
 
-    def read(self, work: Work, extra: float = 0) -> io.Raster:
+    def read(self, work: Work, extra: float = 0, chunks: int | None = None) -> io.Raster:
         """`extra` is the bytes a cell that the command's own options take."""
         asked, work = self.asked, work._replace(plain=work.plain + extra)
-        raster = self.job.read(partial(history_bytes, work, asked))
+        raster = self.job.read(partial(history_bytes, work, asked), chunks=chunks)
         self.finder = Finder(raster, asked.locating, asked.connectivity, self.wrap)
         self.between = [self.finder.united([text]).named(text) for text in asked.between or ()]
         self.origin = self.place(asked.origin)
@@ -103,10 +104,21 @@ class Timeline:
         assert self.asked.at is not None
         return Layer(f"{name} {self.clock.when(self.asked.at)}", make(self.asked.at), nodata)
 
+    def layer_of_times(self, what: str, times: Array) -> Layer:
+        """Tiles are written before all are seen, so whole times need their marker in advance."""
+        if not is_dask(times) or times.dtype.kind == "f":
+            return Layer(what, times)
+        declared = self.job.raster.nodata
+        below = max(int(np.iinfo(times.dtype).min) - 1, -(2**53)) if times.dtype.kind == "i" else -1
+        return Layer(what, times, below if declared is None else declared)
+
     def answer(self, result: gf.History, account: Account) -> None:
         """Report, with what was asked for by name first and then the job's own account."""
         job, asked, georef = self.job, self.asked, self.job.raster.georef
-        job.facts |= {"initial_count": result.initial_count, "event_count": len(result.events)}
+        count = None if asked.at is None else result.count_at(asked.at)
+        job.facts["initial_count"] = result.initial_count  # Tile by tile, that pass found it too.
+        if not result.tiled:
+            job.facts["event_count"] = len(result.events)
         job.facts |= account.facts | {"shape": result.shape, "connectivity": result.connectivity}
         layers = {"labels": lambda: self.layer_at("labels", result.labels_at, 0), **account.layers}
         if asked.between:
@@ -114,24 +126,27 @@ class Timeline:
         if self.origin is not None:
             critical, [origin] = result.critical_times(self.origin), self.origin.names
             self._answer_from(result, critical)
-            layers["critical"] = lambda: Layer(f"critical times from {origin}", critical)
-        if asked.at is not None:
-            job.facts["count_at"] = count = result.count_at(asked.at)
+            layers["critical"] = lambda: self.layer_of_times(
+                f"critical times from {origin}", critical
+            )
+        if count is not None:
+            job.facts["count_at"] = count
             job.lines.append(f"{plural(count, 'piece')} {self._when(asked.at)}.")
         job.lines += account.lines
         self._answer_winding(result)
 
-        events = event_rows(result, georef)
-        self._list_main_events(result, events, account)
+        if not result.tiled:
+            events = event_rows(result, georef)
+            self._list_main_events(result, events, account)
+            job.write.table(asked.events, lambda: events, georef)
         through = THROUGH[result.connectivity]
         job.assumed.insert(0, f"cells join through {through} (connectivity {result.connectivity})")
         job.assumed += wrap_note(self._wrapped)
         if result.min_size > 1:
             job.assumed.append(f"pieces under {result.min_size:,} cells are ignored")
-        job.note_nodata(int(np.ma.count_masked(job.raster.values)), account.nodata)
+        job.note_nodata(int(by_tile(np.ma.getmaskarray, job.raster.values).sum()), account.nodata)
         job.assumed += summary.area_note(georef)
 
-        job.write.table(asked.events, lambda: events, georef)
         self._outline(*(account.outlined or ("the pieces", result.labels_at)))
         job.write.table(asked.curve, account.curve or partial(io.curve_table, result))
         job.write.raster(job.answering.out, lambda: layers[self.layer](), georef)
@@ -196,12 +211,12 @@ class Timeline:
         job, at, place = self.job, self.asked.at, " and ".join(self.asked.origin)
         if at is None:
             cells, verb = (
-                ~np.ma.getmaskarray(critical),
+                ~by_tile(np.ma.getmaskarray, critical),
                 "part from" if result.shrinking else "ever join",
             )
         else:
             level = cast(at, critical.dtype) if critical.dtype.kind == "f" else at
-            cells = np.ma.filled(critical <= level, False)
+            cells = by_tile(lambda times: np.ma.filled(times <= level, False), critical)
             verb = "have parted from" if result.shrinking else "are joined to"
         words, job.facts["from"] = summary.extent(cells, job.raster.georef)
         job.facts["from"]["at"] = finite(at)

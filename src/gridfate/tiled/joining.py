@@ -99,7 +99,9 @@ def _of_basins(tile: SweptTile, sources: Mask, beyond: Moments) -> Moments | Non
     held = np.flatnonzero(earliest)
     basins.key[held], basins.cell[held] = tile.moments(earliest[held])
     basins.keep_earliest(tile.ports[: len(beyond.key)], beyond)
-    return basins.through_tree(sweep.tree, tile.moments(sweep.links.cell))
+    return basins.through_tree(
+        sweep.tree, Moments(sweep.links.key, tile.to_whole(sweep.links.cell))
+    )
 
 
 def _of_cells(tile: SweptTile, basins: Moments | None) -> Array:

@@ -60,9 +60,12 @@ class SweptTile:
     def framed(self, rows: Array, cols: Array) -> Array:
         return self.frame.flat(rows, cols).astype(self.frame.index)
 
+    def to_whole(self, cells: Array) -> Array:
+        return self.window.to_whole(*self.frame.unflat(cells))
+
     def moments(self, cells: Array) -> Moments:
         """Of some framed cells."""
-        return Moments(self.key[cells], self.window.to_whole(*self.frame.unflat(cells)))
+        return Moments(self.key[cells], self.to_whole(cells))
 
     def outline(self) -> Outline:
         sweep, above = self.sweep, self.sweep.tree

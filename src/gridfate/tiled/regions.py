@@ -39,10 +39,7 @@ class Region:
     @classmethod
     def of_mask(cls, tiling: Tiling, mask: Any) -> "Region":
         """A Dask or a NumPy array."""
-        if mask.shape != tiling.shape:
-            raise InputError(
-                f"the mask has shape {mask.shape}, but the grid has shape {tiling.shape}"
-            )
+        _check_shape(mask, tiling.shape)
         if mask.dtype != np.bool_:
             raise InputError(f"a mask must be boolean, not {mask.dtype}")
         if not isinstance(mask, da.Array):
@@ -64,6 +61,10 @@ class Region:
     @property
     def notes(self) -> Array:
         return self.listed.notes
+
+    @property
+    def names(self) -> list[str]:
+        return self.listed.names
 
     def beside(self, rows: Array) -> Array:
         return self.listed.beside(rows)
@@ -89,12 +90,18 @@ class Region:
         """In memory, which then follows their outlines."""
         if not self.lazy:
             return self.listed
-        runs = Runs.tidy([runs_of(self.mask()).owned_by(0)], self.tiling.shape)
+        runs = Runs.tidy([runs_of(self.mask(), self.tiling.shape).owned_by(0)], self.tiling.shape)
         return replace(self.listed, runs=runs)
 
 
-def runs_of(values: Any) -> Runs:
+def _check_shape(mask: Any, shape: tuple[int, ...]) -> None:
+    if mask.shape != shape:
+        raise InputError(f"the mask has shape {mask.shape}, but the grid has shape {shape}")
+
+
+def runs_of(values: Any, shape: tuple[int, ...]) -> Runs:
     """`Runs.of_raster` for a Dask array, without its nodata. They are cut at the seams."""
+    _check_shape(values, shape)
     tiling = Tiling(values, "the mask")
     parts = tiling.ask(Step(_placed_runs, tiling.cut(values), tiling.windows))
     return Runs(*map(np.concatenate, zip(*parts, strict=True)))
