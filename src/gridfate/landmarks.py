@@ -179,9 +179,8 @@ class TiledLand:
             return source
         if isinstance(source, str) and source.lower() == "nodata":
             outside = self._outer_nodata
-            return (self.surface.beside(outside, self.connectivity) if shore else outside).named(
-                source
-            )
+            found = self.surface.beside(outside, self.connectivity) if shore else outside
+            return found.named(source)
         if isinstance(source, str | Places) or is_geo_frame(source):
             return Region.of_places(tiling, self._plain.places(source))
         source = self.ground.companion(source, "the mask", self.shape)

@@ -99,12 +99,9 @@ def command(
         try:
             raster = timeline.read(appetite.FLOOD, appetite.SEA * bool(given.sea), tiles.side)
         except io.TooLargeError as error:
-            advice = (
-                ""
-                if reading.volume or tiles.side
-                else f" Work tile by tile with --chunks {CHUNKS}."
-            )
-            raise io.TooLargeError(f"{error}{advice}") from None
+            if reading.volume or tiles.side:
+                raise
+            raise io.TooLargeError(f"{error} Work tile by tile with --chunks {CHUNKS}.") from None
         sea, mainland = _find_sea(timeline, given.sea), timeline.place(given.mainland)
         listed = timeline.finder.listed(given.listed) if given.listed else None
         flood = partial(
