@@ -8,6 +8,7 @@ import distances
 import flooding
 import habitat
 import huge
+import huge_flood
 import peers
 import routes
 import scaling
@@ -34,6 +35,8 @@ SLOW = {
     "habitat-sizes": habitat.sizes,
     "volume-sizes": volumes.sizes,
     "huge": huge.run,
+    "huge-flood": huge_flood.run,
+    "tiled-flood": huge_flood.on_terrain,
 }
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ def test_wide_indices_masks_scalars_xarray_and_pickles(monkeypatch):
 
 
 def test_refusals():
-    for job in (gf.erode, gf.grow, gf.flood, gf.grow_points):
+    for job in (gf.erode, gf.grow, gf.shrink, gf.grow_points):
         with pytest.raises(gf.InputError, match="needs the whole grid in memory"):
             job(xr.DataArray(da.ones((10**6, 10**6), chunks=10**5)))
     with pytest.raises(gf.InputError, match="never guessed"):

@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 class Erosion(History):
     """The history of melting ice, as `erode` returns it."""
 
+    _solver: PieceSolver
+
     def __init__(
         self,
         solver: PieceSolver,

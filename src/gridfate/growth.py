@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 class Growth(History):
     """The history of spreading regions, as `grow` returns it."""
 
+    _solver: PieceSolver
+
     def __init__(
         self, solver: PieceSolver, sources: Sources, land: Land, walls: Mask | None
     ) -> None:

@@ -22,7 +22,7 @@ from gridfate._base.placing import (
 from gridfate._base.runs import Runs
 from gridfate._base.text import decode_text
 from gridfate.errors import InputError, blaming, quote, require
-from gridfate.grid import as_companion, without
+from gridfate.grid import as_companion, is_dask, without
 from gridfate.io.place_tables import KINDS, Listed, find_heading, numbered_heading, read_rows
 from gridfate.io.reading import read
 from gridfate.io.stored import read_bytes
@@ -85,8 +85,8 @@ def read_places(
             return place_shapes(
                 shapes, chosen_system(shapes, crs, place_crs), own, ground.georef, shape
             )
-    if Path(path.name.lower().removesuffix(".gz")).suffix not in TEXT_SUFFIXES:
-        mask = read(source)
+    if is_raster_file(os.fspath(source)):
+        mask = read(source, chunks=max(values.chunksize) if is_dask(values) else None)
         with blaming(source):
             return _zones(mask, ground, shape)
     wanted = None if columns is None else [str(column).strip().casefold() for column in columns]
@@ -123,6 +123,13 @@ def split_layer(name: str) -> tuple[Path, str | None]:
     return (Path(file), layer) if has_layer else (Path(name), None)
 
 
+def is_raster_file(name: str) -> bool:
+    """Whether a file of places can only be a raster. Text may be one too."""
+    path = split_layer(name)[0]
+    is_text = Path(path.name.lower().removesuffix(".gz")).suffix in TEXT_SUFFIXES
+    return not (is_text or _is_vector(path))
+
+
 def _is_vector(path: Path) -> bool:
     if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
@@ -141,13 +148,17 @@ def _kinds(ground: Ground, lonlat: bool | None, crs: str | None) -> list[str]:
 
 def _zones(raster: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
     """A place for each non-zero value."""
-    values, missing = as_companion(ground.companion(raster, "the mask", shape), "the mask", shape)
-    rows = np.where(without(values != 0, missing), values, values.dtype.type(0)).reshape(
-        math.prod(shape[:-1]), shape[-1]
-    )
-    runs = Runs.of_raster(rows)
+    cells, flat = ground.companion(raster, "the mask", shape), (math.prod(shape[:-1]), shape[-1])
+    if is_dask(cells) and len(shape) == 2:
+        from gridfate.tiled.regions import runs_of
+
+        runs = runs_of(cells, shape)
+    else:
+        values, missing = as_companion(cells, "the mask", shape)
+        rows = np.where(without(values != 0, missing), values, values.dtype.type(0))
+        runs = Runs.of_raster(rows.reshape(flat))
     zones, owner = np.unique(runs.owner, return_inverse=True)
-    runs = Runs.tidy([runs._replace(owner=owner)], rows.shape)
+    runs = Runs.tidy([runs._replace(owner=owner)], flat)
     return Places(shape, ground.georef, runs, np.full(len(zones), "", object), {"id": zones})
 
 

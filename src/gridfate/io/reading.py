@@ -76,7 +76,7 @@ def read(
     crs
         The coordinate system, for a file that has none or a wrong one.
     chunks
-        Read nothing yet, and give a Dask array of square tiles of this side, for `drain`.
+        Read nothing yet, and give a Dask array of square tiles of this side.
     reserve
         Bytes for each cell that the coming work needs, or a function from the grid's dtype and
         `Georef` to them. A grid that would not fit in memory with them is refused from its header.

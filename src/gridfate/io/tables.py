@@ -120,11 +120,15 @@ def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -
     -------
     numpy.ndarray
         A table ``time, count``, which by default begins at year 0 or at level ``-inf``. A flood's
-        has the wet ``area``, the ``volume`` and the cells of the ``largest`` piece too.
+        has the wet ``area``, the ``volume`` and, unless it is `tiled`, the cells of the
+        ``largest`` piece too.
     """
     if times is not None:
         time = np.ravel(times)
-        counts = np.array([result.count_at(t) for t in time.tolist()], np.int64)
+        if isinstance(result, Flooding):  # Tile by tile, each call is a pass.
+            counts = result.count_at(time)
+        else:
+            counts = np.array([result.count_at(t) for t in time.tolist()], np.int64)
     else:
         counts = np.insert(result.counts, 0, result.initial_count)
         if result.clock.whole or result.times.dtype.kind == "f":
@@ -134,4 +138,5 @@ def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -
     if not isinstance(result, Flooding):
         return table(time=time, count=counts)
     water = {"area": result.area_at(time), "volume": result.volume_at(time)}
-    return table(time=time, count=counts, **water, largest=result.largest_at(time))
+    sizes = {} if result.tiled else {"largest": result.largest_at(time)}
+    return table(time=time, count=counts, **water, **sizes)
