@@ -56,13 +56,29 @@ def test_the_whole_job(dem, ask):
     assert geopandas.read_file("wet.gpkg").area.tolist() == [14e4]
 
 
-@pytest.mark.parametrize("sea", ["nodata", "left", "2,0", "0,1", "mask.tif", "sea.gpkg"])
-def test_every_kind_of_sea(dem, save, ask, sea):
+@pytest.mark.parametrize(
+    "sea", ["nodata", "left", "2,0", "0,1", "mask.tif", "sea.gpkg", "buoy.csv"]
+)
+def test_every_kind_of_sea(dem, save, run, sea):
     save("mask.tif", (np.indices(COAST.shape)[1] == 0).astype(np.uint8))
     box = geopandas.GeoSeries([shapely.box(499_000, 4_999_000, 500_090, 5_001_000)])
     box.set_crs(32632).to_crs(4326).to_file("sea.gpkg")
-    ask("flood", dem, "--sea", sea, "--out", "level.tif")
+    Path("buoy.csv").write_text("x,y\n500050,4999950\n")
+    result = run("flood", dem, "--sea", sea, "--out", "level.tif")
+    assert (result.exit_code, "warning" in result.stderr) == (0, False)
     assert band("level.tif")[2].tolist() == [None, 0, 6, 4, 4, 4, 9]
+
+
+@pytest.mark.parametrize("option", ["--min-size 99", "--track water"])
+def test_what_is_cut_off_and_wet_depends_on_no_view_of_the_pieces(dem, ask, option):
+    question = f"--sea nodata --mainland right --at 5 --polygons wet.gpkg {option}"
+    assert ask("flood", dem, *question.split())["cut_off"]["cells"] == 2
+    assert geopandas.read_file("wet.gpkg")["size"].tolist() == [14]
+
+
+@pytest.mark.parametrize("sea", [[], ["--sea", "right"]])
+def test_an_undeclared_marker_is_doubted(save, run, sea):
+    assert run("flood", save("bare.tif", COAST), *sea).stderr.count("pass --nodata -9999") == 1
 
 
 def test_a_report_as_shapes_keeps_the_places(dem, ask):

@@ -100,6 +100,13 @@ def test_a_globe_is_joined_at_the_date_line(save, run, ask, command):
     assert (wrapped["count_at"], wrapped["wrapping_time"]) == (1, {"x": int(command == "grow")})
 
 
+def test_a_volume_that_spans_the_globe_is_doubted(save, run):
+    place = {"crs": "EPSG:4326", "transform": rasterio.Affine(90, 0, -180, 0, -45, 45)}
+    ocean = save("ocean.tif", np.ones((3, 2, 4)), **place)
+    assert run("flood", ocean, "--volume").stderr.count("pass --wrap x.") == 1
+    assert "warning" not in run("flood", ocean, "--volume", "--wrap", "x").stderr
+
+
 def test_each_name_wraps_its_own_axis(ask):
     np.save("line.npy", np.arange(24).reshape(2, 3, 4))
     facts = ask("flood", "line.npy", "--volume", "--track", "water", "--wrap", "x,y", "--wrap", "z")

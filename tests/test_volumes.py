@@ -119,13 +119,13 @@ def test_faces():
     assert gf.flood(-levels, track="water").critical_time("front", "front") == -11
 
 
-def test_the_sea_of_nodata_goes_on_across_the_seam():
+def test_a_seam_is_no_border_and_the_sea_goes_on_across_it():
     n = np.nan
-    globe = [[5, 5, 5, 5], [n, 5, 1, n], [5, 5, 5, 5]]
-    beside = gf.flood(globe, track="water", wrap=1).critical_times("nodata")
-    assert beside[1, 2] == 1
-    ends = gf.flood([[5, 5, 5], [n, 5, 1], [5, 5, 5]], wrap=1, sea="nodata")
-    assert ends.level[1, 2] == 1
+    globe = [[9, 9, 9, n], [n, 5, 9, n], [9, 9, 9, 9], [n, 0, 9, 9], [9, 9, 9, 9]]
+    level = gf.flood(globe, sea="nodata", wrap=1).level
+    assert (level[1, 1], level[3, 1]) == (5, 9)
+    assert gf.flood(globe, track="water", wrap=1).critical_time("nodata", (1, 1)) == 5
+    assert gf.flood([[9, 9], [0, 0], [9, 9]], sea="edges", wrap=1).level[1, 0] == 9
 
 
 def test_a_data_array_brings_its_voxels_and_gets_its_axes_back():

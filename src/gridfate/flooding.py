@@ -14,6 +14,7 @@ from gridfate._engine.solvers import WaterSolver
 from gridfate._engine.water import Water
 from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import Array, Cell, Mask, Number, Wrap, as_grid, as_min_size, is_dask
+from gridfate.grid.cells import doubt_markers
 from gridfate.grid.labelled import GridLike
 from gridfate.history import History
 from gridfate.landmarks import Land, PlaceLike, TiledLand, needs_memory
@@ -262,6 +263,8 @@ def flood(
         ground.doubt_seam(land.shape, land.wrap)
         sizes = Spacing.on(ground, spacing, land.shape)
         cells = _sea(land, sea)
+        if sea is not None and grid.missing is None:
+            doubt_markers(grid.values)
         water = Water.on(grid, land.frame, cells, track == "land", land.connectivity, min_size)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")

@@ -102,7 +102,8 @@ class Land(NamedTuple):
             block = [range(n)[ends[by]] for n, by in zip(self.shape, sides[name], strict=True)]
             return Places.of_block(block, self.shape)
         if name == "edges":
-            return Places.one((self._named(side, shore).runs for side in sides), self.shape)
+            outer = (side for side, step in sides.items() if not any(step[a] for a in self.wrap))
+            return Places.one((self._named(side, shore).runs for side in outer), self.shape)
         if name in FACES:
             raise InputError(f"{name!r} is a face of a volume, but this grid has two axes")
         if name != "nodata":

@@ -36,7 +36,7 @@ class Shrinking(History):
     def _story(self) -> "Story":
         from gridfate._scenes.stories import shrinking_story
 
-        return shrinking_story(self._solver, self._spacing.unit)
+        return shrinking_story(self._in_memory("a picture"), self._spacing.unit)
 
     def _facts(self) -> dict[str, object]:
         return {name: fact for name, fact in super()._facts().items() if name != "track"}

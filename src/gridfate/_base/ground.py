@@ -23,6 +23,7 @@ class Ground(NamedTuple):
     coords: Any = None  # and its coordinates.
     spacing: tuple[float, ...] | None = None  # The sides of cells that are on no map,
     unit: str | None = None  # and their unit.
+    footprint: Georef | None = None  # Where each plane of a volume lies.
 
     def companion(self, data: Any, name: str, shape: tuple[int, ...]) -> Any:
         """The cells of another grid, which is refused if it knows that it lies elsewhere."""
@@ -35,19 +36,20 @@ class Ground(NamedTuple):
 
     def doubt_seam(self, shape: tuple[int, ...], wrap: tuple[int, ...]) -> None:
         """Warn of a globe that is left open at its seam, and of less than one that is closed."""
-        if not (self.georef and self.georef.geographic and all(shape)):
+        georef = self.georef or self.footprint
+        if not (georef and georef.geographic and all(shape)):
             return
-        across, down = map(abs, self.georef.transform[:2])
-        axis, step = (1, across) if across >= down else (0, down)
-        degrees = shape[axis] * step * 360 / self.georef.full_turn
-        whole = (shape[axis] + 0.5) * step > self.georef.full_turn
+        across, down = map(abs, georef.transform[:2])
+        axis, step = (len(shape) - 1, across) if across >= down else (len(shape) - 2, down)
+        degrees = shape[axis] * step * 360 / georef.full_turn
+        whole = (shape[axis] + 0.5) * step > georef.full_turn
         if whole and axis not in wrap:
             warn(
                 "the grid spans 360°, but has an edge at its seam. To join it, pass ",
                 Parameter("wrap", axis),
                 ".",
             )
-        elif axis in wrap and (shape[axis] - 0.5) * step > self.georef.full_turn:
+        elif axis in wrap and (shape[axis] - 0.5) * step > georef.full_turn:
             warn(f"the grid spans {degrees:.6g}°, so what lies at both its ends counts twice")
         elif axis in wrap and not whole:
             warn(f"the grid's east and west ends are joined, though it spans only {degrees:.4g}°")
@@ -74,7 +76,7 @@ def locate(
     if isinstance(data, Placed):
         if data.georef and np.ndim(data.values) == 2:
             return cells, Ground(data.georef, compass_of(data))
-        return cells, Ground(spacing=data.spacing, unit=data.unit)
+        return cells, Ground(spacing=data.spacing, unit=data.unit, footprint=data.georef)
     if not is_data_array(data) or data.ndim < 2 or not data.size:
         return cells, Ground()
     from gridfate.grid.axes import two_axes

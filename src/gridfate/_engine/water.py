@@ -182,8 +182,9 @@ class Water:
         return np.array([self.pieces.count_at(level) for level in levels.tolist()], np.int64)
 
     def cut_off_at(self, level: Any, mainland: Cells) -> Mask:
-        labels = self.land.labels_at(level)
-        return ~np.isin(labels, np.append(labels.ravel()[mainland], 0))
+        land, last = self.land, self.land.scale.last_present(level)  # Pieces of any size count.
+        joined = land.frame.inside(joining_keys(land.sweep, land.frame.framed(mainland)))
+        return np.asarray((land.keys <= last) & (joined > last))
 
     def as_reals(self, levels: Any) -> Array:
         return as_reals(levels, self.surface.scale.dtype)

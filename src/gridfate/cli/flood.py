@@ -31,6 +31,7 @@ from gridfate.cli.typed import typed_command
 from gridfate.cli.wrapping import Wrapping
 from gridfate.errors import plural, warn
 from gridfate.grid import Array
+from gridfate.grid.cells import doubt_markers
 from gridfate.history import LEVELS
 from gridfate.io.writing import TILED_SUFFIXES
 
@@ -102,6 +103,8 @@ def command(
             if reading.volume or tiles.side:
                 raise
             raise io.TooLargeError(f"{error} Work tile by tile with --chunks {CHUNKS}.") from None
+        if not (given.sea or tiles.side):  # With a sea, the library does this.
+            doubt_markers(raster.values)
         sea, mainland = _find_sea(timeline, given.sea), timeline.place(given.mainland)
         listed = timeline.finder.listed(given.listed) if given.listed else None
         flood = partial(
@@ -138,7 +141,10 @@ def command(
             animate_until=asked.at if sea else None,
         )
         if sea and not given.track:  # Whoever names a sea wants the outline of the flood.
-            outlined = "the water", lambda at: flood(result.level, track="water").labels_at(at)
+            outlined = (
+                "the water",
+                lambda at: flood(result.level, track="water", min_size=1).labels_at(at),
+            )
             account = account._replace(outlined=outlined)
         timeline.answer(result, account)
 
@@ -181,11 +187,11 @@ def _report_water(
     extent = summary.area(area, georef) if georef else plural(round(area / cell), "cell")
     where = " outside the sea" * bool(given.sea)
     line = f"At level {at}, water covers {extent}{where}"
-    line += f", and holds {summary.volume(volume, georef)}." if np.isfinite(volume) else "."
+    line += f", and holds {summary.volume(volume / cell, georef)}." if np.isfinite(volume) else "."
     (job.lines if given.sea else job.later_lines).append(line)
     if georef and georef.unit:
         job.assumed.append("volumes take heights for metres")
-    if mainland is not None and result.shrinking:
+    if mainland is not None:
         words, job.facts["cut_off"] = summary.extent(result.cut_off_at(at, mainland), georef)
         verb = summary.agreeing(job.facts["cut_off"]["cells"], "are")
         job.lines.append(f"{words} of dry land {verb} then cut off from the mainland.")

@@ -71,7 +71,7 @@ class Finder:
     def united(self, texts: Sequence[str], *, with_nodata: bool = False) -> io.Places:
         """One place of several, each of which has a cell with data.
 
-        `with_nodata`, any cell will do, and one typed on nodata is all the nodata joined to it.
+        `with_nodata`, any cell will do, and a point on nodata is all the nodata joined to it.
         """
         places = [self._place(text, with_nodata) for text in texts]
         return reduce(or_, map(self.land.places, places)) if places[1:] else places[0]
@@ -81,7 +81,7 @@ class Finder:
         if name in NAMES:
             place = self.land.places(name, shore=not with_nodata)
         elif is_file(text):
-            place = self._in_file(text)
+            place = self._in_file(text, with_nodata)
         else:
             cell = self.cell(text, with_nodata)
             place = io.Places.of_block([range(at, at + 1) for at in cell], self.shape)
@@ -94,14 +94,17 @@ class Finder:
             raise gf.InputError(f"{f'the {name} edge' if name in EDGES else text} is all nodata")
         return place
 
-    def _in_file(self, text: str) -> io.Places:
+    def _in_file(self, text: str, with_nodata: bool) -> io.Places:
         values: Any = self.raster.values
         if is_dask(values) and is_raster_file(text):
             mask = io.read(text, chunks=max(values.chunksize))
             with blaming(text):
                 return self.land.places(self.raster.aligned(mask) != 0)
         place = self.listed(text)
-        return self.land.places(place | place)
+        whole = self.land.places(place | place)
+        if with_nodata and place.shapes is not None and place.sizes.max(initial=0) == 1:
+            whole = whole | self.land.places(self.land.nodata_joined_to(whole))
+        return whole
 
     def cell(self, text: str, with_nodata: bool = False) -> Cell:
         georef, lonlat = self.raster.georef, self.given.lonlat

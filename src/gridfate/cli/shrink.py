@@ -142,7 +142,7 @@ def _spacing(job: Job, sides: Sides | None) -> tuple[float, ...] | None:
         job.write.voxel = lengths, sides.unit
     if sides or (raster.spacing and not raster.georef):
         size = " by ".join(f"{length:g}" for length in raster.spacing or ())
-        job.assumed.append(f"cells of {size} {raster.unit or ''}".rstrip())
+        job.assumed.append(f"radii take cells for {size} {raster.unit or ''}".rstrip())
     elif not raster.georef:
         job.assumed.append("radii are in cells")
     job.assumed.append("distances run from centre to centre")

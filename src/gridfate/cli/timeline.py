@@ -18,7 +18,7 @@ from gridfate.cli.outputs import Layer
 from gridfate.cli.places import Finder
 from gridfate.cli.wrapping import wrap_note, wrapped_axes
 from gridfate.errors import plural
-from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast, is_dask
+from gridfate.grid import Array, Mask, as_connectivity, as_wrap, by_axis, cast, is_dask
 from gridfate.history import RADII, Clock
 from gridfate.io.tables import LazyTable, event_rows, finite, records
 
@@ -82,6 +82,9 @@ class Timeline:
         asked, work = self.asked, work._replace(plain=work.plain + extra)
         raster = self.job.read(partial(history_bytes, work, asked), chunks=chunks)
         self.finder = Finder(raster, asked.locating, asked.connectivity, self.wrap)
+        if footprint := self.job.write.footprint:  # The job will not see where a volume lies.
+            land = self.finder.land
+            land.ground._replace(footprint=footprint).doubt_seam(land.shape, as_wrap(self.wrap, 3))
         self.between = [self.finder.united([text]).named(text) for text in asked.between or ()]
         self.origin = self.place(asked.origin)
         return raster

@@ -8,13 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gridfate.errors import InputError, Parameter
+from gridfate.errors import InputError, Parameter, warn
 
 Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 Cell: TypeAlias = tuple[int, ...]  # (row, col), or in a volume (plane, row, col).
 Number: TypeAlias = float | np.integer[Any] | np.floating[Any]
 
+MARKERS = (-999_999, -99_999, -32_768, -32_767, -9999, 32_767, 65_535)  # And all beyond 1e38.
 AXES = ("plane", "row", "col")
 ONLY_SOME_JOBS = ". Only flood, grow and shrink take volumes."
 
@@ -93,6 +94,17 @@ def refuse_any(
     shown = repr(str(value)) if isinstance(value, str) else str(value).removesuffix(".0")
     place = f"{shown} at {in_words([*cell[:-2], cell[-2] + origin[0], cell[-1] + origin[1]])}"
     raise InputError(complaint.replace("{}", place, 1), ". " if advice else "", *advice)
+
+
+def doubt_markers(heights: Any) -> None:
+    """Taken for ground, a marker that was never declared is a lake or a wall."""
+    if heights.size and not np.ma.is_masked(heights):
+        for name, value in (("lowest", heights.min()), ("highest", heights.max())):
+            if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:
+                warn(
+                    f"the {name} cell holds {str(value).removesuffix('.0')}. ",
+                    *nodata_advice(value),
+                )
 
 
 def nodata_advice(value: Any) -> tuple[object, ...]:

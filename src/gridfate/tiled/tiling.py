@@ -180,7 +180,9 @@ class Tiling:
         """The `sides` of all tiles as four arrays, with a line across the raster in each row."""
         numbers = np.arange(len(self)).reshape(self.layout)
         return [
-            np.concatenate([rims[at][side] for at in order.ravel().tolist()]).reshape(len(order), -1)
+            np.concatenate([rims[at][side] for at in order.ravel().tolist()]).reshape(
+                len(order), -1
+            )
             for side, order in enumerate([numbers, numbers, numbers.T, numbers.T])
         ]
 
