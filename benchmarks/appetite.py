@@ -45,6 +45,8 @@ CASES = [
     ("flood --events e.csv", "noise", True),
     ("flood --from top --out o.tif", "`float64` noise", False),
     ("flood", "a checkerboard", False),
+    ("flood --sea left --at 0.5 --curve c.csv --out o.tif", "noise", False),
+    ("shrink --above 0.1 --between left right --out o.tif", "noise", False),
     ("erode", "rough ice", False),
     ("erode --rate 0.5 --layer heights --at 3 --out o.tif", "rough ice", False),
     ("grow", "dense sources", True),

@@ -1,12 +1,13 @@
 """The exact distance transform, from a boolean mask to a `float64` raster, beside its peers."""
 
+from functools import partial
+
 import numpy as np
 from scipy import ndimage
 
-from gridfate import runtime
-from gridfate._engine.clearance import lengths, squared_clearance
+import gridfate as gf
 
-from measuring import duration, heading, insist, load, row, timed
+from measuring import load
 
 
 def smooth(shape, sigma, share):
@@ -20,10 +21,6 @@ def pores(side):
     return smooth((side,) * 3, 4, 0.3)
 
 
-def foam(side):
-    return smooth((side,) * 3, 4, 0.8)
-
-
 def forest(side):
     return smooth((side,) * 2, 8, 0.5)
 
@@ -32,8 +29,8 @@ def specks(side):
     return np.random.default_rng(0).random((side, side)) > 0.001
 
 
-def clearance(mask, sides, wrap=()):
-    return lengths(*squared_clearance(~mask, sides, wrap))
+def clearance(mask, sides):
+    return gf.shrink(mask, spacing=sides).clearance
 
 
 def by_edt(mask, sides, threads):
@@ -50,26 +47,16 @@ def by_opencv(mask, sides, threads):
 
 
 JOBS = [
-    ("256³, 30% pores", pores, 256, (1, 1, 1), "edt", by_edt),
-    ("The same, planes 2.0137 apart", pores, 256, (2.0137, 1, 1), "edt", by_edt),
-    ("256³, 80% pores", foam, 256, (1, 1, 1), "edt", by_edt),
-    ("2,048², half forest", forest, 2048, (1, 1), "OpenCV", by_opencv),
-    ("2,048², one zero in 1,000", specks, 2048, (1, 1), "OpenCV", by_opencv),
+    ("256³", pores, 256, (1, 1, 1), "edt", by_edt),
+    ("256³, odd sides", pores, 256, (2.0137, 1, 1), "edt", by_edt),
+    ("2,048²", forest, 2048, (1, 1), "OpenCV", by_opencv),
+    ("2,048², few zeros", specks, 2048, (1, 1), "OpenCV", by_opencv),
 ]
 
 
-def run():
+def races():
     """The peers give `float32`. Each has as many threads as we do."""
-    heading("Clearance", "Mask", "Time", "Peer", "Its time", "Ratio", "Ours, all axes wrapped")
-    for name, make, side, sides, peer, call in JOBS:
-        compare(name, load(make, side), sides, peer, call)
-
-
-def compare(name, mask, sides, peer, call):
-    threads, axes = runtime.get_threads(), tuple(range(mask.ndim))
-    clearance(mask, sides, axes)
-    ours, answer = timed(lambda: clearance(mask, sides))
-    theirs, expected = timed(lambda: call(mask, sides, threads))
-    insist(np.allclose(answer, expected, rtol=1e-5), name)
-    wrapped, _ = timed(lambda: clearance(mask, sides, axes), runs=3)
-    row(name, duration(ours), peer, duration(theirs), f"{theirs / ours:.1f}x", duration(wrapped))
+    for name, make, side, sides, peer_name, peer in JOBS:
+        mask = load(make, side)
+        both = partial(clearance, mask, sides), partial(peer, mask, sides, gf.get_threads())
+        yield f"shrink: clearance, {name}", peer_name, *both, partial(np.allclose, rtol=1e-5)

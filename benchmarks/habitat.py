@@ -6,8 +6,7 @@ from scipy import ndimage, sparse
 import gridfate as gf
 
 from commands import bytes_a_cell
-from measuring import duration, heading, load, row
-from peers import compare
+from measuring import heading, load, row
 from scaling import show
 
 COSTS = np.array([1.0, 10, 30, 100])
@@ -72,7 +71,7 @@ def removal_in_turn(links, areas, within):
     return 1 - np.array([total(everyone != lost) for lost in everyone]) / total(everyone)
 
 
-def beside_peers():
+def races():
     classes = load(cover, 2048)
     habitat, cost, wide = (
         classes == 0,
@@ -83,35 +82,30 @@ def beside_peers():
     first, within = one_group(patches)
     links, areas = first.graph(within).links, first.patches["area"]
 
-    def race(name, peer_name, *sides):
-        ours, peer, _ = compare(name, *sides)
-        row(name, duration(ours), f"{peer_name} {duration(peer)}", f"**{peer / ours:.1f}x**")
-
-    heading(f"Patches: {patches.count:,} in 2,048² cells", "Job", "gridfate", "Peer", "Ratio")
-    for name, costs in ("four classes from 1 to 100", cost), ("noise from 1 to 10⁶", wide):
-        race(
-            f"`reach` and `tree`, {name}",
+    for name, costs in ("four classes", cost), ("noise", wide):
+        yield (
+            f"connect: reach and tree, {name}",
             "scikit-image",
             lambda costs=costs: reach_and_tree(classes, costs),
             lambda costs=costs: mcp_reach(classes, costs),
             lambda ours, peer: np.allclose(ours[0], peer, 1e-12, 0),
         )
-    race(
-        "Straight `links` within 50 cells",
+    yield (
+        "connect: straight links",
         "Shapely",
         lambda: gf.connect(habitat).graph(50).links["distance"],
         lambda: shapely_links(habitat, 50),
         np.allclose,
     )
-    race(
-        "Straight `reach` and `owner`",
+    yield (
+        "connect: straight reach",
         "SciPy",
         lambda: gf.connect(habitat).reach,
         lambda: ndimage.distance_transform_edt(~habitat, return_indices=True)[0],
         np.array_equal,
     )
-    race(
-        f"`importance`, 500 patches and {len(links):,} links",
+    yield (
+        "connect: importance",
         "SciPy",
         lambda: first.graph(within).importance["dpc"],
         lambda: removal_in_turn(links, areas, within),
@@ -148,8 +142,3 @@ def sizes():
     heading("Patches: time for each cell", "Job", *counts, "Growth")
     for name, job in JOBS.items():
         show(name, lambda grid, job=job: eval(job, globals(), {"grid": grid}), *grids)
-
-
-def run():
-    beside_peers()
-    memory()

@@ -1,11 +1,10 @@
 """Each job beside its peer, from an array to the answer."""
 
-import itertools
 
 import numpy as np
 
 import workloads
-from measuring import BUILD, SHARED, duration, heading, insist, load, row, timed
+from measuring import SHARED, duration, heading, insist, load, row, timed
 from workloads import RACES
 
 
@@ -31,35 +30,13 @@ def run_race(race, grid):
     return compare(race.name, lambda: race.ours(grid), lambda: race.peer(grid), race.agree)
 
 
-def synthetic():
-    heading("Beside peers", "Job", "Side", "gridfate", "Peer", "Ratio", "Over a copy")
-    ratios = {}
-    for race, side in itertools.product(RACES.values(), (2048, 4096)):
-        grid = load(race.make, side)
+def larger():
+    heading("Beside peers, at 4,096²", "Job", "gridfate", "Peer", "Ratio", "Over a copy")
+    for race in RACES.values():
+        grid = load(race.make, 4096)
         ours, peer, result = run_race(race, grid)
-        ratios.setdefault(side, {})[f"{race.name}\nvs {race.peer_name}"] = peer / ours
         times = duration(ours), f"{race.peer_name} {duration(peer)}", f"**{peer / ours:.1f}x**"
-        row(race.name, f"{side:,}", *times, against_floor(ours, grid, result))
-    draw(ratios)
-
-
-def draw(ratios):
-    from matplotlib.figure import Figure
-
-    figure = Figure((7.5, 4.2), layout="constrained")
-    axes = figure.subplots()
-    styles = zip(ratios.items(), (-0.2, 0.2), ("#0072B2", "#E69F00"), strict=True)
-    for (side, jobs), shift, colour in styles:
-        places, widths = np.arange(len(jobs)) + shift, np.array(list(jobs.values()))
-        bars = axes.barh(places, widths - 1, 0.38, left=1, color=colour, label=f"{side:,}² cells")
-        axes.bar_label(bars, [f"{width:.1f}x" for width in widths], padding=3)
-    axes.set_yticks(range(len(jobs)), list(jobs))
-    axes.set(xscale="log", xlim=(1, 100), xlabel="Times as fast as the peer")
-    axes.set_xticks([1, 2, 5, 10, 20, 50, 100], ["1", "2", "5", "10", "20", "50", "100"])
-    axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False, loc="lower right")
-    figure.savefig(BUILD / "speed.png", dpi=100)
+        row(race.name, *times, against_floor(ours, grid, result))
 
 
 def real():

@@ -4,21 +4,21 @@ import argparse
 
 import appetite
 import commands
-import distances
 import flooding
 import habitat
 import huge
 import huge_flood
+import overview
 import peers
 import routes
 import scaling
 import volumes
 
 QUICK = {
-    "peers": peers.synthetic,
+    "peers": overview.run,
     "real": peers.real,
     "sea": flooding.run,
-    "habitat": habitat.run,
+    "habitat": habitat.memory,
     "drain": commands.drain,
     "judge": commands.judge,
     "compile": commands.compilation,
@@ -26,10 +26,10 @@ QUICK = {
     "appetite": appetite.run,
     "shapes": scaling.shapes,
     "route": routes.run,
-    "clearance": distances.run,
-    "volumes": volumes.run,
 }
 SLOW = {
+    "headline": overview.headline,
+    "larger": peers.larger,
     "sizes": scaling.sizes,
     "route-sizes": routes.sizes,
     "habitat-sizes": habitat.sizes,

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,6 @@ import gridfate as gf
 
 from distances import pores
 from measuring import duration, heading, input_file, insist, load, row, timed
-from peers import compare
 
 BISECTIONS = 24  # They exhaust the 24 bits of these float32 numbers.
 PEAK = """
@@ -65,18 +65,13 @@ def critical_radius(mask):
     return gf.shrink(mask).critical_time("front", "back")
 
 
-def run():
-    heading("Volumes of noise", "Job", "gridfate", "Peer", "Ratio")
-    noise = load(cube, 256)
-    for n in (6, 26):
-        name = f"Threshold between two faces, 256³, {n} neighbours"
-        ours, peer, _ = compare(
-            name, lambda n=n: threshold(noise, n), lambda n=n: bisected(noise, n), float.__eq__
-        )
-        row(name, duration(ours), f"cc3d {duration(peer)}", f"**{peer / ours:.1f}x**")
-    noise, name = load(cube, 128), "Counts, 128³"
-    ours, peer, _ = compare(name, lambda: counts(noise), lambda: persistence(noise), same_counts)
-    row(name, duration(ours), f"cripser {duration(peer)}", f"**{peer / ours:.1f}x**")
+def races():
+    large, small = load(cube, 256), load(cube, 128)
+    for connectivity in (6, 26):
+        both = partial(threshold, large, connectivity), partial(bisected, large, connectivity)
+        yield f"flood: threshold, 256³, {connectivity} neighbours", "cc3d", *both, float.__eq__
+    both = partial(counts, small), partial(persistence, small)
+    yield "flood: counts, 128³", "cripser", *both, same_counts
 
 
 def sizes():
