@@ -1,6 +1,5 @@
 """Each job beside its peer, from an array to the answer."""
 
-
 import numpy as np
 
 import workloads
