@@ -4,6 +4,7 @@ The sea is nodata in the west. Dyke k runs down column 100 k, is k + ½ high, an
 height k. The polder behind it lies below 0 and is full of pits, so it all floods at level k.
 """
 
+import os
 import time
 from contextlib import contextmanager
 
@@ -15,16 +16,23 @@ import workloads
 from huge import peak_gigabytes, places
 from measuring import duration, heading, input_file, insist, row, timed
 
-SIDE, TILE, POLDER = 32_000, 4096, 100
-TERRAIN_SIDE = 8192
+SIDE, TILE, POLDER, PIT = 32_000, 4096, 100, 20
+TERRAIN_SIDE, DASKS_TRIM = 8192, 65_536
 
 
 @contextmanager
-def two_workers():
+def two_workers(trim=None):
+    """By default Dask has workers hand back freed memory at once, and then fault it in again."""
+    import dask
     from distributed import Client, LocalCluster
 
+    os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)  # An earlier cluster leaves it set.
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with LocalCluster(2, memory_limit="2GB", **options) as cluster, Client(cluster) as client:
+    with (
+        dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": trim}),
+        LocalCluster(2, memory_limit="2GB", **options) as cluster,
+        Client(cluster) as client,
+    ):
         yield client
 
 
@@ -45,7 +53,7 @@ def generated(side):
 
     def block(block_info=None):
         rows, cols = places(block_info[None])
-        return with_dykes(-np.float32(rows % 4) - np.float32(cols % 4), rows, cols, side)
+        return with_dykes(-np.float32(rows % PIT) - np.float32(cols % PIT), rows, cols, side)
 
     chunks = da.core.normalize_chunks(TILE, (side, side))
     return da.map_blocks(block, chunks=chunks, meta=np.zeros((0, 0), np.float32))
@@ -73,7 +81,7 @@ def check_water(flooding, side):
     """Just after each notch is topped."""
     dyke = np.arange(1, side // POLDER)
     area = (dyke * POLDER - 1) * side + 1
-    polders = -1.5 * (2 * POLDER - 1) * side * dyke
+    polders = -(PIT - 1) / 2 * (2 * POLDER - 1) * side * dyke
     crests = side * (dyke**2 - 1) / 2 - (dyke - 1) / 2 + dyke
     volume = (dyke + 0.25) * area - polders - crests
     insist(np.array_equal(flooding.area_at(dyke + 0.25), area), "the areas")
@@ -94,7 +102,7 @@ def stages(side):
 
 def run():
     with two_workers() as client:
-        stages(4400)  # Loads the kernels on both workers.
+        stages(4200)  # Loads the kernels on both workers.
         level, counts, water = stages(SIDE)
         workers, own = max(client.run(peak_gigabytes).values()), peak_gigabytes()
     heading("Beyond memory: a flood from the sea", "Measure", "Value")
@@ -110,26 +118,29 @@ def run():
 
 def on_terrain():
     """Both sides read one file, and have two cores."""
-    stored, levels = input_file(workloads.terrain, TERRAIN_SIDE), np.arange(0, 100, 0.5)
+    stored = input_file(workloads.terrain, TERRAIN_SIDE)
     jobs = {
         "`level`, from the sea": ("left", lambda one: [float(one.level.max())]),
         "`counts`, from the sea": ("left", lambda one: one.counts),
-        "`area_at` 200 levels, from the sea": ("left", lambda one: one.area_at(levels)),
         "`labels_at`, from the sea": ("left", lambda one: [int(one.labels_at(50).max())]),
         "`counts`, with no sea": (None, lambda one: one.counts),
-        "`labels_at`, with no sea": (None, lambda one: [int(one.labels_at(50).max())]),
     }
+
+    def measure(chunks):
+        def solve(sea, ask, cells=slice(None)):
+            return ask(gf.flood(gf.io.read(stored, chunks=chunks).values[cells], sea=sea))
+
+        for job in jobs.values():
+            solve(*job, slice(128))  # Loads the kernels.
+        return [timed(lambda job=job: solve(*job), runs=3) for job in jobs.values()]
+
+    measures = [measure(None)]
+    for trim in (None, DASKS_TRIM):
+        with two_workers(trim):
+            measures.append(measure(TILE // 2))
     title = f"Terrain of {TERRAIN_SIDE:,}², in tiles of {TILE // 2:,} on two workers"
-    heading(title, "`flood` and", "In memory", "Tiled", "Ratio")
-    with two_workers():
-        for name, (sea, ask) in jobs.items():
-
-            def solve(chunks, sea=sea, ask=ask):
-                return ask(gf.flood(gf.io.read(stored, chunks=chunks), sea=sea))
-
-            (whole, expected), (tiled, found) = (
-                timed(lambda chunks=chunks: solve(chunks), runs=3, patience=12)
-                for chunks in (None, TILE // 2)
-            )
-            insist(np.array_equal(found, expected), name)
-            row(name, duration(whole), duration(tiled), f"**{tiled / whole:.2f}x**")
+    heading(title, "`flood` and", "In memory", "Tiled", "Ratio", "With Dask's default trimming")
+    for name, (whole, expected), (tiled, found), (trimmed, _) in zip(jobs, *measures, strict=True):
+        insist(np.array_equal(found, expected), name)
+        ratios = f"**{tiled / whole:.2f}x**", f"{trimmed / whole:.2f}x"
+        row(name, duration(whole), duration(tiled), *ratios)

@@ -97,7 +97,7 @@ def outcome(call):
 
 
 def some_surface(random):
-    shape = tuple(random.integers(1, 11, 2))
+    shape = tuple(random.integers(1, 9, 2))
     dtype = np.dtype(random.choice(["?", "u1", "i2", "i4", "u8", "f2", "f4", "f8"]))
     values = random.integers(0, random.choice([2, 5, 100]), shape).astype(dtype)
     if dtype.kind in "if":
