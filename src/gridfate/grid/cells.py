@@ -59,7 +59,8 @@ def cast(number: Any, dtype: np.dtype[Any]) -> Any:
     """A number, or several, in a float grid's own type, so that 0.1 means the grid's 0.1."""
     with np.errstate(over="ignore"):
         try:
-            return dtype.type(number)
+            # Not the scalar type's own call: older NumPy makes a scalar of an array of one.
+            return np.asarray(number, dtype)[()]
         except OverflowError:
             if np.ndim(number):
                 return np.array([cast(one, dtype) for one in number])
