@@ -69,9 +69,10 @@ def _traces(places: Places, which: Array) -> tuple[Array, Array]:
     return rows, cols
 
 
-def borders(labels: Array, step: int) -> tuple[Array, Array]:
+def borders(labels: Array, step: int, wrap: tuple[int, ...] = ()) -> tuple[Array, Array]:
     """For `Lines`: the sides at which labels differ, on a map of every `step`-th cell."""
-    rim = np.pad(labels, 1)
+    wrapped = np.array([[axis in wrap and labels.size > 0] * 2 for axis in (0, 1)], int)
+    rim = np.pad(np.pad(labels, wrapped, "wrap"), 1 - wrapped)
     level = np.nonzero(rim[1:, 1:-1] != rim[:-1, 1:-1])
     upright = np.nonzero(rim[1:-1, 1:] != rim[1:-1, :-1])
     rows, cols = (
