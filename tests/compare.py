@@ -162,10 +162,10 @@ def check_flood(surface, track="land", nodata=None, places=(), **options):
     assert result.times.dtype == result.events["time"].dtype == surface.dtype.newbyteorder("=")
 
 
-def check_drainage(result, arrows, weights=None):
+def check_drainage(result, arrows, weights=None, wrap=()):
     """`arrows` maps each cell that is not nodata to its step, or to None for a pit."""
     shape = result.shape
-    walks = {cell: oracles.walk(arrows, cell, shape) for cell in arrows}
+    walks = {cell: oracles.walk(arrows, cell, shape, wrap) for cell in arrows}
     sinks = sorted({(min(end), kind, len(end)) for _, kind, end in walks.values()})
     number = {cell: basin for basin, (cell, _, _) in enumerate(sinks, 1)}
     labels = {cell: number[min(end)] for cell, (_, _, end) in walks.items()}

@@ -142,7 +142,7 @@ def flood(ground, sea, connectivity=4):
     return wet
 
 
-def walk(arrows, cell, shape):
+def walk(arrows, cell, shape, wrap=()):
     """The cells of a walk, why it ends, and the cells where it does. A pit's arrow is None."""
     path = [cell]
     while True:
@@ -150,6 +150,7 @@ def walk(arrows, cell, shape):
         if step is None:
             return path, "pit", path[-1:]
         ahead = (path[-1][0] + step[0], path[-1][1] + step[1])
+        ahead = tuple(at % shape[axis] if axis in wrap else at for axis, at in enumerate(ahead))
         if not (0 <= ahead[0] < shape[0] and 0 <= ahead[1] < shape[1]):
             return path, "edge", path[-1:]
         if ahead not in arrows:

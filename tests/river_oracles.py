@@ -7,7 +7,6 @@
 import heapq
 import math
 from fractions import Fraction
-from itertools import pairwise
 
 from oracles import neighbours, pieces, walk
 
@@ -18,13 +17,15 @@ def after(cell, step):
     return cell[0] + step[0], cell[1] + step[1]
 
 
-def distance(cell, other, sides):
-    height, width = sides(cell[0])
-    return math.hypot((other[0] - cell[0]) * height, (other[1] - cell[1]) * width)
+def distance(cell, other, sides, periods=(math.inf, math.inf)):
+    """The shorter way round, along axes that have a period."""
+    gaps = [abs(there - here) for here, there in zip(cell, other, strict=True)]
+    gaps = [min(gap, period - gap) for gap, period in zip(gaps, periods, strict=True)]
+    return math.hypot(*(gap * side for gap, side in zip(gaps, sides(cell[0]), strict=True)))
 
 
-def rim(cells):
-    return {cell for cell in cells if any(n not in cells for n in neighbours(cell, 8))}
+def rim(cells, connectivity=8):
+    return {cell for cell in cells if any(n not in cells for n in neighbours(cell, connectivity))}
 
 
 def priority_flood(heights, outlets):
@@ -83,27 +84,28 @@ def route(filled, outlets, sides, order=ANTICLOCKWISE):
     return arrows
 
 
-def walks_of(arrows, shape):
+def walks_of(arrows, shape, wrap=()):
     """Each cell's walk: to its sink, or once round its loop."""
-    return {cell: walk(arrows, cell, shape)[0] for cell in arrows}
+    return {cell: walk(arrows, cell, shape, wrap)[0] for cell in arrows}
 
 
 def catchments(walks):
     return {cell: {start for start, path in walks.items() if cell in path} for cell in walks}
 
 
-def length(path, sides):
-    return sum(distance(cell, ahead, sides) for cell, ahead in pairwise(path))
+def length(path, arrows, sides):
+    return sum(distance(cell, after(cell, arrows[cell]), sides) for cell in path[:-1])
 
 
-def snap(cell, areas, sides, radius, expected):
+def snap(cell, areas, sides, radius, expected, periods):
     def misfit(other):
         if math.isnan(expected):
             return -areas[other]
         return max(areas[other] / expected, expected / areas[other])
 
-    near = [other for other in areas if distance(cell, other, sides) <= radius]
-    return min(near, key=lambda other: (misfit(other), distance(cell, other, sides), other))
+    away = {other: distance(cell, other, sides, periods) for other in areas}
+    near = [other for other in areas if away[other] <= radius]
+    return min(near, key=lambda other: (misfit(other), away[other], other))
 
 
 def strahler(stream, ahead, loops):

@@ -13,6 +13,8 @@ import gridfate as gf
 import oracles
 import river_oracles as plain
 
+pytestmark = pytest.mark.filterwarnings("ignore:.* ends are joined")
+
 TAUDEM = gf.Encoding([1, 8, 7, 6, 5, 4, 3, 2], pits=[0], nodata=[9])
 DEGREES = gf.io.Georef((2, 0, 0, 0, -3, 75), "EPSG:4326")
 
@@ -31,20 +33,24 @@ class Case:
         codes[random.random(shape) < 0.03] = 0
         codes[random.random(shape) < random.choice([0, 0.1])] = 9
         codes[0, 0] = 7
+        self.wrap = wrap = [(), (), (), (0,), (1,), (0, 1)][random.integers(6)]
+        self.periods = [shape[axis] if axis in wrap else math.inf for axis in (0, 1)]
+        codes = np.roll(codes, random.integers(9), wrap)
         if random.random() < 0.3:
-            self.result = gf.drain(gf.io.Raster(codes, DEGREES), encoding=TAUDEM)
+            self.result = gf.drain(gf.io.Raster(codes, DEGREES), encoding=TAUDEM, wrap=wrap)
             heights, widths = DEGREES.cell_sides(shape[0])
             self.sides = lambda row: (heights[row], widths[row])
             areas = np.broadcast_to(DEGREES.cell_areas(shape), shape)
         else:
             spacing = [(1, 1), (3, 4), (2, 0.5)][random.integers(3)]
-            self.result = gf.drain(codes, encoding=TAUDEM, spacing=spacing)
+            self.result = gf.drain(codes, encoding=TAUDEM, spacing=spacing, wrap=wrap)
             self.sides, areas = lambda _: spacing, np.full(shape, math.prod(spacing))
         steps = [None, *plain.ANTICLOCKWISE]
         arrows = {cell: steps[code] for cell, code in np.ndenumerate(codes) if code != 9}
-        self.walks = plain.walks_of(arrows, shape)
+        self.walks = plain.walks_of(arrows, shape, wrap)
+        self.arrows = arrows
         self.ahead = {cell: path[1] for cell, path in self.walks.items() if len(path) > 1}
-        self.ends = {cell: oracles.walk(arrows, cell, shape)[2] for cell in arrows}
+        self.ends = {cell: oracles.walk(arrows, cell, shape, wrap)[2] for cell in arrows}
         self.loops = {c: set(end) for c, end in self.ends.items() if c in end and len(end) > 1}
         self.above = plain.catchments(self.walks)
         self.areas = {cell: sum(areas[c] for c in cells) for cell, cells in self.above.items()}
@@ -54,6 +60,9 @@ class Case:
         for cell, value in values.items():
             grid[cell] = value
         return pytest.approx(grid, nan_ok=True)
+
+    def length(self, path):
+        return plain.length(path, self.arrows, self.sides)
 
     def up_to(self, cell, stops):
         """A walk as far as the first of some cells, or ``None`` if it meets none."""
@@ -67,7 +76,7 @@ cases = st.integers(0, 2**32)
 @given(cases)
 def test_areas_and_lengths(engine, seed):
     case = Case(seed)
-    lengths = {c: plain.length(case.up_to(c, end), case.sides) for c, end in case.ends.items()}
+    lengths = {c: case.length(case.up_to(c, end)) for c, end in case.ends.items()}
     assert case.result.upstream_area == case.raster(case.areas)
     assert case.result.length == case.raster(lengths)
 
@@ -82,7 +91,7 @@ def test_gauges(engine, seed, reach, by_area):
     expected = case.random.choice([*areas.values(), np.nan], len(cells)) * 2
     gauges = case.result.gauges(cells, radius=radius, areas=expected if by_area else None)
     places = [
-        plain.snap(cell, areas, case.sides, radius, area if by_area else np.nan)
+        plain.snap(cell, areas, case.sides, radius, area if by_area else np.nan, case.periods)
         for cell, area in zip(cells, expected, strict=True)
     ]
 
@@ -94,11 +103,12 @@ def test_gauges(engine, seed, reach, by_area):
         (
             number,
             *place,
-            pytest.approx(plain.distance(cell, place, case.sides)),
+            pytest.approx(plain.distance(cell, place, case.sides, case.periods)),
             len(case.above[place]),
             pytest.approx(case.areas[place]),
             first_gauge(case.walks[place][1:]),
-            not case.above[place] & plain.rim(case.walks),
+            not case.above[place]
+            & plain.rim(case.walks, oracles.Wrapped(8, case.shape, case.wrap)),
         )
         for number, (cell, place) in enumerate(zip(cells, places, strict=True), 1)
     ]
@@ -120,7 +130,7 @@ def test_streams(engine, seed, least):
             numbers[cells[0]],
             numbers.get(cells[-1], 0) if len(cells) > 1 else 0,
             orders[cells[0]],
-            pytest.approx(plain.length(cells, case.sides)),
+            pytest.approx(case.length(cells)),
             *cells[0],
         )
         for cells in reaches
@@ -130,7 +140,7 @@ def test_streams(engine, seed, least):
     real = heights.astype(float).filled(np.nan)
     paths = {cell: path for cell in case.walks if (path := case.up_to(cell, stream))}
     for found, expected in (
-        (streams.distance, {cell: plain.length(path, case.sides) for cell, path in paths.items()}),
+        (streams.distance, {cell: case.length(path) for cell, path in paths.items()}),
         (streams.height_above(heights), {c: real[c] - real[path[-1]] for c, path in paths.items()}),
     ):
         assert found.data == case.raster(expected, np.nan)

@@ -63,6 +63,7 @@ def test_any_chunking(mode, seed, kind, south_up):
         text = judge.generate("piper", shape="huge-loop", size=int(random.integers(2, 9)))
         codes, options = np.array([list(row) for row in text.split()[2:]]), {}
         codes[random.random(codes.shape) < 0.05] = "U"
+    options["wrap"] = [(), (), 0, 1, (0, 1)][random.integers(5)]
     chunks = ragged(random, codes.shape)
     tiled, whole = gf.drain(da.from_array(codes, chunks), **options), gf.drain(codes, **options)
     weights = random.random(codes.shape)

@@ -22,7 +22,7 @@ from gridfate.encodings import Encoding
 from gridfate.encodings.fitting import two_cell_loops
 from gridfate.errors import InputError
 from gridfate.gauges import Gauges, place_gauges
-from gridfate.grid import Array, Mask, Number, as_cell, as_number, is_dask
+from gridfate.grid import Array, Mask, Number, Wrap, as_cell, as_number, as_wrap, is_dask
 from gridfate.grid.labelled import Placed
 from gridfate.landmarks import NAMES, Land, PlaceLike
 from gridfate.streams import Streams
@@ -174,11 +174,11 @@ class Drainage(Basins):
             scene = river_scene(walks, georef, title, self._terrain, order, gauged)
         if catchment is not None:
             outlet = None if _is_wide(catchment) else as_cell(catchment, self.shape)
-            scene = with_catchment(scene, self.catchment(catchment), outlet)
+            scene = with_catchment(scene, self.catchment(catchment), outlet, self._solver.wrap)
         return draw(scene, ax)
 
     def _land(self) -> Land:
-        return Land(self.shape, self._ground, np.asarray(self.labels == 0), 8)
+        return Land(self.shape, self._ground, np.asarray(self.labels == 0), 8, self._solver.wrap)
 
     def _in_memory(self, member: str) -> WalkSolver:
         if not isinstance(self._solver, WalkSolver):
@@ -204,6 +204,7 @@ def drain(
     south_up: bool | None = None,
     tied_sinks: bool = False,
     spacing: SpacingLike = None,
+    wrap: Wrap = (),
 ) -> Drainage:
     """Follow the arrows from every cell, and find where each walk ends.
 
@@ -229,6 +230,8 @@ def drain(
     spacing
         A cell's side, or its height and its width, for lengths and areas. By default it is the
         georeference's in metres, row by row on a geographic grid, or else 1.
+    wrap
+        An axis, or both, whose two ends are neighbours. A walk that circles it is a loop.
 
     Returns
     -------
@@ -255,15 +258,19 @@ def drain(
     (values, nodata, _), ground = locate(directions, "directions", nodata)
     notation = Notation(encoding, nodata, ground.compass.unless(south_up), tied_sinks)
     doubt_compass(notation)
+    axes = as_wrap(wrap, 2)
     if is_dask(values):
         if values.size != 0:
             from gridfate.tiled.drainage import TiledWalkSolver
 
-            tiled = TiledWalkSolver(values, notation)
+            tiled = TiledWalkSolver(values, notation, axes)
+            ground.doubt_seam(tiled.shape, axes)
             return Drainage(tiled, ground, Spacing(spacing, ground.georef, tiled.shape))
         values = np.empty(values.shape, values.dtype)
     code = notation.decode(values)
+    ground.doubt_seam(code.shape, axes)
     if isinstance(encoding, str) and len(loops := two_cell_loops(code)):
         middle = divmod(int(loops[len(loops) // 2]), code.shape[1])
         doubt_encoding(np.ma.asarray(values), notation, 2 * len(loops), middle)
-    return Drainage(WalkSolver(seal(code)), ground, Spacing(spacing, ground.georef, code.shape))
+    walks = WalkSolver(seal(code, axes), axes)
+    return Drainage(walks, ground, Spacing(spacing, ground.georef, code.shape))

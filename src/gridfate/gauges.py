@@ -83,14 +83,15 @@ def place_gauges(
         raise InputError(f"radius must be 0 or more, not {reach}")
     expected = _as_areas(areas, len(given))
     if reach:
-        rows, cols, moved = gauging.snapped(given, area, spacing.sides, float(reach), expected)
+        searches = gauging.Searches.around(given, expected, spacing.sides, walks.shape, walks.wrap)
+        _, _, moved, rows, cols = searches.run(area, float(reach)).best()
     else:
         rows, cols = given.T
         moved = np.where(area[rows, cols] > 0, 0, np.inf)
     for lost in np.flatnonzero(np.isinf(moved))[:1]:
         around = f", and so is all within {reach:g}" if reach else ""
         raise InputError(
-            f"gauge {lost + 1}: row {rows[lost]}, column {cols[lost]} is nodata{around}"
+            f"gauge {lost + 1}: row {given[lost, 0]}, column {given[lost, 1]} is nodata{around}"
         )
     return Gauges(
         walks, area, (rows * walks.shape[1] + cols).astype(walks.network.index), moved, ground

@@ -9,7 +9,7 @@ from gridfate._base.ground import Ground
 from gridfate._base.result import Gaps, GridResult, frozen, lazy, table
 from gridfate._base.spacing import Spacing
 from gridfate._engine.network import Network
-from gridfate._engine.reaches import Reaches, find_reaches, strahler_orders
+from gridfate._engine.reaches import Courses, Reaches, courses, find_reaches, strahler_orders
 from gridfate._engine.walks import WalkSolver, step_lengths
 from gridfate.grid import Array, Mask, as_companion
 from gridfate.grid.labelled import GridLike
@@ -73,6 +73,9 @@ class Streams(GridResult):
         row, col = np.divmod(cells, max(self.shape[1], 1))
         link = np.repeat(np.arange(1, len(starts) + 1, dtype=starts.dtype), counts)
         return table(link=link, row=row, col=col)
+
+    def _courses(self) -> Courses:
+        return courses(self._walks, self._reaches.cells, self._reaches.counts)
 
     @lazy
     def _slopes(self) -> Network:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.network import offsets_for
+from gridfate._engine.network import crossings, offsets_for
 from gridfate._kernels import flow, jit
 from gridfate.encodings import EDGE, INTO_NODATA, NODATA, STEPS, Encoding
 from gridfate.encodings.decoding import decode
@@ -35,17 +35,19 @@ def _look_up(table: Array, values: Array, out: Array) -> None:
         table.take(values, out=out)
 
 
-def seal(code: Array) -> Array:
+def seal(code: Array, wrap: tuple[int, ...] = ()) -> Array:
     """End, in place, every walk that is about to leave the grid or enter nodata."""
     height, width = code.shape
     for value, (rows, cols) in enumerate(STEPS):
-        for step, view in ((rows, code), (cols, code.T)):
-            if step and code.size:
+        for axis, (step, view) in enumerate(((rows, code), (cols, code.T))):
+            if step and code.size and axis not in wrap:
                 rim = view[0 if step < 0 else -1]
                 rim[rim == value] = EDGE
     if code.max(initial=0) < NODATA:
         return code
     flat, offsets = code.ravel(), offsets_for(width)
+    crossing, targets = crossings(code, wrap)
+    across = np.where(flat[targets] == NODATA, INTO_NODATA, flat[crossing])
 
     def stop_at_nodata(part: slice) -> None:
         for value, offset in enumerate(offsets[:8].tolist()):
@@ -55,4 +57,5 @@ def seal(code: Array) -> Array:
                 np.copyto(cells, INTO_NODATA, where=(cells == value) & (ahead == NODATA))
 
     runtime.in_parallel("reading directions", stop_at_nodata, runtime.slices(0, code.size))
+    flat[crossing] = across  # For these, `stop_at_nodata` looked at another cell.
     return code

@@ -1,40 +1,82 @@
 """Snap gauges to rivers, and find what drains to each, for any number of them in one pass."""
 
+import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.walks import WalkSolver
 from gridfate._kernels import jit, snap
-from gridfate.grid import Array, Mask
+from gridfate.grid import Array, Cell, Mask
 
 SLACK = 1 + 1e-12  # A cell at 3 x 0.1 is within 0.3.
 
 
-def snapped(
-    cells: Array, area: Array, sides: tuple[Array, Array], radius: float, expected: Array
-) -> tuple[Array, Array, Array]:
-    """The rows and columns to which cells move, and how far: infinitely, if all is nodata."""
-    rows, cols = (np.array(column, np.int64) for column in cells.T)
-    moved, radius = np.empty(len(cells)), radius * SLACK
-    window = (
-        math.prod(
-            min(2 * radius / float(side.min(initial=math.inf)) + 1, length)
-            for side, length in zip(sides, area.shape, strict=True)
+class Finds(NamedTuple):
+    """The best cell that each search found. With none, it has `moved` infinitely."""
+
+    gauge: Array
+    fit: Array
+    moved: Array
+    row: Array
+    col: Array
+
+    def best(self) -> "Finds":
+        """One for each gauge, in their order."""
+        order = np.lexsort((self.col, self.row, self.moved, -self.fit, self.gauge))
+        firsts = order[np.unique(self.gauge[order], return_index=True)[1]]
+        return Finds(*(column[firsts] for column in self))
+
+
+class Searches(NamedTuple):
+    """Where to look for gauges' rivers. Beyond a wrapped seam, a gauge has a search of its own."""
+
+    gauge: Array
+    row: Array
+    col: Array
+    height: Array  # Of the gauge's cell.
+    width: Array
+    expected: Array
+
+    @classmethod
+    def around(
+        cls,
+        cells: Array,
+        expected: Array,
+        sides: tuple[Array, Array],
+        shape: tuple[int, int],
+        wrap: tuple[int, ...],
+    ) -> "Searches":
+        turns = ((0, -n, n) if axis in wrap else (0,) for axis, n in enumerate(shape))
+        images = np.concatenate([cells + shift for shift in itertools.product(*turns)])
+        gauge = np.resize(np.arange(len(cells)), len(images))
+        rows, cols = np.ascontiguousarray(images.T, np.int64)
+        heights, widths = (side[cells[gauge, 0]] for side in sides)
+        return cls(gauge, rows, cols, heights, widths, expected[gauge])
+
+    def at(self, which: Array | slice) -> "Searches":
+        return Searches(*(column[which] for column in self))
+
+    def run(self, area: Array, radius: float, origin: Cell = (0, 0)) -> Finds:
+        """Search a raster of upstream areas, or the tile of one that begins at `origin`."""
+        radius, count, width = radius * SLACK, len(self.gauge), max(area.shape[1], 1)
+        window = math.prod(
+            min(2 * radius / float(side.min()) + 1, length) if count else 1
+            for side, length in zip((self.height, self.width), area.shape, strict=True)
         )
-        if len(cells)
-        else 1
-    )
-    jit.expect(0.3 * window * len(cells))
-    parts = runtime.slices(0, len(cells), max(1, int(16 * runtime.SLICE / window)))
-    tables = area.ravel(), area.shape[1], *sides, radius
-    runtime.in_parallel(
-        "snapping",
-        lambda part: snap.snap(*tables, expected[part], rows[part], cols[part], moved[part]),
-        parts,
-    )
-    return rows, cols, moved
+        jit.expect(0.3 * window * count)
+        found = np.empty(count), np.empty(count), np.zeros(count, np.int64)
+        columns = self.row - origin[0], self.col - origin[1], *self[3:], *found
+        flat = area.ravel()
+        runtime.in_parallel(
+            "snapping",
+            lambda part: snap.snap(flat, width, radius, *(column[part] for column in columns)),
+            runtime.slices(0, count, max(1, int(16 * runtime.SLICE / window))),
+        )
+        rows, cols = np.divmod(found[2], width)
+        return Finds(self.gauge, *found[:2], rows + origin[0], cols + origin[1])
 
 
 def first_gauges(walks: WalkSolver, cells: Array) -> Array:

@@ -20,6 +20,31 @@ def offsets_for(width: int) -> Array:
     return np.array([rows * width + cols for rows, cols in STEPS] + [0] * 4, np.int64)
 
 
+def crossings(code: Array, wrap: tuple[int, ...]) -> tuple[Array, Array]:
+    """The flat cells that step off a wrapped axis and no other, and the cells that they reach."""
+    if not (wrap and code.size):
+        return _NONE, _NONE
+    height, width = code.shape
+    ends = ([0, height - 1], range(width)), (range(height), [0, width - 1])
+    rims = [np.ravel_multi_index(np.ix_(*ends[axis]), code.shape).ravel() for axis in wrap]
+    cells = np.unique(np.concatenate(rims))
+    cells = cells[code.ravel()[cells] < len(STEPS)]
+    ahead = np.divmod(cells, width) + np.array(STEPS)[code.ravel()[cells]].T
+    leaving = ((ahead < 0) | (ahead >= [[height], [width]])).any(axis=0)
+    return cells[leaving], np.ravel_multi_index(tuple(ahead[:, leaving]), code.shape, mode="wrap")
+
+
+def flat_steps(code: Array, cells: Array, targets: Array) -> tuple[Array, Array]:
+    """A grid's flat codes and their offsets. `crossings` get codes of their own, above `NODATA`."""
+    flat, offsets = code.ravel(), offsets_for(code.shape[1])
+    if not len(cells):
+        return flat, offsets
+    jumps, which = np.unique(targets - cells, return_inverse=True)
+    flat = flat.copy()
+    flat[cells] = len(offsets) + which
+    return flat, np.concatenate([offsets, jumps])
+
+
 class _Band(NamedTuple):
     """Neighbouring strips that have been peeled as one."""
 
@@ -39,39 +64,44 @@ class Network:
         code: Array,
         offsets: Array,
         waiting: Array,
-        live_codes: int,
+        absent: int,
         strips: list[slice],
         seams: list[Array],
     ) -> None:
-        """`waiting` counts each node's inflows. `seams` lists the nodes that cross between strips.
+        """`waiting` counts each node's inflows. `seams` has the nodes that cross after each strip.
 
         Strips are peeled side by side with those nodes held back. Groups of strips are then
-        joined, releasing the seams inside them, until one group is left.
+        joined, releasing the seams inside them, until one group is left. The last seam is that of
+        wrapped axes, which may lead anywhere. Nodes with the code `absent` take no part.
         """
         self.code, self.offsets, self.index = code, offsets, index_type(len(code))
         for seam in seams:
             waiting[seam] += 1
-        orders = self._peel_strips(strips, live_codes, waiting)
+        orders = self._peel_strips(strips, absent, waiting)
         self._rounds = [orders]
         bands = [
             _Band(strip.stop - strip.start - len(order), seam)
-            for strip, order, seam in zip(strips, orders, [*seams, _NONE], strict=True)
+            for strip, order, seam in zip(strips, orders, seams, strict=True)
         ]
         while len(bands) > 1:
             bands = self._join_bands(bands, waiting)
+        if len(seams[-1]):
+            self._join_bands([*bands, _Band(0, _NONE)], waiting)
         self.heads, self.lengths = self._find_loops(waiting)
 
     @classmethod
-    def of_grid(cls, code: Array) -> "Network":
+    def of_grid(cls, code: Array, wrap: tuple[int, ...] = ()) -> "Network":
         """The network of a sealed grid of codes, without its nodata."""
         jit.expect(1.5 * code.size)
-        width, flat = code.shape[1], code.ravel()
-        offsets, waiting = offsets_for(width), runtime.zeros(code.size, np.uint8)
+        width, waiting = code.shape[1], runtime.zeros(code.size, np.uint8)
+        crossing, targets = crossings(code, wrap)
+        flat, offsets = flat_steps(code, crossing, targets)
         runtime.in_parallel(
             "ordering",
             lambda part: flow.count_inflows(part.start, part.stop, flat, offsets, NODATA, waiting),
             runtime.slices(0, code.size),
         )
+        np.add.at(waiting, targets, 1)
         rows = runtime.row_slices(code.shape, STRIP_ROWS)
         strips = [slice(strip.start * width, strip.stop * width) for strip in rows]
         rise = np.array([step[0] for step in STEPS] + [0] * 4, np.int8)
@@ -79,7 +109,7 @@ class Network:
             (row - 1) * width + np.flatnonzero(rise.take(code[row - 1 : row + 1]) == [[1], [-1]])
             for row in (strip.start for strip in rows[1:])
         ]
-        return cls(flat, offsets, waiting, NODATA, strips, seams)
+        return cls(flat, offsets, waiting, NODATA, strips, [*seams, crossing])
 
     @classmethod
     def of_graph(cls, successor: Array) -> "Network":
@@ -88,15 +118,15 @@ class Network:
         jit.expect(1.5 * count)
         code = np.arange(count, dtype=np.int64)
         waiting = np.bincount(successor, minlength=count)
-        return cls(code, successor - code, waiting, count, [slice(0, count)], [])
+        return cls(code, successor - code, waiting, count, [slice(0, count)], [_NONE])
 
-    def _peel_strips(self, strips: list[slice], live_codes: int, waiting: Array) -> list[Array]:
+    def _peel_strips(self, strips: list[slice], absent: int, waiting: Array) -> list[Array]:
         queues = np.empty(len(self.code) + len(strips), self.index)  # Each has one spare place.
 
         def peel(number: int) -> Array:
             part = strips[number]
             queue = queues[part.start + number : part.stop + number + 1]
-            tail = flow.list_springs(part.start, self.code[part], live_codes, waiting[part], queue)
+            tail = flow.list_springs(part.start, self.code[part], absent, waiting[part], queue)
             return self._peel(queue, tail, waiting)
 
         return runtime.in_parallel("ordering", peel, range(len(strips)))
@@ -142,6 +172,9 @@ class Network:
         nodes = np.empty(lengths.sum(dtype=np.int64), self.index)
         flow.walk(starts, lengths, self.code, self.offsets, nodes)
         return nodes
+
+    def successors(self, nodes: Array) -> Array:
+        return (nodes + self.offsets[self.code[nodes]]).astype(nodes.dtype)
 
     def loop_nodes(self) -> Array:
         """The nodes of every loop, one loop after another."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.network import Network
+from gridfate._engine.walks import WalkSolver
 from gridfate._kernels import flow, jit, reaches
 from gridfate.encodings import NODATA, STEPS
 from gridfate.grid import Array, Mask
@@ -18,6 +19,15 @@ class Reaches(NamedTuple):
     downstream: Array  # The number from 1 of the next reach, or 0.
     counts: Array  # Of its cells in `cells`.
     cells: Array  # Of one reach after another. Each ends with the first of the next, if any.
+
+
+class Courses(NamedTuple):
+    """The points of one line after another, and an item for each line."""
+
+    rows: Array
+    cols: Array
+    counts: Array
+    reach: Array  # From 0.
 
 
 def strahler_orders(network: Network, stream: Mask) -> Array:
@@ -66,4 +76,26 @@ def _inflows(network: Network, stream: Mask) -> Array:
         ),
         runtime.slices(0, len(code)),
     )
+    crossing = np.flatnonzero(code > NODATA)
+    ahead = network.successors(crossing)
+    np.add.at(counts, ahead[ahead != crossing], 1)
     return counts
+
+
+def courses(walks: WalkSolver, cells: Array, counts: Array, step: int = 1) -> Courses:
+    """Lines through about every `step`-th cell of some reaches, which break at wrapped seams."""
+    ends = np.cumsum(counts)
+    crosses = walks.network.code[cells] > NODATA
+    crosses[ends - 1] = False
+    breaks = np.flatnonzero(crosses) + 1
+    kept = np.arange(len(cells)) % step == 0
+    kept[ends - counts] = kept[ends - 1] = kept[breaks] = kept[breaks - 1] = True
+    before = np.concatenate([[0], np.cumsum(kept)])
+    points = np.array(np.divmod(cells[kept], max(walks.shape[1], 1)), np.float64)
+    # A line runs on for half a step to the map's edge, where the next begins on the other side.
+    half, at = np.array(STEPS)[walks.code.ravel()[cells[crosses]]].T / 2, before[breaks]
+    edges = np.stack([points[:, at - 1] + half, points[:, at] - half], axis=-1).reshape(2, -1)
+    rows, cols = np.insert(points, np.repeat(at, 2), edges, axis=1)
+    stops = np.union1d(ends, breaks)
+    added = breaks.searchsorted(stops, "left") + breaks.searchsorted(stops, "right")
+    return Courses(rows, cols, np.diff(before[stops] + added, prepend=0), ends.searchsorted(stops))

@@ -6,7 +6,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
-from gridfate._engine.network import Network, offsets_for
+from gridfate._engine.network import Network, crossings, flat_steps
 from gridfate._engine.sinks import Sinks
 from gridfate._engine.sorting import gather
 from gridfate._kernels import jit
@@ -22,12 +22,13 @@ DOUBLING_CELLS = 4_000_000  # Up to here, NumPy counts basins in less time than 
 class WalkSolver:
     """The walks of a sealed grid of codes. `Drainage` says what each member means."""
 
-    def __init__(self, code: Array) -> None:
+    def __init__(self, code: Array, wrap: tuple[int, ...] = ()) -> None:
         self.code, self.shape = code, (int(code.shape[0]), int(code.shape[1]))
+        self.wrap = wrap
 
     @lazy
     def network(self) -> Network:
-        return Network.of_grid(self.code)
+        return Network.of_grid(self.code, self.wrap)
 
     def _ones(self) -> Array:
         """A new flat array with 1 for each cell, and 0 on nodata."""
@@ -45,7 +46,8 @@ class WalkSolver:
         if jit.compiling() or "network" in vars(self) or len(code) > DOUBLING_CELLS:
             return len(self.network.heads)
         jit.expect(0.05 * len(code))
-        successor = offsets_for(self.shape[1]).astype(np.int32).take(code)
+        code, offsets = flat_steps(self.code, *crossings(self.code, self.wrap))
+        successor = offsets.astype(np.int32).take(code)
         successor += np.arange(len(code), dtype=np.int32)
         return count_loops(successor) - int(np.count_nonzero(code == NODATA))
 
@@ -108,17 +110,19 @@ class WalkSolver:
 
     def successors(self, cells: Array) -> Array:
         """The flat cell after each of some. A sink is its own."""
-        return (cells + self.network.offsets[self.code.ravel()[cells]]).astype(cells.dtype)
+        return self.network.successors(cells)
 
     def ending_at(self, cells: Array) -> Network:
         """The network in which walks stop at some flat cells, or at those of a flat mask."""
         code = self.code.copy()
         code.ravel()[cells] = PIT
-        return Network.of_grid(code)
+        return Network.of_grid(code, self.wrap)
 
     def rim(self) -> Mask:
         """The cells at the border or beside nodata."""
-        return rim_of(np.pad(self.missing(), 1, constant_values=True))
+        wrapped = np.array([[axis in self.wrap and self.code.size > 0] * 2 for axis in (0, 1)], int)
+        joined = np.pad(self.missing(), wrapped, "wrap")
+        return rim_of(np.pad(joined, 1 - wrapped, constant_values=True))
 
     def strides(self, sides: tuple[Array, Array]) -> Array:
         """A new flat array of the length of each cell's step."""

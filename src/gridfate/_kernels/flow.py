@@ -42,12 +42,12 @@ def count_inflows(
 
 
 @kernel
-def list_springs(start: int, code: Codes, live_codes: int, waiting: Counts, queue: NodeIds) -> int:
-    """List the live nodes that nothing flows into, of a slice that begins at `start`."""
+def list_springs(start: int, code: Codes, absent: int, waiting: Counts, queue: NodeIds) -> int:
+    """List the nodes that nothing flows into, of a slice that begins at `start`."""
     tail = 0
     for at in range(len(code)):
         queue[unsigned(tail)] = start + at
-        tail += (waiting[at] == 0) & (code[at] < live_codes)
+        tail += (waiting[at] == 0) & (code[at] != absent)
     return tail
 
 

@@ -10,24 +10,27 @@ from gridfate._kernels.jit import kernel
 def snap(
     area: Amounts,
     columns: int,
-    heights: Amounts,
-    widths: Amounts,
     radius: float,
-    expected: Amounts,
     rows: Positions,
     cols: Positions,
+    heights: Amounts,
+    widths: Amounts,
+    expected: Amounts,
+    fits: Amounts,
     moved: Amounts,
+    cells: Positions,
 ) -> None:
-    """Move each cell within `radius` to the greatest area, or the closest to one that is not NaN.
+    """Find within `radius` the greatest area, or the closest to an `expected` one that is not NaN.
 
-    The nearest wins a tie, and then the first. With only nodata in reach, `moved` is infinite.
+    A gauge may lie off the grid. The nearest wins a tie, and then the first. With only nodata in
+    reach, `moved` is infinite.
     """
     for gauge in range(len(rows)):
         row, col, wanted = rows[gauge], cols[gauge], expected[gauge]
-        height, width = heights[row], widths[row]
-        down, across = int(min(radius / height, len(heights))), int(min(radius / width, columns))
+        height, width = heights[gauge], widths[gauge]
+        down, across = int(min(radius / height, 2.0**53)), int(min(radius / width, 2.0**53))
         best, nearest = 0.0, math.inf
-        for other_row in range(max(row - down, 0), min(row + down + 1, len(heights))):
+        for other_row in range(max(row - down, 0), min(row + down + 1, len(area) // columns)):
             for other_col in range(max(col - across, 0), min(col + across + 1, columns)):
                 fit = area[other_row * columns + other_col]
                 if fit > 0 and wanted == wanted:
@@ -37,5 +40,5 @@ def snap(
                     distance = math.sqrt(north * north + east * east)
                     if distance <= radius and (fit > best or distance < nearest):
                         best, nearest = fit, distance
-                        rows[gauge], cols[gauge] = other_row, other_col
-        moved[gauge] = nearest
+                        cells[gauge] = other_row * columns + other_col
+        fits[gauge], moved[gauge] = best, nearest

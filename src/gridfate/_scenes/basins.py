@@ -58,14 +58,16 @@ def basin_scene(solver: DrainageSolver, georef: Georef | None, title: str | None
     return Scene(title, solver.shape, georef, whole_map(solver.shape), layers, overlays)
 
 
-def with_catchment(scene: Scene, catchment: Mask, outlet: Cell | None) -> Scene:
+def with_catchment(
+    scene: Scene, catchment: Mask, outlet: Cell | None, wrap: tuple[int, ...]
+) -> Scene:
     """A scene in which one catchment stands out, and all else is paled."""
     inside, step = np.asarray(catchment[whole_map(scene.shape)]), thinning(scene.shape)
     outside = scene.layers[0].cells & ~inside
     veil = Layer(outside, "#FFFFFF", None, np.full(np.count_nonzero(outside), VEIL))
     overlays = [
         *scene.overlays,
-        Lines("catchment", *borders(inside, step), ALERT, 1.4, "catchment"),
+        Lines("catchment", *borders(inside, step, wrap), ALERT, 1.4, "catchment"),
     ]
     if outlet:
         rows, cols = np.array([outlet]).T

@@ -20,7 +20,7 @@ from gridfate._base.scene import (
     thinning,
     whole_map,
 )
-from gridfate._engine.reaches import find_reaches, strahler_orders
+from gridfate._engine.reaches import courses, find_reaches, strahler_orders
 from gridfate._engine.terrain import Terrain
 from gridfate._engine.walks import WalkSolver
 from gridfate._scenes import colours
@@ -64,7 +64,8 @@ def river_scene(
         labels = gauged.labels[window]
         layers.append(_tints(labels))
         width = 0.7 if len(gauged.table) <= MANY_GAUGES else 0.25  # Or they would hide the rivers.
-        overlays.append(Lines("divides", *borders(labels, step), DIVIDE, width, "catchments"))
+        divides = borders(labels, step, walks.wrap)
+        overlays.append(Lines("divides", *divides, DIVIDE, width, "catchments"))
     overlays += _river_lines(walks, order, step)
     overlays += sink_marks(walks.sinks, None, ("pit", "loop"))
     if gauged:
@@ -95,16 +96,11 @@ def _river_lines(walks: WalkSolver, order: Array, step: int) -> Iterator[Lines]:
     while lowest < highest and np.count_nonzero(order >= lowest) > MOST_PIXELS * step:
         lowest += 1
     starts, _, counts, cells = find_reaches(walks.network, order.ravel() >= lowest)
-    ends = np.cumsum(counts)
-    kept = np.arange(len(cells)) % step == 0
-    kept[ends - counts] = kept[ends - 1] = True
-    is_end = np.zeros(len(cells), np.bool_)
-    is_end[ends - 1] = True
-    orders = np.repeat(order.ravel()[starts], counts)
+    lines = courses(walks, cells, counts, step)
+    points = np.insert([lines.rows, lines.cols], np.cumsum(lines.counts), np.nan, axis=1)
+    orders = np.repeat(order.ravel()[starts[lines.reach]], lines.counts + 1)
     for value in range(lowest, highest + 1):
-        drawn = kept & (orders == value)
-        points = np.array(np.divmod(cells[drawn], walks.shape[1]), np.float64)
-        rows, cols = np.insert(points, np.flatnonzero(is_end[drawn]) + 1, np.nan, axis=1)
+        rows, cols = points[:, orders == value]
         rank = (value - lowest + 1) / (highest - lowest + 1)
         colour = "#" + ramp(np.array(rank), 0, 1, BLUES)[:3].tobytes().hex()
         yield Lines(f"order-{value}", rows, cols, colour, 0.35 + 1.75 * rank**2, f"order {value}")

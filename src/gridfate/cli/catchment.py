@@ -24,6 +24,7 @@ class Catchment:
 
     def __init__(self, finder: Finder, asked: RiverOptions) -> None:
         self.typed, self.radius = " and ".join(asked.catchment), asked.radius
+        self.wrap = finder.wrap
         first, *others = asked.catchment
         if not (others or is_file(first) or first.lower() in NAMES):
             self.place = finder.cell(first, with_nodata=bool(self.radius))
@@ -49,7 +50,7 @@ class Catchment:
             return
         if sizes.known and not is_dask(self.cells) and self._is_cut_off(walks):
             job.lines.append(f"That catchment reaches {CUT_OFF}.")
-        if self.radius != 0 and (river := larger_river(walks, given, count)):
+        if self.radius != 0 and (river := larger_river(walks, given, count, self.wrap)):
             warn(
                 f"{self.typed} drains {plural(count, 'cell')}, but a river within {NEARBY} cells "
                 f"of it drains {river:,}. To move onto that, {snap_advice(self.radius)}."

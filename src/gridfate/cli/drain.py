@@ -18,6 +18,7 @@ from gridfate.cli.outputs import Layer
 from gridfate.cli.river_options import LAYERS, STREAM_LAYERS, RiverOptions, encodings
 from gridfate.cli.rivers import Rivers
 from gridfate.cli.typed import typed_command
+from gridfate.cli.wrapping import Wrapping, wrap_note, wrapped_axes
 from gridfate.encodings.known import pit_code
 from gridfate.errors import blaming, plural
 from gridfate.io.writing import TILED_SUFFIXES
@@ -37,6 +38,7 @@ class Options:
     repair: Annotated[
         str | None, file("--repair", "Write the directions with a pit in each loop, as --out does.")
     ]
+    wrap: Wrapping
     layer: Annotated[str | None, layers(*LAYERS, *STREAM_LAYERS)]
     chunks: Annotated[
         int | None,
@@ -60,9 +62,12 @@ def command(reading: Reading, given: Options, asked: RiverOptions, answering: An
       gridfate drain ldd.map --layer accumulation --out upstream.tif
       gridfate drain ldd.map --gauges gauges.csv --snap 5000 --catchments basins.gpkg
       gridfate drain d8.tif --encoding esri --repair mended.tif
+      gridfate drain globe.tif --encoding merit --wrap x --basins basins.gpkg
       gridfate drain continent.vrt --encoding merit --chunks 4096 --out basins.zarr
     """
     asked.check(given.layer)
+    if "z" in given.wrap:
+        raise click.UsageError("drain takes no volumes, so it wraps only x and y")
     chunks = given.chunks or (CHUNKS if given.scheduler else None)
     if chunks:
         asked.check_tiled(given.layer)
@@ -84,7 +89,8 @@ def command(reading: Reading, given: Options, asked: RiverOptions, answering: An
 
 
 def _drain(job: Job, raster: io.Raster, given: Options, asked: RiverOptions) -> None:
-    rivers = Rivers(job, asked, given.layer)
+    wrap = wrapped_axes(given.wrap, volume=False)
+    rivers = Rivers(job, asked, given.layer, wrap)
     with blaming(job.reading.file):
         encoding = choose_encoding(raster, given.encoding, asked.south_up)
         if given.repair:  # Fails now if no pit can be written.
@@ -95,10 +101,12 @@ def _drain(job: Job, raster: io.Raster, given: Options, asked: RiverOptions) -> 
             south_up=asked.south_up,
             tied_sinks=given.tied_sinks,
             spacing=asked.spacing,
+            wrap=wrap,
         )
     rivers.answer(walks)
     job.facts["encoding"] = encoding
     job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
+    job.assumed += wrap_note(given.wrap)
     rivers.write(walks, {})
     job.write.raster(given.repair, lambda: _repaired(raster, walks, encoding), raster.georef)
 

@@ -21,10 +21,15 @@ MISFIT = 2  # Beyond this ratio to its expected area, a gauge is on the wrong ri
 CUT_OFF = "the border or nodata, beyond which more land may drain"
 
 
-def larger_river(walks: gf.Drainage, cell: Cell, own: int) -> int | None:
+def larger_river(walks: gf.Drainage, cell: Cell, own: int, wrap: tuple[int, ...]) -> int | None:
     """The cells that drain through a river beside a cell, if they are far more than `own`."""
-    rows, cols = (slice(max(at - NEARBY, 0), at + NEARBY + 1) for at in cell)
-    most = int(walks.accumulation()[rows, cols].max())
+    rows, cols = (
+        np.arange(at - NEARBY, at + NEARBY + 1) % length
+        if axis in wrap
+        else np.arange(max(at - NEARBY, 0), min(at + NEARBY + 1, length))
+        for axis, at, length in zip((-2, -1), cell, walks.shape, strict=True)
+    )
+    most = int(walks.accumulation()[rows][:, cols].max())
     return most if most >= max(TIMES_LARGER * own, own + CELLS_LARGER) else None
 
 
@@ -36,7 +41,7 @@ class GaugeList:
     """The rows of ``--gauges``. They are read before the work, and measured after it."""
 
     def __init__(self, finder: Finder, text: str, area_column: str | None) -> None:
-        self.text, self.places = text, finder.listed(text)
+        self.text, self.places, self.wrap = text, finder.listed(text), finder.wrap
         self.names, self.notes = self.places.names, self.places.notes.copy()
         if not len(self.places):
             raise gf.InputError(f"{text} holds no gauge")
@@ -108,7 +113,7 @@ class GaugeList:
             for at, size in zip(which, table["size"].tolist(), strict=True)
             if radius != 0
             and np.isnan(self.expected[at])
-            and larger_river(walks, self.places.cells[at], size)
+            and larger_river(walks, self.places.cells[at], size, self.wrap)
         ]
         if beside:
             self.notes[beside] = "beside a larger river"

@@ -27,9 +27,11 @@ SHAPE_BYTES = 1500  # For each polygon or line, from making it to writing it.
 class Rivers:
     """Made before the work, so that a bad place is refused at once."""
 
-    def __init__(self, job: Job, asked: RiverOptions, layer: str | None) -> None:
+    def __init__(
+        self, job: Job, asked: RiverOptions, layer: str | None, wrap: tuple[int, ...] = ()
+    ) -> None:
         self.job, self.asked, self.layer = job, asked, layer
-        self.finder = Finder(job.raster, asked.locating, 8)
+        self.finder = Finder(job.raster, asked.locating, 8, wrap)
         self.sizes = Sizes(job.raster.georef, asked.spacing)
         self.catchment = Catchment(self.finder, asked) if asked.catchment else None
         self.listed = None

@@ -58,18 +58,24 @@ def stream_lines(streams: Streams) -> tuple[Array, Array]:
     """Draw the links of some streams as lines that run downstream, and meet at junctions.
 
     A link that is only a sink has no length. It is left out, and is nobody's `downstream`.
+    One that crosses a wrapped seam is cut at the map's edge, and is a MultiLineString.
 
     Returns
     -------
     rows, shapes : numpy.ndarray
         Those rows of the links' table, and a Shapely line on the map for each.
     """
-    cells = streams.cells
-    counts = np.bincount(cells["link"], minlength=1)
-    drawn = counts > 1
-    rows, cells = streams.links[drawn[1:]], cells[drawn[cells["link"]]]
-    rows["downstream"] *= drawn[rows["downstream"]]
-    return rows, lines(cells["row"], cells["col"], counts[drawn], streams.georef)
+    down, across, counts, link = streams._courses()  # noqa: SLF001 - cells hide a step's way round
+    on_line, link = np.repeat(counts > 1, counts), link[counts > 1]
+    parts = lines(down[on_line], across[on_line], counts[counts > 1], streams.georef)
+    drawn, firsts, sizes = np.unique(link, return_index=True, return_counts=True)
+    shapes, cut = parts[firsts], np.repeat(sizes > 1, sizes)
+    if cut.any():
+        join = require("shapely", "geo", "lines").multilinestrings
+        join(parts[cut], indices=drawn.searchsorted(link[cut]), out=shapes)
+    rows = streams.links[drawn]
+    rows["downstream"] *= np.isin(rows["downstream"] - 1, drawn)
+    return rows, shapes
 
 
 def depression_table(routing: Routing) -> Array:

@@ -15,6 +15,7 @@ from gridfate._engine.sinks import Sinks
 from gridfate._engine.walks import check_start, check_total
 from gridfate.errors import InputError
 from gridfate.grid import Array, Cell, as_companion, is_dask
+from gridfate.grid.cells import ONLY_SOME_JOBS
 from gridfate.grid.packing import masked
 from gridfate.tiled import tile
 from gridfate.tiled.computing import blocks, compute_all
@@ -40,7 +41,10 @@ def _box(value: Any) -> Array:
 
 def _as_tiles(array: Any, name: str) -> Any:
     if array.ndim != 2:
-        raise InputError(f"{name} must have 2 dimensions, but its shape is {array.shape}")
+        raise InputError(
+            f"{name} must have 2 dimensions, but its shape is {array.shape}"
+            + ONLY_SOME_JOBS * (array.ndim == 3)
+        )
     if math.isnan(array.size):
         raise InputError(f"{name} has chunks of unknown size: call .compute_chunk_sizes() first")
     return array.rechunk(tuple(tuple(filter(None, sizes)) or (0,) for sizes in array.chunks))
@@ -52,14 +56,14 @@ class TiledWalkSolver:
     The first member that is asked for surveys the tiles. Only their rims and sinks are kept.
     """
 
-    def __init__(self, directions: Any, notation: Notation) -> None:
+    def __init__(self, directions: Any, notation: Notation, wrap: tuple[int, ...]) -> None:
         self._source = _as_tiles(directions, "directions")
         self.shape = int(self._source.shape[0]), int(self._source.shape[1])
-        self._notation = notation
+        self._notation, self.wrap = notation, wrap
         notation.decode(np.empty((0, 0), self._source.dtype))  # Checks the options.
         self._edges = [np.cumsum([0, *sizes]) for sizes in self._source.chunks]
         self._places = [
-            Place(top, left, self.shape, notation)
+            Place(top, left, self.shape, notation, wrap)
             for top in self._edges[0][:-1].tolist()
             for left in self._edges[1][:-1].tolist()
         ]

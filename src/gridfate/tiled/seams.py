@@ -65,7 +65,7 @@ class Seams:
         """The cells at which a walk enters further tiles, once it leaves one by its last cell."""
         own = self.nodes(tile)
         node = int(own.start + self.found.sink[own].searchsorted(last_cell))
-        is_exit = self.successor != np.arange(len(self.successor))
+        is_exit = self.at_entries(np.ones(len(self.entries), np.bool_))
         exits: dict[int, None] = {}  # In order, and quick to search: a loop comes back to one.
         while is_exit[node] and node not in exits:
             exits[node] = None

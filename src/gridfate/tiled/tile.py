@@ -24,6 +24,7 @@ class Place(NamedTuple):
     left: int
     whole: tuple[int, int]
     notation: Notation
+    wrap: tuple[int, ...]
 
 
 class Survey(NamedTuple):
@@ -82,6 +83,8 @@ class Tile:
         stepping = (code < len(STEPS)) & np.isin(heads[leaving], self.rim)
         leaving, steps = leaving[stepping], np.array(STEPS)[code[stepping]]
         rows, cols = np.divmod(self.to_whole(heads[leaving]), width) + steps.T
+        rows = rows % height if 0 in self.place.wrap else rows
+        cols = cols % width if 1 in self.place.wrap else cols
         on_map = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
         targets = np.full(len(heads), -1, np.int64)
         targets[leaving[on_map]] = (rows * width + cols)[on_map]
