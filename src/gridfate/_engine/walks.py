@@ -120,9 +120,7 @@ class WalkSolver:
 
     def rim(self) -> Mask:
         """The cells at the border or beside nodata."""
-        wrapped = np.array([[axis in self.wrap and self.code.size > 0] * 2 for axis in (0, 1)], int)
-        joined = np.pad(self.missing(), wrapped, "wrap")
-        return rim_of(np.pad(joined, 1 - wrapped, constant_values=True))
+        return rim_of(padded(self.missing(), True, self.wrap))
 
     def strides(self, sides: tuple[Array, Array]) -> Array:
         """A new flat array of the length of each cell's step."""
@@ -149,6 +147,12 @@ class WalkSolver:
 
     def facts(self) -> dict[str, object]:
         return {"count": self.count}
+
+
+def padded(values: Array, outside: Any, wrap: tuple[int, ...]) -> Array:
+    """A grid with a cell more all round: that of the other end, or else `outside`."""
+    joined = np.array([[axis in wrap and values.size > 0] * 2 for axis in (0, 1)], int)
+    return np.pad(np.pad(values, joined, "wrap"), 1 - joined, constant_values=outside)
 
 
 def rim_of(absent: Mask) -> Mask:

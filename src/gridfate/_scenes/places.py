@@ -6,6 +6,7 @@ from gridfate._base.burning import POLYGON, simple_parts
 from gridfate._base.places import Places
 from gridfate._base.scene import INK, SMALL, Lines, Marks, Names, Overlay, Symbol, thinning
 from gridfate.errors import require
+from gridfate._engine.walks import padded
 from gridfate.grid import Array, Mask
 
 MOST_NAMED = 40
@@ -71,8 +72,7 @@ def _traces(places: Places, which: Array) -> tuple[Array, Array]:
 
 def borders(labels: Array, step: int, wrap: tuple[int, ...] = ()) -> tuple[Array, Array]:
     """For `Lines`: the sides at which labels differ, on a map of every `step`-th cell."""
-    wrapped = np.array([[axis in wrap and labels.size > 0] * 2 for axis in (0, 1)], int)
-    rim = np.pad(np.pad(labels, wrapped, "wrap"), 1 - wrapped)
+    rim = padded(labels, 0, wrap)
     level = np.nonzero(rim[1:, 1:-1] != rim[:-1, 1:-1])
     upright = np.nonzero(rim[1:-1, 1:] != rim[1:-1, :-1])
     rows, cols = (

@@ -68,6 +68,11 @@ class Joins:
         beyond = Each(ports.at(rims.of_tile(at)) for at in range(len(sweep.tiling)))
         self._sweep, self._basins = sweep, Step(_of_basins, sweep.tile, sources, beyond)
         self.keys = Step(_of_cells, sweep.tile, self._basins)
+        self._port_keys = ports.key
+
+    def lines(self) -> list[Array]:
+        """The `Tiling.lines` of the joining keys, which take no further pass."""
+        return [np.maximum(keys, self._port_keys[ports]) for keys, ports in self._sweep.rims.lines]
 
     def necks(self, places: Region, *, timeless: bool = True) -> Moments:
         """The cell that first joins each place. Only the tiles of the places are swept.

@@ -23,7 +23,8 @@ from gridfate.tiled.tiling import Each, Step, Tiling
 class Rims:
     """The ports of all tiles, numbered on from tile to tile, and the `links` that merge them.
 
-    `inner` has the keys at which ports would merge if each tile stood alone.
+    `inner` has the keys at which ports would merge if each tile stood alone. `lines` has the
+    keys and the ports of each of `Tiling.lines`.
     """
 
     def __init__(self, tiling: Tiling, outlines: Sequence[Outline], connectivity: int) -> None:
@@ -40,7 +41,7 @@ class Rims:
         keys = tiling.lines([outline.keys for outline in outlines])
         ports = tiling.lines([[side + start for side in own.ports] for own, start in numbered])
         self.links = self._spanning(joined([inner, *_across(tiling, keys, ports, connectivity)]))
-        self.inner = inner.key
+        self.inner, self.lines = inner.key, list(zip(keys, ports, strict=True))
         apart = sum(outline.pieces for outline in outlines)
         self.pieces = apart + len(inner.key) - len(self.links.key)
 

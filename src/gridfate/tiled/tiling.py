@@ -11,6 +11,7 @@ import dask.array as da
 import numpy as np
 
 from gridfate import runtime
+from gridfate._engine.walks import padded
 from gridfate.errors import InputError
 from gridfate.grid import Array
 from gridfate.tiled.computing import compute_all
@@ -52,6 +53,11 @@ class Window(NamedTuple):
         """Cells of the tile as row-major indices of the raster."""
         first = self.rows.start * self.width + self.cols.start
         return np.asarray(rows.astype(np.int64) * self.width + cols + first)
+
+    def to_own(self, cells: Array) -> tuple[Array, Array]:
+        """The reverse of `to_whole`. A cell may lie outside the tile."""
+        rows, cols = np.divmod(cells, self.width)
+        return rows - self.rows.start, cols - self.cols.start
 
 
 class _Program:
@@ -111,6 +117,12 @@ class Tiling:
     def __len__(self) -> int:
         return math.prod(self.layout)
 
+    def tile_of(self, cells: Any) -> Any:
+        """The tile of each of some row-major indices."""
+        places = zip(self.edges, np.divmod(cells, self.shape[1]), strict=True)
+        down, across = (edges.searchsorted(at, "right") - 1 for edges, at in places)
+        return down * self.layout[1] + across
+
     def cut(self, array: Any) -> Any:
         """A Dask array of the same shape, in these tiles."""
         return array.rechunk(self.chunks)
@@ -154,15 +166,19 @@ class Tiling:
             tasks = [dask.delayed(sum)(tasks[part]) for part in parts]  # type: ignore[attr-defined]
         return compute_all("measuring tiles", tasks)[0].item()
 
-    def with_halo(self, step: Any, outside: Any) -> Step:
+    def with_halo(self, step: Any, outside: Any, wrap: tuple[int, ...] = ()) -> Step:
         """Each tile of a raster with the ring of cells around it, which is `outside` off the map.
 
         This takes one pass at once, for the rims. Afterwards no tile waits for another.
         """
-        rims = self.ask(Step(sides, step))
-        top, bottom, left, right = (
-            np.pad(lines, 1, constant_values=outside) for lines in self.lines(rims)
-        )
+        return self.ringed(step, self.lines(self.ask(Step(sides, step))), outside, wrap)
+
+    def ringed(
+        self, step: Any, lines: list[Array], outside: Any, wrap: tuple[int, ...] = ()
+    ) -> Step:
+        """`with_halo`, for a raster whose `lines` are known."""
+        turned = tuple(1 - axis for axis in wrap)
+        top, bottom, left, right = map(padded, lines, [outside] * 4, [wrap, wrap, turned, turned])
         rings = []
         for at, (rows, cols, _) in enumerate(self.windows.values):
             down, across = divmod(at, self.layout[1])
