@@ -5,8 +5,8 @@ import numpy as np
 from gridfate._base.burning import POLYGON, simple_parts
 from gridfate._base.places import Places
 from gridfate._base.scene import INK, SMALL, Lines, Marks, Names, Overlay, Symbol, thinning
-from gridfate.errors import require
 from gridfate._engine.walks import padded
+from gridfate.errors import require
 from gridfate.grid import Array, Mask
 
 MOST_NAMED = 40

@@ -89,7 +89,7 @@ def as_array(data: Any, name: str) -> Grid:
     if is_dask(data):
         raise InputError(
             f"{name} is a Dask array, but this job needs the whole grid in memory. "
-            "If it fits, pass it after .compute(); only flood and drain work tile by tile."
+            "If it fits, pass it after .compute(); flood, drain and route work tile by tile."
         )
     try:
         if "numpy.ma" not in sys.modules:  # Then nothing is masked, and its import is slow.

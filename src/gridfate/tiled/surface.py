@@ -27,14 +27,14 @@ class Surface:
         as_grid(np.empty((0, 0), values.dtype), name, nodata)  # Checks the type and `nodata`.
         self.tiling = Tiling(values, name)
         self.scale = _scale_for(values.dtype.newbyteorder("="), name)
-        self._grid = Step(as_grid, self.tiling.cut(values), name, nodata)
-        self.missing = Step(_missing, self._grid)
+        self.grid = Step(as_grid, self.tiling.cut(values), name, nodata)
+        self.missing = Step(_missing, self.grid)
         self.known = Step(np.logical_not, self.missing)
 
     def keys(self, sea: Region | None) -> Step:
         """Framed and rising. The nodata within a sea is always present."""
         inside = None if sea is None else sea.inside
-        return Step(_keys, self._grid, inside, self.scale, self.tiling.windows)
+        return Step(_keys, self.grid, inside, self.scale, self.tiling.windows)
 
     def nodata_joined_to(self, place: Region, connectivity: int) -> Region:
         keys, sources = (

@@ -141,12 +141,13 @@ class Tiling:
         """The lazy Dask array whose blocks a step makes."""
         return self._mapped(step, (np.ma.zeros if masked else np.zeros)((0, 0), dtype), False)
 
-    def _tasks(self, step: Step) -> list[Any]:
+    def tasks(self, step: Step) -> list[Any]:
+        """For each tile, a delayed array whose one item is the step's result."""
         return list(self._mapped(step, np.empty((0, 0), object), True).to_delayed().ravel())
 
     def ask(self, step: Step, tiles: Iterable[int] | None = None) -> list[Any]:
         """A step's result on each tile, or on some. It must be small."""
-        tasks = self._tasks(step)
+        tasks = self.tasks(step)
         chosen = tasks if tiles is None else [tasks[at] for at in tiles]
         return [box.item() for box in compute_all("surveying tiles", chosen)]
 
@@ -160,7 +161,7 @@ class Tiling:
 
     def total(self, step: Step) -> Any:
         """The sum of a step's results, which are never all held at once."""
-        tasks = self._tasks(step)
+        tasks = self.tasks(step)
         while len(tasks) > 1:
             parts = runtime.slices(0, len(tasks), FAN_IN)
             tasks = [dask.delayed(sum)(tasks[part]) for part in parts]  # type: ignore[attr-defined]
