@@ -1,7 +1,7 @@
 """Write a raster as GeoTIFF, NetCDF, Zarr or ``.npy``, and a volume as a TIFF stack too."""
 
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from gridfate.io.netcdf import write_netcdf
 from gridfate.io.npy import write_npy
 from gridfate.io.source import SLAB_PLANES, STRIP_ROWS
 from gridfate.io.target import Blocks, Layout
-from gridfate.io.zarr import write_zarr
+from gridfate.io.zarr_writing import write_from_workers, write_zarr
 
 WRITERS = {
     ".tif": write_geotiff,
@@ -56,9 +56,9 @@ def write_raster(
     ----------
     values
         A 2-D array, a `Raster` or a DataArray. Those two bring their own `georef` and `nodata`. A
-        Dask array is computed and written a few blocks at a time. A `Raster`'s `encoding` is
-        recorded for `read`, in all but ``.npy``. Three axes are a volume, which is written as a
-        stack of TIFF pages, Zarr or ``.npy``.
+        Dask array is written a few blocks at a time, and as Zarr by the workers. A `Raster`'s
+        `encoding` is recorded for `read`, in all but ``.npy``. Three axes are a volume, which is
+        written as a stack of TIFF pages, Zarr or ``.npy``.
     nodata
         The value for masked cells, which no other cell may then have. By default it is NaN among
         floats, and -1 among integers unless some are negative. A type too narrow for it is widened.
@@ -98,15 +98,18 @@ def write_raster(
         declared = None
 
     suffixes = TILED_SUFFIXES if tiled else RASTER_SUFFIXES
-    with replacing(path, overwrite=overwrite, suffixes=suffixes) as partial, blaming(path):
+    with replacing(path, overwrite=overwrite, suffixes=suffixes) as unnamed, blaming(path):
         if tiled:
-            blocks, layout = _streamed(
-                values, dtype, declared if nodata is None else nodata, suffix
+            nodata = declared if nodata is None else nodata
+            fill = far_value(dtype) if nodata is None else nodata
+            layout = Layout(
+                values.shape, dtype, values.chunksize, georef, nodata, fill, True, encoding
             )
+            _write_tiled(unnamed, values, layout, suffix)
         else:
             blocks, layout = _held(values, dtype, nodata, declared, never, suffix)
-        layout = layout._replace(georef=georef, encoding=encoding, spacing=sides, unit=unit)
-        writers[suffix](partial, blocks, layout)
+            layout = layout._replace(georef=georef, encoding=encoding, spacing=sides, unit=unit)
+            writers[suffix](unnamed, blocks, layout)
     if WRITERS[suffix] is write_geotiff and georef:
         keep_system(Path(path), georef)
 
@@ -178,26 +181,36 @@ def _with_spare(grid: Array) -> tuple[Array, Any]:
     return grid.astype(type_holding(spare, grid.dtype), copy=False), spare
 
 
-def _streamed(values: Any, dtype: np.dtype[Any], nodata: Any, suffix: str) -> tuple[Blocks, Layout]:
+def _write_tiled(path: Path, values: Any, layout: Layout, suffix: str) -> None:
     from gridfate.tiled.computing import blocks
 
-    fill = far_value(dtype) if nodata is None else nodata
+    nodata, dtype, fill = layout.nodata, layout.dtype, layout.fill
+    seen = np.zeros(2, np.bool_)
 
-    def filled() -> Iterator[tuple[slice, slice, Array]]:
-        any_missing = any_alike = False
+    def check(note: Mask) -> None:
+        any_missing, any_alike = np.logical_or(seen, note, out=seen)
+        if any_missing and nodata is None and dtype.kind != "f":
+            raise InputError("a masked Dask array of integers needs ", Parameter("nodata"))
+        if any_alike and (any_missing or (nodata is None and suffix == ".nc")):
+            raise _clash(fill)
+
+    def filled() -> Blocks:
         for rows, cols, block in blocks("writing", values):
-            cells, missing = np.asarray(block, dtype), np.ma.getmaskarray(block)
-            any_missing |= bool(missing.any())
-            any_alike |= bool((taken_for(fill, cells) & ~missing).any())
-            if any_missing and nodata is None and dtype.kind != "f":
-                raise InputError("a masked Dask array of integers needs ", Parameter("nodata"))
-            if any_alike and (any_missing or (nodata is None and suffix == ".nc")):
-                raise _clash(fill)
-            yield rows, cols, np.where(missing, dtype.type(fill), cells) if missing.any() else cells
-        if any_alike and nodata is None and suffix in MUST_NAME_A_FILL:
-            doubt = (
-                f"GDAL will take the cells that hold {fill} for nodata, unless you name another "
-            )
-            warn(doubt, Parameter("nodata"))
+            cells, note = _filled(dtype, fill, block)
+            check(note)
+            yield rows, cols, cells
 
-    return filled(), Layout(values.shape, dtype, values.chunksize, None, nodata, fill, True)
+    if suffix == ".zarr":
+        write_from_workers(path, values, partial(_filled, dtype, fill), check, layout)
+    else:
+        WRITERS[suffix](path, filled(), layout)
+    if seen[1] and nodata is None and suffix in MUST_NAME_A_FILL:
+        doubt = f"GDAL will take the cells that hold {fill} for nodata, unless you name another "
+        warn(doubt, Parameter("nodata"))
+
+
+def _filled(dtype: np.dtype[Any], fill: Any, block: Any) -> tuple[Array, Mask]:
+    """A block's cells, and whether any is missing and any other looks like `fill`."""
+    cells, missing = np.asarray(block, dtype), np.ma.getmaskarray(block)
+    note = np.array([missing.any(), (taken_for(fill, cells) & ~missing).any()])
+    return np.where(missing, dtype.type(fill), cells) if note[0] else cells, note

@@ -1,4 +1,4 @@
-"""Zarr arrays, alone or as variables of a group."""
+"""Read Zarr arrays, alone or as variables of a group."""
 
 import warnings
 from collections.abc import Iterator
@@ -8,22 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from gridfate._base.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.grid.attributes import packing_of
 from gridfate.grid.packing import Masked, Packing
 from gridfate.grid.voxels import Voxel, voxel_from
 from gridfate.io.source import (
-    ENCODING_TAG,
     Description,
     Request,
     Source,
     choose_step,
     recorded_encoding,
 )
-from gridfate.io.target import Blocks, Layout
 from gridfate.io.variables import (
     Member,
     choose_variable,
@@ -31,9 +27,6 @@ from gridfate.io.variables import (
     open_variable,
     with_coordinates,
 )
-
-# The convention by which GDAL finds the transform of an array that has no coordinates.
-SPATIAL = {"uuid": "689b58e2-cf7b-45e0-9fff-9cfc0883d6b4", "name": "spatial"}
 
 
 def is_zarr(path: Path) -> bool:
@@ -166,31 +159,3 @@ def _open_alone(array: Any, request: Request) -> Source:
         unit=voxel.unit,
     )
     return _Array(about, array, step, packing)
-
-
-def write_zarr(path: Path, blocks: Blocks, layout: Layout) -> None:
-    georef, attributes = layout.georef, dict[str, Any]()
-    if georef:
-        attributes |= {"transform": georef.transform, "zarr_conventions": [SPATIAL]}
-        attributes |= {"spatial:transform": georef.transform, "spatial:dimensions": ["y", "x"]}
-    if georef and georef.crs:
-        attributes["_CRS"] = {"wkt": georef.with_crs(georef.crs).crs}  # As GDAL names it.
-    if layout.nodata is not None and layout.nodata == layout.nodata:
-        attributes["nodata"] = np.asarray(layout.nodata, layout.dtype).item()
-    if layout.encoding:
-        attributes[ENCODING_TAG] = layout.encoding
-    if layout.spacing:
-        attributes |= {"spacing": layout.spacing, "spacing_unit": layout.unit}
-    array = require(
-        "zarr", "dask", "Zarr"
-    ).create_array(
-        str(path),
-        shape=layout.shape,
-        dtype=layout.dtype,
-        chunks=layout.chunks,
-        fill_value=layout.fill,  # GDAL takes this for nodata, whatever it is.
-        attributes=attributes,
-        dimension_names=("z", "y", "x")[-len(layout.shape) :],
-    )
-    for rows, cols, block in blocks:
-        array[rows, cols] = block

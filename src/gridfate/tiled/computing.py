@@ -16,28 +16,54 @@ from gridfate.grid import Array
 def _client() -> Any:
     """The cluster's client, if Dask would use one."""
     scheduler = dask.base.get_scheduler() if "distributed" in sys.modules else None
-    return getattr(scheduler, "__self__", None)
-
-
-def compute_all(stage: str, tasks: Sequence[Any]) -> list[Any]:
-    """The results of delayed tasks, which must be small."""
-    if not tasks:
-        return []
-    client = _client()
+    client = getattr(scheduler, "__self__", None)
     if client:
-        from distributed import as_completed
+        from gridfate.tiled.sending import FitFillValues
 
-        futures = client.compute(list(tasks))
-        for done, _ in enumerate(as_completed(futures, loop=client.loop, raise_errors=False), 1):
-            runtime.report(stage, done / len(futures))
-        return list(client.gather(futures))
+        client.register_plugin(FitFillValues())
+    return client
+
+
+def _reporting(stage: str) -> Callback:
+    """For the local schedulers."""
 
     def report(_key: Any, _result: Any, _graph: Any, state: Any, _worker: Any) -> None:
         waiting = sum(len(state[name]) for name in ("ready", "waiting", "running"))
         runtime.report(stage, len(state["finished"]) / (len(state["finished"]) + waiting))
 
-    with Callback(posttask=report):
-        return list(dask.base.compute(*tasks))
+    return Callback(posttask=report)
+
+
+def compute_all(stage: str, tasks: Sequence[Any]) -> list[Any]:
+    """The results of delayed tasks, which must be small."""
+    results = dict(as_computed(stage, tasks))
+    return [results[at] for at in range(len(tasks))]
+
+
+def as_computed(stage: str, tasks: Sequence[Any]) -> Iterator[tuple[int, Any]]:
+    """The number and the result of each delayed task. A cluster's come one at a time."""
+    client = _client() if len(tasks) else None
+    if not client:
+        with _reporting(stage):
+            results = dask.base.compute(*tasks)
+        yield from enumerate(results)
+        return
+    from distributed import as_completed
+
+    numbers = {future: at for at, future in enumerate(client.compute(list(tasks)))}
+    try:
+        for future in as_completed(numbers, loop=client.loop, raise_errors=False):
+            yield numbers.pop(future), future.result()
+            runtime.report(stage, 1 - len(numbers) / len(tasks))
+    finally:  # A traceback would keep the others running.
+        for future in numbers:
+            future.release()
+
+
+def persisted(stage: str, array: Any) -> Any:
+    """A Dask array whose blocks are held: by a cluster's workers, or else here."""
+    with _reporting(stage):
+        return array.persist()
 
 
 def blocks(stage: str, array: Any) -> Iterator[tuple[slice, slice, Array]]:
