@@ -311,8 +311,6 @@ def test_refusals(command, refused, options, words):
 @pytest.mark.parametrize(
     "options",
     [
-        "--gauges gauges.csv",
-        "--catchment 1,1 --snap 1",
         "--catchment 1,1 --catchment 2,2",
         "--stream-cells 2",
         "--stream-area 2",

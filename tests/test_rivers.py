@@ -240,6 +240,6 @@ def test_weights_for_each_row(tiled):
 def test_what_tiles_cannot_give_is_refused():
     walks = gf.drain(da.ones((4, 4), chunks=2), encoding="esri", spacing=3)
     assert walks.upstream_area[0].compute().tolist() == [9, 18, 27, 36]
-    for ask in (lambda: walks.length, lambda: walks.gauges([(0, 0)]), lambda: walks.streams(2)):
+    for ask in (lambda: walks.length, lambda: walks.streams(2)):
         with pytest.raises(gf.InputError, match="cannot be found tile by tile"):
             ask()

@@ -6,6 +6,8 @@ import resource
 import signal
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import dask
@@ -21,6 +23,8 @@ from hypothesis import strategies as st
 import gridfate as gf
 from gridfate import grid, judge
 from gridfate._kernels import jit
+from gridfate.io import zarr_writing
+from gridfate.io.target import Layout
 
 # Random codes make many two-cell loops.
 pytestmark = pytest.mark.filterwarnings("ignore:.* looks wrong")
@@ -250,3 +254,57 @@ def test_a_file_that_was_rewritten_is_read_anew(cluster, save):
         assert old.compute().tolist() == CODES.tolist()
         new = gf.io.read(save("ldd.tif", CODES[::-1]), chunks=30).values
         assert new.compute().tolist() == CODES[::-1].tolist()
+
+
+def test_a_failed_zarr_is_not_made_anew_by_a_slow_task(tmp_path):
+    started, failed = threading.Event(), threading.Event()
+
+    def fail_or_wait(block, block_id=None):
+        if block_id == (0, 0):
+            started.wait(5)
+            raise RuntimeError("lost")
+        started.set()
+        failed.wait(5)
+        return block
+
+    values = da.ones((4, 2), "i4", chunks=2).map_blocks(fail_or_wait, dtype="i4")
+    with ThreadPoolExecutor(2) as pool, dask.config.set(pool=pool):
+        with pytest.raises(RuntimeError, match="lost"):
+            gf.io.write_raster(tmp_path / "out.zarr", values)
+        failed.set()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_masked_bytes_travel_between_workers(cluster, tmp_path):
+    def mask(block):
+        return np.ma.MaskedArray(block, block == 3)  # Its fill value is 999999.
+
+    with Client(cluster):
+        codes = da.from_array(CODES, 7).map_blocks(mask).rechunk(25)
+        assert gf.drain(codes, encoding="ldd").count == gf.drain(mask(CODES), encoding="ldd").count
+        gf.io.write_raster(tmp_path / "codes.tif", codes, nodata=3)
+    assert gf.io.read(tmp_path / "codes.tif").values.tolist() == mask(CODES).tolist()
+
+
+@pytest.mark.parametrize("shared_disk", [True, False])
+def test_workers_write_zarr_as_the_client_would(tmp_path, monkeypatch, shared_disk):
+    def files(path):
+        return {f.relative_to(path): f.read_bytes() for f in path.rglob("*") if f.is_file()}
+
+    def put(path, chunks):
+        writers.extend(threading.current_thread() for _ in chunks)
+        original(path, chunks)
+
+    values, writers, original = np.ma.masked_equal(CODES, 255), [], zarr_writing._put
+    values[:25, :30] = np.ma.masked  # A chunk of only nodata is left out.
+    layout = Layout(CODES.shape, CODES.dtype, (25, 30), None, 255, 255, True)
+    whole = [(slice(None), slice(None), values.filled())]
+    zarr_writing.write_zarr(tmp_path / "client.zarr", whole, layout)
+    monkeypatch.setattr(zarr_writing, "_put", put)
+    if not shared_disk:
+        write, absent = zarr_writing._write_chunk, tmp_path / "absent"
+        monkeypatch.setattr(zarr_writing, "_write_chunk", lambda _, *rest: write(absent, *rest))
+    lazy = da.from_array(values, ((25, 10, 25), (9, 30, 1, 30)), asarray=False)
+    gf.io.write_raster(tmp_path / "workers.zarr", lazy, nodata=255)
+    assert files(tmp_path / "workers.zarr") == files(tmp_path / "client.zarr")
+    assert [writer is not threading.main_thread() for writer in writers] == [shared_disk] * 8

@@ -137,7 +137,7 @@ class Basins(GridResult):
         # A lazy raster cannot be searched for a value to spare, but these two have 0.
         if is_dask(raster) and (raster is self.labels or raster is self._solver.cell_counts()):
             return Gaps(None, own_marker=0)
-        missing = self.labels == 0
+        missing = self._solver.missing()
         return Gaps(missing if is_dask(raster) else np.asarray(missing))
 
     def _facts(self) -> dict[str, object]:

@@ -35,10 +35,8 @@ class Drainage(Basins):
     """Where every walk ends, as `drain` returns it. Members are computed on first use.
 
     For a Dask array the rasters are lazy Dask arrays, and the first member that is asked for
-    surveys the tiles. `length`, `gauges` and `streams` need the grid in memory.
+    surveys the tiles. `length` and `streams` need the grid in memory.
     """
-
-    _terrain: Terrain | None = None  # The heights, if the directions came from some.
 
     def __init__(self, solver: DrainageSolver, ground: Ground, spacing: Spacing) -> None:
         self._solver, self._ground, self._spacing = solver, ground, spacing
@@ -87,11 +85,10 @@ class Drainage(Basins):
         >>> gauges.table[["row", "col", "moved", "size"]].tolist()
         [(1, 1, 1.0, 4), (1, 2, 0.0, 6)]
         """
-        walks = self._in_memory("gauges")
         if isinstance(cells, Places) or is_geo_frame(cells):
-            cells = self._land().places(cells)
+            cells = Land(self.shape, self._ground, None, 8).places(cells)
         return place_gauges(
-            walks, self.upstream_area, self._spacing, self._ground, cells, radius, areas
+            self._solver, self.upstream_area, self._spacing, self._ground, cells, radius, areas
         )
 
     def streams(
@@ -133,7 +130,8 @@ class Drainage(Basins):
         if not _is_wide(cell):
             return self._solver.catchment(as_cell(cell, self.shape))
         walks = self._in_memory("the catchment of several cells")
-        return walks.catchment_of_all(self._land().cells(cell))
+        land = Land(self.shape, self._ground, walks.missing(), 8, walks.wrap)
+        return walks.catchment_of_all(land.cells(cell))
 
     def plot(
         self,
@@ -150,6 +148,7 @@ class Drainage(Basins):
 
         With `streams` or `gauges`, and for a `Routing`, it draws rivers by order over the ground,
         and the gauges with their `names` and catchments. `catchment` is a place whose own is drawn.
+        Tile by tile, the ground is always that of the basins.
 
         Returns
         -------
@@ -157,7 +156,7 @@ class Drainage(Basins):
             A new figure, or that of `ax`.
         """
         from gridfate._scenes.basins import basin_scene, with_catchment
-        from gridfate._scenes.rivers import Gauged, river_scene
+        from gridfate._scenes.rivers import Gauged, river_scene, with_gauges
         from gridfate.plot.figures import draw
 
         for name, part, kind in (("streams", streams, Streams), ("gauges", gauges, Gauges)):
@@ -166,25 +165,28 @@ class Drainage(Basins):
         if names is not None and len(names) != (gauges.count if gauges else 0):
             raise InputError("names must be one for each gauge")
         georef = georef or self.georef
-        if self._terrain is None and streams is None and gauges is None:
-            scene = basin_scene(self._solver, georef, title)
+        walks, terrain = self._solver, self._terrain()
+        gauged = Gauged(gauges.labels, gauges.table, names) if gauges else None
+        if isinstance(walks, WalkSolver) and (terrain or streams or gauged):
+            order = streams.order if streams else None
+            scene = river_scene(walks, georef, title, terrain, order, gauged)
         else:
-            walks, order = self._in_memory("streams"), streams.order if streams else None
-            gauged = Gauged(gauges.labels, gauges.table, names) if gauges else None
-            scene = river_scene(walks, georef, title, self._terrain, order, gauged)
+            scene = basin_scene(walks, georef, title)
+            scene = with_gauges(scene, gauged, walks.wrap) if gauged else scene
         if catchment is not None:
             outlet = None if _is_wide(catchment) else as_cell(catchment, self.shape)
             scene = with_catchment(scene, self.catchment(catchment), outlet, self._solver.wrap)
         return draw(scene, ax)
 
-    def _land(self) -> Land:
-        return Land(self.shape, self._ground, np.asarray(self.labels == 0), 8, self._solver.wrap)
+    def _terrain(self) -> Terrain | None:
+        """The heights, if the directions came from some that are in memory."""
+        return None
 
     def _in_memory(self, member: str) -> WalkSolver:
         if not isinstance(self._solver, WalkSolver):
             raise InputError(
-                f"{member} cannot be found tile by tile. If the directions fit in memory, "
-                "pass them to drain after .compute()."
+                f"{member} cannot be found tile by tile. If the grid fits in memory, "
+                "pass it after .compute()."
             )
         return self._solver
 
@@ -261,9 +263,9 @@ def drain(
     axes = as_wrap(wrap, 2)
     if is_dask(values):
         if values.size != 0:
-            from gridfate.tiled.drainage import TiledWalkSolver
+            from gridfate.tiled.drainage import tiled_walks
 
-            tiled = TiledWalkSolver(values, notation, axes)
+            tiled = tiled_walks(values, notation, axes)
             ground.doubt_seam(tiled.shape, axes)
             return Drainage(tiled, ground, Spacing(spacing, ground.georef, tiled.shape))
         values = np.empty(values.shape, values.dtype)

@@ -1,5 +1,6 @@
 """Gauges: places on the rivers of a drainage, and what drains to each."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -10,17 +11,17 @@ from gridfate._base.ground import Ground
 from gridfate._base.places import Places
 from gridfate._base.result import Gaps, GridResult, lazy, table
 from gridfate._base.spacing import Spacing
-from gridfate._engine import gauging
-from gridfate._engine.walks import WalkSolver
+from gridfate._engine.gauging import Searches
+from gridfate._engine.solvers import DrainageSolver
 from gridfate.errors import InputError, blaming
-from gridfate.grid import Array, Number, as_cell, as_number
+from gridfate.grid import Array, Number, as_cell, as_number, index_type, is_dask
 
 
 class Gauges(GridResult):
     """Gauges and their catchments, as `Drainage.gauges` returns them. They are numbered from 1."""
 
     def __init__(
-        self, walks: WalkSolver, area: Array, cells: Array, moved: Array, ground: Ground
+        self, walks: DrainageSolver, area: Array, cells: Array, moved: Array, ground: Ground
     ) -> None:
         self._walks, self._area, self._cells, self._moved = walks, area, cells, moved
         self._ground = ground
@@ -38,7 +39,7 @@ class Gauges(GridResult):
     @lazy
     def labels(self) -> Array:
         """A raster of the first gauge on each cell's walk, or 0. Of two on a cell, the earlier."""
-        return gauging.first_gauges(self._walks, self._cells).reshape(self._walks.shape)
+        return self._walks.first_of(self._cells)
 
     @lazy
     def table(self) -> Array:
@@ -49,16 +50,20 @@ class Gauges(GridResult):
         border and of nodata, beyond which more land might drain to it.
         """
         walks, cells = self._walks, self._cells
-        row, col = np.divmod(cells, max(walks.shape[1], 1))
+        rows, cols = np.divmod(
+            [cells, walks.successors(cells)], cells.dtype.type(max(walks.shape[1], 1))
+        )
+        (row, _), (col, _), (own, below) = rows, cols, values_at(self.labels, rows, cols)
         return table(
             gauge=np.arange(1, len(cells) + 1, dtype=cells.dtype),
             row=row,
             col=col,
             moved=self._moved,
-            size=walks.cell_counts()[row, col],
-            area=self._area[row, col],
-            downstream=gauging.next_gauges(walks, cells, self.labels.ravel()),
-            complete=gauging.complete(walks, cells),
+            size=values_at(walks.cell_counts(), row, col),
+            area=values_at(self._area, row, col),
+            # A sink, or a loop with no other gauge, leads back to the same one.
+            downstream=np.where(below == own, 0, below),
+            complete=~walks.reaches_rim(cells),
         )
 
     def _gaps(self, raster: Any) -> Gaps:
@@ -68,8 +73,17 @@ class Gauges(GridResult):
         return {"count": self.count}
 
 
+def values_at(raster: Any, rows: Array, cols: Array) -> Array:
+    """``raster[rows, cols]``. Of a Dask array, only the tiles of those cells are made."""
+    if not is_dask(raster):
+        return np.asarray(raster[rows, cols])
+    rows, cols = np.broadcast_arrays(rows, cols)
+    found = raster.vindex[rows.ravel(), cols.ravel()].compute() if rows.size else []
+    return np.asarray(found, raster.dtype).reshape(rows.shape)
+
+
 def place_gauges(
-    walks: WalkSolver,
+    walks: DrainageSolver,
     area: Array,
     spacing: Spacing,
     ground: Ground,
@@ -83,19 +97,18 @@ def place_gauges(
         raise InputError(f"radius must be 0 or more, not {reach}")
     expected = _as_areas(areas, len(given))
     if reach:
-        searches = gauging.Searches.around(given, expected, spacing.sides, walks.shape, walks.wrap)
-        _, _, moved, rows, cols = searches.run(area, float(reach)).best()
+        searches = Searches.around(given, expected, spacing.sides, walks.shape, walks.wrap)
+        _, _, moved, rows, cols = walks.snap(searches, area, float(reach))
     else:
         rows, cols = given.T
-        moved = np.where(area[rows, cols] > 0, 0, np.inf)
+        moved = np.where(values_at(area, rows, cols) > 0, 0, np.inf)
     for lost in np.flatnonzero(np.isinf(moved))[:1]:
         around = f", and so is all within {reach:g}" if reach else ""
         raise InputError(
             f"gauge {lost + 1}: row {given[lost, 0]}, column {given[lost, 1]} is nodata{around}"
         )
-    return Gauges(
-        walks, area, (rows * walks.shape[1] + cols).astype(walks.network.index), moved, ground
-    )
+    flat = (rows * walks.shape[1] + cols).astype(index_type(math.prod(walks.shape)))
+    return Gauges(walks, area, flat, moved, ground)
 
 
 def _as_array(data: Any) -> Array:

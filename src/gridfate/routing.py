@@ -5,47 +5,41 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.ground import Ground, locate_grid
+from gridfate._base.ground import Ground, locate
 from gridfate._base.result import Gaps, lazy
 from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.depressions import depression_labels, depression_table
-from gridfate._engine.descent import flow_codes
+from gridfate._engine.router import Router
+from gridfate._engine.solvers import DrainageSolver, RoutingSolver
 from gridfate._engine.terrain import Terrain
-from gridfate._engine.walks import WalkSolver
 from gridfate.drainage import Drainage
 from gridfate.encodings import Encoding
 from gridfate.encodings.known import as_encoding
-from gridfate.encodings.writing import encode
 from gridfate.errors import InputError, blaming, warn
-from gridfate.grid import Array, Number, nodata_advice
-from gridfate.grid.compass import Compass
+from gridfate.grid import Array, Number, as_grid, is_dask, nodata_advice
 from gridfate.grid.labelled import GridLike, Placed
 from gridfate.grid.packing import Masked
-from gridfate.landmarks import Land, PlaceLike
+from gridfate.landmarks import Land, PlaceLike, TiledLand
 
 MARKERS = (-999_999, -99_999, -32_768, -32_767, -9999, 32_767, 65_535)  # And all beyond 1e38.
 
 
 class Routing(Drainage):
-    """A filled surface and its walks, as `route` returns them. Members are made on first use."""
+    """A filled surface and its walks, as `route` returns them. Members are made on first use.
 
-    _terrain: Terrain
+    For a Dask array, `filled` and `directions` are lazy too. `depressions` needs it in memory.
+    """
 
-    def __init__(
-        self, terrain: Terrain, ground: Ground, spacing: Spacing, compass: Compass
-    ) -> None:
-        self._terrain, self._ground, self._spacing = terrain, ground, spacing
-        self._compass = compass
+    def __init__(self, router: RoutingSolver, ground: Ground, spacing: Spacing) -> None:
+        self._router, self._ground, self._spacing = router, ground, spacing
 
-    @lazy
-    def _solver(self) -> WalkSolver:  # type: ignore[override]
-        return WalkSolver(flow_codes(self._terrain, self._spacing, self._compass))
+    @property
+    def _solver(self) -> DrainageSolver:  # type: ignore[override]
+        return self._router.walks
 
     @property
     def shape(self) -> tuple[int, int]:
         """The grid's rows and columns."""
-        height, width = self._terrain.frame.shape
-        return height, width
+        return self._router.shape
 
     @lazy
     def filled(self) -> Masked:
@@ -53,7 +47,7 @@ class Routing(Drainage):
 
         It has the heights' type, and is masked on nodata. A filled depression is exactly level.
         """
-        return self._terrain.filled()
+        return self._router.filled()
 
     def directions(self, encoding: str | Encoding = "esri") -> Masked:
         """The flow directions, from which `drain` finds the same walks.
@@ -66,7 +60,7 @@ class Routing(Drainage):
             A raster of codes, whose ``fill_value`` is the encoding's nodata. It is masked on
             nodata, and on pits if the encoding has no code for one.
         """
-        return encode(self._solver.code, as_encoding(encoding), self._compass)
+        return self._router.directions(as_encoding(encoding))
 
     @lazy
     def depressions(self) -> Array:
@@ -75,11 +69,19 @@ class Routing(Drainage):
         The columns are that cell's ``row, col``, then ``level, depth, size, area, volume``, and
         ``spill_row, spill_col``: the cell of its shore over which most of its water leaves.
         """
-        labels = depression_labels(self._terrain)  # Before the walks, so that the peaks do not add.
-        return depression_table(self._terrain, labels, self._solver, self.cell_areas)
+        return self._router.depressions(self.cell_areas)
+
+    def _terrain(self) -> Terrain | None:
+        return self._router.terrain
+
+    def _facts(self) -> dict[str, object]:
+        return {"shape": self.shape, **self._router.facts()}
 
     def _gaps(self, raster: Any) -> Gaps:
-        return Gaps(self._terrain.missing())
+        missing = self._router.missing()
+        if not is_dask(raster):
+            return Gaps(np.asarray(missing))
+        return Gaps(missing) if raster is vars(self).get("filled") else super()._gaps(raster)
 
 
 def route(
@@ -100,7 +102,8 @@ def route(
     ----------
     heights
         A 2-D grid. Masked cells, NaN and `nodata` are missing. A `Raster` or a DataArray brings
-        its nodata and its place on the map.
+        its nodata and its place on the map. Given a Dask array, the result's rasters are Dask
+        arrays.
     outlets
         A place, whose cells become pits: a sinkhole, or the lake of a closed basin.
     spacing
@@ -131,26 +134,38 @@ def route(
     """
     if isinstance(heights, Placed) and heights.encoding:
         raise InputError(f"these are not heights but {heights.encoding} directions, for drain")
-    grid, ground = locate_grid(heights, "heights", nodata)
-    shape = len(grid.values), grid.values.shape[1]
-    sizes = Spacing(spacing, ground.georef, shape)
-    terrain = Terrain(grid, _outlet_cells(outlets, Land(shape, ground, grid.missing, 8)))
-    _doubt_markers(terrain)
-    return Routing(terrain, ground, sizes, ground.compass.unless(south_up))
+    (values, nodata, _), ground = locate(heights, "heights", nodata)
+    if is_dask(values) and values.size == 0:
+        values = np.empty(values.shape, values.dtype)
+    compass = ground.compass.unless(south_up)
+    router: RoutingSolver
+    if is_dask(values):
+        from gridfate.tiled.drainage import check_flat
+        from gridfate.tiled.routing import TiledRouter
+
+        check_flat(values, "heights")
+        tiles = TiledLand(values, "heights", nodata, ground, 8, ())
+        sizes = Spacing(spacing, ground.georef, tiles.shape)
+        router = TiledRouter(tiles.surface, _outlets(tiles, outlets), sizes.sides, compass)
+    else:
+        grid = as_grid(values, "heights", nodata)
+        land = Land(grid.values.shape, ground, grid.missing, 8)
+        sizes = Spacing(spacing, ground.georef, land.shape)
+        router = Router(Terrain(grid, _outlets(land, outlets)), sizes.sides, compass)
+    _doubt_markers(router.extremes())
+    return Routing(router, ground, sizes)
 
 
-def _outlet_cells(outlets: PlaceLike | None, land: Land) -> tuple[Array, ...]:
+def _outlets(land: Land | TiledLand, outlets: PlaceLike | None) -> Any:
     with blaming("outlets"):
-        cells = np.zeros(0, np.int64) if outlets is None else land.cells(outlets)
-        if land.missing is not None and len(cells):
-            cells = cells[~land.missing.flat[cells]]
-            if not len(cells):
-                raise InputError("all of it is nodata, beside which water leaves already")
-    return np.divmod(cells.astype(np.int64), max(land.shape[1], 1))
+        cells = None if outlets is None else land.cells(outlets)
+        if cells is not None and not (land.has_data(cells) or land.is_empty(cells)):
+            raise InputError("all of it is nodata, beside which water leaves already")
+    return cells
 
 
-def _doubt_markers(terrain: Terrain) -> None:
+def _doubt_markers(extremes: Array) -> None:
     """Taken for ground, a marker that was never declared is a lake or a wall."""
-    for name, value in zip(("lowest", "highest"), terrain.extremes(), strict=False):
+    for name, value in zip(("lowest", "highest"), extremes, strict=False):
         if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:
             warn(f"the {name} cell holds {str(value).removesuffix('.0')}. ", *nodata_advice(value))

@@ -30,7 +30,7 @@ def depression_table(terrain: Terrain, labels: Array, walks: WalkSolver, areas: 
     return table(
         row=row,
         col=col,
-        level=terrain.heights(level),
+        level=terrain.scale.times(level),
         depth=_depths(terrain, level, found.lowest[which]),
         size=found.size[which],
         area=found.area[which],

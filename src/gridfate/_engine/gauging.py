@@ -1,4 +1,4 @@
-"""Snap gauges to rivers, and find what drains to each, for any number of them in one pass."""
+"""Snap gauges to rivers: on a whole grid, or a part of it at a time."""
 
 import itertools
 import math
@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.walks import WalkSolver
 from gridfate._kernels import jit, snap
-from gridfate.grid import Array, Cell, Mask
+from gridfate.grid import Array, Cell
 
 SLACK = 1 + 1e-12  # A cell at 3 x 0.1 is within 0.3.
 
@@ -56,8 +55,12 @@ class Searches(NamedTuple):
         heights, widths = (side[cells[gauge, 0]] for side in sides)
         return cls(gauge, rows, cols, heights, widths, expected[gauge])
 
-    def at(self, which: Array | slice) -> "Searches":
-        return Searches(*(column[which] for column in self))
+    def near(self, rows: slice, cols: slice, radius: float) -> "Searches":
+        """Those that may reach into a window."""
+        down = np.maximum(rows.start - self.row, self.row - (rows.stop - 1)) * self.height
+        across = np.maximum(cols.start - self.col, self.col - (cols.stop - 1)) * self.width
+        reaching = np.maximum(down, across) <= radius * SLACK
+        return Searches(*(column[reaching] for column in self))
 
     def run(self, area: Array, radius: float, origin: Cell = (0, 0)) -> Finds:
         """Search a raster of upstream areas, or the tile of one that begins at `origin`."""
@@ -77,24 +80,3 @@ class Searches(NamedTuple):
         )
         rows, cols = np.divmod(found[2], width)
         return Finds(self.gauge, *found[:2], rows + origin[0], cols + origin[1])
-
-
-def first_gauges(walks: WalkSolver, cells: Array) -> Array:
-    """For each flat cell, the number of the first gauge on its walk: the lowest, if several."""
-    network = walks.ending_at(cells)
-    places, firsts = np.unique(cells, return_index=True)
-    labels = runtime.zeros(len(network.code), network.index)
-    labels[places] = firsts + 1
-    return network.inherit(labels)
-
-
-def next_gauges(walks: WalkSolver, cells: Array, labels: Array) -> Array:
-    """The gauge below each, or 0. A sink, or a loop with no other, leads back to the same one."""
-    below = labels[walks.successors(cells)]
-    return np.where(below == labels[cells], 0, below)
-
-
-def complete(walks: WalkSolver, cells: Array) -> Mask:
-    """Whether the catchment of each cell stays clear of the border and of nodata."""
-    network = walks.network
-    return np.asarray(network.accumulate(walks.rim().astype(network.index).ravel())[cells] == 0)

@@ -4,10 +4,14 @@ from typing import Any, Protocol
 
 from gridfate._engine.clock import Clock
 from gridfate._engine.frame import Frame
+from gridfate._engine.gauging import Finds, Searches
 from gridfate._engine.scale import Scale
 from gridfate._engine.sinks import Sinks
+from gridfate._engine.terrain import Terrain
 from gridfate._engine.water import Crossings, Tally
+from gridfate.encodings import Encoding
 from gridfate.grid import Array, Cell, Mask
+from gridfate.grid.packing import Masked
 
 
 class DrainageSolver(Protocol):
@@ -38,6 +42,21 @@ class DrainageSolver(Protocol):
     def cell_counts(self) -> Array:
         """The accumulation without weights."""
 
+    def missing(self) -> Mask:
+        """A raster of the nodata."""
+
+    def successors(self, cells: Array) -> Array:
+        """The flat cell after each of some. A sink is its own."""
+
+    def first_of(self, cells: Array) -> Array:
+        """A raster of the first of some flat cells on each walk, by its least number from 1."""
+
+    def reaches_rim(self, cells: Array) -> Mask:
+        """Whether the catchment of each flat cell has one at the border or beside nodata."""
+
+    def snap(self, searches: Searches, area: Array, radius: float) -> Finds:
+        """The best cell for each gauge, on a raster of upstream areas."""
+
     def overview(self, step: int) -> tuple[Array, Array]:
         """For each block of `step` cells a side, one label and the greatest accumulation."""
 
@@ -46,6 +65,25 @@ class DrainageSolver(Protocol):
 
     def facts(self) -> dict[str, object]:
         """What to print of the result, without starting long work elsewhere."""
+
+
+class RoutingSolver(Protocol):
+    """`Routing` says what these members mean. `extremes` are the lowest and the highest height."""
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    @property
+    def walks(self) -> DrainageSolver: ...
+    def extremes(self) -> Array: ...
+    def missing(self) -> Mask: ...
+    def filled(self) -> Masked: ...
+    def directions(self, encoding: Encoding) -> Masked: ...
+    def depressions(self, areas: Array) -> Array: ...
+    def facts(self) -> dict[str, object]: ...
+
+    @property
+    def terrain(self) -> Terrain | None:
+        """For a picture, if the heights are at hand."""
 
 
 class Counts(Protocol):

@@ -1,5 +1,7 @@
 """Fill a grid of heights: a cell's level is the lowest at which water joins it to a way out."""
 
+from typing import Any
+
 import numpy as np
 
 from gridfate import runtime
@@ -17,12 +19,13 @@ from gridfate.grid.packing import Masked
 class Terrain:
     """Heights and their filled levels, as framed keys. Cells here are framed too."""
 
-    def __init__(self, grid: Grid, outlets: tuple[Array, ...]) -> None:
+    def __init__(self, grid: Grid, outlets: Array | None) -> None:
+        """`outlets` are row-major indices."""
         self.frame, self.scale = Frame(grid.values.shape), Scale.fitting(LEVELS, grid.values)
         self.key = self.scale.framed_keys(grid, self.frame)
-        self.outlets = self.frame.flat(*outlets)
-        gap = None if grid.missing is None else first_cell(grid.missing)
-        self._marker = None if gap is None else grid.values[gap]  # To put under the mask.
+        cells = self.frame.framed(np.zeros(0, np.intp) if outlets is None else outlets)
+        self.outlets = cells[self.key[cells] != self.scale.absent]
+        self.marker = marker_of(grid)
 
     @lazy
     def rim(self) -> Array:
@@ -44,39 +47,47 @@ class Terrain:
         ways_out = np.concatenate([self.rim, self.outlets], dtype=self.frame.index)
         return joining_keys(Sweep(self.key, self.frame, 8, traced=True), ways_out)
 
-    def heights(self, keys: Array) -> Array:
-        """Keys in the heights' own type. Those of nodata give any value."""
-        ranked = self.scale.ranked
-        return self.scale.times(keys if ranked is None else np.minimum(keys, len(ranked) - 1))
-
     def reals(self, keys: Array) -> Array:
-        with np.errstate(over="ignore"):
-            return self.heights(keys).astype(np.float64, copy=False)
-
-    def extremes(self) -> Array:
-        """The lowest and the highest height, or nothing if all is nodata."""
-
-        def within(part: slice) -> tuple[int, int]:
-            keys = self.key[part]
-            return int(keys.min()), int((keys + 1).max()) - 1  # Absent keys wrap round.
-
-        parts = runtime.slices(0, self.frame.size)
-        lows, highs = zip(*runtime.in_parallel("reading levels", within, parts), strict=True)
-        keys = [] if min(lows) == self.scale.absent else [min(lows), max(highs)]
-        return self.heights(np.array(keys, self.key.dtype))
+        return as_reals(self.scale, keys)
 
     def missing(self) -> Mask:
         return np.asarray(self.frame.inside(self.key) == self.scale.absent)
 
-    def filled(self) -> Masked:
-        level, values = self.frame.inside(self.level), np.empty(self.frame.shape, self.scale.dtype)
-        runtime.in_parallel(
-            "filling",
-            lambda rows: np.copyto(values[rows], self.heights(level[rows])),
-            runtime.row_slices(self.frame.shape),
-        )
-        missing = np.zeros(self.frame.shape, np.bool_)
-        if self._marker is not None:
-            missing = self.missing()
-            values[missing] = self._marker
-        return np.ma.MaskedArray(values, frozen(missing), fill_value=self._marker)
+
+def as_reals(scale: Scale, keys: Array) -> Array:
+    """Heights as ``float64``. The keys of nodata give any value."""
+    with np.errstate(over="ignore"):
+        return scale.times(keys).astype(np.float64, copy=False)
+
+
+def extremes(scale: Scale, key: Array) -> Array:
+    """The lowest and the highest height of some keys, or nothing if all is nodata."""
+
+    def within(part: slice) -> tuple[int, int]:
+        return int(key[part].min()), int((key[part] + 1).max()) - 1  # Absent keys wrap round.
+
+    parts = runtime.slices(0, len(key))
+    lows, highs = zip(*runtime.in_parallel("reading levels", within, parts), strict=True)
+    keys = [] if min(lows) == scale.absent else [min(lows), max(highs)]
+    return scale.times(np.array(keys, key.dtype))
+
+
+def marker_of(grid: Grid) -> Any:
+    """The value of the first missing cell, if there is one."""
+    gap = None if grid.missing is None else first_cell(grid.missing)
+    return None if gap is None else grid.values[gap]
+
+
+def filled_heights(scale: Scale, level: Array, marker: Any) -> Masked:
+    """A grid of keys as heights, with a marker under the mask."""
+    values = np.empty(level.shape, scale.dtype)
+    runtime.in_parallel(
+        "filling",
+        lambda rows: np.copyto(values[rows], scale.times(level[rows])),
+        runtime.row_slices(level.shape),
+    )
+    missing = np.zeros(level.shape, np.bool_)
+    if marker is not None:
+        missing = level == scale.absent
+        values[missing] = marker
+    return np.ma.MaskedArray(values, frozen(missing), fill_value=marker)

@@ -6,6 +6,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
+from gridfate._engine.gauging import Finds, Searches
 from gridfate._engine.network import Network, crossings, flat_steps
 from gridfate._engine.sinks import Sinks
 from gridfate._engine.sorting import gather
@@ -109,7 +110,6 @@ class WalkSolver:
         return np.asarray(self.code == NODATA)
 
     def successors(self, cells: Array) -> Array:
-        """The flat cell after each of some. A sink is its own."""
         return self.network.successors(cells)
 
     def ending_at(self, cells: Array) -> Network:
@@ -118,9 +118,19 @@ class WalkSolver:
         code.ravel()[cells] = PIT
         return Network.of_grid(code, self.wrap)
 
-    def rim(self) -> Mask:
-        """The cells at the border or beside nodata."""
-        return rim_of(padded(self.missing(), True, self.wrap))
+    def first_of(self, cells: Array) -> Array:
+        network = self.ending_at(cells)
+        places, firsts = np.unique(cells, return_index=True)
+        labels = runtime.zeros(len(network.code), network.index)
+        labels[places] = firsts + 1
+        return network.inherit(labels).reshape(self.shape)
+
+    def reaches_rim(self, cells: Array) -> Mask:
+        rim = rim_of(padded(self.missing(), True, self.wrap)).astype(self.network.index)
+        return np.asarray(self.network.accumulate(rim.ravel())[cells] > 0)
+
+    def snap(self, searches: Searches, area: Array, radius: float) -> Finds:
+        return searches.run(area, radius).best()
 
     def strides(self, sides: tuple[Array, Array]) -> Array:
         """A new flat array of the length of each cell's step."""

@@ -61,11 +61,8 @@ def river_scene(
     order = _main_rivers(walks, step) if order is None else order
     overlays: list[Overlay] = []
     if gauged:
-        labels = gauged.labels[window]
-        layers.append(_tints(labels))
-        width = 0.7 if len(gauged.table) <= MANY_GAUGES else 0.25  # Or they would hide the rivers.
-        divides = borders(labels, step, walks.wrap)
-        overlays.append(Lines("divides", *divides, DIVIDE, width, "catchments"))
+        layers.append(_tints(gauged.labels[window]))
+        overlays.append(_divides(gauged, walks.wrap))
     overlays += _river_lines(walks, order, step)
     overlays += sink_marks(walks.sinks, None, ("pit", "loop"))
     if gauged:
@@ -75,6 +72,18 @@ def river_scene(
     words = words if highest else "No rivers"
     words += f", with {plural(len(gauged.table), 'gauge')}" if gauged else ""
     return Scene(title or words, walks.shape, georef, window, layers, overlays)
+
+
+def with_gauges(scene: Scene, gauged: Gauged, wrap: tuple[int, ...]) -> Scene:
+    """Any other scene of a drainage, with gauges and their divides."""
+    return scene._replace(overlays=[*scene.overlays, _divides(gauged, wrap), *_gauge_marks(gauged)])
+
+
+def _divides(gauged: Gauged, wrap: tuple[int, ...]) -> Lines:
+    shape = gauged.labels.shape
+    lines = borders(np.asarray(gauged.labels[whole_map(shape)]), thinning(shape), wrap)
+    width = 0.7 if len(gauged.table) <= MANY_GAUGES else 0.25  # Or they would hide the rivers.
+    return Lines("divides", *lines, DIVIDE, width, "catchments")
 
 
 def _ground(terrain: Terrain, window: Window, land: Mask, georef: Georef | None) -> Iterator[Layer]:

@@ -5,15 +5,14 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
-from gridfate.cli.gauges import CUT_OFF, NEARBY, larger_river, snap_advice
+from gridfate.cli.gauges import CUT_OFF, NEARBY, larger_rivers, snap_advice
 from gridfate.cli.job import Job
-from gridfate.cli.places import Finder, is_file
+from gridfate.cli.places import Finder
 from gridfate.cli.river_options import RiverOptions
 from gridfate.cli.sizes import Sizes
 from gridfate.errors import plural, warn
-from gridfate.grid import Cell, Mask, is_dask
+from gridfate.grid import Cell, Mask
 from gridfate.io.tables import records
-from gridfate.landmarks import NAMES
 
 
 class Catchment:
@@ -25,9 +24,8 @@ class Catchment:
     def __init__(self, finder: Finder, asked: RiverOptions) -> None:
         self.typed, self.radius = " and ".join(asked.catchment), asked.radius
         self.wrap = finder.wrap
-        first, *others = asked.catchment
-        if not (others or is_file(first) or first.lower() in NAMES):
-            self.place = finder.cell(first, with_nodata=bool(self.radius))
+        if asked.has_one_cell:
+            self.place = finder.cell(self.typed, with_nodata=bool(self.radius))
         elif self.radius:
             raise gf.InputError("--snap moves a --catchment of one cell: for more, use --gauges")
         else:
@@ -48,9 +46,9 @@ class Catchment:
         job.lines.append(f"{words} {summary.agreeing(count, 'drain')} through {where}.")
         if not isinstance(given, tuple):
             return
-        if sizes.known and not is_dask(self.cells) and self._is_cut_off(walks):
+        if sizes.known and self._is_cut_off(walks):
             job.lines.append(f"That catchment reaches {CUT_OFF}.")
-        if self.radius != 0 and (river := larger_river(walks, given, count, self.wrap)):
+        if self.radius != 0 and (river := larger_rivers(walks, [given], count, self.wrap)[0]):
             warn(
                 f"{self.typed} drains {plural(count, 'cell')}, but a river within {NEARBY} cells "
                 f"of it drains {river:,}. To move onto that, {snap_advice(self.radius)}."

@@ -1,6 +1,5 @@
 """``gridfate drain``."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
@@ -10,20 +9,18 @@ from click import Option
 
 import gridfate as gf
 from gridfate import io
-from gridfate.cli import appetite, cluster
+from gridfate.cli import appetite
+from gridfate.cli.cluster import Tiles
 from gridfate.cli.directions import choose_encoding
 from gridfate.cli.job import Job, running
 from gridfate.cli.options import Answering, Reading, file, layers
 from gridfate.cli.outputs import Layer
 from gridfate.cli.river_options import LAYERS, STREAM_LAYERS, RiverOptions, encodings
-from gridfate.cli.rivers import Rivers
+from gridfate.cli.rivers import Rivers, read
 from gridfate.cli.typed import typed_command
 from gridfate.cli.wrapping import Wrapping, wrap_note, wrapped_axes
 from gridfate.encodings.known import pit_code
 from gridfate.errors import blaming, plural
-from gridfate.io.writing import TILED_SUFFIXES
-
-CHUNKS = 4096
 
 
 @dataclass(frozen=True)
@@ -40,20 +37,12 @@ class Options:
     ]
     wrap: Wrapping
     layer: Annotated[str | None, layers(*LAYERS, *STREAM_LAYERS)]
-    chunks: Annotated[
-        int | None,
-        Option(
-            ["--chunks"], type=click.IntRange(1), metavar="N", help="Work in tiles of N x N cells."
-        ),
-    ]
-    scheduler: Annotated[
-        str | None,
-        Option(["--scheduler"], metavar="ADDRESS", help="Send the tiles to this Dask cluster."),
-    ]
 
 
 @typed_command("drain")
-def command(reading: Reading, given: Options, asked: RiverOptions, answering: Answering) -> None:
+def command(
+    reading: Reading, given: Options, asked: RiverOptions, tiles: Tiles, answering: Answering
+) -> None:
     """Where does it drain? Follow the arrows from every cell.
 
     \b
@@ -68,23 +57,12 @@ def command(reading: Reading, given: Options, asked: RiverOptions, answering: An
     asked.check(given.layer)
     if "z" in given.wrap:
         raise click.UsageError("drain takes no volumes, so it wraps only x and y")
-    chunks = given.chunks or (CHUNKS if given.scheduler else None)
-    if chunks:
-        asked.check_tiled(given.layer)
-    for path in (answering.out, given.repair):
-        if chunks and path:
-            io.check_output(path, overwrite=answering.overwrite, suffixes=TILED_SUFFIXES)
+    asked.check_tiled(tiles, given.layer, answering, given.repair)
     outputs = {"--repair": given.repair} | asked.outputs()
-    with (
-        running(reading, answering, given.layer, outputs, asked.inputs()) as job,
-        cluster.scheduler(given.scheduler) if chunks else nullcontext(),
-    ):
+    with running(reading, answering, given.layer, outputs, asked.inputs()) as job, tiles.running():
         extra = appetite.river_bytes(asked, given.layer, answering)
         extra += appetite.REPAIR * bool(given.repair)
-        try:
-            raster = job.read(partial(appetite.drain_bytes, extra), letters=True, chunks=chunks)
-        except io.TooLargeError as error:
-            raise io.TooLargeError(f"{error} Work tile by tile with --chunks {CHUNKS}.") from None
+        raster = read(job, partial(appetite.drain_bytes, extra), tiles, letters=True)
         _drain(job, raster, given, asked)
 
 

@@ -1,16 +1,21 @@
 """Gauges from a file: place them, doubt them, and report on each row."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
+from gridfate.cli.cluster import by_tile
 from gridfate.cli.places import Finder
 from gridfate.cli.sizes import KM2, Sizes
 from gridfate.errors import plural, quote, warn
-from gridfate.grid import Array, Cell
+from gridfate.gauges import values_at
+from gridfate.grid import Array
 
 MOST_LISTED = 20
 LONGEST_NAME = 30
@@ -21,20 +26,26 @@ MISFIT = 2  # Beyond this ratio to its expected area, a gauge is on the wrong ri
 CUT_OFF = "the border or nodata, beyond which more land may drain"
 
 
-def larger_river(walks: gf.Drainage, cell: Cell, own: int, wrap: tuple[int, ...]) -> int | None:
-    """The cells that drain through a river beside a cell, if they are far more than `own`."""
+def larger_rivers(
+    walks: gf.Drainage, cells: ArrayLike, own: ArrayLike, wrap: tuple[int, ...]
+) -> Array:
+    """The cells that drain through a river beside each cell, or 0 if not far more than `own`."""
+    around = np.transpose(cells)[..., np.newaxis] + np.arange(-NEARBY, NEARBY + 1)
     rows, cols = (
-        np.arange(at - NEARBY, at + NEARBY + 1) % length
-        if axis in wrap
-        else np.arange(max(at - NEARBY, 0), min(at + NEARBY + 1, length))
-        for axis, at, length in zip((-2, -1), cell, walks.shape, strict=True)
+        near % length if axis in wrap else near.clip(0, length - 1)
+        for axis, near, length in zip((-2, -1), around, walks.shape, strict=True)
     )
-    most = int(walks.accumulation()[rows][:, cols].max())
-    return most if most >= max(TIMES_LARGER * own, own + CELLS_LARGER) else None
+    flows = values_at(walks.accumulation(), rows[:, :, np.newaxis], cols[:, np.newaxis])
+    most, size = flows.max(axis=(1, 2)), np.asarray(own, np.int64)
+    return np.where(most >= np.maximum(TIMES_LARGER * size, size + CELLS_LARGER), most, 0)
 
 
 def snap_advice(radius: float | None) -> str:
     return "pass --snap" if radius is None else f"pass a larger --snap than {radius:,g}"
+
+
+def _renumbered(numbers: Array, labels: Array) -> Array:
+    return np.asarray(numbers[labels])
 
 
 class GaugeList:
@@ -82,7 +93,7 @@ class GaugeList:
 
     def measure(self, walks: gf.Drainage, radius: float | None, sizes: Sizes) -> "Measured":
         cells, kept = self.places.cells, self.places.sizes > 0
-        for at in np.flatnonzero(kept & (walks.accumulation()[tuple(cells.T)] == 0)):
+        for at in np.flatnonzero(kept)[values_at(walks.accumulation(), *cells[kept].T) == 0]:
             try:
                 walks.gauges(cells[at], radius=radius or 0)
             except gf.InputError:  # No river is in reach.
@@ -108,14 +119,10 @@ class GaugeList:
                 f"{MISFIT} of the expected area, taken as km²"
             )
         # A radius may fall short, as 500 m does of the next cell of 1 km.
-        beside = [
-            at
-            for at, size in zip(which, table["size"].tolist(), strict=True)
-            if radius != 0
-            and np.isnan(self.expected[at])
-            and larger_river(walks, self.places.cells[at], size, self.wrap)
-        ]
-        if beside:
+        unsure = np.isnan(self.expected[which]) & (radius != 0)
+        near = self.places.cells[which[unsure]]
+        beside = which[unsure][larger_rivers(walks, near, table["size"][unsure], self.wrap) > 0]
+        if len(beside):
             self.notes[beside] = "beside a larger river"
             warn(
                 f"{self.text}: a far larger river runs within {NEARBY} cells of "
@@ -156,8 +163,8 @@ class Measured:
     def polygons(self) -> Array:
         return self._for_all(io.catchment_polygons(self.gauges))
 
-    def labels(self) -> Array:
-        return np.asarray(self._numbers[self.gauges.labels])
+    def labels(self) -> Any:
+        return by_tile(partial(_renumbered, self._numbers), self.gauges.labels)
 
     def describe(self) -> list[str]:
         sizes, table, shown = self.sizes, self.gauges.table, self.gauges.table[:MOST_LISTED]

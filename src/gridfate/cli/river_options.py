@@ -8,10 +8,14 @@ import click
 from click import Option
 
 import gridfate as gf
-from gridfate.cli.options import TABLES, Locating, file, places
-from gridfate.cli.places import files_among
+from gridfate import io
+from gridfate.cli.cluster import Tiles
+from gridfate.cli.options import TABLES, Answering, Locating, file, places
+from gridfate.cli.places import files_among, is_file
 from gridfate.cli.quantities import AREAS, LENGTHS, Quantity, quantity
 from gridfate.cli.sizes import KM2
+from gridfate.io.writing import TILED_SUFFIXES
+from gridfate.landmarks import NAMES
 
 LAYERS = ("labels", "steps", "accumulation", "catchment", "area", "length", "gauges")
 STREAM_LAYERS = ("order", "distance")
@@ -90,6 +94,12 @@ class RiverOptions:
         return files_among([self.gauges, *self.catchment])
 
     @property
+    def has_one_cell(self) -> bool:
+        """Whether that is the form of ``--catchment``."""
+        first, *others = self.catchment
+        return not (others or is_file(first) or first.lower() in NAMES)
+
+    @property
     def has_streams(self) -> bool:
         return bool(self.stream_area or self.stream_cells)
 
@@ -124,14 +134,18 @@ class RiverOptions:
             if given and not there:
                 raise click.UsageError(f"{flag} needs {needed}")
 
-    def check_tiled(self, layer: str | None) -> None:
-        for flag, given in (
-            ("--gauges", self.gauges),
-            ("--snap", self.radius),
-            ("--stream-area", self.stream_area),
-            ("--stream-cells", self.stream_cells),
-            ("--basins", self.basins),
-            ("--layer length", layer == "length"),
-        ):
-            if given:
-                raise click.UsageError(f"{flag} needs the grid in memory, not tile by tile")
+    def check_tiled(
+        self, tiles: Tiles, layer: str | None, answering: Answering, *rasters: str | None
+    ) -> None:
+        """`rasters` are the files that the command writes as it does ``--out``."""
+        tiles.refuse(
+            {
+                "--stream-area": self.stream_area,
+                "--stream-cells": self.stream_cells,
+                "--basins": self.basins,
+                "--layer length": layer == "length",
+                "a --catchment of several cells": self.catchment and not self.has_one_cell,
+            }
+        )
+        for path in filter(None, (answering.out, *rasters) if tiles.side else ()):
+            io.check_output(path, overwrite=answering.overwrite, suffixes=TILED_SUFFIXES)

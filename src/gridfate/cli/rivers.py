@@ -9,6 +9,7 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli.basins import report_basins
 from gridfate.cli.catchment import Catchment
+from gridfate.cli.cluster import CHUNKS, Tiles
 from gridfate.cli.gauges import GaugeList, Measured
 from gridfate.cli.job import Job
 from gridfate.cli.outputs import Layer
@@ -19,9 +20,18 @@ from gridfate.errors import blaming, plural, warn
 from gridfate.grid import Array
 from gridfate.grid.compass import Compass
 from gridfate.io.memory import check_bytes
+from gridfate.io.reading import Reserve
 from gridfate.io.tables import records, sink_rows
 
 SHAPE_BYTES = 1500  # For each polygon or line, from making it to writing it.
+
+
+def read(job: Job, reserve: Reserve, tiles: Tiles, letters: bool = False) -> io.Raster:
+    try:
+        return job.read(reserve, letters, tiles.side)
+    except io.TooLargeError as error:
+        advice = "" if tiles.side else f" Work tile by tile with --chunks {CHUNKS}."
+        raise io.TooLargeError(f"{error}{advice}") from None
 
 
 class Rivers:

@@ -10,14 +10,17 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import appetite
+from gridfate.cli.cluster import Tiles
 from gridfate.cli.job import Job, running
 from gridfate.cli.options import TABLES, Answering, Reading, file, layers, places
 from gridfate.cli.outputs import Layer
 from gridfate.cli.places import files_among
 from gridfate.cli.river_options import LAYERS, STREAM_LAYERS, RiverOptions, encodings
-from gridfate.cli.rivers import Rivers
+from gridfate.cli.rivers import Rivers, read
 from gridfate.cli.typed import typed_command
+from gridfate.encodings.writing import storage
 from gridfate.errors import blaming, plural, warn
+from gridfate.grid import is_dask
 
 FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
 
@@ -35,7 +38,9 @@ class Options:
 
 
 @typed_command("route")
-def command(reading: Reading, asked: RiverOptions, given: Options, answering: Answering) -> None:
+def command(
+    reading: Reading, asked: RiverOptions, given: Options, tiles: Tiles, answering: Answering
+) -> None:
     """Where do the rivers run? Fill a grid of heights, and follow its slopes.
 
     \b
@@ -44,14 +49,17 @@ def command(reading: Reading, asked: RiverOptions, given: Options, answering: An
       gridfate route dem.tif --stream-area 5 --streams rivers.gpkg --plot rivers.png
       gridfate route dem.tif --stream-area 5 --layer hand --out hand.tif
       gridfate route dem.tif --layer directions --encoding taudem --out d8.tif
+      gridfate route lidar.vrt --chunks 4096 --layer accumulation --out upstream.zarr
     """
     layer = given.layer or ("directions" if given.encoding and answering.out else None)
     asked.check(layer)
+    asked.check_tiled(tiles, layer, answering)
+    tiles.refuse({"--depressions": given.depressions})
     outputs = asked.outputs() | {"--depressions": given.depressions}
     inputs = [*asked.inputs(), *files_among(given.outlets)]
-    with running(reading, answering, layer, outputs, inputs) as job:
+    with running(reading, answering, layer, outputs, inputs) as job, tiles.running():
         extra = appetite.river_bytes(asked, layer, answering)
-        raster = job.read(partial(appetite.route_bytes, extra))
+        raster = read(job, partial(appetite.route_bytes, extra), tiles)
         rivers = Rivers(job, asked, layer)
         outlets = rivers.finder.united(given.outlets) if given.outlets else None
         with blaming(reading.file):
@@ -66,7 +74,7 @@ def command(reading: Reading, asked: RiverOptions, given: Options, answering: An
         job.assumed.insert(
             0,
             "water leaves at the border and beside nodata"
-            + (", and at the outlets" if outlets else ""),
+            + (", and at the outlets" if given.outlets else ""),
         )
         job.write.table(given.depressions, partial(io.depression_table, routing), raster.georef)
         own_layers: dict[str, Callable[[], Layer]] = {
@@ -91,6 +99,10 @@ def _doubt_degrees(raster: io.Raster) -> None:
 
 
 def _report_filling(job: Job, routing: gf.Routing) -> None:
+    if is_dask(job.raster.values):
+        job.facts |= {"depression_count": None, "filled_cells": None}
+        job.lines.append("Depressions are filled, but not counted: that needs the grid in memory.")
+        return
     hollows = routing.depressions
     cells = int(hollows["size"].sum(dtype=np.int64))
     job.facts |= {"depression_count": len(hollows), "filled_cells": cells}
@@ -107,8 +119,7 @@ def _report_filling(job: Job, routing: gf.Routing) -> None:
 def _directions(routing: gf.Routing, encoding: str) -> Layer:
     if routing.sink_counts["pit"] and not gf.ENCODINGS[encoding].pits:
         warn(f"{encoding} has no code for a pit, so the outlets are written as nodata")
-    codes = routing.directions(encoding)
-    marker = int(codes.fill_value)
+    codes, (_, marker) = routing.directions(encoding), storage(gf.ENCODINGS[encoding])
     return Layer(f"{encoding} directions", io.Raster(codes, nodata=marker, encoding=encoding))
 
 

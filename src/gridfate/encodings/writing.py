@@ -19,7 +19,7 @@ def encode(code: Array, encoding: Encoding, compass: Compass) -> Masked:
 
     Nodata is masked, and so are pits if the encoding has no code for them.
     """
-    dtype, marker = _storage(encoding)
+    dtype, marker = storage(encoding)
     values = np.full(NODATA + 1, marker, dtype)
     values[[compass.in_grid(turn) for turn in range(8)]] = list(encoding.directions)
     values[PIT] = next(iter(encoding.pits), marker)
@@ -29,7 +29,7 @@ def encode(code: Array, encoding: Encoding, compass: Compass) -> Masked:
     return np.ma.MaskedArray(written, written == marker, fill_value=marker)
 
 
-def _storage(encoding: Encoding) -> tuple[np.dtype[np.integer], int]:
+def storage(encoding: Encoding) -> tuple[np.dtype[np.integer], int]:
     """The narrowest type for an encoding, and the value that is nodata in it."""
     needed = [*encoding.directions, *list(encoding.pits)[:1]]
     taken = {*encoding.directions, *encoding.pits, *encoding.edges}

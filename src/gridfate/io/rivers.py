@@ -1,15 +1,17 @@
 """Catchments as polygons, streams as lines, and depressions as points."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from gridfate import runtime
+from gridfate._base.georef import Georef
 from gridfate._base.result import table
 from gridfate.errors import require
-from gridfate.gauges import Gauges
-from gridfate.grid import Array
+from gridfate.gauges import Gauges, values_at
+from gridfate.grid import Array, is_dask
 from gridfate.io.shapes import UNPLACED, lines, polygons
 from gridfate.routing import Routing
 from gridfate.streams import Streams
@@ -27,7 +29,7 @@ def catchment_polygons(gauges: Gauges) -> Array:
     home, below = _sharing(gauges), rows["downstream"] - 1
     # In cell coordinates, which are whole, the parts fit exactly.
     parts: defaultdict[int, list[Any]] = defaultdict(list)
-    for gauge, own in enumerate(polygons(gauges.labels)):
+    for gauge, own in _outlines(gauges.labels):
         parts[home[gauge]].append(own)
     wholes = np.full(len(rows), None, object)
     for gauge in runtime.in_turn("outlining", sorted(set(home), key=rows["size"].__getitem__)):
@@ -41,10 +43,22 @@ def catchment_polygons(gauges: Gauges) -> Array:
     return np.asarray(shapely.orient_polygons(placed))
 
 
+def _outlines(labels: Any) -> Iterator[tuple[int, Any]]:
+    """Labels from 0, each with its outline in cell coordinates: whole, or within one tile."""
+    if not is_dask(labels):
+        yield from enumerate(polygons(labels))
+        return
+    from gridfate.tiled.computing import blocks
+
+    for rows, cols, block in blocks("outlining", labels):
+        found = polygons(block, Georef((1, 0, cols.start, 0, 1, rows.start)))
+        yield from ((label, own) for label, own in enumerate(found) if own is not None)
+
+
 def _sharing(gauges: Gauges) -> list[int]:
     """For each gauge, the first that has the same catchment: on the same cell, or the same loop."""
     rows = gauges.table
-    below, firsts = rows["downstream"] - 1, gauges.labels[rows["row"], rows["col"]] - 1
+    below, firsts = rows["downstream"] - 1, values_at(gauges.labels, rows["row"], rows["col"]) - 1
     home = np.arange(len(rows))
     # Only round a loop does a catchment not grow downstream.
     for first in np.unique(firsts[(below >= 0) & (rows["size"][below] == rows["size"])]):

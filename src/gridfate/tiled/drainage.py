@@ -1,120 +1,96 @@
 """The solver of a `Drainage` for a Dask array."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import dask.array as da
 import numpy as np
 
-from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._engine.directions import Notation
 from gridfate._engine.doubts import doubt_encoding
+from gridfate._engine.gauging import Finds, Searches
 from gridfate._engine.sinks import Sinks
-from gridfate._engine.walks import check_start, check_total
+from gridfate._engine.walks import check_total, rim_of
+from gridfate.encodings import NODATA
 from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, as_companion, is_dask
+from gridfate.grid import Array, Cell, Mask, as_companion, is_dask
 from gridfate.grid.cells import ONLY_SOME_JOBS
 from gridfate.grid.packing import masked
 from gridfate.tiled import tile
-from gridfate.tiled.computing import blocks, compute_all
+from gridfate.tiled.computing import blocks
+from gridfate.tiled.following import Follower
 from gridfate.tiled.seams import Basins, Seams
-from gridfate.tiled.tile import NONE, Place, Tile
-
-Task = Callable[..., Any]
-Arguments = Callable[[int], tuple[Any, ...]]
-
-
-def _run(block: Any, plan: Array, *others: Any, task: Task, boxed: bool) -> Any:
-    place, arguments = plan.item()
-    with runtime.single_threaded():  # Dask has the threads.
-        result = task(Tile(block, place), *arguments, *others)
-    return _box(result) if boxed else result
+from gridfate.tiled.surveys import Surveys
+from gridfate.tiled.tile import Tile
+from gridfate.tiled.tiling import Each, Step, Tiling
 
 
-def _box(value: Any) -> Array:
-    box = np.empty((1, 1), object)
-    box[0, 0] = value
-    return box
-
-
-def _as_tiles(array: Any, name: str) -> Any:
+def check_flat(array: Any, name: str) -> None:
     if array.ndim != 2:
-        raise InputError(
-            f"{name} must have 2 dimensions, but its shape is {array.shape}"
-            + ONLY_SOME_JOBS * (array.ndim == 3)
-        )
-    if math.isnan(array.size):
-        raise InputError(f"{name} has chunks of unknown size: call .compute_chunk_sizes() first")
-    return array.rechunk(tuple(tuple(filter(None, sizes)) or (0,) for sizes in array.chunks))
+        advice = ONLY_SOME_JOBS * (array.ndim == 3)
+        raise InputError(f"{name} must have 2 dimensions, but its shape is {array.shape}{advice}")
+
+
+def tiled_walks(directions: Any, notation: Notation, wrap: tuple[int, ...]) -> "TiledWalkSolver":
+    check_flat(directions, "directions")
+    tiling = Tiling(directions, "directions")
+    notation.decode(np.empty((0, 0), directions.dtype))  # Checks the options.
+    codes = Step(Notation.decode, notation, tiling.cut(directions), _origins(tiling))
+    return TiledWalkSolver(tiling, codes, wrap, partial(_doubt, directions, notation))
+
+
+def _origins(tiling: Tiling) -> Each:
+    return Each((window.rows.start, window.cols.start) for window in tiling.windows.values)
+
+
+def _doubt(directions: Any, notation: Notation, seams: Seams) -> None:
+    if len(loops := seams.two_cell_loops()):
+        middle = divmod(int(loops[len(loops) // 2]), seams.width)
+        doubt_encoding(directions, notation, 2 * len(loops), middle)
 
 
 class TiledWalkSolver:
-    """Where every walk ends, with rasters as lazy Dask arrays.
+    """Where every walk ends, with rasters as lazy Dask arrays. `codes` makes each tile's anew.
 
     The first member that is asked for surveys the tiles. Only their rims and sinks are kept.
     """
 
-    def __init__(self, directions: Any, notation: Notation, wrap: tuple[int, ...]) -> None:
-        self._source = _as_tiles(directions, "directions")
-        self.shape = int(self._source.shape[0]), int(self._source.shape[1])
-        self._notation, self.wrap = notation, wrap
-        notation.decode(np.empty((0, 0), self._source.dtype))  # Checks the options.
-        self._edges = [np.cumsum([0, *sizes]) for sizes in self._source.chunks]
-        self._places = [
-            Place(top, left, self.shape, notation, wrap)
-            for top in self._edges[0][:-1].tolist()
-            for left in self._edges[1][:-1].tolist()
-        ]
+    def __init__(
+        self,
+        tiling: Tiling,
+        codes: Step,
+        wrap: tuple[int, ...] = (),
+        doubt: Callable[[Seams], None] | None = None,
+    ) -> None:
+        self._tiling, self.shape, self.wrap = tiling, tiling.shape, wrap
+        self._missing = Step(np.equal, codes, NODATA)
+        self._tile = Step(Tile, codes, tiling.windows, self.shape, wrap)
+        self._surveys = Surveys(tiling, self._tile, wrap, doubt)
+        self._follower = Follower(tiling, self._tile, self._missing, self._surveys)
 
-    def _raster(self, task: Task, arguments: Arguments, dtype: Any, *others: Any) -> Any:
-        """A lazy array with one block from each tile. With `object`, a block is one result."""
-        plans = [_box((place, arguments(at))) for at, place in enumerate(self._places)]
-        grid = np.concatenate(plans).reshape(self._source.numblocks)
-        planned = da.from_array(grid, chunks=1, name=False)
-        boxed = dtype is object
-        return da.map_blocks(
-            _run,
-            self._source,
-            planned,
-            *others,
-            task=task,
-            boxed=boxed,
-            chunks=planned.chunks if boxed else self._source.chunks,
-            meta=np.empty((0, 0), dtype),
-            token=f"drain-{task.__name__}",
-        )
+    @property
+    def _seams(self) -> Seams:
+        return self._surveys.whole()
 
-    def _ask(
-        self, task: Task, arguments: Arguments, *others: Any, tiles: Sequence[int] | None = None
-    ) -> list[Any]:
-        """One small result from each tile, or from some."""
-        tasks = self._raster(task, arguments, object, *others).to_delayed().ravel()
-        chosen = tasks if tiles is None else tasks[list(tiles)]
-        return [box.item() for box in compute_all("surveying tiles", list(chosen))]
+    def _dealt(self, by_node: Array) -> Each:
+        return Each(np.split(by_node, self._seams.first_node[1:-1]))
 
     @lazy
-    def _seams(self) -> Seams:
-        seams = Seams(self._ask(tile.survey, lambda _: ()), self.shape)
-        loops = seams.two_cell_loops()
-        if len(loops):
-            middle = divmod(int(loops[len(loops) // 2]), self.shape[1])
-            doubt_encoding(self._source, self._notation, 2 * len(loops), middle)
-        return seams
-
-    def _loop_entries(self, at: int) -> tuple[Array]:
-        return (self._seams.loop_entries(at),)
+    def _loop_entries(self) -> Each:
+        return Each(map(self._seams.loop_entries, range(len(self._tiling))))
 
     @lazy
     def _basins(self) -> Basins:
-        looped = [at for at in range(len(self._places)) if len(self._seams.loop_entries(at))]
-        return self._seams.basins(self._ask(tile.measure_loops, self._loop_entries, tiles=looped))
+        looped = [at for at, cells in enumerate(self._loop_entries.values) if len(cells)]
+        step = Step(tile.measure_loops, self._tile, self._loop_entries)
+        return self._seams.basins(self._tiling.ask(step, looped))
 
     @lazy
     def _distances(self) -> tuple[Array, Array]:
         """For each node, the steps from it onward, and the most to it within its tile."""
-        measures = self._ask(tile.measure_steps, self._loop_entries)
+        measures = self._tiling.ask(Step(tile.measure_steps, self._tile, self._loop_entries))
         rim_steps, longest = map(np.concatenate, zip(*measures, strict=True))
         return self._seams.steps(rim_steps), longest
 
@@ -128,27 +104,25 @@ class TiledWalkSolver:
 
     @lazy
     def labels(self) -> Any:
-        seams, basin = self._seams, self._basins.by_node
-        return self._raster(tile.labels, lambda at: (basin[seams.nodes(at)],), seams.index)
+        step = Step(tile.labels, self._tile, self._dealt(self._basins.by_node))
+        return self._tiling.raster(step, self._seams.index)
 
     @lazy
     def steps(self) -> Any:
-        seams, beyond = self._seams, self._distances[0]
-        return self._raster(
-            tile.steps, lambda at: (beyond[seams.nodes(at)], seams.loop_entries(at)), seams.index
-        )
+        step = Step(tile.steps, self._tile, self._dealt(self._distances[0]), self._loop_entries)
+        return self._tiling.raster(step, self._seams.index)
 
     @lazy
     def longest_path(self) -> int:
         return int(np.add(*self._distances).max(initial=0))
 
     def _as_weights(self, weights: Any) -> Any:
-        chunks = self._source.chunks
+        chunks = self._tiling.chunks
         if is_dask(weights):
             if weights.shape != self.shape:
                 shapes = f"shape {weights.shape}, but the grid has shape {self.shape}"
                 raise InputError(f"weights has {shapes}")
-            return _as_tiles(weights, "weights").rechunk(chunks)
+            return self._tiling.cut(weights)
         values = weights
         if type(weights) is not np.ndarray or weights.shape != self.shape:
             values, missing = as_companion(weights, "weights", self.shape)
@@ -165,9 +139,15 @@ class TiledWalkSolver:
 
     def _flows(self, weights: Any) -> Array:
         """What passes through each node."""
-        totals, bounds = zip(*self._ask(tile.weigh, lambda _: (), weights), strict=True)
+        totals, bounds = zip(*self._tiling.ask(Step(tile.weigh, self._tile, weights)), strict=True)
         check_total(sum(bounds))
         return self._seams.network.accumulate(np.concatenate(totals))
+
+    def _accumulated(self, flows: Array, weights: Any = None) -> Step:
+        seams = self._seams
+        by_entry = seams.found.target[seams.entries], flows[seams.entries], seams.on_loop
+        inflows = (Each(np.split(column, seams.first_entry[1:-1])) for column in by_entry)
+        return Step(tile.accumulation, self._tile, *inflows, weights)
 
     def cell_counts(self) -> Any:
         return self._cell_counts
@@ -175,71 +155,42 @@ class TiledWalkSolver:
     @lazy
     def _cell_counts(self) -> Any:
         seams = self._seams
-        return self._accumulated(seams.network.accumulate(seams.found.size.astype(seams.index)))
+        flows = seams.network.accumulate(seams.found.size.astype(seams.index))
+        return self._tiling.raster(self._accumulated(flows), flows.dtype)
 
     def accumulation(self, weights: Any) -> Any:
         tiled = self._as_weights(weights)
-        return self._accumulated(self._flows(tiled), tiled)
-
-    def _accumulated(self, flows: Array, *weights: Any) -> Any:
-        seams = self._seams
-
-        def arguments(at: int) -> tuple[Array, Array, Array]:
-            exits = seams.entries[seams.entering(at)]
-            return seams.found.target[exits], flows[exits], seams.on_loop[seams.entering(at)]
-
-        return self._raster(tile.accumulation, arguments, flows.dtype, *weights)
+        flows = self._flows(tiled)
+        return self._tiling.raster(self._accumulated(flows, tiled), flows.dtype)
 
     def totals(self, weights: Any) -> Array:
         return self._flows(self._as_weights(weights)).take(self._basins.heads)
 
-    def _tile_of(self, cells: Any) -> Any:
-        rows, cols = np.divmod(cells, self.shape[1])
-        down = self._edges[0].searchsorted(rows, "right") - 1
-        across = self._edges[1].searchsorted(cols, "right") - 1
-        return down * self._source.numblocks[1] + across
-
-    def _locate(self, cell: Cell) -> tuple[int, int, int]:
-        """A cell's flat index, its basin and its steps."""
-        basin, steps = da.compute(self.labels[cell], self.steps[cell])
-        check_start(cell, basin != 0)
-        return cell[0] * self.shape[1] + cell[1], int(basin), int(steps)
-
-    def _walks(self, starts: Array) -> Array:
-        """The walk from each start within its own tile, one after another."""
-        homes = self._tile_of(starts)
-        tiles = np.unique(homes).tolist()
-        by_tile = self._ask(tile.walks, lambda at: (starts[homes == at],), tiles=tiles)
-        by_start = {int(walk[0]): walk for walks in by_tile for walk in walks}
-        return np.concatenate([by_start[start] for start in starts.tolist()])
+    def missing(self) -> Any:
+        return self._tiling.raster(self._missing, np.bool_)
 
     def path(self, cell: Cell) -> Array:
-        start, basin, steps = self._locate(cell)
-        length = steps + self.sinks.lengths[basin - 1]
-        cells = self._walks(np.array([start]))
-        if len(cells) < length:
-            entries = self._seams.entries_after(self._tile_of(start), cells[-1])
-            cells = np.concatenate([cells, self._walks(entries)])[:length]
-        return np.column_stack(np.divmod(cells, self.shape[1])).astype(self._seams.index)
+        return self._follower.path(cell)
 
     def catchment(self, cell: Cell) -> Any:
-        start, basin, steps = self._locate(cell)
-        if steps == 0:
-            return self.labels == basin
-        seams, home = self._seams, self._tile_of(start)
+        return self._follower.catchment(cell)
 
-        def given(beyond: Array) -> Arguments:
-            """`beyond` says for each node whether its walk goes on through the cell."""
-            return lambda at: (beyond[seams.nodes(at)], np.array([start]) if at == home else NONE)
+    def first_of(self, cells: Array) -> Any:
+        return self._follower.first_of(cells)
 
-        # First the cell's own tile alone, to learn which of its entries lead through the cell.
-        unknown = np.zeros(len(seams.successor), np.uint8)
-        [passes] = self._ask(tile.catchment, given(unknown), tiles=[home])
-        entering, place = seams.entering(home), self._places[home]
-        rows, cols = np.divmod(seams.found.target[seams.entries[entering]], self.shape[1])
-        through = passes[rows - place.top, cols - place.left]
-        beyond = seams.network.inherit(seams.at_entries(through, entering)).astype(np.uint8)
-        return self._raster(tile.catchment, given(beyond), np.bool_)
+    def successors(self, cells: Array) -> Array:
+        return self._follower.successors(cells)
+
+    def reaches_rim(self, cells: Array) -> Mask:
+        rim = Step(rim_of, self._tiling.with_halo(self._missing, True, self.wrap))
+        return self._follower.values(self._accumulated(self._flows(rim), rim), cells) > 0
+
+    def snap(self, searches: Searches, area: Any, radius: float) -> Finds:
+        windows = self._tiling.windows.values
+        near = Each(searches.near(window.rows, window.cols, radius) for window in windows)
+        tiles = [at for at, own in enumerate(near.values) if len(own.gauge)] or [0]
+        step = Step(Searches.run, near, area, radius, _origins(self._tiling))
+        return Finds(*map(np.concatenate, zip(*self._tiling.ask(step, tiles), strict=True))).best()
 
     def overview(self, step: int) -> tuple[Array, Array]:
         labels = self.labels[::step, ::step].compute()
@@ -254,8 +205,8 @@ class TiledWalkSolver:
         return None
 
     def facts(self) -> dict[str, object]:
-        count = {"count": self.count} if "_seams" in vars(self) else {}
-        return {"tiles": len(self._places), **count}
+        count = {"count": self.count} if self._surveys.complete else {}
+        return {"tiles": len(self._tiling), **count}
 
 
 def _pixels(cells: slice, step: int) -> tuple[slice, Array]:

@@ -8,7 +8,7 @@ from gridfate._engine.network import Network
 from gridfate._engine.sinks import Sinks
 from gridfate.encodings import INTO_NODATA
 from gridfate.grid import Array, index_type
-from gridfate.tiled.tile import Survey
+from gridfate.tiled.tile import NONE, Survey
 
 
 class Basins(NamedTuple):
@@ -21,6 +21,7 @@ class Seams:
     """A real sink is its own successor. An exit leads to the sink that its target reaches.
 
     Nodes are numbered tile by tile, and `entries` lists the exits by the tile that they lead into.
+    A tile may have an empty survey, and then walks end before it.
     """
 
     def __init__(self, surveys: list[Survey], whole: tuple[int, int]) -> None:
@@ -30,8 +31,9 @@ class Seams:
         self.found = found = Survey(*map(np.concatenate, zip(*surveys, strict=True)))
 
         exits, by_cell = np.flatnonzero(found.target >= 0), np.argsort(found.rim)
-        rim = by_cell[found.rim[by_cell].searchsorted(found.target[exits])]
-        blocked = found.rim_sink[rim] == 0
+        rim = by_cell.take(found.rim[by_cell].searchsorted(found.target[exits]), mode="clip")
+        unknown = found.rim[rim] != found.target[exits]
+        self._open, blocked = exits[unknown], unknown | (found.rim_sink[rim] == 0)
         found.code[exits[blocked]] = INTO_NODATA
         order = np.flatnonzero(~blocked)[np.argsort(rim[~blocked], kind="stable")]
         self.entries, self.entry_rim = exits[order], rim[order]
@@ -61,16 +63,27 @@ class Seams:
         across = (target == sink[self.successor]) & (target[self.successor] == sink)
         return np.asarray(sink[(self.found.length == 2) | (across & (sink < target))])
 
-    def entries_after(self, tile: int, last_cell: int) -> Array:
-        """The cells at which a walk enters further tiles, once it leaves one by its last cell."""
+    def entries_after(self, tile: int, last_cell: int) -> Array | None:
+        """The cells at which a walk enters further tiles, once it leaves one by its last cell.
+
+        It is ``None`` if the walk goes on to a tile that has no survey.
+        """
         own = self.nodes(tile)
+        if last_cell not in self.found.sink[own]:  # It is on a loop within the tile.
+            return NONE
         node = int(own.start + self.found.sink[own].searchsorted(last_cell))
         is_exit = self.at_entries(np.ones(len(self.entries), np.bool_))
         exits: dict[int, None] = {}  # In order, and quick to search: a loop comes back to one.
         while is_exit[node] and node not in exits:
             exits[node] = None
             node = int(self.successor[node])
-        return self.found.target.take(list(exits))
+        return None if node in self._open else self.found.target[np.array(list(exits), np.intp)]
+
+    def first_ahead(self, by_entry: Array) -> Array:
+        """For each node, the first number but 0 that its walk meets among those of the entries."""
+        numbers = self.at_entries(by_entry)
+        successor = np.where(numbers > 0, np.arange(len(numbers)), self.successor)
+        return Network.of_graph(successor).inherit(numbers)
 
     def basins(self, stretches: list[tuple[Array, Array]]) -> Basins:
         """`stretches` holds `measure_loops` of each tile that has `loop_entries`."""
@@ -91,10 +104,10 @@ class Seams:
         sinks = Sinks(cells, self.found.code[heads], lengths, sizes, self.width)
         return Basins(sinks, heads, number[network.labels() - 1])
 
-    def at_entries(self, values: Array, which: slice = slice(None)) -> Array:
-        """A value for every node: the given ones for some entries, and 0 for the rest."""
+    def at_entries(self, values: Array) -> Array:
+        """A value for every node: the given ones for the entries, and 0 for the rest."""
         by_node = np.zeros(len(self.successor), np.int64)
-        by_node[self.entries[which]] = values
+        by_node[self.entries] = values
         return by_node
 
     def steps(self, rim_steps: Array) -> Array:

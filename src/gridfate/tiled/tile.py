@@ -4,27 +4,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridfate._engine.directions import Notation, seal
-from gridfate._engine.network import Network
+from gridfate._base.result import lazy
+from gridfate._engine.directions import seal
+from gridfate._engine.network import Network, offsets_for
 from gridfate._engine.walks import absolute_total, as_weights
 from gridfate._kernels import flow
-from gridfate.encodings import EDGE, NODATA, STEPS
+from gridfate.encodings import EDGE, NODATA, PIT, STEPS
 from gridfate.grid import Array, as_grid, index_type
+from gridfate.tiled.tiling import Window
 
 NONE = np.zeros(0, np.int64)
 # Columns of nodata added to a tile. At a width that is a power of two, as tiles have, the cells
 # of a column all compete for one place in the cache, which more than doubles the time.
 MARGIN = 24
-
-
-class Place(NamedTuple):
-    """Where a tile lies, and how to read it."""
-
-    top: int
-    left: int
-    whole: tuple[int, int]
-    notation: Notation
-    wrap: tuple[int, ...]
 
 
 class Survey(NamedTuple):
@@ -46,10 +38,11 @@ def _widened(values: Array, fill: int) -> Array:
 class Tile:
     """A tile's own drainage, in which a walk ends where it leaves the tile."""
 
-    def __init__(self, block: Any, place: Place) -> None:
-        self.place, self.origin = place, (place.top, place.left)
-        code = place.notation.decode(block, self.origin)
-        self.shape, self.index = code.shape, index_type(place.whole[0] * place.whole[1])
+    def __init__(
+        self, code: Array, window: Window, whole: tuple[int, int], wrap: tuple[int, ...]
+    ) -> None:
+        self.window, self.whole, self.wrap = window, whole, wrap
+        self.shape, self.index = code.shape, index_type(whole[0] * whole[1])
         height, width = code.shape
         self.stride = width + MARGIN
         sides = np.add.outer(np.arange(height) * self.stride, [0, width - 1])
@@ -58,33 +51,36 @@ class Tile:
         )
         self.rim_code = code[np.divmod(self.rim, self.stride)]
         self.code = _widened(seal(code), NODATA)
-        self.network = Network.of_grid(self.code.reshape(height, self.stride))
+
+    @lazy
+    def network(self) -> Network:
+        return Network.of_grid(self.code.reshape(-1, self.stride))
 
     def grid(self, values: Array) -> Array:
         """Flat values as the tile's raster."""
         return values.reshape(-1, self.stride)[:, : self.shape[1]]
 
     def to_whole(self, cells: Array) -> Array:
-        rows, cols = np.divmod(cells.astype(np.int64), self.stride)
-        return np.asarray((rows + self.place.top) * self.place.whole[1] + cols + self.place.left)
+        return self.window.to_whole(*np.divmod(cells, self.stride))
 
     def to_own(self, cells: Array) -> Array:
-        rows, cols = np.divmod(cells, self.place.whole[1])
-        return np.asarray((rows - self.place.top) * self.stride + cols - self.place.left)
+        rows, cols = self.window.to_own(cells)
+        return np.asarray(rows * self.stride + cols)
 
     def ones(self, dtype: Any) -> Array:
         return np.asarray(self.code != NODATA, dtype)
 
-    def exit_targets(self) -> Array:
-        heads, (height, width) = self.network.heads, self.place.whole
+    def exit_targets(self, heads: Array) -> Array:
+        """The cell of the raster to which each of some own cells leaves the tile, or -1."""
+        height, width = self.whole
         leaving = np.flatnonzero(self.code[heads] == EDGE)
         code = self.rim_code[self.rim.searchsorted(heads[leaving]).clip(max=len(self.rim) - 1)]
         # A cell can also be an edge sink by its own code, and then it leads nowhere.
         stepping = (code < len(STEPS)) & np.isin(heads[leaving], self.rim)
         leaving, steps = leaving[stepping], np.array(STEPS)[code[stepping]]
         rows, cols = np.divmod(self.to_whole(heads[leaving]), width) + steps.T
-        rows = rows % height if 0 in self.place.wrap else rows
-        cols = cols % width if 1 in self.place.wrap else cols
+        rows = rows % height if 0 in self.wrap else rows
+        cols = cols % width if 1 in self.wrap else cols
         on_map = (rows >= 0) & (rows < height) & (cols >= 0) & (cols < width)
         targets = np.full(len(heads), -1, np.int64)
         targets[leaving[on_map]] = (rows * width + cols)[on_map]
@@ -104,7 +100,8 @@ class Tile:
         return self.grid(self.network.inherit(values))
 
     def weights(self, block: Any) -> Array:
-        return _widened(as_weights(as_grid(block, "weights"), self.grid(self.code), self.origin), 0)
+        origin = self.window.rows.start, self.window.cols.start
+        return _widened(as_weights(as_grid(block, "weights"), self.grid(self.code), origin), 0)
 
 
 def survey(tile: Tile) -> Survey:
@@ -116,7 +113,7 @@ def survey(tile: Tile) -> Survey:
         code=tile.code[network.heads],
         length=network.lengths,
         size=sizes[1:],
-        target=tile.exit_targets(),
+        target=tile.exit_targets(network.heads),
         rim=tile.to_whole(tile.rim),
         rim_sink=labels[tile.rim],
     )
@@ -170,17 +167,28 @@ def accumulation(
     return tile.grid(values)
 
 
-def catchment(tile: Tile, beyond: Array, cells: Array) -> Array:
-    """Which cells walk through one that is on no loop: it is in `cells`, or beyond an exit."""
-    passes = np.zeros(len(tile.code), np.uint8)
-    passes[tile.to_own(cells)] = 1
-    reached = np.maximum(beyond, passes[tile.network.heads])
-    return tile.spread(reached, passes).view(np.bool_)
+def stopped(tile: Tile, cells: Array, numbers: Array) -> Array:
+    """The number of the first of some cells on each walk, or 0. Of two for a cell, the later."""
+    values = np.zeros(len(tile.code), numbers.dtype)
+    if len(cells):
+        code, stops = tile.code.copy(), tile.to_own(cells)
+        code[stops], values[stops] = PIT, numbers
+        Network.of_grid(code.reshape(-1, tile.stride)).inherit(values)
+    return tile.grid(values)
 
 
-def walks(tile: Tile, starts: Array) -> list[Array]:
+def walks(tile: Tile, starts: Array) -> Array:
     """Each start's walk: to its exit or its sink, or once round a loop within the tile."""
     network, own = tile.network, tile.to_own(starts)
     lengths = network.distances(tile.ones(network.index))[own]
     lengths += network.lengths[network.labels()[own] - 1]
-    return np.split(tile.to_whole(network.walk(own, lengths)), np.cumsum(lengths)[:-1])
+    cells = tile.to_whole(network.walk(own, lengths))
+    return np.fromiter(np.split(cells, np.cumsum(lengths)[:-1]), object, len(starts))
+
+
+def successors(tile: Tile, cells: Array) -> Array:
+    """Within the tile or beyond it. A cell that leads nowhere is its own."""
+    own = tile.to_own(cells)
+    within = tile.to_whole(own + offsets_for(tile.stride)[tile.code[own]])
+    beyond = tile.exit_targets(own)
+    return np.where(beyond < 0, within, beyond)
