@@ -8,6 +8,7 @@ import flooding
 import habitat
 import huge
 import huge_flood
+import huge_route
 import overview
 import peers
 import routes
@@ -37,6 +38,8 @@ SLOW = {
     "huge": huge.run,
     "huge-flood": huge_flood.run,
     "tiled-flood": huge_flood.on_terrain,
+    "huge-route": huge_route.run,
+    "tiled-route": huge_route.on_terrain,
 }
 
 if __name__ == "__main__":
