@@ -7,12 +7,12 @@ border, so it fills to a flat that crosses every seam. Its slopes drain straight
 import time
 
 import numpy as np
-from huge_flood import TERRAIN_SIDE, TILE, two_workers
 
 import gridfate as gf
 
 import workloads
 from huge import peak_gigabytes, places
+from huge_flood import TERRAIN_SIDE, TILE, two_workers
 from measuring import duration, heading, input_file, insist, row, timed
 from routes import whole_metres
 
@@ -95,7 +95,7 @@ def on_terrain():
                 return int(gf.route(gf.io.read(stored, chunks=chunks)).accumulation().sum())
 
             (whole, total), (tiled, found) = (
-                timed(lambda chunks=chunks: solve(chunks), runs=3, patience=25)
+                timed(lambda chunks=chunks: solve(chunks), runs=3, patience=20)
                 for chunks in (None, TILE // 2)
             )
             insist(found == total, name)
