@@ -1,6 +1,5 @@
 """Routing: water finds its way down a grid of heights."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,12 @@ from gridfate._engine.terrain import Terrain
 from gridfate.drainage import Drainage
 from gridfate.encodings import Encoding
 from gridfate.encodings.known import as_encoding
-from gridfate.errors import InputError, blaming, warn
-from gridfate.grid import Array, Number, as_grid, is_dask, nodata_advice
+from gridfate.errors import InputError, blaming
+from gridfate.grid import Array, Number, as_grid, is_dask
+from gridfate.grid.cells import doubt_markers
 from gridfate.grid.labelled import GridLike, Placed
 from gridfate.grid.packing import Masked
 from gridfate.landmarks import Land, PlaceLike, TiledLand
-
-MARKERS = (-999_999, -99_999, -32_768, -32_767, -9999, 32_767, 65_535)  # And all beyond 1e38.
 
 
 class Routing(Drainage):
@@ -152,7 +150,7 @@ def route(
         land = Land(grid.values.shape, ground, grid.missing, 8)
         sizes = Spacing(spacing, ground.georef, land.shape)
         router = Router(Terrain(grid, _outlets(land, outlets)), sizes.sides, compass)
-    _doubt_markers(router.extremes())
+    doubt_markers(router.extremes())
     return Routing(router, ground, sizes)
 
 
@@ -162,10 +160,3 @@ def _outlets(land: Land | TiledLand, outlets: PlaceLike | None) -> Any:
         if cells is not None and not (land.has_data(cells) or land.is_empty(cells)):
             raise InputError("all of it is nodata, beside which water leaves already")
     return cells
-
-
-def _doubt_markers(extremes: Array) -> None:
-    """Taken for ground, a marker that was never declared is a lake or a wall."""
-    for name, value in zip(("lowest", "highest"), extremes, strict=False):
-        if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:
-            warn(f"the {name} cell holds {str(value).removesuffix('.0')}. ", *nodata_advice(value))
