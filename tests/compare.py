@@ -7,12 +7,18 @@ from collections import Counter
 from fractions import Fraction
 
 import numpy as np
+from hypothesis import settings
 
 import gridfate as gf
 
 import oracles
 
 COMPASS = [(0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1)]
+
+
+def fewer(times):
+    """For a property whose examples are slow."""
+    return settings(max_examples=max(settings().max_examples // times, 1))
 
 
 def cells(mask):

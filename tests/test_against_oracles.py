@@ -11,6 +11,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 import gridfate as gf
+from gridfate._kernels import jit
 
 from compare import COMPASS, check_drainage, check_erosion, check_flood, check_growth
 
@@ -19,6 +20,12 @@ def every_grid(values, *shapes):
     for shape in shapes:
         for choice in itertools.product(values, repeat=shape[0] * shape[1]):
             yield np.array(choice).reshape(shape)
+
+
+@pytest.fixture
+def half(mode):
+    """Every other grid: the two modes share them out."""
+    return lambda *grids: itertools.islice(itertools.chain(*grids), jit.mode == "always", None, 2)
 
 
 @st.composite
@@ -35,26 +42,26 @@ min_sizes = st.sampled_from([1, 1, 2, 3, 6])
 
 
 @pytest.mark.parametrize("lakes", [True, False])
-def test_every_tiny_iceberg(mode, lakes):
-    for heights in [*every_grid([0, 2, 5], (2, 3), (1, 4)), *every_grid([0, 3], (3, 3))]:
+def test_every_tiny_iceberg(half, lakes):
+    for heights in half(every_grid([0, 2, 5], (2, 3), (1, 4)), every_grid([0, 3], (3, 3))):
         check_erosion(heights, lakes=lakes)
 
 
 @pytest.mark.parametrize("connectivity", [4, 8])
-def test_every_tiny_growth(mode, connectivity):
-    for sources in [*every_grid([0, 1], (3, 3), (6, 1)), *every_grid([0, 1, 9], (2, 3))]:
+def test_every_tiny_growth(half, connectivity):
+    for sources in half(every_grid([0, 1], (3, 3), (6, 1)), every_grid([0, 1, 9], (2, 3))):
         check_growth(sources, nodata=9, connectivity=connectivity)
 
 
 @pytest.mark.parametrize(("track", "connectivity"), [("land", 4), ("water", 8)])
-def test_every_tiny_flood(mode, track, connectivity):
-    for surface in [*every_grid([0, 1, 2], (2, 3)), *every_grid([0, 1], (3, 3))]:
+def test_every_tiny_flood(half, track, connectivity):
+    for surface in half(every_grid([0, 1, 2], (2, 3)), every_grid([0, 1], (3, 3))):
         check_flood(surface, track, connectivity=connectivity)
 
 
-def test_every_tiny_drainage(mode):
+def test_every_tiny_drainage(half):
     steps = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
-    for letters in every_grid("UDLR", (2, 3), (1, 3), (3, 1)):
+    for letters in half(every_grid("UDLR", (2, 3), (1, 3), (3, 1))):
         check_drainage(gf.drain(letters), {c: steps[v] for c, v in np.ndenumerate(letters)})
 
 

@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
@@ -19,10 +19,10 @@ from gridfate._engine import indices, least_cost, links, searches
 from gridfate._kernels import jit
 
 import patch_oracles as oracle
+from compare import fewer
 
 SIDES = [(1, 1), (30, 30), (2, 3), (0.7, 0.1), (13.9989, 14.0003), (1, math.pi)]
 UTM = gf.io.Georef((100, 0, 5e5, 0, -100, 5e6), "EPSG:32632")
-fewer = settings(max_examples=max(settings().max_examples // 4, 1))
 
 
 def drawn(*rows):
@@ -172,14 +172,14 @@ def check_by_cost(habitat, cost, walls, spacing, **options):
             assert_array_equal(result.path(link["b"], link["a"]), way[::-1])
 
 
-@fewer
+@fewer(3)
 @given(landscapes())
 def test_straight_lines(engine, landscape):
     _, habitat, options = landscape
     check_straight(habitat, **options)
 
 
-@fewer
+@fewer(3)
 @given(landscapes())
 def test_cheapest_ways(engine, landscape):
     random, habitat, options = landscape
@@ -194,7 +194,7 @@ def test_patches_in_holes_and_at_corners(engine, sides):
     check_by_cost(NESTED == 1, costs, np.zeros(NESTED.shape, bool), sides)
 
 
-@fewer
+@fewer(3)
 @given(landscapes(), st.sampled_from([0.05, 0.5, 1]), st.booleans())
 def test_indices_against_removing_each_patch(engine, monkeypatch, landscape, probability, by_cost):
     monkeypatch.setattr(indices, "BATCH_STEPS", 50)

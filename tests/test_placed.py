@@ -164,6 +164,8 @@ def test_a_raster_brings_its_encoding():
 
 def test_what_is_not_one_grid_is_named():
     with pytest.raises(gf.InputError, match=r"\(time: 2, y: 2, x: 4\): select one grid"):
+        gf.route(placed(HEIGHTS).expand_dims(time=2))
+    with pytest.warns(gf.InputWarning, match="a volume, with time as an axis"):
         gf.flood(placed(HEIGHTS).expand_dims(time=2))
     with pytest.raises(gf.InputError, match="is a Dataset: choose from z"):
         gf.flood(placed(HEIGHTS).to_dataset(name="z"))

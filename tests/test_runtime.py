@@ -295,7 +295,7 @@ def test_a_command_counts_the_memory_for_its_work(machine, refused, command):
     machine.available = 50_000_000  # Eight times the grid.
     line = refused(*command.split(), "grid.npy")
     assert "2,500 x 2,500 cells would need" in line
-    assert ("--chunks" in line) == command.startswith("drain")
+    assert ("--chunks" in line) == command.startswith(("drain", "flood"))
 
 
 @pytest.mark.parametrize(

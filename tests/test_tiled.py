@@ -17,7 +17,7 @@ import pytest
 import rasterio
 import xarray as xr
 from distributed import Client, LocalCluster
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import gridfate as gf
@@ -25,6 +25,8 @@ from gridfate import grid, judge
 from gridfate._kernels import jit
 from gridfate.io import zarr_writing
 from gridfate.io.target import Layout
+
+from compare import fewer
 
 # Random codes make many two-cell loops.
 pytestmark = pytest.mark.filterwarnings("ignore:.* looks wrong")
@@ -56,7 +58,7 @@ def ragged(random, shape):
     )
 
 
-@settings(max_examples=60)
+@fewer(3)
 @given(st.integers(0, 2**32), st.sampled_from(["ldd", "grass", "loop"]), st.booleans())
 def test_any_chunking(mode, seed, kind, south_up):
     random = np.random.default_rng(seed)

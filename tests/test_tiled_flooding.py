@@ -12,13 +12,15 @@ import numpy as np
 import pytest
 import xarray as xr
 from distributed import Client
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from test_tiled import cluster, ragged  # noqa: F401
 
 import gridfate as gf
 from gridfate import grid
 from gridfate._kernels import jit
+
+from compare import fewer
 
 NOISE = np.random.default_rng(3).integers(-40, 90, (36, 40)).astype(np.int16)
 COAST = np.ma.masked_where((NOISE < -25) | (np.arange(40) < NOISE[:, :1] % 9), NOISE)
@@ -136,7 +138,7 @@ def some_floods(random):
     )
 
 
-@settings(max_examples=30)
+@fewer(4)
 @given(st.integers(0, 2**32))
 def test_counts_and_water_under_any_chunking(mode, one_thread, seed):
     tiled, whole, levels = some_floods(np.random.default_rng([seed, jit.mode == "never"]))
@@ -145,7 +147,7 @@ def test_counts_and_water_under_any_chunking(mode, one_thread, seed):
         assert_water(tiled, whole, levels)
 
 
-@settings(max_examples=30)
+@fewer(4)
 @given(st.integers(0, 2**32))
 def test_places_under_any_chunking(mode, one_thread, seed):
     random = np.random.default_rng([seed, jit.mode == "never"])

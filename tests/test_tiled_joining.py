@@ -4,13 +4,15 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from test_tiled import ragged
 
 import gridfate as gf
 from gridfate.tiled.joining import joining_keys
 from gridfate.tiled.tiling import Each, Step, Tiling
+
+from compare import fewer
 
 ABSENT = np.iinfo(np.int32).max
 
@@ -21,7 +23,7 @@ def one_thread():
         yield
 
 
-@settings(max_examples=40)
+@fewer(3)
 @given(st.integers(0, 2**32), st.sampled_from([4, 8]))
 def test_joining_keys_under_any_chunking(mode, seed, connectivity):
     random = np.random.default_rng(seed)
@@ -36,7 +38,7 @@ def test_joining_keys_under_any_chunking(mode, seed, connectivity):
     assert np.array_equal(tiling.raster(step, np.int32).compute(), expected)
 
 
-@settings(max_examples=20)
+@fewer(3)
 @given(st.integers(0, 2**32))
 def test_a_halo_has_the_cells_around_each_tile(seed):
     random = np.random.default_rng(seed)

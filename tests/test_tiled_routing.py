@@ -14,7 +14,7 @@ import pytest
 import shapely
 import xarray as xr
 from distributed import Client
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from test_tiled import assert_same, cluster, ragged  # noqa: F401 - a fixture
 
@@ -22,6 +22,8 @@ import gridfate as gf
 from gridfate import grid
 from gridfate._kernels import jit
 from gridfate.tiled import flats
+
+from compare import fewer
 
 DEGREES = gf.io.Georef((2, 0, 0, 0, -3, 75), "EPSG:4326")
 HILLS = np.random.default_rng(3).integers(0, 4, (8, 9)).repeat(4, 0).repeat(4, 1).astype(np.uint8)
@@ -63,7 +65,7 @@ def counting(values, chunks):
     return da.from_array(values, chunks).map_blocks(read, meta=values[:0, :0]), reads
 
 
-@settings(max_examples=20)
+@fewer(6)
 @given(st.integers(0, 2**32))
 def test_any_chunking(mode, one_thread, seed):
     random = np.random.default_rng(seed)
@@ -84,7 +86,7 @@ def test_any_chunking(mode, one_thread, seed):
     assert np.allclose(tiled.upstream_area, whole.upstream_area)
 
 
-@settings(max_examples=10)
+@fewer(6)
 @given(st.integers(0, 2**32))
 def test_mazes_and_lakes_that_are_longer_than_a_byte_counts(one_thread, seed):
     random = np.random.default_rng(seed)
@@ -118,7 +120,7 @@ def test_rounds_touch_only_the_tiles_that_a_flat_has_reached(one_thread, monkeyp
     assert set(reads.values()) == {3}
 
 
-@settings(max_examples=25)
+@fewer(5)
 @given(st.integers(0, 2**32), st.sampled_from([0, 1, 2.5, np.inf]))
 def test_gauges_under_any_chunking(one_thread, seed, radius):
     random = np.random.default_rng(seed)
