@@ -12,7 +12,8 @@ def compare(name, ours, peer, agree):
     ours()
     our_seconds, our_result = timed(ours)
     peer_seconds, peer_result = timed(peer)
-    if peer_seconds < 10:  # The first call may have compiled or imported something.
+    if peer_seconds < 10:  # The peer may have compiled something, or the machine been busy.
+        our_seconds = min(our_seconds, timed(ours)[0])
         peer_seconds = min(peer_seconds, timed(peer)[0])
     insist(agree(our_result, peer_result), name)
     return our_seconds, peer_seconds, our_result

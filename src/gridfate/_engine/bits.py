@@ -51,15 +51,14 @@ def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
 
 
 def label_runs(words: Array, connectivity: int) -> Runs:
-    flat, index = words.ravel(), index_type(64 * words.size)
-    changes = flat << 1
-    changes[1:] |= flat[:-1].view(np.int64) < 0  # The last bit of the word before.
-    changes ^= flat
-    chosen = np.flatnonzero(changes != 0)
-    edges = np.empty(int(np.bitwise_count(changes[chosen]).sum()), index)
-    jit.expect(2 * len(edges))
-    bits.list_bits(changes, chosen, edges)
-    start, stop = edges[::2].copy(), edges[1::2].copy()
+    jit.expect(0.3 * words.size)
+    edges = np.empty(2 * words.size, index_type(64 * words.size))
+    count = bits.list_edges(words.ravel(), edges)
+    jit.expect(2 * count)
+    if count > len(edges):  # Over a run a word.
+        edges = np.empty(count, edges.dtype)
+        bits.list_edges(words.ravel(), edges)
+    start, stop = edges[:count:2].copy(), edges[1:count:2].copy()
     return Runs(start, stop, *number_runs(start, stop, 64 * words.shape[1], connectivity))
 
 

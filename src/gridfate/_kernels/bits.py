@@ -1,8 +1,10 @@
 """Masks with 64 cells to a word, the first in the lowest bit."""
 
-from gridfate._kernels.buffers import CellIds, Positions, Words
+from gridfate._kernels.buffers import CellIds, Words
 from gridfate._kernels.hints import lowest_bit, unsigned
 from gridfate._kernels.jit import kernel
+
+BELOW_TOP = 2**63 - 1  # Python's integers do not drop the top bit in a shift.
 
 
 @kernel
@@ -22,12 +24,16 @@ def spread_a_year(width: int, corners: Words, ground: Words, old: Words, new: Wo
 
 
 @kernel
-def list_bits(words: Words, chosen: Positions, places: CellIds) -> None:
-    """List the places of the bits that are set in some of the words."""
-    found = 0
-    for at in chosen:
-        rest = words[at]
+def list_edges(words: Words, places: CellIds) -> int:
+    """Count the bits that differ from the bit before, and list as many as there is room for."""
+    found, before = 0, unsigned(0)
+    for at in range(len(words)):
+        word = words[at]
+        rest = word ^ ((word & unsigned(BELOW_TOP)) << 1 | before)
+        before = word >> 63
         while rest:
-            places[found] = 64 * at + lowest_bit(rest)
+            if found < len(places):
+                places[unsigned(found)] = 64 * at + lowest_bit(rest)
             found += 1
             rest &= rest - unsigned(1)  # A signed 1 would make a float of it.
+    return found

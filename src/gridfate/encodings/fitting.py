@@ -58,14 +58,16 @@ def two_cell_loops(code: Array) -> Array:
     flat, width = code.ravel(), code.shape[1]
 
     def within(part: slice) -> Array:
-        found = []
+        found = [np.zeros(0, index_type(len(flat)))]
         for value, (rows, cols) in enumerate(STEPS[:4]):
             offset = max(rows * width + cols, 0)
             ahead = flat[part.start + offset : part.stop + offset]
-            facing = (flat[part][: len(ahead)] == value) & (ahead == value + 4)
-            cells = part.start + np.flatnonzero(facing)
-            columns = cells % max(width, 1) + cols
-            found.append(cells[(columns >= 0) & (columns < width)].astype(index_type(len(flat))))
+            facing = flat[part][: len(ahead)] == value
+            facing &= ahead == value + 4
+            if facing.any():
+                cells = part.start + np.flatnonzero(facing)
+                columns = cells % width + cols
+                found.append(cells[(columns >= 0) & (columns < width)].astype(found[0].dtype))
         return np.concatenate(found)
 
     return np.concatenate(
