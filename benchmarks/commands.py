@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ import numpy as np
 import gridfate as gf
 
 import workloads
-from measuring import BUILD, SHARED, duration, heading, input_file, insist, load, row
+from measuring import BUILD, SHARED, duration, heading, input_file, insist, load, row, timed
 
 HERE = Path(__file__).parent
 GRIDFATE = Path(sys.executable).with_name("gridfate")
@@ -90,7 +91,9 @@ def drain():
 def python(code, **environment):
     script = f"import time, numpy as np, gridfate as gf\n{code}"
     return float(
-        subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment)
+        subprocess.check_output(
+            [sys.executable, "-Wignore", "-c", script], env=os.environ | environment
+        )
     )
 
 
@@ -116,6 +119,28 @@ def compilation():
         with tempfile.TemporaryDirectory() as cache:
             runs = [python(code, GRIDFATE_JIT="always", NUMBA_CACHE_DIR=cache) for _ in range(2)]
         row(name, *map(duration, runs))
+    first_commands()
+
+
+def first_commands():
+    heading("First run of a command", "Command", "Empty cache", "Warm cache")
+    source = BUILD / "small.npy"
+    np.save(source, np.random.default_rng(0).integers(1, 10, (50, 50)))
+    for words in (
+        "erode",
+        "grow --select 1",
+        "flood --sea left --at 5",
+        "shrink --above 1 --between left right",
+        "connect --select 1 --within 9",
+        f"connect --select 1 --within 9 --cost {source.name}",
+        "route --stream-cells 9",
+        "drain --encoding ldd",
+    ):
+        with tempfile.TemporaryDirectory() as cache:
+            settings = os.environ | {"GRIDFATE_JIT": "always", "NUMBA_CACHE_DIR": cache}
+            options = {"cwd": BUILD, "env": settings, "capture_output": True, "check": True}
+            command = partial(subprocess.run, [GRIDFATE, *words.split(), source], **options)
+            row(f"`{words}`", *(duration(timed(command, runs=1)[0]) for _ in range(2)))
 
 
 def memory():
