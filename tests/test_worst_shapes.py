@@ -1,9 +1,12 @@
 """Shapes that overflow a stack or take quadratic time in a careless solution."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import gridfate as gf
+from gridfate import runtime
 from gridfate._kernels import jit
 
 
@@ -80,3 +83,17 @@ def test_any_number_of_threads_gives_the_same_result():
             assert np.array_equal(alone, together)
     finally:
         gf.set_threads(None)
+
+
+@pytest.mark.parametrize(("share", "most"), [(0.001, 11), (0.25, 27)])
+def test_events_of_few_years_take_little_memory(monkeypatch, share, most):
+    monkeypatch.setattr(jit, "mode", "always")
+    monkeypatch.setattr(runtime, "SLICE", 1 << 14)
+    sources = np.random.default_rng(0).random((800, 800)) < share
+    expected, regions = gf.grow(sources).events, gf.grow(sources)
+    assert regions.counts[-1] == 1
+    tracemalloc.start()
+    events, peak = regions.events, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(events, expected)
+    assert peak < most * sources.size

@@ -38,7 +38,7 @@ def count_inflows(
         if low < high:
             senders, counts = code[low - offset : high - offset], waiting[low:high]
             for at in range(len(counts)):
-                counts[at] += senders[at] == value
+                counts[at] += senders[at] == value & 255  # The mask lets it compare bytes.
 
 
 @kernel

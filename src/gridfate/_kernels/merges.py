@@ -72,8 +72,9 @@ class Ranks(NamedTuple):
 
 @kernel
 def deal_cells(
+    first: int,
+    stop: int,
     bands: Codes,
-    count: int,
     key: Keys,
     basin: NodeIds,
     start: int,
@@ -82,9 +83,9 @@ def deal_cells(
     cells: CellIds,
     basins: NodeIds,
 ) -> None:
-    """Move each cell of a slice to the next place for its band, if that is one of `count`."""
+    """Move each cell of a slice to the next place for its band, if that is in a range."""
     for at in range(len(bands)):
-        if bands[at] < count:
+        if first <= bands[at] < stop:
             place = unsigned(places[bands[at]])
             places[bands[at]] += 1
             keys[place], cells[place], basins[place] = key[at], start + at, basin[at]
@@ -159,13 +160,22 @@ def rank_parts(key: Keys, cell: CellIds, sides: Sides, min_size: int, ranks: Ran
 
 
 @kernel
-def list_arrivals(keys: Keys, last_link: Positions, link_key: Keys, arrivals: Positions) -> int:
-    """List the cells that appear with a link of their own piece, and return their number."""
+def keep_rivals(
+    keys: Keys, cells: CellIds, merge: Positions, link_key: Keys, ranks: Ranks, last_cell: Positions
+) -> int:
+    """Note the last cell to appear with each merge, and count those that are not its neck.
+
+    `merge` has each cell's last link. Rivals move to the front of that and of `cells`, since on a
+    plateau they are most of the grid.
+    """
     found = 0
     for at in range(len(keys)):
-        link = last_link[at]
-        arrivals[unsigned(found)] = at
-        found += (link >= 0) & (link_key[unsigned(max(link, 0))] == keys[at])
+        link = merge[at]
+        own = unsigned(max(link, 0))
+        if (link >= 0) & (link_key[own] == keys[at]) & (ranks.parts[own] > 1):
+            last_cell[own] = at
+            cells[unsigned(found)], merge[unsigned(found)] = cells[at], link
+            found += cells[at] != ranks.neck[own]
     return found
 
 

@@ -255,6 +255,7 @@ class Timeline:
     def _sources_in(self, result: gf.History, sources: Mask, events: Array) -> list[str]:
         georef = self.job.raster.georef
         areas = np.ones(()) if georef is None else georef.cell_areas(result.shape)
+        areas = areas.astype(np.float32)  # Only three figures are shown.
         weights, unit = (sources * areas, 1) if areas.ndim else (sources, float(areas))
         return [
             " and ".join(
