@@ -18,14 +18,14 @@ class Work(NamedTuple):
     wide: float  # More, for cells of 8 bytes.
 
 
-FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(36, 0), Work(44, 0)
+FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(56, 0), Work(52, 0)
 DRAIN, ROUTE = 28, Work(38, 16)
-CONNECT, CONNECT_BY_COST = 50, 60
+CONNECT, CONNECT_BY_COST = 50, 68
 
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3
 WALLS, RATES, HEIGHTS = 3, 20, 16
-SEA = 14
+SEA = 20
 REPAIR, RASTER = 50, 5
 GAUGES, STREAMS, REALS, SLOPES = 14, 6, 20, 16
 STREAM_CELL = 34  # About one cell in the root of n carries n.
