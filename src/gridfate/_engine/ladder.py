@@ -3,8 +3,8 @@
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.sorting import sort
-from gridfate._engine.sweep import Sweep
+from gridfate._engine.sorting import gather, sort
+from gridfate._engine.sweep import Sweep, joined
 from gridfate._kernels import jit, tallies
 from gridfate.grid import Array, index_type
 
@@ -40,11 +40,13 @@ class Ladder:
 def largest_pieces(sweep: Sweep, ladder: Ladder) -> Array:
     """The cells of the largest piece at each step."""
     jit.expect(2 * sweep.frame.size)
-    index, links = sweep.frame.index, sweep.links
+    links, largest = joined(sweep.forest), np.zeros(len(ladder), sweep.frame.index)
+    link_steps, order = sort(ladder.steps(links.key))  # Any order will do within a step.
+    ends = gather(links.first, order), gather(links.second, order)
+    del links, order
     steps, basins = sort(ladder.steps(sweep.key), below=len(ladder), items=sweep.basin)
-    parent, largest = sweep.singletons(), np.zeros(len(ladder), index)
-    state = (ladder.steps(links.key), links.first, links.second, parent, np.zeros_like(parent))
-    link = 0
+    parent, link = sweep.singletons(), 0
+    state = (link_steps, *ends, parent, np.zeros_like(parent), largest)
     for part in runtime.in_turn("measuring", runtime.slices(0, len(steps))):
-        link = tallies.note_largest(steps[part], basins[part], link, *state, largest)
+        link = tallies.note_largest(steps[part], basins[part], link, *state)
     return np.maximum.accumulate(largest)

@@ -2,7 +2,7 @@
 
 from gridfate._kernels.buffers import Amounts, Counts, Keys, NodeIds, Positions
 from gridfate._kernels.forest import find
-from gridfate._kernels.hints import unsigned
+from gridfate._kernels.hints import prefetch, unsigned
 from gridfate._kernels.jit import kernel
 
 
@@ -74,7 +74,9 @@ def note_largest(
         root = find(parent, basins[at])
         cells, most = size[root], largest[step]
         while at < len(steps) and steps[unsigned(at)] == step:
-            own = find(parent, basins[unsigned(at)])
+            prefetch(parent, basins[unsigned(min(at + 16, len(steps) - 1))])
+            basin = basins[unsigned(at)]
+            own = root if parent[unsigned(basin)] == root else find(parent, basin)
             if own != root:
                 size[unsigned(root)], root, cells = cells, own, size[unsigned(own)]
             cells += 1
