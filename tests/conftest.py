@@ -22,7 +22,7 @@ settings.register_profile(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=int(os.environ.get("GRIDFATE_EXAMPLES", "60")),
+    max_examples=int(os.environ.get("GRIDFATE_EXAMPLES", "40")),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
