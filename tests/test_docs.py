@@ -42,7 +42,7 @@ def test_examples(page, run, tmp_path):
         command, _, expected = example.partition("\n")
         words = [sys.executable if word == "python" else word for word in shlex.split(command)]
         if words[0] == "check":  # A slow machine must shrink to the same case.
-            words[1:1] = "--shrink-seconds", "200"
+            words[1:1] = "--shrink-seconds", "0" if page.name == "README.md" else "200"
         printed = run(*words).output.replace(COMPILING + "\n", "")
         assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
 
