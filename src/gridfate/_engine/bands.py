@@ -46,8 +46,8 @@ class Bands:
         self._places, self._cuts = first_places(self._band, self._parts, (0, len(limits) - 1, 0), 8)
         self._link_cuts = np.append(0, links.key.searchsorted(limits, "right")).tolist()
         self._batch = self._cuts[1:] // (BATCH * step * len(key) // len(sample) + 1)
-        middle = int(np.abs(self._cuts - self._cuts[-1] // 2).argmin())
-        middle *= 2 * len(np.unique(sample)) < len(sample)
+        keys_repeat = 2 * len(np.unique(sample)) < len(sample)
+        middle = int(np.abs(self._cuts - self._cuts[-1] // 2).argmin()) if keys_repeat else 0
         self.rounds = [some for some in (range(middle), range(middle, len(limits))) if some]
 
     def deal(self, some: range) -> list[list[Callable[[], Band]]]:

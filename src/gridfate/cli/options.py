@@ -1,5 +1,6 @@
 """Options that the raster commands share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -29,6 +30,13 @@ def parsed(parse: Callable[[str], Any], expected: str) -> Callable[..., Any]:
             raise click.BadParameter(f"expected {expected}, not {text!r}") from None
 
     return callback
+
+
+def cell_sides(text: str) -> tuple[float, float]:
+    height, width = map(float, text.split(",") if "," in text else [text, text])
+    if not (0 < height < math.inf and 0 < width < math.inf):
+        raise ValueError(text)
+    return height, width
 
 
 def _nodata(text: str) -> float | str | None:

@@ -7,15 +7,8 @@ from typing import Annotated
 import click
 from click import Option
 
-from gridfate.cli.options import TABLES, Answering, Locating, MinSize, file, parsed
+from gridfate.cli.options import TABLES, Answering, Locating, MinSize, cell_sides, file, parsed
 from gridfate.cli.quantities import AREAS, LENGTHS, Quantity, quantity
-
-
-def _sides(text: str) -> tuple[float, float]:
-    height, width = map(float, text.split(",") if "," in text else [text, text])
-    if not (0 < height < math.inf and 0 < width < math.inf):
-        raise ValueError(text)
-    return height, width
 
 
 @dataclass(frozen=True)
@@ -34,7 +27,7 @@ class Ground:
         Option(
             ["--spacing"],
             metavar="H[,W]",
-            callback=parsed(_sides, "a positive size, or HEIGHT,WIDTH"),
+            callback=parsed(cell_sides, "a positive size, or HEIGHT,WIDTH"),
             help="A cell's height and width in metres. Default: the file's.",
         ),
     ]

@@ -1,6 +1,5 @@
 """Options that ``route`` and ``drain`` share."""
 
-import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,7 +9,7 @@ from click import Option
 import gridfate as gf
 from gridfate import io
 from gridfate.cli.cluster import Tiles
-from gridfate.cli.options import TABLES, Answering, Locating, file, places
+from gridfate.cli.options import TABLES, Answering, Locating, cell_sides, file, parsed, places
 from gridfate.cli.places import files_among, is_file
 from gridfate.cli.quantities import AREAS, LENGTHS, Quantity, quantity
 from gridfate.cli.sizes import KM2
@@ -24,18 +23,6 @@ STREAM_LAYERS = ("order", "distance")
 def encodings(description: str) -> Option:
     names = click.Choice(list(gf.ENCODINGS), case_sensitive=False)
     return Option(["--encoding"], type=names, help=description)
-
-
-def _sides(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    try:
-        height, width = map(float, text.split(",") if "," in text else [text, text])
-    except ValueError:
-        height = width = 0
-    if not (0 < height < math.inf and 0 < width < math.inf):
-        raise click.BadParameter(f"expected a positive number, or HEIGHT,WIDTH, not {text!r}")
-    return height, width
 
 
 @dataclass(frozen=True)
@@ -53,7 +40,7 @@ class RiverOptions:
         Option(
             ["--spacing"],
             metavar="H[,W]",
-            callback=_sides,
+            callback=parsed(cell_sides, "a positive number, or HEIGHT,WIDTH"),
             help="A cell's height and width in metres. Default: the file's.",
         ),
     ]
