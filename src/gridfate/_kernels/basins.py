@@ -5,7 +5,7 @@ A cell joins the piece of an earlier neighbour, so following those leads to a mi
 """
 
 from gridfate._kernels.buffers import CellIds, Codes, Keys, Neighbourhoods, NodeIds, Offsets
-from gridfate._kernels.hints import lowest_bit, prefetch, unsigned
+from gridfate._kernels.hints import lowest_bit, prefetch
 from gridfate._kernels.jit import helper, kernel
 
 
@@ -16,15 +16,15 @@ def _basin_of(cell: int, way: Codes, descent: Offsets, basin: NodeIds) -> int:
     Threads may race here, but only ever to write the same value.
     """
     known = cell
-    while basin[unsigned(known)] == 0:
-        step = descent[way[unsigned(known)]]
+    while basin[known] == 0:
+        step = descent[way[known]]
         known += step
         prefetch(way, known + 6 * step)  # Long walks tend to run straight.
         prefetch(basin, known + 6 * step)
     found: int = basin[known]
     while cell != known:
-        basin[unsigned(cell)] = found
-        cell += descent[way[unsigned(cell)]]
+        basin[cell] = found
+        cell += descent[way[cell]]
     return found
 
 
@@ -70,4 +70,4 @@ def trace_basins(
     """Find the basins of only some cells."""
     for cell in cells:
         if key[cell] != absent:
-            _basin_of(cell + 0, way, descent, basin)
+            _basin_of(cell, way, descent, basin)

@@ -1,7 +1,7 @@
 """Masks with 64 cells to a word, the first in the lowest bit."""
 
 from gridfate._kernels.buffers import CellIds, Words
-from gridfate._kernels.hints import lowest_bit, unsigned
+from gridfate._kernels.hints import as_word, lowest_bit
 from gridfate._kernels.jit import kernel
 
 BELOW_TOP = 2**63 - 1  # Python's integers do not drop the top bit in a shift.
@@ -26,14 +26,14 @@ def spread_a_year(width: int, corners: Words, ground: Words, old: Words, new: Wo
 @kernel
 def list_edges(words: Words, places: CellIds) -> int:
     """Count the bits that differ from the bit before, and list as many as there is room for."""
-    found, before = 0, unsigned(0)
+    found, before = 0, as_word(0)
     for at in range(len(words)):
         word = words[at]
-        rest = word ^ ((word & unsigned(BELOW_TOP)) << 1 | before)
+        rest = word ^ ((word & as_word(BELOW_TOP)) << 1 | before)
         before = word >> 63
         while rest:
             if found < len(places):
-                places[unsigned(found)] = 64 * at + lowest_bit(rest)
+                places[as_word(found)] = 64 * at + lowest_bit(rest)
             found += 1
-            rest &= rest - unsigned(1)  # A signed 1 would make a float of it.
+            rest &= rest - as_word(1)
     return found

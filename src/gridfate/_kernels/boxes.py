@@ -7,7 +7,6 @@ import math
 from typing import NamedTuple
 
 from gridfate._kernels.buffers import Counts, NodeIds, Positions, Scratch
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import helper, kernel
 
 # A split halves the spread of the centres along one axis, or else the number of boxes.
@@ -67,8 +66,8 @@ def _split(order: Positions, boxes: Boxes) -> int:
     north = south = boxes.top[order[0]] + boxes.bottom[order[0]]  # All these are doubled.
     west = east = boxes.left[order[0]] + boxes.right[order[0]]
     for box in order:
-        row = boxes.top[unsigned(box)] + boxes.bottom[unsigned(box)]
-        col = boxes.left[unsigned(box)] + boxes.right[unsigned(box)]
+        row = boxes.top[box] + boxes.bottom[box]
+        col = boxes.left[box] + boxes.right[box]
         north, south, west, east = min(north, row), max(south, row), min(west, col), max(east, col)
     if north == south and west == east:
         return len(order) // 2
@@ -78,9 +77,9 @@ def _split(order: Positions, boxes: Boxes) -> int:
     count = 0
     for at in range(len(order)):
         box = order[at]
-        order[at] = order[unsigned(count)]
-        order[unsigned(count)] = box
-        count += low[unsigned(box)] + high[unsigned(box)] <= middle
+        order[at] = order[count]
+        order[count] = box
+        count += low[box] + high[box] <= middle
     return count
 
 
@@ -100,18 +99,16 @@ def _enclose(node: int, boxes: Boxes, trees: Trees) -> None:
 @helper
 def gap(these: Trees, one: int, those: Trees, other: int, weights: Weights) -> float:
     """The squared distance between the boxes of two nodes."""
-    a, b = unsigned(one), unsigned(other)
-    rows = float(max(these.top[a] - those.bottom[b], those.top[b] - these.bottom[a], 0))
-    cols = float(max(these.left[a] - those.right[b], those.left[b] - these.right[a], 0))
+    rows = float(max(these.top[one] - those.bottom[other], those.top[other] - these.bottom[one], 0))
+    cols = float(max(these.left[one] - those.right[other], those.left[other] - these.right[one], 0))
     return rows * rows * weights.down + cols * cols * weights.across
 
 
 @helper
 def _extent(trees: Trees, node: int) -> int:
     """How much there is to gain from looking inside a node."""
-    at = unsigned(node)
-    sides: int = trees.bottom[at] - trees.top[at] + trees.right[at] - trees.left[at]
-    return sides if trees.second[at] >= 0 else 0
+    sides: int = trees.bottom[node] - trees.top[node] + trees.right[node] - trees.left[node]
+    return sides if trees.second[node] >= 0 else 0
 
 
 @helper

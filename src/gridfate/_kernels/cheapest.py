@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from gridfate._kernels.buffers import Amounts, CellIds, Counts, Offsets
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import helper, kernel
 from gridfate._kernels.wheel import NOW, SPARE, Wheel, advance, pop_due, push
 
@@ -36,21 +36,21 @@ class Search(NamedTuple):
 
 @helper
 def step_cost(surface: Surface, cell: int, side: int) -> float:
-    there = surface.cost[unsigned(cell + surface.neighbours[side])]
-    cost: float = (surface.cost[unsigned(cell)] + there) * surface.halves[side]
+    there = surface.cost[cell + surface.neighbours[side]]
+    cost: float = (surface.cost[cell] + there) * surface.halves[side]
     return cost
 
 
 @helper
 def offer(surface: Surface, search: Search, wheel: Wheel, cell: int) -> None:
     """Lower the totals of a cell's neighbours, and queue those."""
-    total = search.total[unsigned(cell)]
+    total = search.total[cell]
     for side in range(8):
         neighbour, offered = cell + surface.neighbours[side], total + step_cost(surface, cell, side)
-        if offered < search.total[unsigned(neighbour)] and search.start <= neighbour < search.stop:
-            if len(search.rest) and offered + search.rest[unsigned(neighbour)] > search.limit:
+        if offered < search.total[neighbour] and search.start <= neighbour < search.stop:
+            if len(search.rest) and offered + search.rest[neighbour] > search.limit:
                 continue
-            search.total[unsigned(neighbour)] = offered
+            search.total[neighbour] = offered
             push(wheel, neighbour, int(offered * surface.years))
 
 
@@ -67,7 +67,7 @@ def settle(surface: Surface, search: Search, wheel: Wheel, seen: CellIds) -> int
                 prefetch(surface.cost, cell + rows * surface.width)
         for cell in due:
             # Otherwise it was queued again, for an earlier year.
-            if int(search.total[unsigned(cell)] * surface.years) == wheel.state[NOW]:
+            if int(search.total[cell] * surface.years) == wheel.state[NOW]:
                 offer(surface, search, wheel, cell)
     return count
 
@@ -78,7 +78,7 @@ def start_search(
 ) -> int:
     """Offer from each cell of a range whose total is at most `most`. Returns where room ran out."""
     for cell in range(start, stop):
-        if search.total[unsigned(cell)] <= most:
+        if search.total[cell] <= most:
             if wheel.state[SPARE] < ROOM:
                 return cell
             offer(surface, search, wheel, cell)
@@ -95,7 +95,7 @@ def way_back(surface: Surface, total: Amounts, cell: int) -> int:
     """The side from which the search came to a cell: the first, of those that are as cheap."""
     least, best = math.inf, 0
     for side in range(8):
-        offered = total[unsigned(cell + surface.neighbours[side])] + step_cost(surface, cell, side)
+        offered = total[cell + surface.neighbours[side]] + step_cost(surface, cell, side)
         best = side if offered < least else best
         least = offered if offered < least else least
     return best
@@ -109,7 +109,7 @@ def walk_back(
 
     Returns the source, and the number of cells on the way, both ends included.
     """
-    cell, count = end + 0, 0  # In 64 bits, or `way_back` would compile for both widths.
+    cell, count = end, 0
     while True:
         if at + count < len(trail):
             trail[at + count] = cell

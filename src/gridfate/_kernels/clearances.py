@@ -5,7 +5,6 @@ ties, which spares it every division. `far` stands for no zero cell so far.
 """
 
 from gridfate._kernels.buffers import Amounts, Counts, Flags, Positions, Scratch
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import helper, kernel
 
 PIECE = 256  # Cells of a row that search together, for as long as any of them must.
@@ -91,9 +90,9 @@ def _is_hidden(
     The products could overflow as integers. Rounding can misjudge only a parabola that is the
     lowest by less than 1, which among whole numbers is a tie.
     """
-    middle, own = apex[unsigned(top)], height[unsigned(top)]
-    before, after = float(middle - apex[unsigned(top - 1)]), float(at - middle)
-    bulge: float = (own - height[unsigned(top - 1)]) * after + (own - new) * before
+    middle, own = apex[top], height[top]
+    before, after = float(middle - apex[top - 1]), float(at - middle)
+    bulge: float = (own - height[top - 1]) * after + (own - new) * before
     return bulge >= weight * before * after * (before + after)
 
 
@@ -104,22 +103,22 @@ def _envelope(
     """Lower each item of a range to the lowest of the parabolas that stand on them."""
     top = -1
     for at in range(start, stop):
-        new = line[unsigned(at)]
+        new = line[at]
         if new < far:
             while top > 0 and _is_hidden(apex, height, top, at, new, weight):
                 top -= 1
             top += 1
-            apex[unsigned(top)], height[unsigned(top)] = at, new
+            apex[top], height[top] = at, new
     if top < 0:
         return
     for at in range(stop - 1, start - 1, -1):
-        lowest = height[unsigned(top)] + weight * (at - apex[unsigned(top)]) ** 2
+        lowest = height[top] + weight * (at - apex[top]) ** 2
         while top:
-            other = height[unsigned(top - 1)] + weight * (at - apex[unsigned(top - 1)]) ** 2
+            other = height[top - 1] + weight * (at - apex[top - 1]) ** 2
             if other > lowest:
                 break
             top, lowest = top - 1, other
-        line[unsigned(at)] = lowest
+        line[at] = lowest
 
 
 @kernel
@@ -137,10 +136,10 @@ def along_lines(
         while stop < length:
             # Nothing beyond a zero cell is nearer than it, so each run between two stands alone.
             start = stop
-            while start < length and line[unsigned(start)] == 0:
+            while start < length and line[start] == 0:
                 start += 1
             stop = start
-            while stop < length and line[unsigned(stop)] != 0:
+            while stop < length and line[stop] != 0:
                 stop += 1
             first, last = max(start - 1, 0), min(stop + 1, length)
             _envelope(line, first, last, weights[number], far, apex, height)
@@ -157,7 +156,7 @@ def open_rings(rings: Amounts, lines: Amounts, cuts: Counts) -> None:
         ring, line = rings[number * length :], lines[number * (length + 1) :]
         cut = cuts[number]
         for at in range(length + 1):
-            line[at] = ring[unsigned(at + cut - (length if at + cut >= length else 0))]
+            line[at] = ring[at + cut - (length if at + cut >= length else 0)]
 
 
 @kernel
@@ -168,4 +167,4 @@ def close_rings(rings: Amounts, lines: Amounts, cuts: Counts) -> None:
         ring, line = rings[number * length :], lines[number * (length + 1) :]
         cut = cuts[number]
         for at in range(length):
-            ring[unsigned(at + cut - (length if at + cut >= length else 0))] = line[at]
+            ring[at + cut - (length if at + cut >= length else 0)] = line[at]

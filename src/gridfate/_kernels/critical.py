@@ -6,7 +6,7 @@ neighbour that stands for its group.
 """
 
 from gridfate._kernels.buffers import CellIds, Codes, Counts, Keys, Neighbourhoods, Offsets
-from gridfate._kernels.hints import lowest_bit, unsigned
+from gridfate._kernels.hints import lowest_bit
 from gridfate._kernels.jit import kernel
 
 SURROUNDED = 255  # Neither a minimum nor a saddle, so it serves for absent cells too.
@@ -44,7 +44,7 @@ def list_in_plane(start: int, earlier: Neighbourhoods, groups: Counts, cells: Ce
     """List the minima and saddles of a slice that begins at `start`, and return their number."""
     found = 0
     for at in range(len(earlier)):
-        cells[unsigned(found)] = start + at  # Always storing beats a branch that noise defeats.
+        cells[found] = start + at  # Always storing beats a branch that noise defeats.
         found += groups[earlier[at]] != 1
     return found
 
@@ -76,14 +76,14 @@ def list_in_volume(
 ) -> int:
     """As `list_in_plane`. It notes each cell's first lead, and leaves those listed in `bits`."""
     for at in range(len(bits)):
-        leads = table[unsigned(bits[at] & (1 << TABLED) - 1)] | bits[at] >> TABLED << TABLED
+        leads = table[bits[at] & (1 << TABLED) - 1] | bits[at] >> TABLED << TABLED
         bits[at] = 1 if key[at] == absent else leads
     for at in range(len(bits)):
         way[at] = lowest_bit(bits[at] | 1 << 31)
     found = 0
     for at in range(len(bits)):  # On its own, so that no store waits for the table.
         leads = bits[at]
-        cells[unsigned(found)], bits[unsigned(found)] = start + at, leads
+        cells[found], bits[found] = start + at, leads
         found += (leads == 0) | (leads & leads - 1 != 0)
     return found
 
@@ -94,7 +94,7 @@ def set_minima_apart(cells: CellIds, leads: Neighbourhoods, minima: CellIds) -> 
     saddles = 0
     for at in range(len(cells)):
         cell, own = cells[at], leads[at]
-        minima[unsigned(at - saddles)] = cells[unsigned(saddles)] = cell
-        leads[unsigned(saddles)] = own
+        minima[at - saddles] = cells[saddles] = cell
+        leads[saddles] = own
         saddles += own != 0
     return saddles

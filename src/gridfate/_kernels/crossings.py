@@ -58,7 +58,7 @@ def list_crossings(
             for cell in range(starts[run], stops[run]):
                 if wheel.state[SPARE] < ROOM:
                     return source, count
-                offer(surface, search, wheel, cell + 0)  # In 64 bits, as it is compiled already.
+                offer(surface, search, wheel, cell)
         size = settle(surface, search, wheel, notes.seen)
         if not is_empty(wheel):
             return source, count

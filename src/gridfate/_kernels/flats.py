@@ -6,7 +6,7 @@ distances differ by at most 1, so a distance is kept modulo `CYCLE`, in one byte
 """
 
 from gridfate._kernels.buffers import CellIds, Codes, Counts, Neighbourhoods, Offsets, Scratch
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import kernel
 
 FLAT = 255  # As a cell's code.
@@ -45,20 +45,20 @@ def measure(
     """Continue a breadth-first search over the flats. The queue needs one spare place."""
     stop = head + steps
     while head < min(tail, stop):
-        cell = queue[unsigned(head)]
+        cell = queue[head]
         # The cell that is due soon or, in a narrow channel, one that lies straight ahead.
-        soon = queue[unsigned(min(head + 12, tail - 1))]
-        soon += 5 * (cell - queue[unsigned(max(head - 1, 0))]) * (tail - head == 1)
+        soon = queue[min(head + 12, tail - 1)]
+        soon += 5 * (cell - queue[max(head - 1, 0)]) * (tail - head == 1)
         prefetch(distance, soon + offsets[2])
         prefetch(distance, soon)
         prefetch(distance, soon + offsets[6])
         head += 1
-        further = (distance[unsigned(cell)] + 1) % CYCLE
+        further = (distance[cell] + 1) % CYCLE
         for turn in range(8):
             neighbour = cell + offsets[turn]
-            if distance[unsigned(neighbour)] == UNREACHED:
-                distance[unsigned(neighbour)] = further
-                queue[unsigned(tail)] = neighbour
+            if distance[neighbour] == UNREACHED:
+                distance[neighbour] = further
+                queue[tail] = neighbour
                 tail += 1
     return head, tail
 

@@ -11,7 +11,7 @@ from gridfate._kernels.buffers import (
     NodeIds,
     Offsets,
 )
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import helper, kernel
 
 AHEAD = 12  # Nodes to load early. Along one long river, each sum would otherwise wait for memory.
@@ -19,7 +19,7 @@ AHEAD = 12  # Nodes to load early. Along one long river, each sum would otherwis
 
 @helper
 def _successor(node: int, code: Codes, offsets: Offsets) -> int:
-    step: int = offsets[code[unsigned(node)]]
+    step: int = offsets[code[node]]
     return node + step
 
 
@@ -46,7 +46,7 @@ def list_springs(start: int, code: Codes, absent: int, waiting: Counts, queue: N
     """List the nodes that nothing flows into, of a slice that begins at `start`."""
     tail = 0
     for at in range(len(code)):
-        queue[unsigned(tail)] = start + at
+        queue[tail] = start + at
         tail += (waiting[at] == 0) & (code[at] != absent)
     return tail
 
@@ -70,9 +70,9 @@ def peel(
             prefetch(waiting, ahead)
         for node in wave:
             successor = _successor(node, code, offsets)
-            left = waiting[unsigned(successor)] - 1
-            waiting[unsigned(successor)] = left
-            queue[unsigned(tail)] = successor
+            left = waiting[successor] - 1
+            waiting[successor] = left
+            queue[tail] = successor
             tail += left == 0
     return head, tail
 
@@ -106,27 +106,27 @@ def walk(starts: NodeIds, lengths: Counts, code: Codes, offsets: Offsets, nodes:
 def add_downstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amounts) -> None:
     """Add each node's value to its successor's, upstream nodes first."""
     for at in range(len(order)):
-        node, soon = order[unsigned(at)], order[unsigned(min(at + AHEAD, len(order) - 1))]
+        node, soon = order[at], order[min(at + AHEAD, len(order) - 1)]
         prefetch(code, soon)
         prefetch(values, soon)
-        values[unsigned(_successor(node, code, offsets))] += values[unsigned(node)]
+        values[_successor(node, code, offsets)] += values[node]
 
 
 @kernel
 def add_upstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amounts) -> None:
     """Add to each node's value its successor's, downstream nodes first."""
     for at in range(len(order) - 1, -1, -1):
-        node, soon = order[unsigned(at)], order[unsigned(max(at - AHEAD, 0))]
+        node, soon = order[at], order[max(at - AHEAD, 0)]
         prefetch(code, soon)
         prefetch(values, soon)
-        values[unsigned(node)] += values[unsigned(_successor(node, code, offsets))]
+        values[node] += values[_successor(node, code, offsets)]
 
 
 @kernel
 def count_labels(labels: Labels, counts: Counts) -> None:
     """``np.bincount``, without its 64-bit copy of the labels."""
     for label in labels:
-        counts[unsigned(label)] += 1
+        counts[label] += 1
 
 
 @kernel

@@ -9,7 +9,7 @@ from gridfate._kernels.buffers import (
     NodeIds,
     Positions,
 )
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import helper, kernel
 
 REDUNDANT, NEEDED, UNDECIDED = range(3)
@@ -18,11 +18,11 @@ REDUNDANT, NEEDED, UNDECIDED = range(3)
 @helper
 def find(parent: NodeIds, node: int) -> int:
     """The root of a node's set. Halving the path keeps this at O(log n), amortised."""
-    above: int = parent[unsigned(node)]
-    while parent[unsigned(above)] != above:
-        further = parent[unsigned(above)]
-        parent[unsigned(node)] = further
-        node, above = further, parent[unsigned(further)]
+    above: int = parent[node]
+    while parent[above] != above:
+        further = parent[above]
+        parent[node] = further
+        node, above = further, parent[further]
     return above
 
 
@@ -48,7 +48,7 @@ def choose_links(
         )
         for ends in (first, second):
             prefetch(ends, far)
-            prefetch(parent, ends[unsigned(near)])
+            prefetch(parent, ends[near])
         one, other = find(parent, first[link]), find(parent, second[link])
         one, other = min(one, other), max(one, other)
         if one == other:
@@ -71,11 +71,11 @@ def count_changes(births: Keys, deaths: Keys, keys: Keys, counts: Counts) -> int
     """
     born = dead = changes = previous = 0
     while born + dead < len(births) + len(deaths) - 2:  # With no other branch: noise defeats them.
-        key = min(births[unsigned(born)], deaths[unsigned(dead)])
-        born += births[unsigned(born)] == key
-        dead += deaths[unsigned(dead)] == key
-        keys[unsigned(changes)], counts[unsigned(changes)] = key, born - dead
-        is_last = min(births[unsigned(born)], deaths[unsigned(dead)]) != key
+        key = min(births[born], deaths[dead])
+        born += births[born] == key
+        dead += deaths[dead] == key
+        keys[changes], counts[changes] = key, born - dead
+        is_last = min(births[born], deaths[dead]) != key
         changes += is_last & (born - dead != previous)
         previous = born - dead if is_last else previous
     return changes
@@ -98,9 +98,9 @@ def build_tree(
     for link in range(start, stop):
         near, far = min(link + 8, stop - 1), min(link + 16, stop - 1)
         for ends in (first, second):
-            prefetch(parent, ends[unsigned(far)])
-            prefetch(parent, parent[unsigned(ends[unsigned(near)])])
-            prefetch(top, parent[unsigned(ends[unsigned(near)])])
+            prefetch(parent, ends[far])
+            prefetch(parent, parent[ends[near]])
+            prefetch(top, parent[ends[near]])
         one, other = find(parent, first[link]), find(parent, second[link])
         node = above[top[one]] = above[top[other]] = len(parent) + link
         # The set that grew last is most often the larger, so it keeps its root.

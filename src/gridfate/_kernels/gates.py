@@ -2,7 +2,6 @@
 
 from gridfate._kernels.buffers import CellIds, Counts, Offsets, Positions
 from gridfate._kernels.flats import CYCLE, UNREACHED
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import kernel
 
 GATE = 2 * CYCLE  # Added to a gate's distance. `OFF_FLAT` looks the same, but is never queued.
@@ -36,14 +35,14 @@ def measure_from(
             seed += 1
         further, wave = (now + 1) % CYCLE - UNREACHED, queue[head:tail]
         for cell in wave:
-            if distance[unsigned(cell)] >= GATE:
+            if distance[cell] >= GATE:
                 gates[count], steps[count] = cell, now
                 count += 1
             for turn in range(8):
                 neighbour = cell + offsets[turn]
-                if distance[unsigned(neighbour)] & UNREACHED:
-                    distance[unsigned(neighbour)] += further
-                    queue[unsigned(tail)] = neighbour
+                if distance[neighbour] & UNREACHED:
+                    distance[neighbour] += further
+                    queue[tail] = neighbour
                     tail += 1
         head, now = head + len(wave), now + 1
     return count

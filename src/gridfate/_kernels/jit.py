@@ -1,7 +1,7 @@
 """Run a kernel as plain Python until the work repays loading Numba, and compiled from then on.
 
 Kernels take flat arrays and allocate nothing. Interpreted, they see each array as a
-``memoryview``, whose items are Python numbers, so narrow integers widen just as they do compiled.
+``memoryview``, whose items are Python numbers, and compiled as a span that acts the same.
 """
 
 import functools
@@ -10,12 +10,10 @@ import pickle
 import re
 import threading
 from collections.abc import Callable
-from types import FunctionType
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from gridfate._kernels import hints
 from gridfate.runtime import is_alone, report
 
 Arguments = ParamSpec("Arguments")
@@ -67,26 +65,27 @@ def helper(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]
 
 def kernel(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
     """Mark a loop that Python calls, with positional arguments."""
-    compiled: Any = None
+    compiled: dict[Any, Any] = {}
 
     @functools.wraps(function)
     def run(*arguments: Any) -> Any:
-        nonlocal compiled
         if not compiling():
             interpreted: Any = function
             return interpreted(*map(_as_view, arguments))
-        if compiled is None:
+        kinds = _kind(arguments)
+        if kinds not in compiled:
             with _lock:
-                compiled = compiled or _dispatcher(function, cache=True)
-        try:
-            return compiled(*arguments)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            # Kernels do no I/O: the disk cache is full or damaged, and nothing has run yet.
-            with _lock:
-                compiled = _dispatcher(function, cache=False)
-            return compiled(*arguments)
+                compiled[kinds] = compiled.get(kinds) or _compile(function, arguments)
+        return compiled[kinds](*arguments)
 
     return run  # type: ignore[return-value]
+
+
+def _kind(argument: Any) -> Any:
+    """All that decides an argument's compiled type."""
+    if isinstance(argument, np.ndarray):
+        return argument.dtype, argument.ndim, argument.flags.c_contiguous
+    return tuple(map(_kind, argument)) if isinstance(argument, tuple) else type(argument)
 
 
 def _as_view(argument: Any) -> Any:
@@ -97,17 +96,37 @@ def _as_view(argument: Any) -> Any:
     return argument.item() if isinstance(argument, np.generic) else argument
 
 
+def _compile(function: Any, arguments: tuple[Any, ...]) -> Any:
+    from gridfate._kernels.spans import type_of
+
+    _listen_for_compiling()
+    while _unregistered:
+        _register(_unregistered.pop())
+    signature = tuple(map(type_of, arguments))
+    try:
+        return _dispatcher(function, cache=True).compile(signature)
+    except (OSError, EOFError, pickle.UnpicklingError):  # The disk cache is full or damaged.
+        return _dispatcher(function, cache=False).compile(signature)
+
+
+def _register(function: Any) -> None:
+    from numba.extending import overload
+
+    from gridfate._kernels.instructions import with_instructions
+
+    options = {"forceinline": True, **_OPTIONS}
+    overload(function, options, strict=False)(lambda *_: with_instructions(function))
+
+
+@functools.cache
 def _dispatcher(function: Any, *, cache: bool) -> Any:
     import numba
-    from numba.extending import register_jitable
 
-    _prepare_numba()
-    while _unregistered:
-        register_jitable(forceinline=True, **_OPTIONS)(_unregistered.pop())
+    from gridfate._kernels.instructions import with_instructions
 
     # Numba names cache files after the function, and notices neither an edited helper nor bounds
     # checks. Putting both in the name keeps stale code out.
-    renamed = FunctionType(function.__code__, function.__globals__)
+    renamed = with_instructions(function)
     checks = "checked" if numba.config.BOUNDSCHECK else "fast"
     renamed.__qualname__ = f"{function.__name__}_{_fingerprint(function.__module__)}_{checks}"
     try:
@@ -126,15 +145,13 @@ def _fingerprint(module: str) -> str:
     from pathlib import Path
 
     source = Path(__file__).with_name(f"{module.rpartition('.')[2]}.py").read_text("utf-8")
-    imported = re.findall(rf"^from {__package__}(?:\.| import )(\w+)", source, re.MULTILINE)
+    imported = re.findall(rf"^ *from {__package__}(?:\.| import )(\w+)", source, re.MULTILINE)
     return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:12]
 
 
 @functools.cache
-def _prepare_numba() -> None:
+def _listen_for_compiling() -> None:
     from numba.core import event
-
-    hints.register(_OPTIONS)
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:

@@ -6,7 +6,6 @@ A node's links are `linked[bounds[node] : bounds[node + 1]]`, with their probabi
 from typing import NamedTuple
 
 from gridfate._kernels.buffers import Amounts, Counts, NodeIds, Positions
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import helper, kernel
 
 
@@ -39,12 +38,12 @@ class Subtrees(NamedTuple):
 @helper
 def _raise(paths: Paths, size: int, node: int, chance: float) -> int:
     """Give a node a higher probability, and return the heap's new size."""
-    paths.best[unsigned(node)] = chance
-    at = paths.place[unsigned(node)]
+    paths.best[node] = chance
+    at = paths.place[node]
     if at == 0:
         at = size = size + 1
-    while at > 1 and paths.best[unsigned(paths.heap[unsigned(at >> 1)])] < chance:
-        _put(paths, at, paths.heap[unsigned(at >> 1)])
+    while at > 1 and paths.best[paths.heap[at >> 1]] < chance:
+        _put(paths, at, paths.heap[at >> 1])
         at >>= 1
     _put(paths, at, node)
     return size
@@ -52,7 +51,7 @@ def _raise(paths: Paths, size: int, node: int, chance: float) -> int:
 
 @helper
 def _put(paths: Paths, at: int, node: int) -> None:
-    paths.heap[unsigned(at)], paths.place[unsigned(node)] = node, at
+    paths.heap[at], paths.place[node] = node, at
 
 
 @helper
@@ -60,16 +59,16 @@ def _pop(paths: Paths, size: int) -> int:
     """Take the top off a heap of `size` nodes."""
     best, heap = paths.best, paths.heap
     top: int = heap[1]
-    moved, at = heap[unsigned(size)], 1
+    moved, at = heap[size], 1
     while 2 * at < size:
         child = 2 * at
-        child += best[unsigned(heap[unsigned(child + 1)])] > best[unsigned(heap[unsigned(child)])]
-        if best[unsigned(heap[unsigned(child)])] <= best[unsigned(moved)]:
+        child += best[heap[child + 1]] > best[heap[child]]
+        if best[heap[child]] <= best[moved]:
             break
-        _put(paths, at, heap[unsigned(child)])
+        _put(paths, at, heap[child])
         at = child
     _put(paths, at, moved)
-    paths.place[unsigned(top)] = 0
+    paths.place[top] = 0
     return top
 
 
@@ -80,13 +79,13 @@ def _search(graph: Graph, paths: Paths, size: int) -> int:
     while size:
         node = _pop(paths, size)
         size -= 1
-        paths.order[unsigned(count)] = node
+        paths.order[count] = node
         count += 1
-        for link in range(graph.bounds[unsigned(node)], graph.bounds[unsigned(node + 1)]):
-            other = graph.linked[unsigned(link)]
-            offered = paths.best[unsigned(node)] * graph.chance[unsigned(link)]
-            if offered > paths.best[unsigned(other)]:
-                paths.parent[unsigned(other)] = node
+        for link in range(graph.bounds[node], graph.bounds[node + 1]):
+            other = graph.linked[link]
+            offered = paths.best[node] * graph.chance[link]
+            if offered > paths.best[other]:
+                paths.parent[other] = node
                 size = _raise(paths, size, other, offered)
     return count
 
@@ -147,11 +146,11 @@ def _remove(graph: Graph, paths: Paths, subtree: NodeIds) -> int:
     """
     best, size = paths.best, 0
     for node in subtree:
-        best[unsigned(node)] = 0.0
+        best[node] = 0.0
     for node in subtree[1:]:
         chance = 0.0
-        for link in range(graph.bounds[unsigned(node)], graph.bounds[unsigned(node + 1)]):
-            offered = best[unsigned(graph.linked[unsigned(link)])] * graph.chance[unsigned(link)]
+        for link in range(graph.bounds[node], graph.bounds[node + 1]):
+            offered = best[graph.linked[link]] * graph.chance[link]
             chance = offered if offered > chance else chance
         if chance > 0:
             size = _raise(paths, size, node, chance)
@@ -164,9 +163,9 @@ def _restore(graph: Graph, paths: Paths, subtrees: Subtrees, start: int, stop: i
     """Put a subtree back, and return the area times probability that was lost behind its root."""
     loss = 0.0
     for position in range(start + 1, stop):
-        node, before = subtrees.nodes[unsigned(position)], subtrees.before[unsigned(position)]
-        loss += graph.area[unsigned(node)] * (before - paths.best[unsigned(node)])
-        paths.best[unsigned(node)] = before
+        node, before = subtrees.nodes[position], subtrees.before[position]
+        loss += graph.area[node] * (before - paths.best[node])
+        paths.best[node] = before
     paths.best[subtrees.nodes[start]] = subtrees.before[start]
     return loss
 
@@ -183,11 +182,11 @@ def sum_fewest(
         queue[0], hops[sources[at]] = sources[at], 1
         head, tail = 0, 1
         while head < tail:
-            node = queue[unsigned(head)]
+            node = queue[head]
             head += 1
             for other in graph.linked[graph.bounds[node] : graph.bounds[node + 1]]:
-                if hops[unsigned(other)] == 0:
-                    queue[unsigned(tail)], hops[unsigned(other)] = other, hops[unsigned(node)] + 1
+                if hops[other] == 0:
+                    queue[tail], hops[other] = other, hops[node] + 1
                     tail += 1
         total, links = 0.0, 0
         for node in queue[:tail]:

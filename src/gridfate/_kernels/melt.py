@@ -11,7 +11,7 @@ from gridfate._kernels.buffers import (
     Scratch,
     Years,
 )
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import helper, kernel
 from gridfate._kernels.wheel import NOW, SPARE, Wheel, advance, pop_due, push
 
@@ -24,13 +24,14 @@ def _opening_year(height: int, north: int, south: int, west: int, east: int) -> 
     """The best over k of sharing the height among the k sides that open first."""
     early, late = min(north, south), max(north, south)
     other_early, other_late = min(west, east), max(west, east)
-    middle = max(early, other_early), min(late, other_late)
+    second, third = max(early, other_early), min(late, other_late)
+    second, third = min(second, third), max(second, third)
     one = height + min(early, other_early)
-    two = one + min(middle)
+    two = one + second
     opening = min(one, (two + 1) >> 1)
-    if opening <= max(middle):  # As usual, it is gone before a third side opens.
+    if opening <= third:  # As usual, it is gone before a third side opens.
         return opening
-    three = two + max(middle)
+    three = two + third
     return min((three + 2) // 3, (three + max(late, other_late) + 3) >> 2)
 
 
@@ -41,16 +42,16 @@ def _update(
     """Lower the years of some cells to what their neighbours allow, and queue those that fell."""
     falling = 0
     for cell in cells:
-        north, south = year[unsigned(cell - width)], year[unsigned(cell + width)]
-        west, east = year[unsigned(cell - 1)], year[unsigned(cell + 1)]
-        opening = _opening_year(height[unsigned(cell)], north, south, west, east)
-        cells[unsigned(falling)], openings[unsigned(falling)] = cell, opening
-        falling += (opening < year[unsigned(cell)]) & (height[unsigned(cell)] != WALL)
+        north, south = year[cell - width], year[cell + width]
+        west, east = year[cell - 1], year[cell + 1]
+        opening = _opening_year(height[cell], north, south, west, east)
+        cells[falling], openings[falling] = cell, opening
+        falling += (opening < year[cell]) & (height[cell] != WALL)
     for at in range(falling):
         # Only a neighbour beyond the range can suggest a past year, and its seam is settled later.
         cell, opening = cells[at], max(openings[at], wheel.state[NOW])
-        if opening < year[unsigned(cell)]:
-            year[unsigned(cell)] = opening
+        if opening < year[cell]:
+            year[cell] = opening
             push(wheel, cell, opening)
 
 
@@ -94,12 +95,12 @@ def melt_queued(
             for rows in range(-1, 2):
                 prefetch(height, cell + rows * width)
         for cell in due:
-            if year[unsigned(cell)] != now:  # It was queued again, for an earlier year.
+            if year[cell] != now:  # It was queued again, for an earlier year.
                 continue
             north = cell - width if cell - width >= start else cell
             south = cell + width if cell + width < stop else cell
             for neighbour in (north, cell - 1, cell + 1, south):
-                cells[unsigned(count)] = neighbour
-                count += year[unsigned(neighbour)] > now
+                cells[count] = neighbour
+                count += year[neighbour] > now
         _update(cells[:count], spare, width, height, year, wheel)
     return True

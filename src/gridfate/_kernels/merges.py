@@ -20,7 +20,7 @@ from gridfate._kernels.buffers import (
     Positions,
 )
 from gridfate._kernels.forest import find
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import helper, kernel
 from gridfate._kernels.seams import across_seams
 
@@ -86,7 +86,7 @@ def deal_cells(
     """Move each cell of a slice to the next place for its band, if that is in a range."""
     for at in range(len(bands)):
         if first <= bands[at] < stop:
-            place = unsigned(places[bands[at]])
+            place = places[bands[at]]
             places[bands[at]] += 1
             keys[place], cells[place], basins[place] = key[at], start + at, basin[at]
 
@@ -124,8 +124,8 @@ def add_up(
             link += 1
         prefetch(parent, basins[min(at + 16, len(keys) - 1)])
         root = find(parent, basins[at])
-        size[unsigned(root)] += weights[at] if len(weights) else 1
-        total[at], last_link[at] = size[unsigned(root)], latest[unsigned(root)] - done
+        size[root] += weights[at] if len(weights) else 1
+        total[at], last_link[at] = size[root], latest[root] - done
 
 
 @helper
@@ -171,10 +171,10 @@ def keep_rivals(
     found = 0
     for at in range(len(keys)):
         link = merge[at]
-        own = unsigned(max(link, 0))
+        own = max(link, 0)
         if (link >= 0) & (link_key[own] == keys[at]) & (ranks.parts[own] > 1):
             last_cell[own] = at
-            cells[unsigned(found)], merge[unsigned(found)] = cells[at], link
+            cells[found], merge[found] = cells[at], link
             found += cells[at] != ranks.neck[own]
     return found
 

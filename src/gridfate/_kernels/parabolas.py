@@ -8,7 +8,6 @@ import math
 
 from gridfate._kernels.boxes import Weights
 from gridfate._kernels.buffers import Amounts, Counts, Labels, Scratch
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import helper, kernel
 
 
@@ -36,7 +35,7 @@ def carry_along_columns(
 @helper
 def _crossing(weights: Weights, steps: Counts, left: int, right: int) -> float:
     """The column at which two parabolas are equal. With whole weights, a whole one is exact."""
-    low, high = steps[unsigned(left)], steps[unsigned(right)]
+    low, high = steps[left], steps[right]
     rise: float = (high - low) * (high + low) * weights.down
     run = (right - left) * weights.across
     return (rise + run * (right + left)) / (2 * run)
@@ -66,23 +65,21 @@ def lower_envelopes(
                 continue
             first = 0
             while size:
-                crossing = _crossing(weights, rise, apex[unsigned(size - 1)], col)
+                crossing = _crossing(weights, rise, apex[size - 1], col)
                 first = math.floor(min(max(crossing, -1.0), width))
-                first += (first < crossing) | (label[unsigned(size - 1)] < own[col])
-                if first > begins[unsigned(size - 1)]:
+                first += (first < crossing) | (label[size - 1] < own[col])
+                if first > begins[size - 1]:
                     break
                 size, first = size - 1, 0
             if first < width:
-                apex[unsigned(size)], begins[unsigned(size)] = col, first
-                label[unsigned(size)] = own[col]
+                apex[size], begins[size] = col, first
+                label[size] = own[col]
                 size += 1
         stop = width
         for top in range(size - 1, -1, -1):
             col, rows = apex[top], float(rise[apex[top]])
             for at in range(begins[top], stop):
                 cols = float(at - col)
-                squared[unsigned(start + at)] = (
-                    rows * rows * weights.down + cols * cols * weights.across
-                )
-                own[unsigned(at)] = label[top]
+                squared[start + at] = rows * rows * weights.down + cols * cols * weights.across
+                own[at] = label[top]
             stop = begins[top]

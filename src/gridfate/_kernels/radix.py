@@ -5,7 +5,6 @@ from gridfate._kernels.buffers import (
     Keys,
     Positions,
 )
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import kernel
 
 
@@ -14,7 +13,7 @@ def count_digits(keys: Keys, lowest: int, highest: int, shift: int, counts: Coun
     """Count each value of one digit, among the keys up to `highest`."""
     mask = len(counts) - 1
     for key in keys:
-        counts[unsigned((key - lowest) >> shift & mask)] += key <= highest
+        counts[(key - lowest) >> shift & mask] += key <= highest
 
 
 @kernel
@@ -38,8 +37,8 @@ def deal(
     for at in range(len(keys)):
         if keys[at] <= highest:
             digit = (keys[at] - lowest) >> shift & mask
-            place = places[unsigned(digit)]
-            places[unsigned(digit)] = place + 1
-            dealt_keys[unsigned(place)] = keys[at]
+            place = places[digit]
+            places[digit] = place + 1
+            dealt_keys[place] = keys[at]
             if len(dealt_items):
-                dealt_items[unsigned(place)] = items[at] if len(items) else start + at
+                dealt_items[place] = items[at] if len(items) else start + at

@@ -2,7 +2,7 @@
 
 from gridfate._kernels.buffers import Amounts, Counts, Keys, NodeIds, Positions
 from gridfate._kernels.forest import find
-from gridfate._kernels.hints import prefetch, unsigned
+from gridfate._kernels.hints import prefetch
 from gridfate._kernels.jit import kernel
 
 
@@ -17,14 +17,14 @@ def find_steps(keys: Keys, limits: Keys, shift: int, guide: Positions, steps: Po
     for at in range(len(keys)):
         key = min(max(keys[at], lowest), highest)
         bucket = (key >> shift) - (lowest >> shift)
-        low, high = guide[unsigned(bucket)], guide[unsigned(bucket + 1)]
+        low, high = guide[bucket], guide[bucket + 1]
         while high - low > 1:
             middle = (low + high) >> 1
-            if limits[unsigned(middle)] < key:
+            if limits[middle] < key:
                 low = middle + 1
             else:
                 high = middle
-        steps[at] = low + (limits[unsigned(low)] < key)  # No branch, since noise defeats one.
+        steps[at] = low + (limits[low] < key)  # No branch, since noise defeats one.
 
 
 @kernel
@@ -39,11 +39,11 @@ def add_water(
     for which in range(len(areas)):
         area = areas[which]
         for at in range(which * run, (which + 1) * run):
-            step = steps[unsigned(at)]
+            step = steps[at]
             if step < len(levels):
-                depth = levels[unsigned(step)] - ground[unsigned(at)]
-                wet[unsigned(step)] += area
-                held[unsigned(step)] += area * depth if depth > 0 else 0.0
+                depth = levels[step] - ground[at]
+                wet[step] += area
+                held[step] += area * depth if depth > 0 else 0.0
 
 
 @kernel
@@ -73,12 +73,12 @@ def note_largest(
         # Most cells go to the same piece as the last, so its size is kept at hand.
         root = find(parent, basins[at])
         cells, most = size[root], largest[step]
-        while at < len(steps) and steps[unsigned(at)] == step:
-            prefetch(parent, basins[unsigned(min(at + 16, len(steps) - 1))])
-            basin = basins[unsigned(at)]
-            own = root if parent[unsigned(basin)] == root else find(parent, basin)
+        while at < len(steps) and steps[at] == step:
+            prefetch(parent, basins[min(at + 16, len(steps) - 1)])
+            basin = basins[at]
+            own = root if parent[basin] == root else find(parent, basin)
             if own != root:
-                size[unsigned(root)], root, cells = cells, own, size[unsigned(own)]
+                size[root], root, cells = cells, own, size[own]
             cells += 1
             most = max(most, cells)
             at += 1

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from gridfate._kernels.buffers import Amounts, CellIds, Codes, Labels, Offsets, Scratch
 from gridfate._kernels.cheapest import Surface, step_cost, way_back
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import kernel
 
 NOWHERE = 8
@@ -27,8 +26,8 @@ class Crossings(NamedTuple):
 @kernel
 def mark_ways_back(start: int, stop: int, surface: Surface, reach: Amounts, back: Codes) -> None:
     for cell in range(start, stop):
-        arrived = 0 < reach[unsigned(cell)] < math.inf
-        back[unsigned(cell)] = way_back(surface, reach, cell) if arrived else NOWHERE
+        arrived = 0 < reach[cell] < math.inf
+        back[cell] = way_back(surface, reach, cell) if arrived else NOWHERE
 
 
 @kernel
@@ -41,12 +40,12 @@ def follow_ways_back(
     """
     for cell in range(start, stop):
         end = cell
-        while owner[unsigned(end)] == 0 and back[unsigned(end)] != NOWHERE:
-            end += neighbours[unsigned(back[unsigned(end)])]
+        while owner[end] == 0 and back[end] != NOWHERE:
+            end += neighbours[back[end]]
         on_way = cell
         while on_way != end:
-            owner[unsigned(on_way)] = owner[unsigned(end)]
-            on_way += neighbours[unsigned(back[unsigned(on_way)])]
+            owner[on_way] = owner[end]
+            on_way += neighbours[back[on_way]]
 
 
 @kernel
@@ -65,10 +64,10 @@ def list_meetings(
     """
     count = 0
     for cell in range(start, stop):
-        own = owner[unsigned(cell)]
+        own = owner[cell]
         for side in range(4):
             neighbour = cell + surface.neighbours[side]
-            other = owner[unsigned(neighbour)]
+            other = owner[neighbour]
             if other == own or other == 0 or own == 0:
                 continue
             total = reach[cell] + reach[neighbour] + step_cost(surface, cell, side)

@@ -14,7 +14,6 @@ from gridfate._kernels.buffers import (
     Positions,
     Years,
 )
-from gridfate._kernels.hints import unsigned
 from gridfate._kernels.jit import helper
 
 NOW, FREE, SPARE = range(3)
@@ -70,16 +69,16 @@ def _file(wheel: Wheel, entry: int, year: int) -> None:
         while difference >> 8 * byte >= 1 << 8:
             byte += 1
         bucket = 256 * byte + (year >> 8 * byte & 255)
-    wheel.following[unsigned(entry)] = wheel.head[unsigned(bucket)]
-    wheel.head[unsigned(bucket)] = entry
+    wheel.following[entry] = wheel.head[bucket]
+    wheel.head[bucket] = entry
 
 
 @helper
 def push(wheel: Wheel, cell: int, year: int) -> None:
     entry = wheel.state[FREE]
-    wheel.state[FREE] = wheel.following[unsigned(entry)]
+    wheel.state[FREE] = wheel.following[entry]
     wheel.state[SPARE] -= 1
-    wheel.cell[unsigned(entry)], wheel.year[unsigned(entry)] = cell, year
+    wheel.cell[entry], wheel.year[entry] = cell, year
     _file(wheel, entry, year)
 
 
@@ -88,7 +87,7 @@ def advance(wheel: Wheel) -> bool:
     """Move the present to the earliest year queued. False if the queue is empty."""
     bucket = wheel.state[NOW] & 255
     while not is_empty(wheel):
-        while wheel.head[unsigned(bucket)] == 0:
+        while wheel.head[bucket] == 0:
             bucket += 1
         entry = wheel.head[bucket]
         shift = 8 * (bucket >> 8)
@@ -110,10 +109,10 @@ def pop_due(wheel: Wheel, cells: CellIds) -> int:
     bucket, count = wheel.state[NOW] & 255, 0
     entry, free = wheel.head[bucket], wheel.state[FREE]
     while entry != 0 and count < len(cells):
-        cells[unsigned(count)] = wheel.cell[unsigned(entry)]
+        cells[count] = wheel.cell[entry]
         count += 1
-        following = wheel.following[unsigned(entry)]
-        wheel.following[unsigned(entry)] = free
+        following = wheel.following[entry]
+        wheel.following[entry] = free
         entry, free = following, entry
     wheel.head[bucket], wheel.state[FREE] = entry, free
     wheel.state[SPARE] += count
