@@ -12,14 +12,13 @@ from gridfate._base.places import Places
 from gridfate._base.placing import is_geo_frame
 from gridfate._base.result import lazy
 from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.directions import Notation, seal
+from gridfate._engine.directions import Notation, facing_cells, seal
 from gridfate._engine.doubts import doubt_compass, doubt_encoding
 from gridfate._engine.solvers import DrainageSolver
 from gridfate._engine.terrain import Terrain
 from gridfate._engine.walks import WalkSolver
 from gridfate.basins import Basins
 from gridfate.encodings import Encoding
-from gridfate.encodings.fitting import two_cell_loops
 from gridfate.errors import InputError
 from gridfate.gauges import Gauges, place_gauges
 from gridfate.grid import Array, Mask, Number, Wrap, as_cell, as_number, as_wrap, is_dask
@@ -271,7 +270,7 @@ def drain(
         values = np.empty(values.shape, values.dtype)
     code = notation.decode(values)
     ground.doubt_seam(code.shape, axes)
-    if isinstance(encoding, str) and len(loops := two_cell_loops(code)):
+    if isinstance(encoding, str) and len(loops := facing_cells(code)):
         middle = divmod(int(loops[len(loops) // 2]), code.shape[1])
         doubt_encoding(np.ma.asarray(values), notation, 2 * len(loops), middle)
     walks = WalkSolver(seal(code, axes), axes)

@@ -23,6 +23,7 @@ Watcher = Callable[[str, float | None], None]
 # Cells in a slice: few enough to stay in cache, enough to hide the cost of a call. Slices
 # depend on the grid alone, never on the threads, so results do not either.
 SLICE = 1 << 18
+HUGE_PAGE = 1 << 21  # Bytes.
 
 _threads: int | None = None
 _alone = False
@@ -156,8 +157,22 @@ def in_parallel(
     return [results[at] for at in range(len(items))]
 
 
+def empty(size: int, dtype: DTypeLike) -> NDArray[Any]:
+    """``np.empty``, but a large one starts on a huge page.
+
+    NumPy asks for those, and gets none at an array's ragged ends. There the system hands out 500
+    small pages one by one, which takes as long as a pass over 15 MB.
+    """
+    length = size * np.dtype(dtype).itemsize
+    if length < HUGE_PAGE:
+        return np.empty(size, dtype)
+    room = np.empty(length + HUGE_PAGE, np.uint8)
+    start = -room.ctypes.data % HUGE_PAGE
+    return room[start : start + length].view(dtype)
+
+
 def zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
     """``np.zeros``, with the memory cleared on all threads."""
-    array = np.empty(size, dtype)
+    array = empty(size, dtype)
     in_parallel("clearing", lambda part: array[part].fill(0), slices(0, size, 4 * SLICE))
     return array

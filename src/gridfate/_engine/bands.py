@@ -54,7 +54,7 @@ class Bands:
         """Bring the cells of each band together, and give batches of the tasks that sort them."""
         cuts = self._cuts - self._cuts[some.start]
         types = self._key.dtype, self._basin.dtype, self._basin.dtype
-        dealt = [np.empty(cuts[some.stop], dtype) for dtype in types]
+        dealt = [runtime.empty(cuts[some.stop], dtype) for dtype in types]
 
         def deal(at: int) -> None:  # Keys and basins go along, since fetching them later is slow.
             part, places = self._parts[at], self._places[at] - self._cuts[some.start]

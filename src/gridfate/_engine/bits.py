@@ -6,7 +6,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._kernels import bits, jit, runs
-from gridfate.grid import Array, index_type
+from gridfate.grid import Array, Mask, index_type
 
 MARGIN = 2  # Empty rows at each end, so that every word has all eight neighbours.
 
@@ -25,6 +25,13 @@ def packed(mask: Array) -> Array:
     rows, cols = mask.shape
     octets = np.zeros((rows + 2 * MARGIN, 8 * (cols // 64 + 1)), np.uint8)
     octets[MARGIN:-MARGIN, : -(-cols // 8)] = np.packbits(mask, axis=1, bitorder="little")
+    return octets.view("<u8").astype(np.uint64, copy=False)
+
+
+def as_words(flags: Mask) -> Array:
+    """A flat mask as words."""
+    octets = np.zeros(8 * (len(flags) // 64 + 1), np.uint8)
+    octets[: -(-len(flags) // 8)] = np.packbits(flags, bitorder="little")
     return octets.view("<u8").astype(np.uint64, copy=False)
 
 

@@ -27,7 +27,7 @@ class Survey:
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
         self._key, self._frame = key, frame
         self._absent = key.dtype.type(np.iinfo(key.dtype).max)
-        self.way = np.empty(frame.size, np.uint8)
+        self.way = runtime.empty(frame.size, np.uint8)
         self._flat = len(frame.shape) == 2
         steps = frame.steps(8) if self._flat else _nearest_first(frame.steps(max(connectivity, 18)))
         self.offsets = np.array(steps, np.int64) @ np.array(frame.strides, np.int64)

@@ -9,6 +9,7 @@ from gridfate._engine.network import crossings, offsets_for
 from gridfate._kernels import flow, jit
 from gridfate.encodings import EDGE, INTO_NODATA, NODATA, STEPS, Encoding
 from gridfate.encodings.decoding import decode
+from gridfate.encodings.fitting import two_cell_loops
 from gridfate.encodings.known import with_tied_sinks
 from gridfate.grid import Array, Cell
 from gridfate.grid.compass import Compass
@@ -33,6 +34,18 @@ def _look_up(table: Array, values: Array, out: Array) -> None:
         flow.translate(values.view(np.uint16).ravel(), table, out.ravel())
     else:
         table.take(values, out=out)
+
+
+def facing_cells(code: Array) -> Array:
+    """`two_cell_loops`. Real rivers have none, which a kernel sees far sooner."""
+    flat, offsets = code.ravel(), offsets_for(code.shape[1])
+
+    def has_any(part: slice) -> bool:
+        return flow.any_facing(part.start, part.stop, flat, offsets)
+
+    if jit.compiling() and not any(map(has_any, runtime.slices(0, code.size))):
+        return np.zeros(0, np.intp)
+    return two_cell_loops(code)
 
 
 def seal(code: Array, wrap: tuple[int, ...] = ()) -> Array:

@@ -25,7 +25,7 @@ class Frame:
 
     def new(self, dtype: Any, border: int) -> Array:
         """A framed array with only its border set."""
-        framed = np.empty(self._outer, dtype)
+        framed = runtime.empty(self.size, dtype).reshape(self._outer)
 
         def mark(rows: slice) -> None:  # First use makes the system clear a page: share that out.
             for axis in range(1, framed.ndim):

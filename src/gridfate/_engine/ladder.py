@@ -28,7 +28,7 @@ class Ladder:
         return len(self._limits) - 1
 
     def steps(self, keys: Array) -> Array:
-        steps = np.empty(len(keys), self.index)
+        steps = runtime.empty(len(keys), self.index)
 
         def find(part: slice) -> None:
             tallies.find_steps(keys[part], self._limits, self._shift, self._guide, steps[part])

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfate import runtime
-from gridfate._kernels import flow, jit
+from gridfate._engine.bits import as_words
+from gridfate._kernels import bits, flow, jit
 from gridfate.encodings import NODATA, STEPS
 from gridfate.grid import Array, index_type
 
@@ -121,12 +122,13 @@ class Network:
         return cls(code, successor - code, waiting, count, [slice(0, count)], [_NONE])
 
     def _peel_strips(self, strips: list[slice], absent: int, waiting: Array) -> list[Array]:
-        queues = np.empty(len(self.code) + len(strips), self.index)  # Each has one spare place.
+        queues = runtime.empty(len(self.code) + len(strips), self.index)  # One spare place each.
 
         def peel(number: int) -> Array:
             part = strips[number]
             queue = queues[part.start + number : part.stop + number + 1]
-            tail = flow.list_springs(part.start, self.code[part], absent, waiting[part], queue)
+            springs = as_words((waiting[part] == 0) & (self.code[part] != absent))
+            tail = bits.list_set(part.start, springs, queue)
             return self._peel(queue, tail, waiting)
 
         return runtime.in_parallel("ordering", peel, range(len(strips)))

@@ -74,7 +74,7 @@ def _by_digit(
     parts = runtime.slices(0, len(keys))
     places, cuts = first_places(keys, parts, digit, bits)
     total = cuts[-1]
-    dealt = np.empty(total, keys.dtype), np.empty(total * with_items, items.dtype)
+    dealt = runtime.empty(total, keys.dtype), runtime.empty(total * with_items, items.dtype)
 
     def deal(at: int) -> None:
         part = parts[at]
@@ -105,7 +105,7 @@ def stable_order(keys: Array) -> Array:
 
 def gather(values: Array, order: Array) -> Array:
     """``values[order]`` on all threads, and without a 64-bit copy of the indices."""
-    taken = np.empty(len(order), values.dtype)
+    taken = runtime.empty(len(order), values.dtype)
     runtime.in_parallel(
         "sorting",
         lambda part: values.take(order[part], out=taken[part], mode="clip"),

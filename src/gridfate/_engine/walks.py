@@ -33,7 +33,7 @@ class WalkSolver:
 
     def _ones(self) -> Array:
         """A new flat array with 1 for each cell, and 0 on nodata."""
-        code, ones = self.code.ravel(), np.empty(self.code.size, self.network.index)
+        code, ones = self.code.ravel(), runtime.empty(self.code.size, self.network.index)
         runtime.in_parallel(
             "counting",
             lambda part: np.copyto(ones[part], code[part] != NODATA),

@@ -37,3 +37,16 @@ def list_edges(words: Words, places: CellIds) -> int:
             found += 1
             rest &= rest - as_word(1)
     return found
+
+
+@kernel
+def list_set(start: int, words: Words, places: CellIds) -> int:
+    """List the bits that are set, counted from `start`, and return their number."""
+    found = 0
+    for at in range(len(words)):
+        rest = words[at]
+        while rest:
+            places[found] = start + 64 * at + lowest_bit(rest)
+            found += 1
+            rest &= rest - as_word(1)
+    return found

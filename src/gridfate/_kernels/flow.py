@@ -42,13 +42,15 @@ def count_inflows(
 
 
 @kernel
-def list_springs(start: int, code: Codes, absent: int, waiting: Counts, queue: NodeIds) -> int:
-    """List the nodes that nothing flows into, of a slice that begins at `start`."""
-    tail = 0
-    for at in range(len(code)):
-        queue[tail] = start + at
-        tail += (waiting[at] == 0) & (code[at] != absent)
-    return tail
+def any_facing(start: int, stop: int, code: Codes, offsets: Offsets) -> bool:
+    """Whether a cell of a range and a later one may point at each other."""
+    found = False
+    for value in range(4):
+        ahead = code[start + max(offsets[value], 0) : stop + max(offsets[value], 0)]
+        own = code[start:stop]
+        for at in range(len(ahead)):
+            found |= (own[at] == value & 255) & (ahead[at] == value + 4 & 255)
+    return found
 
 
 @kernel

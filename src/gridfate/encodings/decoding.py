@@ -119,7 +119,7 @@ def _translate(
         code for value, code in meanings.items() if -(2**15) <= value < 2**15
     ]
     beyond = {value: code for value, code in meanings.items() if not -(2**15) <= value < 2**15}
-    code = np.empty(values.shape, np.uint8)
+    code = runtime.empty(values.size, np.uint8).reshape(values.shape)
 
     def translate(rows: slice) -> None:
         strip, codes = values[rows], code[rows]
