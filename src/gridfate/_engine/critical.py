@@ -12,7 +12,11 @@ from gridfate.grid import Array, Cell
 
 
 class Critical(NamedTuple):
+    """The minima and saddles of one span of framed cells."""
+
+    span: slice
     minima: Array
+    births: Array  # Their keys.
     saddles: Array
     leads: Array  # For each saddle, a bit for one neighbour in each of its groups.
 
@@ -21,7 +25,7 @@ class Survey:
     """The neighbours of a framed grid's cells.
 
     `offsets` lead to the neighbour of each bit. Once a strip is surveyed, ``descent[way[cell]]``
-    leads from each of its cells to an earlier one.
+    leads from each of its cells to an earlier one, or is 0 at a minimum.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
@@ -34,17 +38,20 @@ class Survey:
         self._leads = _lead_table(tuple(steps[: critical.TABLED]), REACH[connectivity])
         if self._flat:
             self._groups = np.bitwise_count(self._leads)
-            self.descent = self.offsets[np.bitwise_count((self._leads - 1) & ~self._leads) % 8]
+            first_lead = np.bitwise_count((self._leads - 1) & ~self._leads) % 8
+            self.descent = self.offsets[first_lead] * (self._leads != 0)
         else:
-            self._shadows, self.descent = _shadows(steps), self.offsets
+            self._shadows, self.descent = _shadows(steps), np.pad(self.offsets, (0, 32))
 
     def of_strip(self, rows: slice) -> Critical:
         survey = self._in_a_plane if self._flat else self._in_a_volume
-        parts = runtime.slices(*self._frame.span(rows), 2 * runtime.SLICE)
+        span = slice(*self._frame.span(rows))
+        parts = runtime.slices(span.start, span.stop, 2 * runtime.SLICE)
         cells, leads = map(np.concatenate, zip(*map(survey, parts), strict=True))
         minima = np.empty_like(cells)
         saddles = critical.set_minima_apart(cells, leads, minima)
-        return Critical(minima[: len(cells) - saddles].copy(), cells[:saddles], leads[:saddles])
+        minima = minima[: len(cells) - saddles].copy()
+        return Critical(span, minima, self._key.take(minima), cells[:saddles], leads[:saddles])
 
     def _in_a_plane(self, part: slice) -> tuple[Array, Array]:
         start, stop, way = part.start, part.stop, self.way

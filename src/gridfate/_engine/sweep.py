@@ -10,13 +10,13 @@ from gridfate._engine.critical import Critical, Survey
 from gridfate._engine.frame import Frame
 from gridfate._engine.seams import crossings
 from gridfate._engine.sorting import gather, sorted_keys, stable_order
-from gridfate._kernels import basins, forest, jit, seams
+from gridfate._engine.tracing import Tracer
+from gridfate._kernels import forest, jit, seams
 from gridfate._kernels.merges import Links
 from gridfate.grid import Array
 
-STRIP_ROWS = (
-    128  # In thinner strips, too many basins are shared. A volume's have half as many planes.
-)
+# In thinner strips, too many basins are shared. A volume's have half as many planes.
+STRIP_ROWS = 128
 
 
 class Curve(NamedTuple):
@@ -33,26 +33,17 @@ class Sweep:
     `forest` is a minimum spanning forest of them, in parts, so each of its links is a merge.
     """
 
-    def __init__(
-        self, key: Array, frame: Frame, connectivity: int, *, traced: bool = False
-    ) -> None:
-        """`traced` says that `basin` will be needed. Finding it first spares long walks."""
+    def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
         volume = len(frame.shape) == 3
         jit.expect((10 if volume else 2.5) * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
-        self._survey = survey = Survey(key, frame, connectivity)
-        self._basin = runtime.zeros(frame.size, frame.index)  # Filled in where walks pass.
-        self._walking = survey.way, survey.descent, self._basin
-
+        survey = Survey(key, frame, connectivity)
         strips = runtime.row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
         found = runtime.in_parallel("finding necks", survey.of_strip, strips)
-        minima = np.concatenate([strip.minima for strip in found])
-        self.nodes = len(minima) + 1
-        self._basin[minima] = np.arange(1, self.nodes, dtype=frame.index)
-        self.births = gather(key, minima)
-        if traced:
-            _ = self.basin
+        self._tracer = Tracer(key, frame, survey, found)
+        self.nodes = self._tracer.nodes
+        self.births = np.concatenate([strip.births for strip in found])
         self.forest = self._span(found)
         if frame.wrap:
             self._looped, self._turns = self._with_seams(joined(self.forest))
@@ -60,20 +51,15 @@ class Sweep:
 
     def _span(self, found: list[Critical]) -> list[Links]:
         """Find the spanning forest: within each strip first, then between the strips."""
-        first_basins = np.cumsum([1, *(len(strip.minima) for strip in found)]).tolist()
+        first_basins = self._tracer.firsts
         shared = np.zeros(self.nodes, np.bool_)
         parent = self.singletons()
 
         def link(strip: int) -> Links:
-            _, saddles, leads = found[strip]
-            most = int(np.bitwise_count(leads).sum()) - len(leads)
-            cells, first, second = np.empty((3, most), self.frame.index)
-            tables = (leads, self._survey.offsets, *self._walking)
-            count = basins.link_basins(saddles, *tables, cells, first, second)
-            ends = first[:count].copy(), second[:count].copy()
+            cells, *ends = self._tracer.links(found[strip])
             for end in ends:
                 shared[end[(end < first_basins[strip]) | (end >= first_basins[strip + 1])]] = True
-            return Links(self.key.take(cells[:count]), cells[:count].copy(), *ends)
+            return Links(self.key.take(cells), cells, *ends)
 
         def choose(links: Links) -> Array:
             verdict = np.empty(len(links.key), np.uint8)
@@ -139,28 +125,13 @@ class Sweep:
         self.forest = [part_of(links, part) for part in runtime.slices(0, len(links.key))]
         return links
 
-    @lazy
+    @property
     def basin(self) -> Array:
         """The basin of every framed cell; 0 where it is absent."""
-        jit.expect(self.frame.size)
-        tables = (self.key, self.absent, *self._walking)
-        runtime.in_parallel(
-            "tracing",
-            lambda part: basins.fill_basins(part.start, part.stop, *tables),
-            runtime.slices(*self.frame.span()),
-        )
-        return self._basin
+        return self._tracer.basin
 
     def basins_of(self, cells: Array) -> Array:
-        """``basin[cells]``, with no pass over the others."""
-        if "basin" not in vars(self):
-            jit.expect(2 * len(cells))
-            tables = (self.key, self.absent, *self._walking)
-            parts = runtime.slices(0, len(cells))
-            runtime.in_parallel(
-                "tracing", lambda at: basins.trace_basins(cells[at], *tables), parts
-            )
-        return gather(self._basin, cells)
+        return self._tracer.basins_of(cells)
 
     def curve(self) -> Curve:
         """Count pieces of any size, which needs no pass over the cells."""

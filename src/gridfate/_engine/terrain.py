@@ -45,7 +45,7 @@ class Terrain:
     @lazy
     def level(self) -> Array:
         ways_out = np.concatenate([self.rim, self.outlets], dtype=self.frame.index)
-        return joining_keys(Sweep(self.key, self.frame, 8, traced=True), ways_out)
+        return joining_keys(Sweep(self.key, self.frame, 8), ways_out)
 
     def reals(self, keys: Array) -> Array:
         return as_reals(self.scale, keys)

@@ -4,28 +4,60 @@ A cell joins the piece of an earlier neighbour, so following those leads to a mi
 *basin* it is in. Each saddle is then a link between basins.
 """
 
-from gridfate._kernels.buffers import CellIds, Codes, Keys, Neighbourhoods, NodeIds, Offsets
+from typing import NamedTuple
+
+from gridfate._kernels.buffers import CellIds, Codes, Keys, Neighbourhoods, Offsets, Positions
 from gridfate._kernels.hints import lowest_bit, prefetch
 from gridfate._kernels.jit import helper, kernel
 
 
-@helper
-def _basin_of(cell: int, way: Codes, descent: Offsets, basin: NodeIds) -> int:
-    """Walk down to a cell whose basin is known, and note it all along the way.
+class Ways(NamedTuple):
+    """``descent[way[cell]]`` is a cell's step down, and `onward` has the shortcuts.
 
-    Threads may race here, but only ever to write the same value.
+    That has a place for each of the `nodes` basins, and then one for each cell. A place leads to
+    itself, or to one further along its way; a minimum's leads to its basin. Threads may race to
+    note shortcuts, since all are right.
     """
-    known = cell
-    while basin[known] == 0:
-        step = descent[way[known]]
-        known += step
-        prefetch(way, known + 6 * step)  # Long walks tend to run straight.
-        prefetch(basin, known + 6 * step)
-    found: int = basin[known]
-    while cell != known:
-        basin[cell] = found
-        cell += descent[way[cell]]
-    return found
+
+    way: Codes
+    descent: Offsets
+    nodes: int
+    onward: Positions
+
+
+@kernel
+def shorten_ways(start: int, stop: int, ways: Ways) -> None:
+    """Lead each cell of a range as far as one pass in each direction can, with no branch."""
+    way, descent, nodes, onward = ways
+    for cell in range(start, stop):
+        onward[nodes + cell] = onward[nodes + cell + descent[way[cell]]]
+    for place in range(nodes + stop - 1, nodes + start - 1, -1):
+        onward[place] = onward[onward[place]]
+
+
+@helper
+def _after(place: int, ways: Ways) -> int:
+    further: int = ways.onward[place]
+    if further == place:
+        step = ways.descent[ways.way[place - ways.nodes]]
+        further += step
+        prefetch(ways.way, further - ways.nodes + 6 * step)  # Long walks tend to run straight.
+        prefetch(ways.onward, further + 6 * step)
+    return further
+
+
+@helper
+def _basin_of(cell: int, ways: Ways) -> int:
+    """Walk on to a cell's basin, and note it all along the way."""
+    place = ways.nodes + cell
+    basin: int = ways.onward[ways.onward[place]]
+    if basin >= ways.nodes:
+        while basin >= ways.nodes:
+            basin = _after(basin, ways)
+        while place >= ways.nodes:
+            further = _after(place, ways)
+            ways.onward[place], place = basin, further
+    return basin
 
 
 @kernel
@@ -33,20 +65,18 @@ def link_basins(
     saddles: CellIds,
     leads: Neighbourhoods,
     offsets: Offsets,
-    way: Codes,
-    descent: Offsets,
-    basin: NodeIds,
+    ways: Ways,
     cells: CellIds,
-    first: NodeIds,
-    second: NodeIds,
+    first: Positions,
+    second: Positions,
 ) -> int:
     """List each saddle with each pair of basins that it joins, and return the number of links."""
     links = 0
     for at in range(len(saddles)):
         cell, rest = saddles[at], leads[at] & leads[at] - 1
-        own = _basin_of(cell + descent[way[cell]], way, descent, basin)
+        own = _basin_of(cell, ways)
         while rest:
-            other = _basin_of(cell + offsets[lowest_bit(rest)], way, descent, basin)
+            other = _basin_of(cell + offsets[lowest_bit(rest)], ways)
             cells[links], first[links], second[links] = cell, own, other
             links += other != own
             rest &= rest - 1
@@ -54,20 +84,8 @@ def link_basins(
 
 
 @kernel
-def fill_basins(
-    start: int, stop: int, key: Keys, absent: int, way: Codes, descent: Offsets, basin: NodeIds
-) -> None:
-    """Find the basin of every present cell in a range."""
-    for cell in range(start, stop):
-        if key[cell] != absent:
-            _basin_of(cell, way, descent, basin)
-
-
-@kernel
-def trace_basins(
-    cells: CellIds, key: Keys, absent: int, way: Codes, descent: Offsets, basin: NodeIds
-) -> None:
-    """Find the basins of only some cells."""
-    for cell in cells:
-        if key[cell] != absent:
-            _basin_of(cell, way, descent, basin)
+def trace_basins(start: int, stop: int, cells: CellIds, key: Keys, absent: int, ways: Ways) -> None:
+    """Lead some of `cells`, or with none a range, straight to their basins: 0 if absent."""
+    for at in range(start, stop):
+        cell = cells[at] if len(cells) else at
+        ways.onward[ways.nodes + cell] = 0 if key[cell] == absent else _basin_of(cell, ways)
