@@ -9,7 +9,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.ladder import Ladder
-from gridfate._engine.sorting import first_places, gather, sort
+from gridfate._engine.sorting import first_places, gather, stable_order
 from gridfate._engine.sweep import Sweep, part_of
 from gridfate._kernels import merges
 from gridfate._kernels.merges import Links
@@ -64,8 +64,9 @@ class Bands:
         def band(at: int) -> Band:
             keys, cells, basins = (column[cuts[at] : cuts[at + 1]] for column in dealt)
             if len(keys) and keys.min() < keys.max():
-                keys[:], order = sort(keys)
-                cells[:], basins[:] = gather(cells, order), gather(basins, order)
+                order = stable_order(keys)
+                for column in (keys, cells, basins):
+                    column[:] = gather(column, order)
             done, stop = self._link_cuts[at : at + 2]
             return Band(keys, cells, basins, part_of(self._links, slice(done, stop)), done)
 

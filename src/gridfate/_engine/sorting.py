@@ -40,15 +40,27 @@ def _radix_sort(keys: Array, below: Any, items: Array | None) -> tuple[Array, Ar
     parts = runtime.slices(0, len(keys))
     lows, highs = zip(*runtime.in_parallel("sorting", bounds, parts), strict=True)
     lowest, highest = min(lows), max(highs)
-    bits = max(highest - lowest, 1).bit_length()
-    passes = -(-bits // DIGIT_BITS)
-    digit_bits = -(-bits // passes)
+    shifts = _shifts(highest - lowest)
     order = np.zeros(0, np.int32) if items is None else items
-    for shift in range(0, bits, digit_bits):
+    for shift in shifts:
         keys, order = _by_digit(
-            keys, order, (lowest, highest, shift), digit_bits, items is not None
+            keys, order, (lowest, highest, shift), shifts.step, items is not None
         )
     return keys, order
+
+
+def _shifts(spread: int) -> range:
+    """Where each digit begins, of as few and as short digits as cover a spread of keys."""
+    bits = max(spread, 1).bit_length()
+    return range(0, bits, -(-bits // -(-bits // DIGIT_BITS)))
+
+
+def _order_in_cache(keys: Array) -> Array:
+    lowest, index = int(keys.min()), index_type(len(keys))
+    shifts = _shifts(int(keys.max()) - lowest)
+    orders = np.arange(len(keys), dtype=index), np.empty(len(keys), index)
+    radix.order_in_cache(keys, lowest, np.array(shifts), np.empty(1 << shifts.step, index), *orders)
+    return orders[len(shifts) % 2]
 
 
 def first_places(
@@ -100,15 +112,22 @@ def sorted_keys(keys: Array) -> Array:
 
 def stable_order(keys: Array) -> Array:
     """The indices that sort `keys`, equal keys in their given order."""
+    if jit.compiling() and 0 < len(keys) <= runtime.SLICE:
+        return _order_in_cache(keys)
     return sort(keys)[1]
 
 
 def gather(values: Array, order: Array) -> Array:
     """``values[order]`` on all threads, and without a 64-bit copy of the indices."""
     taken = runtime.empty(len(order), values.dtype)
-    runtime.in_parallel(
-        "sorting",
-        lambda part: values.take(order[part], out=taken[part], mode="clip"),
-        runtime.slices(0, len(order)),
-    )
+    # Other types would each be compiled, for little gain.
+    compiled = jit.compiling() and values.dtype == order.dtype == np.int32
+
+    def take(part: slice) -> None:
+        if compiled:
+            radix.take(values, order[part], taken[part])
+        else:
+            values.take(order[part], out=taken[part], mode="clip")
+
+    runtime.in_parallel("sorting", take, runtime.slices(0, len(order)))
     return taken

@@ -13,7 +13,7 @@ from gridfate._engine.sorting import gather, sorted_keys, stable_order
 from gridfate._engine.tracing import Tracer
 from gridfate._kernels import forest, jit, seams
 from gridfate._kernels.merges import Links
-from gridfate.grid import Array
+from gridfate.grid import Array, Mask
 
 # In thinner strips, too many basins are shared. A volume's have half as many planes.
 STRIP_ROWS = 128
@@ -71,14 +71,14 @@ class Sweep:
         strips = runtime.in_parallel("linking", link, range(len(found)))
         light = sum(len(strip.saddles) for strip in found) < runtime.SLICE // 4
         verdicts = runtime.in_parallel("merging", choose, strips, light=light)
-        undecided = [np.flatnonzero(verdict == forest.UNDECIDED) for verdict in verdicts]
+        undecided = [verdict == forest.UNDECIDED for verdict in verdicts]
         shared[:] = False
-        late = choose(joined([_taken(*pair) for pair in zip(strips, undecided, strict=True)]))
-        late_verdicts = np.split(late, np.cumsum([len(which) for which in undecided]))
+        late = choose(joined([_chosen(*pair) for pair in zip(strips, undecided, strict=True)]))
+        late_verdicts = np.split(late, np.cumsum([np.count_nonzero(which) for which in undecided]))
 
         def needed(strip: int) -> Links:
             verdicts[strip][undecided[strip]] = late_verdicts[strip]
-            return _taken(strips[strip], np.flatnonzero(verdicts[strip] == forest.NEEDED))
+            return _chosen(strips[strip], verdicts[strip] == forest.NEEDED)
 
         return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
 
@@ -100,7 +100,7 @@ class Sweep:
         verdict = np.empty(len(order), np.uint8)
         for part in runtime.in_turn("merging", runtime.slices(0, len(order))):
             forest.choose_links(order[part], links.first, links.second, *state, verdict)
-        return _taken(links, np.flatnonzero(verdict == forest.NEEDED))
+        return _chosen(links, verdict == forest.NEEDED)
 
     def winding_key(self, axis: int) -> Any:
         """The first key at which a piece winds round a wrapped axis, or that of an absent cell."""
@@ -180,6 +180,11 @@ def merge_tree(first: Array, second: Array, leaves: int) -> Array:
 
 def _taken(links: Links, which: Array) -> Links:
     return Links(*(gather(column, which) for column in links))
+
+
+def _chosen(links: Links, wanted: Mask) -> Links:
+    which = np.flatnonzero(wanted)
+    return Links(*(column.take(which) for column in links))
 
 
 def part_of(links: Links, part: slice) -> Links:

@@ -1,9 +1,10 @@
-"""One pass of a radix sort, in two steps so that several threads can share it."""
+"""A radix sort: whole, for keys that fit the cache, and else in steps that threads can share."""
 
 from gridfate._kernels.buffers import (
     Counts,
     Keys,
     Positions,
+    Scratch,
 )
 from gridfate._kernels.jit import kernel
 
@@ -42,3 +43,31 @@ def deal(
             dealt_keys[place] = keys[at]
             if len(dealt_items):
                 dealt_items[place] = items[at] if len(items) else start + at
+
+
+@kernel
+def order_in_cache(
+    keys: Keys, lowest: int, shifts: Counts, places: Scratch, order: Positions, spare: Scratch
+) -> None:
+    """Reorder positions by each digit of their keys in turn, into `spare` and back."""
+    mask = len(places) - 1
+    for shift in shifts:
+        for digit in range(len(places)):
+            places[digit] = 0
+        for key in keys:
+            places[(key - lowest) >> shift & mask] += 1
+        total = 0
+        for digit in range(len(places)):
+            places[digit], total = total, total + places[digit]
+        for at in order:
+            digit = (keys[at] - lowest) >> shift & mask
+            place = places[digit]
+            places[digit], spare[place] = place + 1, at
+        order, spare = spare, order
+
+
+@kernel
+def take(values: Keys, order: Positions, taken: Keys) -> None:
+    """``taken[:] = values[order]``, which NumPy would do through 64-bit indices."""
+    for at in range(len(order)):
+        taken[at] = values[order[at]]
