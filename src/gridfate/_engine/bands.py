@@ -16,6 +16,7 @@ from gridfate._kernels.merges import Links
 from gridfate.grid import Array
 
 MOST_BANDS = 250  # So that a cell's band fits a byte.
+ROUND = 0.55  # The share of the cells that is dealt at once, where most keys repeat.
 BATCH = 8  # Bands of the usual size that are worked on together.
 
 
@@ -47,8 +48,7 @@ class Bands:
         self._link_cuts = np.append(0, links.key.searchsorted(limits, "right")).tolist()
         self._batch = self._cuts[1:] // (BATCH * step * len(key) // len(sample) + 1)
         keys_repeat = 2 * len(np.unique(sample)) < len(sample)
-        middle = int(np.abs(self._cuts - self._cuts[-1] // 2).argmin()) if keys_repeat else 0
-        self.rounds = [some for some in (range(middle), range(middle, len(limits))) if some]
+        self.rounds = _rounds(self._cuts[: len(limits) + 1], ROUND if keys_repeat else 1)
 
     def deal(self, some: range) -> list[list[Callable[[], Band]]]:
         """Bring the cells of each band together, and give batches of the tasks that sort them."""
@@ -73,3 +73,12 @@ class Bands:
         runtime.in_parallel("sorting", deal, range(len(self._parts)))
         batches = itertools.groupby(some, self._batch.__getitem__)
         return [[partial(band, at) for at in batch] for _, batch in batches]
+
+
+def _rounds(cuts: Array, share: float) -> list[range]:
+    """Runs of bands with at most a share of the cells. A band that has more is one alone."""
+    ends = [0]
+    while ends[-1] < len(cuts) - 1:
+        last = cuts.searchsorted(cuts[ends[-1]] + share * cuts[-1], "right") - 1
+        ends.append(max(int(last), ends[-1] + 1))
+    return list(itertools.starmap(range, itertools.pairwise(ends)))

@@ -53,6 +53,7 @@ class Tracer:
         """The basin of every framed cell; 0 where it is absent."""
         jit.expect(len(self._key))
         self._trace(len(self._key), np.zeros(0, self._index))
+        self._ways = self._ways._replace(way=np.zeros(0, np.uint8))  # No walk is left to need it.
         return self._by_cell
 
     def basins_of(self, cells: Array) -> Array:

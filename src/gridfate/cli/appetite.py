@@ -18,7 +18,7 @@ class Work(NamedTuple):
     wide: float  # More, for cells of 8 bytes.
 
 
-FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(56, 0), Work(52, 0)
+FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(48, 0), Work(52, 0)
 DRAIN, ROUTE = 28, Work(38, 16)
 CONNECT, CONNECT_BY_COST = 50, 68
 
