@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from gridfate import grid, runtime
-from gridfate._engine import least_cost, melting, network, spreading, sweep
+from gridfate._engine import least_cost, melting, network, spreading, sweep, tracing
 from gridfate._kernels import jit
 from gridfate.cli import cli
 from gridfate.cli.terminal import COMPILING
@@ -40,6 +40,7 @@ def engine(request, monkeypatch):
         monkeypatch.setattr(runtime, "_threads", 3 if compiled else 1)
     if request.param == "64-bit":
         monkeypatch.setattr(grid, "INT32_CELLS", 0)
+        monkeypatch.setattr(tracing, "CELLS_A_SADDLE", 0)  # Tiny grids seldom have so few.
     return request.param
 
 

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 import gridfate as gf
+from gridfate._engine.directions import facing_cells
+from gridfate.encodings import PIT, STEPS
 
 HEIGHTS = np.arange(101, 113).reshape(3, 4)
 
@@ -45,7 +47,7 @@ def test_the_tied_sinks_of_arcgis(refused, ask, tiles):
 
 
 @pytest.mark.parametrize("chunks", [None, 1, 3])
-def test_the_library_doubts_an_encoding(chunks):
+def test_the_library_doubts_an_encoding(mode, chunks):
     codes = np.array([[1, 16] * 4, [2, 4, 8, 4] * 2, [128, 32, 0, 64] * 2])
     grid = da.from_array(codes, chunks) if chunks else codes
     with pytest.warns(gf.InputWarning, match=r"esri looks wrong: 16 cells .* with whitebox"):
@@ -53,8 +55,17 @@ def test_the_library_doubts_an_encoding(chunks):
     assert 2 * (sinks["loop_length"] == 2).sum() == 16
 
 
+@pytest.mark.parametrize("rise", [(0, 1), (1, 1), (1, 0), (1, -1)])
+def test_one_loop_of_two_is_found_anywhere(engine, rise):
+    value = STEPS.index(rise)
+    for row, col in np.ndindex(3, 3):
+        code = np.full((4, 5), PIT, np.uint8)
+        code[row, col + 1], code[row + rise[0], col + 1 + rise[1]] = value, value + 4
+        assert facing_cells(code).tolist() == [5 * row + col + 1]
+
+
 @pytest.mark.filterwarnings("error::gridfate.InputWarning")
-def test_cells_that_face_each_other_across_the_edge_are_no_loops():
+def test_cells_that_face_each_other_across_the_edge_are_no_loops(mode):
     assert gf.drain([[16, 1]] * 200, encoding="esri").count == 400
 
 

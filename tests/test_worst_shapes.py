@@ -1,12 +1,15 @@
 """Shapes that overflow a stack or take quadratic time in a careless solution."""
 
+import pickle
 import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import gridfate as gf
 from gridfate import runtime
+from gridfate._engine import tracing
 from gridfate._kernels import jit
 
 
@@ -85,7 +88,7 @@ def test_any_number_of_threads_gives_the_same_result():
         gf.set_threads(None)
 
 
-@pytest.mark.parametrize(("share", "most"), [(0.001, 11), (0.25, 27)])
+@pytest.mark.parametrize(("share", "most"), [(0.001, 11), (0.25, 21)])
 def test_events_of_few_years_take_little_memory(monkeypatch, share, most):
     monkeypatch.setattr(jit, "mode", "always")
     monkeypatch.setattr(runtime, "SLICE", 1 << 14)
@@ -97,3 +100,22 @@ def test_events_of_few_years_take_little_memory(monkeypatch, share, most):
     tracemalloc.stop()
     assert np.array_equal(events, expected)
     assert peak < most * sources.size
+
+
+@pytest.mark.parametrize("shape", [(600, 500), (140, 50, 50)])
+def test_basins_are_the_same_by_passes_and_by_walks(monkeypatch, shape):
+    monkeypatch.setattr(jit, "mode", "always")
+    random = np.random.default_rng(0)
+    surface = np.sin(np.indices(shape) / 20).sum(axis=0) + random.random(shape) / 10
+    surface = np.where(random.random(shape) < 0.02, np.nan, surface).astype("f4")
+
+    def answers(cells_a_saddle):
+        monkeypatch.setattr(tracing, "CELLS_A_SADDLE", cells_a_saddle)
+        flood = gf.flood(surface)
+        neck = flood.neck("left", "right")
+        flood = pickle.loads(pickle.dumps(flood))  # With only some ways followed.
+        return neck, flood.counts, flood.labels_at(0.5), flood.events
+
+    walked = answers(0)
+    assert all(map(np.array_equal, walked, answers(10**9)))
+    assert np.array_equal(walked[2], ndimage.label(surface > 0.5)[0])

@@ -1,4 +1,4 @@
-"""The pieces of a mask at one moment, in time that follows its words and its runs."""
+"""A mask at one moment, in time that follows its words and its runs: its cells and its pieces."""
 
 from typing import NamedTuple
 
@@ -28,11 +28,11 @@ def packed(mask: Array) -> Array:
     return octets.view("<u8").astype(np.uint64, copy=False)
 
 
-def as_words(flags: Mask) -> Array:
-    """A flat mask as words."""
+def list_cells(flags: Mask, start: int, cells: Array) -> int:
+    """Put the cells of a flat mask, counted from `start`, in `cells`. Return their number."""
     octets = np.zeros(8 * (len(flags) // 64 + 1), np.uint8)
     octets[: -(-len(flags) // 8)] = np.packbits(flags, bitorder="little")
-    return octets.view("<u8").astype(np.uint64, copy=False)
+    return bits.list_set(start, octets.view("<u8").astype(np.uint64, copy=False), cells)
 
 
 def unpacked(words: Array, cols: int) -> Array:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.bits import as_words
-from gridfate._kernels import bits, flow, jit
+from gridfate._engine.bits import list_cells
+from gridfate._kernels import flow, jit
 from gridfate.encodings import NODATA, STEPS
 from gridfate.grid import Array, index_type
 
@@ -127,9 +127,8 @@ class Network:
         def peel(number: int) -> Array:
             part = strips[number]
             queue = queues[part.start + number : part.stop + number + 1]
-            springs = as_words((waiting[part] == 0) & (self.code[part] != absent))
-            tail = bits.list_set(part.start, springs, queue)
-            return self._peel(queue, tail, waiting)
+            springs = (waiting[part] == 0) & (self.code[part] != absent)
+            return self._peel(queue, list_cells(springs, part.start, queue), waiting)
 
         return runtime.in_parallel("ordering", peel, range(len(strips)))
 
@@ -158,9 +157,9 @@ class Network:
         return queue[:tail]
 
     def _find_loops(self, waiting: Array) -> tuple[Array, Array]:
-        heads, lengths = [], []
+        heads, lengths, room = [], [], np.empty(min(runtime.SLICE, len(waiting)), self.index)
         for part in runtime.in_turn("finding loops", runtime.slices(0, len(waiting))):
-            left = (part.start + np.flatnonzero(waiting[part] != 0)).astype(self.index)
+            left = room[: list_cells(waiting[part] != 0, part.start, room)]
             length = np.zeros(len(left), self.index)
             flow.trace_loops(left, self.code, self.offsets, waiting, length)
             heads.append(left[length > 0])

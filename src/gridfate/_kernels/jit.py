@@ -34,7 +34,7 @@ LOADS_WITHOUT_REFRESH = [(0, minor) for minor in range(61, 69)]
 mode = os.environ.get("GRIDFATE_JIT", "auto")  # "always" and "never" are for tests and debugging.
 _spent = 0.0
 _unregistered: list[Callable[..., Any]] = []
-_lock = threading.Lock()
+_lock = threading.RLock()
 
 
 def expect(microseconds: float) -> None:
