@@ -6,6 +6,7 @@ from numba.core.errors import TypingError
 
 from gridfate import runtime
 from gridfate._engine import sorting
+from gridfate._engine.bands import _rounds
 from gridfate._engine.bits import list_cells
 from gridfate._kernels import jit
 from gridfate._kernels.hints import prefetch
@@ -87,6 +88,11 @@ def test_what_a_span_cannot_do_is_refused():
             call()
     with pytest.raises(TypingError):
         every_other(values)
+    negate(values, 0)
+    values.flags.writeable = False
+    with pytest.raises(TypingError):
+        negate(values, 0)
+    assert weigh(values, 0, 1) == 15
 
 
 @pytest.mark.parametrize("size", [0, 1, 5, 2**19 - 1, 2**20 + 3])
@@ -110,3 +116,11 @@ def test_stable_order(monkeypatch, slice_size, bits):
     random, dtype = np.random.default_rng(bits), np.int32 if bits < 32 else np.int64
     keys = random.choice(random.integers(-(2**bits), 2**bits, 300, dtype), 1000)
     assert np.array_equal(sorting.stable_order(keys), np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize(
+    ("cuts", "ends"),
+    [([0, 25, 76, 90, 100], [1, 2, 4]), ([0, 0, 100, 100], [3]), ([0, 0, 0], [2])],
+)
+def test_rounds_are_small_and_never_empty(cuts, ends):
+    assert [some.stop for some in _rounds(np.array(cuts), 0.55)] == ends

@@ -113,7 +113,11 @@ def test_basins_are_the_same_by_passes_and_by_walks(monkeypatch, shape):
         monkeypatch.setattr(tracing, "CELLS_A_SADDLE", cells_a_saddle)
         flood = gf.flood(surface)
         neck = flood.neck("left", "right")
-        flood = pickle.loads(pickle.dumps(flood))  # With only some ways followed.
+        buffers = []  # With only some ways followed, it goes to memory that cannot be written.
+        stream = pickle.dumps(flood, 5, buffer_callback=buffers.append)
+        flood = pickle.loads(stream, buffers=[bytes(buffer.raw()) for buffer in buffers])
+        sweep = flood._solver.sweep
+        assert np.array_equal(sweep.basin == 0, sweep.key == sweep.absent)
         return neck, flood.counts, flood.labels_at(0.5), flood.events
 
     walked = answers(0)

@@ -33,8 +33,8 @@ class Band(NamedTuple):
 class Bands:
     """Each can be sorted in cache. A key with more cells than that is a band of its own.
 
-    `rounds` has the bands that are dealt together. Two rounds take half the memory and a sixth
-    more time. That pays where most keys repeat, as years do: little else takes memory there.
+    `rounds` has the bands that are dealt together. Each further round is another pass over the
+    grid, and saves memory. That pays where most keys repeat, as years do: little else takes any.
     """
 
     def __init__(self, sweep: Sweep) -> None:
@@ -76,9 +76,10 @@ class Bands:
 
 
 def _rounds(cuts: Array, share: float) -> list[range]:
-    """Runs of bands with at most a share of the cells. A band that has more is one alone."""
+    """Runs of bands with at most a share of the cells, or else with all their cells in one."""
     ends = [0]
     while ends[-1] < len(cuts) - 1:
-        last = cuts.searchsorted(cuts[ends[-1]] + share * cuts[-1], "right") - 1
-        ends.append(max(int(last), ends[-1] + 1))
+        done = cuts[ends[-1]]
+        least = cuts[cuts > done].min(initial=cuts[-1])
+        ends.append(int(cuts.searchsorted(max(done + share * cuts[-1], least), "right")) - 1)
     return list(itertools.starmap(range, itertools.pairwise(ends)))

@@ -41,7 +41,8 @@ class Survey:
             first_lead = np.bitwise_count((self._leads - 1) & ~self._leads) % 8
             self.descent = self.offsets[first_lead] * (self._leads != 0)
         else:
-            self._shadows, self.descent = _shadows(steps), np.pad(self.offsets, (0, 32))
+            self._shadows = _shadows(steps)
+            self.descent = np.pad(self.offsets, (0, critical.NO_LEAD + 1 - len(steps)))
 
     def of_strip(self, rows: slice) -> Critical:
         survey = self._in_a_plane if self._flat else self._in_a_volume

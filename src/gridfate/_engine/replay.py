@@ -28,25 +28,24 @@ class Merges(NamedTuple):
 
 
 class Summed(NamedTuple):
-    """The sides of a band's links, in cells and as reported; and the keys of its births.
-
-    Each cell has the `total` of its piece just then. Its last link has taken its basin's place.
-    """
+    """The sides of a band's links; and for each cell, its piece's sum and last link just then."""
 
     band: Band
     sides: Sides
-    sums: Array
+    sums: Array  # For each side: its cells, or its weight.
     total: Array
-    births: Array
+    last_link: Array
 
 
 def replay(sweep: Sweep, min_size: int, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
     """List the merges between pieces of `min_size` cells or more. Past 1, count those too.
 
-    With `weigh`, a merge's size, largest and second are sums of the cells' weights.
+    With `weigh`, a merge's size, largest and second are sums of the cells' weights, and nothing is
+    counted.
     """
     jit.expect(3 * sweep.frame.size)
-    bands, sums, player = Bands(sweep), _Sums(sweep, min_size, weigh), _Player(sweep, min_size)
+    counting = min_size > 1 and weigh is None
+    bands, sums, player = Bands(sweep), _Sums(sweep, weigh), _Player(sweep, min_size, counting)
     light = sweep.frame.size < runtime.SLICE // 4
     for some in bands.rounds:
         ready: list[Band] = []
@@ -61,7 +60,7 @@ def replay(sweep: Sweep, min_size: int, weigh: Weigh | None = None) -> tuple[Cur
             _, summed, *ready = runtime.in_parallel(None, operator.call, tasks, light=light)
         del tasks  # It holds the last bands.
     found = Merges(*map(np.concatenate, zip(*player.merges, strict=True)))
-    if min_size == 1:
+    if not counting:
         return None, found
     return sweep.count(np.concatenate(player.births), np.concatenate(player.deaths)), found
 
@@ -69,40 +68,40 @@ def replay(sweep: Sweep, min_size: int, weigh: Weigh | None = None) -> tuple[Cur
 class _Sums:
     """The size of each piece, and its weight if that is wanted, as bands are added in order."""
 
-    def __init__(self, sweep: Sweep, min_size: int, weigh: Weigh | None) -> None:
-        self._index, self._min_size, self._weigh = sweep.frame.index, min_size, weigh
+    def __init__(self, sweep: Sweep, weigh: Weigh | None) -> None:
+        self._index = sweep.frame.index
 
         def apart(dtype: Any) -> Pieces:
             latest = np.full(sweep.nodes, -1, self._index)
             return Pieces(sweep.singletons(), np.zeros(sweep.nodes, dtype), latest)
 
         self._sized = apart(self._index)
-        self._weighed = None if weigh is None else apart(float)
+        self._weighing = None if weigh is None else (weigh, apart(float))
 
     def add_all(self, bands: list[Band]) -> list[Summed]:
         return [self._add(band) for band in bands]
 
     def _add(self, band: Band) -> Summed:
-        """One band may be most of the grid, so each column is written over one that is used up."""
+        """One band may be most of the grid, so last links replace basins, and sums weights."""
         keys, cells, basins, links, done = band
         sides = Sides(*np.zeros((3, 2 * len(links.key) + 1), self._index))
         total, none = np.empty(len(keys), self._index), np.zeros(0, self._index)
-        last_link = basins if self._weigh is None else total
-        merges.add_up(keys, basins, none, links, done, self._sized, sides, total, last_link)
-        births = keys[total == self._min_size] if self._min_size > 1 else keys[:0]
-        if self._weigh is None or self._weighed is None:
-            return Summed(band, sides, sides.size, total, births)
-        del total, last_link
-        weights, weighed = self._weigh(cells), sides._replace(size=np.zeros(len(sides.size)))
-        merges.add_up(keys, basins, weights, links, done, self._weighed, weighed, weights, basins)
-        return Summed(band, sides, weighed.size, weights, births)
+        if self._weighing is None:
+            merges.add_up(keys, basins, none, links, done, self._sized, sides, total, basins)
+            return Summed(band, sides, sides.size, total, basins)
+        merges.add_up(keys, basins, none, links, done, self._sized, sides, total, total)
+        del total  # Only the sides' cells were wanted, which rank the parts.
+        weigh, pieces = self._weighing
+        weights, weighed = weigh(cells), sides._replace(size=np.zeros(len(sides.size)))
+        merges.add_up(keys, basins, weights, links, done, pieces, weighed, weights, basins)
+        return Summed(band, sides, weighed.size, weights, basins)
 
 
 class _Player:
     """A birth is a piece reaching `min_size`, and a death is two such becoming one."""
 
-    def __init__(self, sweep: Sweep, min_size: int) -> None:
-        self._min_size, self._index = min_size, sweep.frame.index
+    def __init__(self, sweep: Sweep, min_size: int, counting: bool) -> None:
+        self._min_size, self._counting, self._index = min_size, counting, sweep.frame.index
         around = sweep.frame.neighbours(sweep.connectivity), sweep.frame.seams
         self._terrain, self._parent = Terrain(sweep.key, sweep.basin, *around), sweep.singletons()
         self.merges: list[Merges] = []
@@ -110,24 +109,23 @@ class _Player:
         self.deaths: list[Array] = []
 
     def play(self, bands: list[Summed]) -> None:
-        for band, sides, sums, total, births in bands:
-            if self._min_size > 1:
-                self._count(band, sides, births)
+        for band, sides, sums, total, last_link in bands:
+            if self._counting:
+                self._count(band, sides, total)
             ranks = Ranks(*np.zeros((4, len(band.links.key)), self._index))
             merges.rank_parts(band.links.key, band.links.cell, sides, self._min_size, ranks)
-            last_cell = self._settle(band, sides, ranks)
+            last_cell = self._settle(band, sides, ranks, last_link)
             chosen = np.flatnonzero(last_cell >= 0)
             parts, largest, second, neck = (column[chosen] for column in ranks)
             sizes = sums[largest], sums[second]
             self.merges.append(Merges(neck, total[last_cell[chosen]], parts, *sizes))
 
-    def _settle(self, band: Band, sides: Sides, ranks: Ranks) -> Array:
+    def _settle(self, band: Band, sides: Sides, ranks: Ranks, merge: Array) -> Array:
         """Choose the necks. Return the last cell to appear with each merge, or -1 for no merge.
 
-        This uses up the band's cells and last links.
+        This uses up the band's cells, and `merge`.
         """
-        links, merge = band.links, band.basins
-        last_cell = np.full(len(links.key), -1, self._index)
+        links, last_cell = band.links, np.full(len(band.links.key), -1, self._index)
         if len(links.key):
             found = merges.keep_rivals(band.keys, band.cells, merge, links.key, ranks, last_cell)
             search = np.full(len(links.key), merges.UNTESTED, np.uint8)
@@ -135,8 +133,8 @@ class _Player:
             merges.improve_necks(band.cells[:found], merge[:found], links, sides.root, *state)
         return last_cell
 
-    def _count(self, band: Band, sides: Sides, births: Array) -> None:
+    def _count(self, band: Band, sides: Sides, total: Array) -> None:
         least, one, other = self._min_size, sides.size[0:-1:2], sides.size[1::2]
         united = band.links.key[(np.maximum(one, other) < least) & (one + other >= least)]
-        self.births.append(np.sort(np.concatenate([births, united])))
+        self.births.append(np.sort(np.concatenate([band.keys[total == least], united])))
         self.deaths.append(band.links.key[np.minimum(one, other) >= least])

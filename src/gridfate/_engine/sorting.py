@@ -4,6 +4,7 @@ NumPy's own sort of packed (key, index) words is as fast on some processors, but
 takes 70 ns a word on AMD's Zen 4. This one also runs on all threads, in slices.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,8 @@ def _radix_sort(keys: Array, below: Any, items: Array | None) -> tuple[Array, Ar
 def _shifts(spread: int) -> range:
     """Where each digit begins, of as few and as short digits as cover a spread of keys."""
     bits = max(spread, 1).bit_length()
-    return range(0, bits, -(-bits // -(-bits // DIGIT_BITS)))
+    passes = math.ceil(bits / DIGIT_BITS)
+    return range(0, bits, math.ceil(bits / passes))
 
 
 def _order_in_cache(keys: Array) -> Array:
@@ -118,7 +120,7 @@ def stable_order(keys: Array) -> Array:
 
 
 def gather(values: Array, order: Array) -> Array:
-    """``values[order]`` on all threads, and without a 64-bit copy of the indices."""
+    """``values[order]`` on all threads, with no 64-bit copy of the indices and no check of them."""
     taken = runtime.empty(len(order), values.dtype)
     # Other types would each be compiled, for little gain.
     compiled = jit.compiling() and values.dtype == order.dtype == np.int32

@@ -3,7 +3,6 @@
 import numpy as np
 
 from gridfate import runtime
-from gridfate._base.result import lazy
 from gridfate._engine.critical import Critical, Survey
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import gather
@@ -26,6 +25,7 @@ class Tracer:
         # There may be half as many places again as cells, which is more than int32 counts.
         onward = runtime.arange(nodes + frame.size, np.uint32 if frame.index is np.int32 else int)
         self._ways = basins.Ways(survey.way, survey.descent, nodes, onward)
+        self._is_complete = False
 
         def begin(at: int) -> None:
             span, minima, _, saddles, _ = strips[at]
@@ -48,22 +48,26 @@ class Tracer:
         count = basins.link_basins(strip.saddles, *tables, cells, first, second)
         return cells[:count].copy(), first[:count].copy(), second[:count].copy()
 
-    @lazy
+    @property
     def basin(self) -> Array:
         """The basin of every framed cell; 0 where it is absent."""
-        jit.expect(len(self._key))
-        self._trace(len(self._key), np.zeros(0, self._index))
-        self._ways = self._ways._replace(way=np.zeros(0, np.uint8))  # No walk is left to need it.
+        if not self._is_complete:
+            jit.expect(len(self._key))
+            self._trace(len(self._key), np.zeros(0, self._index))
+            self._ways = self._ways._replace(way=np.zeros(0, np.uint8))  # No walk is left.
+            self._is_complete = True
         return self._by_cell
 
     def basins_of(self, cells: Array) -> Array:
         """``basin[cells]``, with no pass over the others."""
-        if "basin" not in vars(self):
+        if not self._is_complete:
             jit.expect(2 * len(cells))
             self._trace(len(cells), cells.astype(self._index, copy=False))
         return gather(self._by_cell, cells)
 
     def _trace(self, count: int, cells: Array) -> None:
+        if not self._ways.onward.flags.writeable:  # It was unpickled into shared memory.
+            self._ways = self._ways._replace(onward=self._ways.onward.copy())
         tables = (cells, self._key, np.iinfo(self._key.dtype).max, self._ways)
         runtime.in_parallel(
             "tracing",

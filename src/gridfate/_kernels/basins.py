@@ -85,7 +85,10 @@ def link_basins(
 
 @kernel
 def trace_basins(start: int, stop: int, cells: CellIds, key: Keys, absent: int, ways: Ways) -> None:
-    """Lead some of `cells`, or with none a range, straight to their basins: 0 if absent."""
+    """Lead ``cells[start:stop]`` straight to their basins, or to 0 if they are absent.
+
+    An empty `cells` stands for all cells of the grid.
+    """
     for at in range(start, stop):
         cell = cells[at] if len(cells) else at
         ways.onward[ways.nodes + cell] = 0 if key[cell] == absent else _basin_of(cell, ways)

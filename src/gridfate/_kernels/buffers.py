@@ -1,6 +1,6 @@
 """Names for the flat arrays that kernels take, by what their items are.
 
-Each is a NumPy array when a kernel is compiled and a ``memoryview`` when it is interpreted. No one
+Each is a span when a kernel is compiled and a ``memoryview`` when it is interpreted. No one
 static type covers both, so these names are for the reader.
 """
 

@@ -11,6 +11,7 @@ from gridfate._kernels.jit import kernel
 
 SURROUNDED = 255  # Neither a minimum nor a saddle, so it serves for absent cells too.
 TABLED = 18  # A table over a cube's faces and edges is 1 MB. With its corners it would be 256.
+NO_LEAD = 26  # In a volume, the way of a minimum: one past the last neighbour's.
 BLOCK = 2048  # Cells whose bits stay in the first cache while each neighbour is compared.
 
 
@@ -19,7 +20,6 @@ def mark_ring(
     start: int, stop: int, width: int, key: Keys, absent: int, earlier: Neighbourhoods
 ) -> None:
     """In a plane: set a bit for each neighbour, in row-major order, that comes earlier."""
-    # Slices, because LLVM does not vectorise an index that might be negative.
     above = key[start - width - 1 : stop - width + 1]
     beside = key[start - 1 : stop + 1]
     below = key[start + width - 1 : stop + width + 1]
@@ -79,7 +79,7 @@ def list_in_volume(
         leads = table[bits[at] & (1 << TABLED) - 1] | bits[at] >> TABLED << TABLED
         bits[at] = 1 if key[at] == absent else leads
     for at in range(len(bits)):
-        way[at] = lowest_bit(bits[at] | 1 << 31)
+        way[at] = lowest_bit(bits[at] | 1 << NO_LEAD)
     found = 0
     for at in range(len(bits)):  # On its own, so that no store waits for the table.
         leads = bits[at]

@@ -84,7 +84,7 @@ def kernel(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]
 def _kind(argument: Any) -> Any:
     """All that decides an argument's compiled type."""
     if isinstance(argument, np.ndarray):
-        return argument.dtype, argument.ndim, argument.flags.c_contiguous
+        return argument.dtype, argument.ndim, argument.flags.c_contiguous, argument.flags.writeable
     return tuple(map(_kind, argument)) if isinstance(argument, tuple) else type(argument)
 
 

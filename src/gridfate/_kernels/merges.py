@@ -105,8 +105,8 @@ def add_up(
 ) -> None:
     """Fill in `sides`, and for each cell the size of its piece with it and the last link in that.
 
-    `done` links came before this band. With no `weights`, each cell counts 1. Columns by cell may
-    share memory, and `total` is written last.
+    `done` links came before this band. With no `weights`, each cell counts 1. The two results by
+    cell may be written over `basins` and `weights`.
     """
     parent, size, latest = pieces
     link = 0
@@ -126,7 +126,7 @@ def add_up(
         prefetch(parent, basins[min(at + 16, len(keys) - 1)])
         root = find(parent, basins[at])
         size[root] += weights[at] if len(weights) else 1
-        last_link[at], total[at] = latest[root] - done, size[root]
+        total[at], last_link[at] = size[root], latest[root] - done
 
 
 @helper

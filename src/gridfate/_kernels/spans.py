@@ -1,7 +1,7 @@
 """What a flat array is to a compiled kernel: a *span*, which is an address and a length.
 
 Numba's own arrays have strides, an owner and negative indices, and spell all that out at every
-use, which is a third of the time to compile. A span has only what a kernel needs of a
+use, which makes compiling slow. A span has only what a kernel needs of a
 ``memoryview``: items, slices without a step, ``len`` and ``for``. No index may be negative.
 """
 
@@ -21,10 +21,11 @@ from numba.extending import NativeValue, lower_builtin, models, register_model, 
 class Span(types.IterableType):
     """Its items are stored as `dtype` and read as `item`: narrow integers widen, as in Python."""
 
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: Any, writable: bool) -> None:
         is_narrow = isinstance(dtype, types.Integer) and dtype.bitwidth < 64
         self.dtype, self.item = dtype, types.int64 if is_narrow else dtype
-        super().__init__(f"span({dtype})")
+        self.writable = writable
+        super().__init__(f"span({dtype})" if writable else f"read-only span({dtype})")
 
     @property
     def iterator_type(self) -> "Cursor":
@@ -52,7 +53,7 @@ def _cursor_model(manager: Any, cursor: Cursor) -> Any:
 def type_of(argument: Any) -> Any:
     """As ``numba.typeof``. An array with gaps is no span, and keeps Numba's type."""
     if isinstance(argument, np.ndarray) and argument.ndim == 1 and argument.flags.c_contiguous:
-        return Span(numba.from_dtype(argument.dtype))
+        return Span(numba.from_dtype(argument.dtype), argument.flags.writeable)
     if isinstance(argument, tuple):
         return types.BaseTuple.from_types(list(map(type_of, argument)), type(argument))
     return numba.typeof(argument)
@@ -79,7 +80,7 @@ def _type_reading(span: Any, index: Any) -> Any:
 
 
 def _type_writing(span: Any, index: Any, _: Any) -> Any:
-    fits = isinstance(span, Span) and isinstance(index, types.Integer)
+    fits = isinstance(span, Span) and span.writable and isinstance(index, types.Integer)
     return types.void(span, types.intp, span.dtype) if fits else None
 
 
@@ -90,6 +91,7 @@ typed(len, lambda span: types.intp(span) if isinstance(span, Span) else None)
 
 @unbox(Span)
 def _from_array(span: Span, array: Any, c: Any) -> Any:
+    """This cannot fail: the type was made from such an array."""
     whole = c.context.make_array(types.Array(span.dtype, 1, "C"))(c.context, c.builder)
     c.pyapi.numba_array_adaptor(array, c.builder.bitcast(whole._getpointer(), c.pyapi.voidptr))  # noqa: SLF001
     return NativeValue(cgutils.make_anonymous_struct(c.builder, [whole.data, whole.nitems]))
