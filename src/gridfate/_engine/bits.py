@@ -8,6 +8,7 @@ from gridfate import runtime
 from gridfate._kernels import bits, jit, runs
 from gridfate.grid import Array, Mask, index_type
 
+YEARS_AT_ONCE = 32  # An even number, so that each call ends in the array in which it began.
 MARGIN = 2  # Empty rows at each end, so that every word has all eight neighbours.
 
 
@@ -48,13 +49,12 @@ def all_cells(shape: tuple[int, ...]) -> Array:
 
 def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
     jit.expect(2 * years * words.size)
-    turns = np.zeros((2, *words.shape), words.dtype)
+    words, spare = words.copy(), np.zeros_like(words)
     corners = ~np.uint64(0) if connectivity == 8 else np.uint64(0)
-    for year in runtime.in_turn("spreading", range(years)):
-        grids = ground.ravel(), words.ravel(), turns[year % 2].ravel()
-        bits.spread_a_year(words.shape[1], corners, *grids)
-        words = turns[year % 2]
-    return words
+    tables = (max(runtime.SLICE // 128, 1), words.shape[1], corners, ground.ravel())
+    for some in runtime.in_turn("spreading", runtime.slices(0, years, YEARS_AT_ONCE)):
+        bits.spread(some.stop - some.start, *tables, words.ravel(), spare.ravel())
+    return spare if years % 2 else words
 
 
 def label_runs(words: Array, connectivity: int) -> Runs:

@@ -2,19 +2,34 @@
 
 from gridfate._kernels.buffers import CellIds, Words
 from gridfate._kernels.hints import as_word, lowest_bit
-from gridfate._kernels.jit import kernel
+from gridfate._kernels.jit import helper, kernel
 
 BELOW_TOP = 2**63 - 1  # Python's integers do not drop the top bit in a shift.
 
 
 @kernel
-def spread_a_year(width: int, corners: Words, ground: Words, old: Words, new: Words) -> None:
-    """Add the neighbours that are on `ground`. Rows have `width` words.
+def spread(
+    years: int, block: int, width: int, corners: Words, ground: Words, words: Words, spare: Words
+) -> None:
+    """Each year, add the neighbours that are on `ground`: into `spare`, and the next year back.
 
-    Two empty rows lie at each end. `corners` has every bit set, or none.
+    Rows have `width` words, and two empty ones lie at each end. `corners` has every bit set, or
+    none. A block goes through all the years while it is in cache. Each year it lies a row and a
+    word further back, so that what it reads is ready and what it overwrites is not needed.
     """
-    above, beside, below = old[width - 1 :], old[2 * width - 1 :], old[3 * width - 1 :]
-    free, settled = ground[2 * width :], new[2 * width : len(new) - 2 * width]
+    first, last, lag = 2 * width, len(words) - 2 * width, width + 1
+    for front in range(first, last + years * lag, block):
+        old, new = words, spare
+        for year in range(years):
+            start = max(front - year * lag, first)
+            stop = max(min(front + block - year * lag, last), start)
+            _spread_a_year(width, corners, ground[start:], old[start - lag :], new[start:stop])
+            old, new = new, old
+
+
+@helper
+def _spread_a_year(width: int, corners: Words, free: Words, above: Words, settled: Words) -> None:
+    beside, below = above[width:], above[2 * width :]
     for at in range(len(settled)):
         left = beside[at] | (above[at] | below[at]) & corners
         own = beside[at + 1] | (above[at + 1] | below[at + 1]) & corners
