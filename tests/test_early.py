@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 import gridfate as gf
+from gridfate import runtime
+from gridfate._engine import bits
 
 
 @pytest.mark.parametrize("connectivity", [4, 8])
@@ -15,6 +18,20 @@ def test_merges_across_words(mode, cols, connectivity):
         early, swept = (gf.grow(sources, walls=walls, connectivity=connectivity) for _ in range(2))
         assert swept.count_at(0) >= 0
         assert early.merge_year == swept.merge_year
+
+
+@pytest.mark.parametrize("block", [1, 2, 7, 100])
+@pytest.mark.parametrize("connectivity", [4, 8])
+def test_spreading_in_blocks(mode, monkeypatch, block, connectivity):
+    monkeypatch.setattr(runtime, "SLICE", 128 * block)
+    sources, walls = np.zeros((40, 150), bool), np.random.default_rng(block).random((40, 150)) < 0.1
+    sources[[2, 30, 38], [64, 127, 3]] = True
+    walls &= ~sources
+    around = ndimage.generate_binary_structure(2, connectivity // 4)
+    for years in (1, 2, 5, 33):
+        words = bits.spread(bits.packed(sources), bits.packed(~walls), connectivity, years)
+        expected = ndimage.binary_dilation(sources, around, years, ~walls)
+        assert np.array_equal(bits.unpacked(words, 150), expected)
 
 
 @pytest.mark.parametrize("gap", [0, 1, 8, 9, 100, 101, 400, 900])

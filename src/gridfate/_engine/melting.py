@@ -112,7 +112,7 @@ def _open_years(
 
     runtime.in_parallel("melting", prepare, runtime.row_slices(frame.shape))
     jit.expect(frame.size + 12 * int(np.count_nonzero(year)))
-    _settle(height, year, frame)
+    _settle(height, year, frame, int(lakes))
 
     if tallest * heights.size >= NEVER and year.max() == NEVER:
         exposed = np.logical_or.reduce([frame.inside(year, *side) < NEVER for side in SIDES])
@@ -124,7 +124,7 @@ def _open_years(
     return year
 
 
-def _settle(height: Array, year: Array, frame: Frame) -> None:
+def _settle(height: Array, year: Array, frame: Frame, delay: int) -> None:
     """Lower the framed years, 0 for open sea and `NEVER` elsewhere, to their true values."""
 
     def settle(rows: slice, shore: slice, by_year: int) -> None:
@@ -135,7 +135,7 @@ def _settle(height: Array, year: Array, frame: Frame) -> None:
             wheel = with_room(wheel, part.stop - part.start)
             melt.queue_shore(part.start, by_year, batch, *grids, wheel)
         (start, stop), batch = frame.span(rows), np.empty(2 * BATCH, np.int64)
-        while melt.melt_queued(start, stop, batch, *grids, wheel):
+        while melt.melt_queued(start, stop, delay, batch, *grids, wheel):
             wheel = with_room(wheel, BATCH)
 
     def join(pair: list[slice]) -> slice:

@@ -75,11 +75,19 @@ def queue_shore(
 
 @kernel
 def melt_queued(
-    start: int, stop: int, batch: Scratch, width: int, height: Heights, year: Years, wheel: Wheel
+    start: int,
+    stop: int,
+    delay: int,
+    batch: Scratch,
+    width: int,
+    height: Heights,
+    year: Years,
+    wheel: Wheel,
 ) -> bool:
     """Settle queued cells for a while, writing only within a range. False once none is left.
 
-    Cells go through in batches, with few branches, so that their cache misses overlap.
+    Cells go through in batches, with few branches, so that their cache misses overlap. No cell
+    opens sooner than `delay` years after a neighbour that it needs: 1, or 0 if a height may be 0.
     """
     cells, spare = batch[: len(batch) // 2], batch[len(batch) // 2 :]
     for _ in range(ROUNDS):
@@ -101,6 +109,6 @@ def melt_queued(
             south = cell + width if cell + width < stop else cell
             for neighbour in (north, cell - 1, cell + 1, south):
                 cells[count] = neighbour
-                count += year[neighbour] > now
+                count += year[neighbour] > now + delay
         _update(cells[:count], spare, width, height, year, wheel)
     return True
