@@ -82,6 +82,13 @@ def test_erosion(engine, scene, lakes, walled, rate_kind, connectivity, min_size
     )
 
 
+def test_erosion_of_a_long_lake_that_opens_a_year_sooner_at_its_far_end(engine):
+    heights, walls = np.zeros((8, 4), int), np.ones((8, 4), bool)
+    heights[0, 1], heights[1, 2], heights[7, 1] = 3, 5, 2
+    walls[:, 1] = walls[1, 2] = False
+    check_erosion(heights, lakes=False, walls=walls)
+
+
 @given(scenes(), st.booleans(), st.booleans(), connectivities)
 def test_growth(engine, scene, walled, gaps, connectivity):
     random, shape, places = scene
