@@ -50,7 +50,10 @@ class Sweep:
             self.forest = [self._spanning(self._looped)]
 
     def _span(self, found: list[Critical]) -> list[Links]:
-        """Find the spanning forest: within each strip first, then between the strips."""
+        """Find the spanning forest: within each strip first, then between the strips.
+
+        This empties `found`. On noise, those lists and the links are most of the memory.
+        """
         first_basins = self._tracer.firsts
         shared = np.zeros(self.nodes, np.bool_)
         parent = self.singletons()
@@ -70,6 +73,7 @@ class Sweep:
 
         strips = runtime.in_parallel("linking", link, range(len(found)))
         light = sum(len(strip.saddles) for strip in found) < runtime.SLICE // 4
+        found.clear()
         verdicts = runtime.in_parallel("merging", choose, strips, light=light)
         undecided = [verdict == forest.UNDECIDED for verdict in verdicts]
         shared[:] = False
@@ -78,7 +82,8 @@ class Sweep:
 
         def needed(strip: int) -> Links:
             verdicts[strip][undecided[strip]] = late_verdicts[strip]
-            return _chosen(strips[strip], verdicts[strip] == forest.NEEDED)
+            strips[strip] = _chosen(strips[strip], verdicts[strip] == forest.NEEDED)
+            return strips[strip]
 
         return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
 
