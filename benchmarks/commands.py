@@ -36,7 +36,6 @@ def alternate(commands, source, runs):
 
 def largest_inputs():
     random = np.random.default_rng(0)
-    BUILD.mkdir(parents=True, exist_ok=True)
     origins = np.column_stack(np.divmod(random.choice(2000**2, 100_000, replace=False), 2000)) + 1
     np.savetxt(BUILD / "origins.txt", origins, "%d", header="2000 100000", comments="")
     arrows = random.choice(list("UDLR"), (1000, 1000))

@@ -15,7 +15,6 @@ def input_file(make, side):
     """Some inputs take minutes to make, so each is made once."""
     path = BUILD / f"{make.__name__}-{side}.npy"
     if not path.exists():
-        BUILD.mkdir(parents=True, exist_ok=True)
         np.save(path.with_suffix(".part.npy"), make(side))
         path.with_suffix(".part.npy").rename(path)
     return path

@@ -14,6 +14,7 @@ import peers
 import routes
 import scaling
 import volumes
+from measuring import BUILD
 
 QUICK = {
     "peers": overview.run,
@@ -49,5 +50,6 @@ if __name__ == "__main__":
     names = parser.parse_args().sections or QUICK
     if unknown := set(names) - set(sections):
         parser.error(f"unknown sections: {sorted(unknown)}")
+    BUILD.mkdir(parents=True, exist_ok=True)
     for name in names:
         sections[name]()
