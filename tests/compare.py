@@ -79,6 +79,10 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
 
     weights = np.arange(math.prod(result.shape)).reshape(result.shape) / 4
     weighed = {row[1]: row for row in with_cells(result.weighted_events(weights))}
+    marked = weights % 1 > 0.25
+    as_mask, as_reals = result.weighted_events(marked), result.weighted_events(marked * 1.0)
+    assert as_mask.dtype == as_reals.dtype
+    assert as_mask.tolist() == as_reals.tolist()
     rows = with_cells(result.events)
     assert rows == sorted(rows)
     for s, t in itertools.pairwise(times):

@@ -145,6 +145,12 @@ def test_grow_says_what_its_areas_are(save, run):
     assert "20,000 m² and 10,000 m²" in printed
 
 
+def test_grow_counts_a_source_once_whatever_its_value(save, run):
+    woods = save("woods.tif", [[9, 7, 3, 0, 0, 0, 2, 5], [0, 4, 0, 0, 0, 0, 0, 9]], nodata=9)
+    assert "30,000 m² and 20,000 m²" in run("grow", woods).stdout
+    assert "30,000 m² and 10,000 m²" in run("grow", woods, "--wall-values", 5).stdout
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

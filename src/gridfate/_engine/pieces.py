@@ -11,7 +11,7 @@ from gridfate._engine.frame import Frame
 from gridfate._engine.joining import joining_key, joining_keys
 from gridfate._engine.ladder import Ladder, largest_pieces
 from gridfate._engine.necks import Necks
-from gridfate._engine.replay import Merges, Weigh, replay
+from gridfate._engine.replay import Merges, replay
 from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import gather
 from gridfate._engine.sweep import Curve, Sweep
@@ -67,8 +67,8 @@ class PieceSolver:
     def sweep(self) -> Sweep:
         return Sweep(self.framed_keys, self.frame, self.connectivity)
 
-    def _replay(self, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
-        return replay(self.sweep, min(self.min_size, self.frame.size), weigh)
+    def _replay(self, weights: Array | None = None) -> tuple[Curve | None, Merges]:
+        return replay(self.sweep, min(self.min_size, self.frame.size), weights)
 
     @lazy
     def _counted(self) -> tuple[Curve | None, Array]:
@@ -99,13 +99,9 @@ class PieceSolver:
         return self._counted[1]
 
     def weighted_events(self, weights: Array) -> Array:
-        def weigh(cells: Array) -> Array:  # A column of areas is never spread over the grid.
-            found = np.empty(len(cells))
-            for part in runtime.slices(0, len(cells)):
-                found[part] = weights[self.frame.unflat(cells[part])]
-            return found
-
-        return self._event_table(self._replay(weigh)[1])
+        neck, size, parts, largest, second = self._replay(weights)[1]
+        size, largest, second = (sums.astype(float, copy=False) for sums in (size, largest, second))
+        return self._event_table(Merges(neck, size, parts, largest, second))
 
     def _event_table(self, merges: Merges) -> Array:
         keys = gather(self.framed_keys, merges.neck)

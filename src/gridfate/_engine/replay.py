@@ -14,8 +14,6 @@ from gridfate._kernels import jit, merges
 from gridfate._kernels.merges import Pieces, Ranks, Sides, Terrain
 from gridfate.grid import Array
 
-Weigh = Callable[[Array], Array]  # From framed cells to their weights, as float64.
-
 
 class Merges(NamedTuple):
     """For each merge: its framed cell, the whole piece, and the number and sizes of its parts."""
@@ -37,15 +35,17 @@ class Summed(NamedTuple):
     last_link: Array
 
 
-def replay(sweep: Sweep, min_size: int, weigh: Weigh | None = None) -> tuple[Curve | None, Merges]:
+def replay(
+    sweep: Sweep, min_size: int, weights: Array | None = None
+) -> tuple[Curve | None, Merges]:
     """List the merges between pieces of `min_size` cells or more. Past 1, count those too.
 
-    With `weigh`, a merge's size, largest and second are sums of the cells' weights, and nothing is
+    With a raster of `weights`, a merge's size, largest and second are sums of those, and nothing is
     counted.
     """
     jit.expect(3 * sweep.frame.size)
-    counting = min_size > 1 and weigh is None
-    bands, sums, player = Bands(sweep), _Sums(sweep, weigh), _Player(sweep, min_size, counting)
+    counting = min_size > 1 and weights is None
+    bands, sums, player = Bands(sweep), _Sums(sweep, weights), _Player(sweep, min_size, counting)
     light = sweep.frame.size < runtime.SLICE // 4
     for some in bands.rounds:
         ready: list[Band] = []
@@ -68,15 +68,17 @@ def replay(sweep: Sweep, min_size: int, weigh: Weigh | None = None) -> tuple[Cur
 class _Sums:
     """The size of each piece, and its weight if that is wanted, as bands are added in order."""
 
-    def __init__(self, sweep: Sweep, weigh: Weigh | None) -> None:
-        self._index = sweep.frame.index
+    def __init__(self, sweep: Sweep, weights: Array | None) -> None:
+        self._frame, self._index = sweep.frame, sweep.frame.index
 
         def apart(dtype: Any) -> Pieces:
             latest = np.full(sweep.nodes, -1, self._index)
             return Pieces(sweep.singletons(), np.zeros(sweep.nodes, dtype), latest)
 
         self._sized = apart(self._index)
-        self._weighing = None if weigh is None else (weigh, apart(float))
+        self._weighing = None
+        if weights is not None:  # A mask's sums are counts, which take half the memory of reals.
+            self._weighing = weights, apart(self._index if weights.dtype == bool else float)
 
     def add_all(self, bands: list[Band]) -> list[Summed]:
         return [self._add(band) for band in bands]
@@ -91,8 +93,11 @@ class _Sums:
             return Summed(band, sides, sides.size, total, basins)
         merges.add_up(keys, basins, none, links, done, self._sized, sides, total, total)
         del total  # Only the sides' cells were wanted, which rank the parts.
-        weigh, pieces = self._weighing
-        weights, weighed = weigh(cells), sides._replace(size=np.zeros(len(sides.size)))
+        raster, pieces = self._weighing
+        weights = np.empty(len(cells), pieces.size.dtype)
+        for part in runtime.slices(0, len(cells)):  # A column of areas is never spread out.
+            weights[part] = raster[self._frame.unflat(cells[part])]
+        weighed = sides._replace(size=np.zeros(len(sides.size), weights.dtype))
         merges.add_up(keys, basins, weights, links, done, pieces, weighed, weights, basins)
         return Summed(band, sides, weighed.size, weights, basins)
 

@@ -96,7 +96,7 @@ def _from_raster(timeline: Timeline, classes: Classes) -> None:
         nodata="taken as walls",
         never="walls or nodata keep them apart, or no source reaches them",
         deciding_event=-1,
-        sources=None if job.answering.json else regions.arrival_year == 0,
+        sources=None if job.answering.json else np.ma.filled(sources, 0).astype(bool, copy=False),
         layers={
             "arrival-year": lambda: Layer("arrival year", regions.arrival_year, never=never),
             "owner": lambda: Layer("owner", regions.owner, nodata=0),

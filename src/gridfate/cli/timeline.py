@@ -45,7 +45,7 @@ class Account(NamedTuple):
     outlined: tuple[str, Callable[[float], Array]] | None = None  # What --polygons has, by labels.
     animate_until: float | None = None
     parting: Callable[[Any], str] | None = None  # More on a critical time, after its neck.
-    sources: Mask | None = None  # The cells that pieces have grown from.
+    sources: Mask | None = None  # The cells that pieces have grown from, and any under walls.
 
 
 class Timeline:
