@@ -12,7 +12,7 @@ from gridfate.grid import NEVER, SIDES, Array, Mask, refuse_any
 
 # A thin strip's front stays in cache, but each seam melts its surroundings a second time.
 STRIP_ROWS = 512
-BATCH = 128
+BATCH = 64
 TALLEST = 4 * NEVER  # No cell of this height melts in time, even from all four sides.
 
 
@@ -103,15 +103,17 @@ def _open_years(
     narrowest = np.int8 if tallest < 2**7 else np.int32 if tallest < 2**31 else np.int64
     height, year = frame.new(narrowest, melt.WALL), frame.new(np.int32, 0)
 
-    def prepare(rows: slice) -> None:
+    def prepare(rows: slice) -> int:
+        """Fill some rows, and count their cells that are not yet open."""
         strip = frame.inside(height)[rows]
         strip[:] = exposure[rows]
         if walls is not None:
             strip[walls[rows]] = melt.WALL
         np.multiply(strip != 0 if lakes else True, np.int32(NEVER), out=frame.inside(year)[rows])
+        return int(np.count_nonzero(strip)) if lakes else strip.size
 
-    runtime.in_parallel("melting", prepare, runtime.row_slices(frame.shape))
-    jit.expect(frame.size + 12 * int(np.count_nonzero(year)))
+    closed = sum(runtime.in_parallel("melting", prepare, runtime.row_slices(frame.shape)))
+    jit.expect(frame.size + 12 * closed)
     _settle(height, year, frame, int(lakes))
 
     if tallest * heights.size >= NEVER and year.max() == NEVER:
@@ -130,10 +132,10 @@ def _settle(height: Array, year: Array, frame: Frame, delay: int) -> None:
     def settle(rows: slice, shore: slice, by_year: int) -> None:
         wheel = new_wheel(frame.index)
         grids = (frame.width, height, year)
-        for part in runtime.slices(*frame.span(shore), max(runtime.SLICE // 8, 1)):
-            batch = np.empty(2 * (part.stop - part.start), np.int64)
-            wheel = with_room(wheel, part.stop - part.start)
-            melt.queue_shore(part.start, by_year, batch, *grids, wheel)
+        for part in runtime.slices(*frame.span(shore), max(runtime.SLICE // 2, 1)):
+            cells = _shore(part, by_year, frame.width, year)
+            wheel = with_room(wheel, len(cells))
+            melt.queue_cells(cells, np.empty_like(cells), *grids, wheel)
         (start, stop), batch = frame.span(rows), np.empty(2 * BATCH, np.int64)
         while melt.melt_queued(start, stop, delay, batch, *grids, wheel):
             wheel = with_room(wheel, BATCH)
@@ -151,6 +153,12 @@ def _settle(height: Array, year: Array, frame: Frame, delay: int) -> None:
     while len(strips) > 1:
         pairs = [strips[at : at + 2] for at in range(0, len(strips), 2)]
         strips = runtime.in_parallel("melting seams", join, pairs)
+
+
+def _shore(part: slice, by_year: int, width: int, year: Array) -> Array:
+    marked = np.empty(part.stop - part.start, np.bool_)
+    melt.mark_shore(part.start, by_year, width, year, marked)
+    return np.asarray(np.flatnonzero(marked) + part.start)
 
 
 def _strips(shape: tuple[int, ...]) -> list[slice]:

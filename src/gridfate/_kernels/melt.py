@@ -7,6 +7,7 @@ updates ends at the same answer, and taking the earliest first updates each cell
 
 from gridfate._kernels.buffers import (
     CellIds,
+    Flags,
     Heights,
     Scratch,
     Years,
@@ -56,21 +57,20 @@ def _update(
 
 
 @kernel
-def queue_shore(
-    start: int, by_year: int, batch: Scratch, width: int, height: Heights, year: Years, wheel: Wheel
-) -> None:
-    """Queue the cells with a neighbour open by `by_year`, of as many as fill half of `batch`."""
+def mark_shore(start: int, by_year: int, width: int, year: Years, shore: Flags) -> None:
+    """From `start` on, mark the cells with a neighbour that opens before them and by `by_year`."""
     above, beside, below = year[start - width :], year[start - 1 :], year[start + width :]
-    cells, spare = batch[: len(batch) // 2], batch[len(batch) // 2 :]
-    for at in range(len(cells)):
+    for at in range(len(shore)):
         first = min(min(above[at], below[at]), min(beside[at], beside[at + 2]))
-        spare[at] = (first <= by_year) & (first < beside[at + 1])
-    count = 0
-    for at in range(len(cells)):
-        if spare[at]:
-            cells[count] = start + at
-            count += 1
-    _update(cells[:count], spare, width, height, year, wheel)
+        shore[at] = (first <= by_year) & (first < beside[at + 1])
+
+
+@kernel
+def queue_cells(
+    cells: CellIds, openings: Years, width: int, height: Heights, year: Years, wheel: Wheel
+) -> None:
+    """Start from some cells of the shore. This overwrites `cells` and `openings`."""
+    _update(cells, openings, width, height, year, wheel)
 
 
 @kernel
