@@ -123,7 +123,8 @@ def check_history(result, states, shrinking, connectivity=4, min_size=1, places=
 
 def check_erosion(heights, rate=1, lakes=True, walls=None, nodata=None, places=(), **options):
     result = gf.erode(heights, rate=rate, lakes=lakes, walls=walls, nodata=nodata, **options)
-    unswept = copy.deepcopy(result)
+    unswept, swept = copy.deepcopy(result), copy.deepcopy(result)
+    swept.labels_at(0)
     shape = heights.shape
     exact = {c: Fraction(str(heights[c].item())) for c in cells(heights != nodata)}
     rates = {c: Fraction(str(np.broadcast_to(rate, shape)[c])) for c in exact}
@@ -140,7 +141,7 @@ def check_erosion(heights, rate=1, lakes=True, walls=None, nodata=None, places=(
         for year in range(1, len(years))
         if oracles.events(set(years[year - 1]), set(years[year]), **options)
     )
-    assert result.split_year == unswept.split_year == next(splits, None)
+    assert result.split_year == unswept.split_year == swept.split_year == next(splits, None)
     for year, left in enumerate([*years, years[-1]]):
         found = result.heights_at(year)
         assert cells(found) == set(left)

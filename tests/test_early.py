@@ -6,7 +6,7 @@ from scipy import ndimage
 
 import gridfate as gf
 from gridfate import runtime
-from gridfate._engine import bits
+from gridfate._engine import bits, pieces
 
 
 @pytest.mark.parametrize("connectivity", [4, 8])
@@ -48,6 +48,22 @@ def test_a_split_on_either_side_of_the_horizon(year):
     ice = gf.erode([[5000] * 40 + [2 * year] + [5000] * 40])
     assert ice.split_year == year
     assert ice._solver.is_swept == (year > 16)
+
+
+@pytest.mark.parametrize("connectivity", [4, 8])
+def test_the_links_give_the_first_event(engine, connectivity):
+    """Few heights make many ties, and so links that join nothing older than themselves."""
+    random = np.random.default_rng(connectivity)
+    for _ in range(60):
+        heights = random.choice([0, 2, 3, 6], (6, 9), p=[0.05, 0.45, 0.35, 0.15])
+        ice = gf.erode(heights, connectivity=connectivity)
+        assert ice.count_at(0) > 0
+        assert ice.split_year == next(iter(ice.events["time"]), None)
+
+
+def test_a_late_split_needs_no_sizes(monkeypatch):
+    monkeypatch.delattr(pieces, "replay")
+    assert gf.erode([[5000] * 40 + [60] + [5000] * 40 + [40] + [5000] * 40]).split_year == 20
 
 
 def test_a_split_in_the_year_that_another_piece_vanishes():

@@ -65,7 +65,7 @@ class Erosion(History):
             year = self._ice.early_split(self.connectivity, self.min_size)
             if year is not None:
                 return None if year == NEVER else year
-        return int(self.events["time"][0]) if len(self.events) else None
+        return self._solver.first_split()
 
     @lazy
     def gone_year(self) -> int | None:

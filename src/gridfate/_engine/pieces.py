@@ -98,6 +98,13 @@ class PieceSolver:
     def events(self) -> Array:
         return self._counted[1]
 
+    def first_split(self) -> int | None:
+        """For a job that shrinks by whole years, the time of the first event."""
+        if self.min_size > 1 or "_counted" in vars(self):
+            return int(self.events["time"][0]) if len(self.events) else None
+        key = self.sweep.last_event_key()
+        return None if key is None else int(self._time_of(key))
+
     def weighted_events(self, weights: Array) -> Array:
         neck, size, parts, largest, second = self._replay(weights)[1]
         size, largest, second = (sums.astype(float, copy=False) for sums in (size, largest, second))

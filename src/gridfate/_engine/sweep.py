@@ -152,6 +152,17 @@ class Sweep:
         changes = forest.count_changes(births, deaths, keys, counts)
         return Curve(keys[:changes], counts[:changes])
 
+    def last_event_key(self) -> Any:
+        """The last key at which pieces from earlier keys join, which needs none of their sizes."""
+        jit.expect(2 * self.nodes)
+        links, last = self.links, None
+        state = self.singletons(), np.append(self.absent, self.births)
+        for part in runtime.in_turn("merging", runtime.slices(0, len(links.key))):
+            key, _, first, second = part_of(links, part)
+            if (at := forest.last_meeting(key, first, second, *state)) >= 0:
+                last = key[at]
+        return last
+
     def labels(self, limit: int) -> Array:
         """Number the pieces formed by the cells with keys up to `limit`, in a framed array."""
         jit.expect(self.frame.size)

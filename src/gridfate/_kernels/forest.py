@@ -143,6 +143,18 @@ def join_up_to(limit: int, key: Keys, first: NodeIds, second: NodeIds, parent: N
 
 
 @kernel
+def last_meeting(key: Keys, first: NodeIds, second: NodeIds, parent: NodeIds, birth: Keys) -> int:
+    """`join`, returning the last link between two sets that were both born before it, or -1."""
+    last = -1
+    for link in range(len(key)):
+        one, other = find(parent, first[link]), find(parent, second[link])
+        last = link if max(birth[one], birth[other]) < key[link] else last
+        parent[max(one, other)] = min(one, other)
+        birth[min(one, other)] = min(birth[one], birth[other])
+    return last
+
+
+@kernel
 def number_pieces(
     key: Keys,
     limit: int,
