@@ -14,7 +14,7 @@ from gridfate._kernels import clearances, jit
 from gridfate.grid import Array, Mask
 
 STRIP_COLS = 1024  # Narrower strips of columns would waste what the processor reads ahead.
-REACH = 48  # Up to about this many cells, trying each is quicker than an envelope.
+REACH = 96  # Up to about this many cells, trying each is quicker than an envelope.
 LARGEST_TERM = 1000  # Sides in a ratio of larger numbers can tie only at as many cells.
 LARGEST_WHOLE = 2**50  # Below this, rounding in the kernel stays under 1.
 LARGEST_INT32 = 2**31 - 1
