@@ -41,7 +41,7 @@ def command(
       gridfate erode thickness.tif --min-size 100 --out melt_year.tif
       gridfate erode cover.tif --select 23,24,25 --events splits.geojson
     """
-    inputs = [classes.walls, rate, *files_among(asked.places())]
+    inputs = [classes.walls, rate, *files_among(asked.typed_places())]
     with running(reading, answering, layer, asked.outputs(), inputs) as job:
         timeline = Timeline(job, asked, YEARS, layer, "melt-year")
         timeline.read(appetite.ERODE, _extra_bytes(classes, rate, layer))

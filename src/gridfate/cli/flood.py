@@ -93,7 +93,7 @@ def command(
     if tiles.side and answering.out:
         io.check_output(answering.out, overwrite=answering.overwrite, suffixes=TILED_SUFFIXES)
     outputs = asked.outputs() | {"--report": given.report}
-    inputs = files_among([*asked.places(), *given.sea, *given.mainland, given.listed])
+    inputs = files_among([*asked.typed_places(), *given.sea, *given.mainland, given.listed])
     with running(reading, answering, layer, outputs, inputs, volumes=True) as job, tiles.running():
         main_layer = ("level" if asked.at is None else "depth") if given.sea else "labels"
         timeline = Timeline(job, asked, LEVELS, layer, main_layer, wrap)

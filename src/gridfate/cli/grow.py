@@ -53,7 +53,7 @@ def command(
       gridfate grow cover.tif --select 23,24,25 --wall-values 1,2 --out arrival.tif
       gridfate grow trees.csv --points --cell-size 1
     """
-    files = files_among(asked.places())
+    files = files_among(asked.typed_places())
     with running(
         reading, answering, layer, asked.outputs(), [classes.walls, *files], volumes=True
     ) as job:

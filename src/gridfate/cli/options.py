@@ -196,7 +196,7 @@ class Questions:
         tables = {"--events": self.events, "--polygons": self.polygons, "--curve": self.curve}
         return tables | {"--animate": self.animate}
 
-    def places(self) -> list[str]:
+    def typed_places(self) -> list[str]:
         return [*(self.between or ()), *self.origin]
 
 

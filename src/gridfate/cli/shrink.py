@@ -79,7 +79,7 @@ def command(
     """
     if given.select and (given.below, given.above) != (None, None):
         raise click.UsageError("--select goes with neither --below nor --above")
-    inputs = files_among(asked.places())
+    inputs = files_among(asked.typed_places())
     with running(reading, answering, layer, asked.outputs(), inputs, volumes=True) as job:
         timeline = Timeline(job, asked, RADII, layer, "clearance", wrap)
         raster = timeline.read(appetite.SHRINK)
