@@ -91,6 +91,28 @@ def test_an_edited_helper_is_compiled_again(tmp_path):
     assert len(set(cache.glob("*.nbi"))) == 3 * len(first)
 
 
+def test_a_fingerprint_follows_imports_through_folders(tmp_path, monkeypatch):
+    sources = {
+        "flow/top": "from gridfate._kernels.sweep import (\n    one,\n    other,\n)",
+        "sweep/one": "from gridfate._kernels.shared import find\nfrom gridfate.grid import Array",
+        "sweep/other": "",
+        "shared": "",
+        "flow/one": "",  # It shares a name with one that is imported.
+    }
+    files = {name: tmp_path / f"gridfate/_kernels/{name}.py" for name in sources}
+    monkeypatch.setattr(jit, "_place_of", lambda module: tmp_path.joinpath(*module.split(".")))
+
+    def fingerprint(edited=None):
+        for name, file in files.items():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(sources[name] + "\n# edited" * (name == edited))
+        jit._fingerprint.cache_clear()
+        return jit._fingerprint("gridfate._kernels.flow.top")
+
+    unedited = fingerprint()
+    assert [name for name in sources if fingerprint(name) == unedited] == ["flow/one"]
+
+
 def test_no_writable_cache():
     code = "from numba.core import caching; caching.CacheImpl._locator_classes = []; " + WALK
     assert python(code, GRIDFATE_JIT="always") == ["2"]

@@ -10,6 +10,7 @@ import pickle
 import re
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -30,6 +31,8 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # that our kernels do not need. Skipping that is private to Numba, so only these versions do. On a
 # miss, the compiler makes up for it.
 LOADS_WITHOUT_REFRESH = [(0, minor) for minor in range(61, 69)]
+
+_IMPORT = r"^ *from (gridfate\._(?:kernels|compile)\S*) import (\([^)]*|.*)"
 
 mode = os.environ.get("GRIDFATE_JIT", "auto")  # "always" and "never" are for tests and debugging.
 _spent = 0.0
@@ -140,13 +143,21 @@ def _dispatcher(function: Any, *, cache: bool) -> Any:
 
 @functools.cache
 def _fingerprint(module: str) -> str:
-    """A hash of a module of kernels, and of those that it imports from."""
+    """A hash of a module of kernels, and of the kernels and compiler support that it imports."""
     import hashlib
-    from pathlib import Path
 
-    source = Path(__file__).with_name(f"{module.rpartition('.')[2]}.py").read_text("utf-8")
-    imported = re.findall(rf"^ *from {__package__}(?:\.| import )(\w+)", source, re.MULTILINE)
+    source = _place_of(module).with_suffix(".py").read_text("utf-8")
+    imported = []
+    for origin, names in re.findall(_IMPORT, source, re.MULTILINE):
+        if _place_of(origin).is_dir():
+            imported += [f"{origin}.{name}" for name in re.findall(r"\w+", names)]
+        else:
+            imported.append(origin)
     return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:12]
+
+
+def _place_of(module: str) -> Path:
+    return Path(__file__).parents[2].joinpath(*module.split("."))
 
 
 @functools.cache
