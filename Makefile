@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint coverage bench pictures
+.PHONY: demo test test-slow lint coverage bench pictures
 
 demo: $(VENV)/.has-core
 	@echo "Melting ice first splits in year:"
@@ -14,7 +14,10 @@ demo: $(VENV)/.has-core
 	@$(BIN)/gridfate solve piper examples/piper.txt
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not slow"
+
+test-slow: $(VENV)/.has-test
+	$(BIN)/pytest -n auto -m slow
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

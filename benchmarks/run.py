@@ -2,8 +2,8 @@
 
 import argparse
 
-import appetite
 import commands
+import estimates
 import flooding
 import habitat
 import huge
@@ -25,7 +25,7 @@ QUICK = {
     "judge": commands.judge,
     "compile": commands.compilation,
     "memory": commands.memory,
-    "appetite": appetite.run,
+    "estimates": estimates.run,
     "shapes": scaling.shapes,
     "route": routes.run,
 }

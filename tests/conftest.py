@@ -10,12 +10,15 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from gridfate import grid, runtime
-from gridfate._engine import least_cost, melting, network, spreading, sweep, tracing
-from gridfate._kernels import jit
+from gridfate._compile import jit
+from gridfate._engine.flow import network
+from gridfate._engine.fronts import melting, spreading
+from gridfate._engine.patches import least_cost
+from gridfate._engine.sweep import sweep, tracing
 from gridfate.cli import cli
 from gridfate.cli.terminal import COMPILING
 
-collect_ignore = ["learner.py"]  # A program, which reads its input when it is imported.
+collect_ignore = ["judge/learner.py"]  # A program, which reads its input when it is imported.
 
 settings.register_profile(
     "seeded",

@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.georef import Georef
-from gridfate._base.ground import Ground, locate
-from gridfate._base.places import Places
-from gridfate._base.placing import is_geo_frame
 from gridfate._base.result import lazy
-from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.directions import Notation, facing_cells, seal
-from gridfate._engine.doubts import doubt_compass, doubt_encoding
-from gridfate._engine.solvers import DrainageSolver
-from gridfate._engine.terrain import Terrain
-from gridfate._engine.walks import WalkSolver
-from gridfate.basins import Basins
+from gridfate._basins import Basins
+from gridfate._domain import NAMES, Domain, PlaceLike
+from gridfate._engine.flow.directions import Notation, facing_cells, seal
+from gridfate._engine.flow.misreading import warn_of_compass, warn_of_encoding
+from gridfate._engine.flow.protocols import DrainageSolver
+from gridfate._engine.flow.terrain import Terrain
+from gridfate._engine.flow.walks import WalkSolver
+from gridfate._geo.georef import Georef
+from gridfate._geo.location import Location, locate
+from gridfate._geo.places import Places
+from gridfate._geo.placing import is_geo_frame
+from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.encodings import Encoding
 from gridfate.errors import InputError
 from gridfate.gauges import Gauges, place_gauges
 from gridfate.grid import Array, Mask, Number, Wrap, as_cell, as_number, as_wrap, is_dask
-from gridfate.grid.labelled import Placed
-from gridfate.landmarks import NAMES, Land, PlaceLike
+from gridfate.grid._labelled import Placed
 from gridfate.streams import Streams
 
 if TYPE_CHECKING:
@@ -37,8 +37,8 @@ class Drainage(Basins):
     surveys the tiles. `length` and `streams` need the grid in memory.
     """
 
-    def __init__(self, solver: DrainageSolver, ground: Ground, spacing: Spacing) -> None:
-        self._solver, self._ground, self._spacing = solver, ground, spacing
+    def __init__(self, solver: DrainageSolver, location: Location, spacing: Spacing) -> None:
+        self._solver, self._location, self._spacing = solver, location, spacing
 
     @lazy
     def cell_areas(self) -> Array:
@@ -85,9 +85,9 @@ class Drainage(Basins):
         [(1, 1, 1.0, 4), (1, 2, 0.0, 6)]
         """
         if isinstance(cells, Places) or is_geo_frame(cells):
-            cells = Land(self.shape, self._ground, None, 8).places(cells)
+            cells = Domain(self.shape, self._location, None, 8).places(cells)
         return place_gauges(
-            self._solver, self.upstream_area, self._spacing, self._ground, cells, radius, areas
+            self._solver, self.upstream_area, self._spacing, self._location, cells, radius, areas
         )
 
     def streams(
@@ -116,7 +116,7 @@ class Drainage(Basins):
             stream = self.accumulation() >= least
         else:  # Nine cells of 0.1 x 0.1 make 0.09, however that rounds.
             stream = self.upstream_area >= least * (1 - 1e-12)
-        return Streams(walks, stream, self._spacing, self._ground)
+        return Streams(walks, stream, self._spacing, self._location)
 
     def catchment(self, cell: Sequence[int] | PlaceLike) -> Mask:
         """The cells whose walk includes a cell, or any cell of a place such as a reservoir.
@@ -129,8 +129,8 @@ class Drainage(Basins):
         if not _is_wide(cell):
             return self._solver.catchment(as_cell(cell, self.shape))
         walks = self._in_memory("the catchment of several cells")
-        land = Land(self.shape, self._ground, walks.missing(), 8, walks.wrap)
-        return walks.catchment_of_all(land.cells(cell))
+        domain = Domain(self.shape, self._location, walks.missing(), 8, walks.wrap)
+        return walks.catchment_of_all(domain.cells(cell))
 
     def plot(
         self,
@@ -256,22 +256,22 @@ def drain(
     """
     if encoding is None and isinstance(directions, Placed):
         encoding = directions.encoding
-    (values, nodata, _), ground = locate(directions, "directions", nodata)
-    notation = Notation(encoding, nodata, ground.compass.unless(south_up), tied_sinks)
-    doubt_compass(notation)
+    (values, nodata, _), location = locate(directions, "directions", nodata)
+    notation = Notation(encoding, nodata, location.compass.unless(south_up), tied_sinks)
+    warn_of_compass(notation)
     axes = as_wrap(wrap, 2)
     if is_dask(values):
         if values.size != 0:
             from gridfate.tiled.drainage import tiled_walks
 
             tiled = tiled_walks(values, notation, axes)
-            ground.doubt_seam(tiled.shape, axes)
-            return Drainage(tiled, ground, Spacing(spacing, ground.georef, tiled.shape))
+            location.warn_of_seam(tiled.shape, axes)
+            return Drainage(tiled, location, Spacing(spacing, location.georef, tiled.shape))
         values = np.empty(values.shape, values.dtype)
     code = notation.decode(values)
-    ground.doubt_seam(code.shape, axes)
+    location.warn_of_seam(code.shape, axes)
     if isinstance(encoding, str) and len(loops := facing_cells(code)):
         middle = divmod(int(loops[len(loops) // 2]), code.shape[1])
-        doubt_encoding(np.ma.asarray(values), notation, 2 * len(loops), middle)
+        warn_of_encoding(np.ma.asarray(values), notation, 2 * len(loops), middle)
     walks = WalkSolver(seal(code, axes), axes)
-    return Drainage(walks, ground, Spacing(spacing, ground.georef, code.shape))
+    return Drainage(walks, location, Spacing(spacing, location.georef, code.shape))

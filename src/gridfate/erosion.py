@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.ground import Ground, locate_grid
 from gridfate._base.result import lazy
 from gridfate._engine.clock import YEARS
 from gridfate._engine.frame import Frame
-from gridfate._engine.melting import Ice
-from gridfate._engine.pieces import PieceSolver
+from gridfate._engine.fronts.melting import Ice
 from gridfate._engine.scale import Scale
+from gridfate._engine.sweep.pieces import PieceSolver
+from gridfate._geo.location import Location, locate_grid
 from gridfate.errors import InputError
 from gridfate.grid import (
     NEVER,
@@ -30,7 +30,7 @@ from gridfate.grid import (
     refuse_any,
     without,
 )
-from gridfate.grid.labelled import GridLike
+from gridfate.grid._labelled import GridLike
 from gridfate.history import History
 
 if TYPE_CHECKING:
@@ -46,11 +46,11 @@ class Erosion(History):
         self,
         solver: PieceSolver,
         ice: Ice,
-        ground: Ground,
+        location: Location,
         missing: Mask | None,
         walls: Mask | None,
     ) -> None:
-        super().__init__(solver, ground, missing, walls)
+        super().__init__(solver, location, missing, walls)
         self._ice = ice
 
     @lazy
@@ -144,16 +144,16 @@ def erode(
     (1, [[3, 1, 3]])
     """
     connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
-    grid, ground = locate_grid(heights, "heights", nodata)
+    grid, location = locate_grid(heights, "heights", nodata)
     frame = Frame(grid.values.shape)
-    walls = ground.companion(walls, "walls", frame.shape)
+    walls = location.companion(walls, "walls", frame.shape)
     wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
     solid_heights = _solid_heights(grid, wall_mask)
-    rates = _as_rates(ground.companion(rate, "rate", frame.shape), solid_heights)
+    rates = _as_rates(location.companion(rate, "rate", frame.shape), solid_heights)
     ice = Ice(solid_heights, rates, wall_mask, frame, lakes)
     scale = Scale.of_years(replace(YEARS, shrinking=True))
     solver = PieceSolver(partial(ice.keys, scale.absent), frame, scale, connectivity, min_size)
-    return Erosion(solver, ice, ground, grid.missing, wall_mask)
+    return Erosion(solver, ice, location, grid.missing, wall_mask)
 
 
 def _solid_heights(grid: Grid, walls: Mask | None) -> Array:

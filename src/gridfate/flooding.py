@@ -5,25 +5,26 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.georef import Georef
-from gridfate._base.ground import locate
-from gridfate._base.result import Gaps, lazy
-from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.exposure import exposure
-from gridfate._engine.solvers import WaterSolver
-from gridfate._engine.water import Water
+from gridfate._base.result import lazy
+from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
+from gridfate._engine.sweep.exposure import exposure
+from gridfate._engine.sweep.protocols import WaterSolver
+from gridfate._engine.sweep.water import Water
+from gridfate._geo.georef import Georef
+from gridfate._geo.grid_result import Blanks
+from gridfate._geo.location import locate
+from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import Array, Cell, Mask, Number, Wrap, as_grid, as_min_size, is_dask
-from gridfate.grid.cells import doubt_markers
-from gridfate.grid.labelled import GridLike
+from gridfate.grid._cells import warn_of_markers
+from gridfate.grid._labelled import GridLike
 from gridfate.history import History
-from gridfate.landmarks import Land, PlaceLike, TiledLand, needs_memory
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from gridfate._scenes.moments import Focus
-    from gridfate._scenes.pieces import Storyboard
+    from gridfate._scenes.focus import Focus
+    from gridfate._scenes.storyboard import Storyboard
 
 
 class Flooding(History):
@@ -33,18 +34,18 @@ class Flooding(History):
     grid in memory.
     """
 
-    def __init__(self, water: WaterSolver, land: Land | TiledLand, spacing: Spacing) -> None:
-        super().__init__(water.pieces, land.ground, land.missing, spacing=spacing)
-        self._water, self._own_land = water, land
+    def __init__(self, water: WaterSolver, domain: Domain | TiledDomain, spacing: Spacing) -> None:
+        super().__init__(water.pieces, domain.location, domain.missing, spacing=spacing)
+        self._water, self._own_domain = water, domain
 
     @property
-    def _land(self) -> Land | TiledLand:
-        return self._own_land
+    def _domain(self) -> Domain | TiledDomain:
+        return self._own_domain
 
-    def _gaps(self, raster: Any) -> Gaps:
+    def _blanks(self, raster: Any) -> Blanks:
         if self.tiled and is_dask(raster):
-            return Gaps(raster.map_blocks(np.ma.getmaskarray, dtype=bool) | self._missing)
-        return super()._gaps(raster)
+            return Blanks(raster.map_blocks(np.ma.getmaskarray, dtype=bool) | self._missing)
+        return super()._blanks(raster)
 
     @lazy
     def level(self) -> "np.ma.MaskedArray[Any, Any]":
@@ -85,7 +86,7 @@ class Flooding(History):
         numpy.ndarray
             A boolean raster.
         """
-        return self._water.cut_off_at(self.clock.as_time(t), self._land.cells(mainland))
+        return self._water.cut_off_at(self.clock.as_time(t), self._domain.cells(mainland))
 
     def spill(self, place: PlaceLike) -> Cell | None:
         """The cell over which the sea first gets to a place: the highest on a lowest way there.
@@ -96,7 +97,7 @@ class Flooding(History):
             A cell of the place itself if nothing higher shields it, as always with no `sea`.
             ``None`` if the water never gets there.
         """
-        return self._water.spill(self._land.cells(place))
+        return self._water.spill(self._domain.cells(place))
 
     def report(
         self, places: PlaceLike, *, mainland: PlaceLike | None = None, at: Number | None = None
@@ -117,14 +118,14 @@ class Flooding(History):
             their ``x, y``. With `at` come the greatest ``depth``, ``wet_share`` and ``state``.
             A level is ``inf`` if it never comes, and ``note`` says why a row has gaps.
         """
-        listed = self._land.places(places)
+        listed = self._domain.places(places)
         cells = None if mainland is None else self._some_cells(mainland, "mainland")
         level = None if at is None else self.clock.as_time(at)
         return listed.beside(exposure(self._water, listed, cells, level, self.georef))
 
     def _some_cells(self, place: PlaceLike, name: str) -> Any:
-        cells = self._land.cells(place)
-        if not self._land.has_data(cells):
+        cells = self._domain.cells(place)
+        if not self._domain.has_data(cells):
             raise InputError(Parameter(name), " has no cell with data")
         return cells
 
@@ -161,7 +162,9 @@ class Flooding(History):
 
         if len(self.shape) == 3:
             given = {"places": places, "mainland": mainland}.items()
-            marked = {name: self._land.places(place) for name, place in given if place is not None}
+            marked = {
+                name: self._domain.places(place) for name, place in given if place is not None
+            }
             return super()._storyboard(georef, focus._replace(marked=marked))
         water, spacing = self._water, self._spacing
         assert isinstance(water, Water)
@@ -177,9 +180,9 @@ class Flooding(History):
             and not (georef and self.shrinking)
         ):
             return super()._storyboard(georef, focus)
-        listed = None if places is None else self._land.places(places)
+        listed = None if places is None else self._domain.places(places)
         held = focus.origin if self.shrinking else None
-        held = held if mainland is None else self._land.places(mainland)
+        held = held if mainland is None else self._domain.places(mainland)
         return Coast(water, spacing, georef, focus, listed, held)
 
 
@@ -244,35 +247,35 @@ def flood(
     if track not in ("land", "water"):
         raise InputError(f"track must be 'land' or 'water', not {track!r}")
     min_size = as_min_size(min_size)
-    (values, nodata, _), ground = locate(surface, "surface", nodata, volume=True)
+    (values, nodata, _), location = locate(surface, "surface", nodata, volume=True)
     if is_dask(values) and values.size == 0:
         values = np.empty(values.shape, values.dtype)
-    land: Land | TiledLand
+    domain: Domain | TiledDomain
     water: WaterSolver
     if is_dask(values):
         from gridfate.tiled.water import TiledWater
 
         if min_size > 1:
             raise needs_memory(Parameter("min_size"))
-        land = TiledLand(values, "surface", nodata, ground, connectivity, wrap)
-        sizes = Spacing.on(ground, spacing, land.shape)
-        water = TiledWater(land.surface, _sea(land, sea), track == "land", land.connectivity)
+        domain = TiledDomain(values, "surface", nodata, location, connectivity, wrap)
+        sizes = Spacing.on(location, spacing, domain.shape)
+        water = TiledWater(domain.surface, _sea(domain, sea), track == "land", domain.connectivity)
     else:
         grid = as_grid(values, "surface", nodata, volume=True)
-        land = Land.of_grid(grid, ground, connectivity, wrap)
-        ground.doubt_seam(land.shape, land.wrap)
-        sizes = Spacing.on(ground, spacing, land.shape)
-        cells = _sea(land, sea)
+        domain = Domain.of_grid(grid, location, connectivity, wrap)
+        location.warn_of_seam(domain.shape, domain.wrap)
+        sizes = Spacing.on(location, spacing, domain.shape)
+        cells = _sea(domain, sea)
         if sea is not None and grid.missing is None:
-            doubt_markers(grid.values)
-        water = Water.on(grid, land.frame, cells, track == "land", land.connectivity, min_size)
+            warn_of_markers(grid.values)
+        water = Water.on(grid, domain.frame, cells, track == "land", domain.connectivity, min_size)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
-    return Flooding(water, land, sizes)
+    return Flooding(water, domain, sizes)
 
 
-def _sea(land: Land | TiledLand, sea: PlaceLike | None) -> Any:
-    cells = None if sea is None else land.cells(sea, shore=False)
-    if cells is not None and land.is_empty(cells):
+def _sea(domain: Domain | TiledDomain, sea: PlaceLike | None) -> Any:
+    cells = None if sea is None else domain.cells(sea, shore=False)
+    if cells is not None and domain.is_empty(cells):
         raise InputError(Parameter("sea"), " selects no cell of the map")
     return cells

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.ground import Ground
-from gridfate._base.places import Places
-from gridfate._base.result import Gaps, GridResult, lazy, table
-from gridfate._base.spacing import Spacing
-from gridfate._engine.gauging import Searches
-from gridfate._engine.solvers import DrainageSolver
+from gridfate._base.result import lazy, table
+from gridfate._engine.flow.protocols import DrainageSolver
+from gridfate._engine.flow.snapping import Snaps
+from gridfate._geo.grid_result import Blanks, GridResult
+from gridfate._geo.location import Location
+from gridfate._geo.places import Places
+from gridfate._geo.spacing import Spacing
 from gridfate.errors import InputError, blaming
 from gridfate.grid import Array, Number, as_cell, as_number, index_type, is_dask
 
@@ -21,10 +22,10 @@ class Gauges(GridResult):
     """Gauges and their catchments, as `Drainage.gauges` returns them. They are numbered from 1."""
 
     def __init__(
-        self, walks: DrainageSolver, area: Array, cells: Array, moved: Array, ground: Ground
+        self, walks: DrainageSolver, area: Array, cells: Array, moved: Array, location: Location
     ) -> None:
         self._walks, self._area, self._cells, self._moved = walks, area, cells, moved
-        self._ground = ground
+        self._location = location
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -66,8 +67,8 @@ class Gauges(GridResult):
             complete=~walks.reaches_rim(cells),
         )
 
-    def _gaps(self, raster: Any) -> Gaps:
-        return Gaps(self._walks.missing())
+    def _blanks(self, raster: Any) -> Blanks:
+        return Blanks(self._walks.missing())
 
     def _facts(self) -> dict[str, object]:
         return {"count": self.count}
@@ -86,7 +87,7 @@ def place_gauges(
     walks: DrainageSolver,
     area: Array,
     spacing: Spacing,
-    ground: Ground,
+    location: Location,
     cells: ArrayLike | Places,
     radius: Number,
     areas: ArrayLike | None,
@@ -97,7 +98,7 @@ def place_gauges(
         raise InputError(f"radius must be 0 or more, not {reach}")
     expected = _as_areas(areas, len(given))
     if reach:
-        searches = Searches.around(given, expected, spacing.sides, walks.shape, walks.wrap)
+        searches = Snaps.around(given, expected, spacing.sides, walks.shape, walks.wrap)
         _, _, moved, rows, cols = walks.snap(searches, area, float(reach))
     else:
         rows, cols = given.T
@@ -108,7 +109,7 @@ def place_gauges(
             f"gauge {lost + 1}: row {given[lost, 0]}, column {given[lost, 1]} is nodata{around}"
         )
     flat = (rows * walks.shape[1] + cols).astype(index_type(math.prod(walks.shape)))
-    return Gauges(walks, area, flat, moved, ground)
+    return Gauges(walks, area, flat, moved, location)
 
 
 def _as_array(data: Any) -> Array:

@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridfate._base.ground import locate_grid
 from gridfate._base.result import lazy
+from gridfate._domain import Domain
 from gridfate._engine.clock import YEARS
-from gridfate._engine.pieces import PieceSolver, first_year_of_one
+from gridfate._engine.fronts.spreading import Sources, owners
 from gridfate._engine.scale import Scale
-from gridfate._engine.spreading import Sources, owners
+from gridfate._engine.sweep.pieces import PieceSolver, first_year_of_one
+from gridfate._geo.location import locate_grid
 from gridfate.grid import NEVER, Array, Mask, Number, Wrap, as_mask, either, without
-from gridfate.grid.labelled import GridLike
+from gridfate.grid._labelled import GridLike
 from gridfate.history import History
-from gridfate.landmarks import Land
 
 if TYPE_CHECKING:
     from gridfate._scenes.stories import Story
@@ -25,9 +25,9 @@ class Growth(History):
     _solver: PieceSolver
 
     def __init__(
-        self, solver: PieceSolver, sources: Sources, land: Land, walls: Mask | None
+        self, solver: PieceSolver, sources: Sources, domain: Domain, walls: Mask | None
     ) -> None:
-        super().__init__(solver, land.ground, land.missing, walls)
+        super().__init__(solver, domain.location, domain.missing, walls)
         self._sources = sources
 
     @lazy
@@ -100,11 +100,11 @@ def grow(
     >>> regions.merge_year, regions.owner.tolist()
     (2, [[1, 1, 1, 2, 2]])
     """
-    grid, ground = locate_grid(sources, "sources", nodata, volume=True)
-    land = Land.of_grid(grid, ground, connectivity, wrap)
-    ground.doubt_seam(land.shape, land.wrap)
-    frame, missing, connectivity = land.frame, grid.missing, land.connectivity
-    walls = ground.companion(walls, "walls", frame.shape)
+    grid, location = locate_grid(sources, "sources", nodata, volume=True)
+    domain = Domain.of_grid(grid, location, connectivity, wrap)
+    location.warn_of_seam(domain.shape, domain.wrap)
+    frame, missing, connectivity = domain.frame, grid.missing, domain.connectivity
+    walls = location.companion(walls, "walls", frame.shape)
     wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
     blocked = either(missing, wall_mask)
     settled = without(np.require(grid.values, np.bool_, ["C", "W"]), blocked)
@@ -112,4 +112,4 @@ def grow(
     # Only on so large a grid could growth take too many years, which must be said at once.
     years = origins.arrival_years() if frame.size > NEVER // 2 else origins.arrival_years
     solver = PieceSolver(years, frame, Scale.of_years(YEARS), connectivity)
-    return Growth(solver, origins, land, wall_mask)
+    return Growth(solver, origins, domain, wall_mask)

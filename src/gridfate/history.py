@@ -6,25 +6,26 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.georef import Georef
-from gridfate._base.ground import Ground
-from gridfate._base.result import Gaps, GridResult, lazy
-from gridfate._base.spacing import Spacing
+from gridfate._base.result import lazy
+from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
 from gridfate._engine.clock import LEVELS, RADII, YEARS, Clock
-from gridfate._engine.pieces import PieceSolver
-from gridfate._engine.solvers import HistorySolver
+from gridfate._engine.sweep.pieces import PieceSolver
+from gridfate._engine.sweep.protocols import HistorySolver
+from gridfate._geo.georef import Georef
+from gridfate._geo.grid_result import Blanks, GridResult
+from gridfate._geo.location import Location
+from gridfate._geo.spacing import Spacing
 from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array, Cell, Mask, Number, as_axis, as_companion, refuse_any
-from gridfate.grid.labelled import GridLike
-from gridfate.landmarks import Land, PlaceLike, TiledLand, needs_memory
+from gridfate.grid._labelled import GridLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from gridfate._base.files import PathName
-    from gridfate._scenes.moments import Focus
-    from gridfate._scenes.pieces import Storyboard
+    from gridfate._scenes.focus import Focus
     from gridfate._scenes.stories import Story
+    from gridfate._scenes.storyboard import Storyboard
 
 __all__ = ["LEVELS", "RADII", "YEARS", "Clock", "History"]
 
@@ -41,13 +42,13 @@ class History(GridResult):
     def __init__(
         self,
         solver: HistorySolver,
-        ground: Ground,
+        location: Location,
         missing: Mask | None,
         walls: Mask | None = None,
         spacing: Spacing | None = None,
     ) -> None:
-        self._spacing = spacing or Spacing.on(ground, None, solver.shape)
-        self._solver, self._ground, self._missing, self._walls = solver, ground, missing, walls
+        self._spacing = spacing or Spacing.on(location, None, solver.shape)
+        self._solver, self._location, self._missing, self._walls = solver, location, missing, walls
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -165,7 +166,7 @@ class History(GridResult):
             ``-inf`` for `flood`, if none ever did. For a growing job, the first time at which one
             does. ``None`` if that never comes.
         """
-        return self._solver.critical_time(self._land.cells(a), self._land.cells(b))
+        return self._solver.critical_time(self._domain.cells(a), self._domain.cells(b))
 
     def critical_times(self, a: PlaceLike) -> "np.ma.MaskedArray[Any, Any]":
         """`critical_time` between a place and every cell.
@@ -175,7 +176,7 @@ class History(GridResult):
         numpy.ma.MaskedArray
             A raster of times, masked where the two are never joined, or never part.
         """
-        times: np.ma.MaskedArray[Any, Any] = self._solver.critical_times(self._land.cells(a))
+        times: np.ma.MaskedArray[Any, Any] = self._solver.critical_times(self._domain.cells(a))
         return times
 
     def neck(self, a: PlaceLike, b: PlaceLike) -> Cell | None:
@@ -187,7 +188,7 @@ class History(GridResult):
             A cell that changes at `critical_time`, on a way between the two. ``None`` if no cell
             does: they never part or join, or are so from the start.
         """
-        return self._solver.neck(self._land.cells(a), self._land.cells(b))
+        return self._solver.neck(self._domain.cells(a), self._domain.cells(b))
 
     def wrapping_time(self, axis: int) -> Any:
         """When a piece first winds round a wrapped axis; for a shrinking job, when none does.
@@ -205,16 +206,16 @@ class History(GridResult):
         return self._in_memory("wrapping_time").wrapping_time(axis)
 
     @property
-    def _land(self) -> Land | TiledLand:
-        return Land(self.shape, self._ground, self._missing, self.connectivity, self.wrap)
+    def _domain(self) -> Domain | TiledDomain:
+        return Domain(self.shape, self._location, self._missing, self.connectivity, self.wrap)
 
     def _in_memory(self, member: str) -> PieceSolver:
         if not isinstance(self._solver, PieceSolver):
             raise needs_memory(member)
         return self._solver
 
-    def _gaps(self, raster: Any) -> Gaps:
-        return Gaps(self._missing, self.clock.never)
+    def _blanks(self, raster: Any) -> Blanks:
+        return Blanks(self._missing, self.clock.never)
 
     def plot(
         self,
@@ -274,18 +275,18 @@ class History(GridResult):
         return times
 
     def _focus(self, between: Any, origin: PlaceLike | None) -> "Focus":
-        from gridfate._scenes.moments import Focus
+        from gridfate._scenes.focus import Focus
 
         self._in_memory("a picture")
         if between is not None and len(between) != 2:
             raise InputError(f"between must be two places, not {len(between)}")
-        find = self._land.places
+        find = self._domain.places
         pair = None if between is None else (find(between[0]), find(between[1]))
         return Focus(pair, None if origin is None else find(origin))
 
     def _storyboard(self, georef: Georef | None, focus: "Focus") -> "Storyboard":
-        from gridfate._scenes.pieces import Storyboard
         from gridfate._scenes.slices import Slices
+        from gridfate._scenes.storyboard import Storyboard
 
         solver, shown = self._in_memory("a picture"), (self._missing, self._walls, focus)
         if len(self.shape) == 3:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.georef import Georef
 from gridfate._base.result import Result, frozen, lazy, table
 from gridfate._engine.clock import YEARS, Clock
-from gridfate._engine.links import linkage_of
-from gridfate._engine.manhattan import spanning_tree
-from gridfate._engine.pieces import Steps, first_year_of_one
+from gridfate._engine.fronts.manhattan import spanning_tree
+from gridfate._engine.patches.links import linkage_of
+from gridfate._engine.sweep.pieces import Steps, first_year_of_one
+from gridfate._geo.georef import Georef
 from gridfate.errors import InputError
 from gridfate.grid import NEVER, Array, Number, as_grid, index_type, refuse_any
 
@@ -100,7 +100,7 @@ class PointGrowth(Result):
             A new figure, or that of `ax`.
         """
         from gridfate._scenes.counts import count_curve, counted
-        from gridfate._scenes.links import link_scene
+        from gridfate._scenes.point_links import link_scene
         from gridfate.plot.figures import draw
 
         year = (self.merge_year or 0) if at is None else at

@@ -4,21 +4,22 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.ground import Ground, locate
-from gridfate._base.result import Gaps, lazy
-from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.router import Router
-from gridfate._engine.solvers import DrainageSolver, RoutingSolver
-from gridfate._engine.terrain import Terrain
+from gridfate._base.result import lazy
+from gridfate._domain import Domain, PlaceLike, TiledDomain
+from gridfate._engine.flow.protocols import DrainageSolver, RoutingSolver
+from gridfate._engine.flow.router import Router
+from gridfate._engine.flow.terrain import Terrain
+from gridfate._geo.grid_result import Blanks
+from gridfate._geo.location import Location, locate
+from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.drainage import Drainage
 from gridfate.encodings import Encoding
 from gridfate.encodings.known import as_encoding
 from gridfate.errors import InputError, blaming
 from gridfate.grid import Array, Number, as_grid, is_dask
-from gridfate.grid.cells import doubt_markers
-from gridfate.grid.labelled import GridLike, Placed
-from gridfate.grid.packing import Masked
-from gridfate.landmarks import Land, PlaceLike, TiledLand
+from gridfate.grid._cells import warn_of_markers
+from gridfate.grid._labelled import GridLike, Placed
+from gridfate.grid._packing import Masked
 
 
 class Routing(Drainage):
@@ -27,8 +28,8 @@ class Routing(Drainage):
     For a Dask array, `filled` and `directions` are lazy too. `depressions` needs it in memory.
     """
 
-    def __init__(self, router: RoutingSolver, ground: Ground, spacing: Spacing) -> None:
-        self._router, self._ground, self._spacing = router, ground, spacing
+    def __init__(self, router: RoutingSolver, location: Location, spacing: Spacing) -> None:
+        self._router, self._location, self._spacing = router, location, spacing
 
     @property
     def _solver(self) -> DrainageSolver:  # type: ignore[override]
@@ -75,11 +76,11 @@ class Routing(Drainage):
     def _facts(self) -> dict[str, object]:
         return {"shape": self.shape, **self._router.facts()}
 
-    def _gaps(self, raster: Any) -> Gaps:
+    def _blanks(self, raster: Any) -> Blanks:
         missing = self._router.missing()
         if not is_dask(raster):
-            return Gaps(np.asarray(missing))
-        return Gaps(missing) if raster is vars(self).get("filled") else super()._gaps(raster)
+            return Blanks(np.asarray(missing))
+        return Blanks(missing) if raster is vars(self).get("filled") else super()._blanks(raster)
 
 
 def route(
@@ -132,31 +133,31 @@ def route(
     """
     if isinstance(heights, Placed) and heights.encoding:
         raise InputError(f"these are not heights but {heights.encoding} directions, for drain")
-    (values, nodata, _), ground = locate(heights, "heights", nodata)
+    (values, nodata, _), location = locate(heights, "heights", nodata)
     if is_dask(values) and values.size == 0:
         values = np.empty(values.shape, values.dtype)
-    compass = ground.compass.unless(south_up)
+    compass = location.compass.unless(south_up)
     router: RoutingSolver
     if is_dask(values):
         from gridfate.tiled.drainage import check_flat
         from gridfate.tiled.routing import TiledRouter
 
         check_flat(values, "heights")
-        tiles = TiledLand(values, "heights", nodata, ground, 8, ())
-        sizes = Spacing(spacing, ground.georef, tiles.shape)
+        tiles = TiledDomain(values, "heights", nodata, location, 8, ())
+        sizes = Spacing(spacing, location.georef, tiles.shape)
         router = TiledRouter(tiles.surface, _outlets(tiles, outlets), sizes.sides, compass)
     else:
         grid = as_grid(values, "heights", nodata)
-        land = Land(grid.values.shape, ground, grid.missing, 8)
-        sizes = Spacing(spacing, ground.georef, land.shape)
-        router = Router(Terrain(grid, _outlets(land, outlets)), sizes.sides, compass)
-    doubt_markers(router.extremes())
-    return Routing(router, ground, sizes)
+        domain = Domain(grid.values.shape, location, grid.missing, 8)
+        sizes = Spacing(spacing, location.georef, domain.shape)
+        router = Router(Terrain(grid, _outlets(domain, outlets)), sizes.sides, compass)
+    warn_of_markers(router.extremes())
+    return Routing(router, location, sizes)
 
 
-def _outlets(land: Land | TiledLand, outlets: PlaceLike | None) -> Any:
+def _outlets(domain: Domain | TiledDomain, outlets: PlaceLike | None) -> Any:
     with blaming("outlets"):
-        cells = None if outlets is None else land.cells(outlets)
-        if cells is not None and not (land.has_data(cells) or land.is_empty(cells)):
+        cells = None if outlets is None else domain.cells(outlets)
+        if cells is not None and not (domain.has_data(cells) or domain.is_empty(cells)):
             raise InputError("all of it is nodata, beside which water leaves already")
     return cells

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from gridfate._base.ground import locate_grid
 from gridfate._base.result import lazy
-from gridfate._base.spacing import Spacing, SpacingLike
-from gridfate._engine.pieces import PieceSolver
-from gridfate._engine.radii import Clearance
+from gridfate._domain import Domain
+from gridfate._engine.distance.radii import Clearance
+from gridfate._engine.sweep.pieces import PieceSolver
+from gridfate._geo.location import locate_grid
+from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.grid import Array, Number, Wrap, as_min_size
-from gridfate.grid.labelled import GridLike
+from gridfate.grid._labelled import GridLike
 from gridfate.history import History
-from gridfate.landmarks import Land
 
 if TYPE_CHECKING:
     from gridfate._scenes.stories import Story
@@ -20,9 +20,9 @@ class Shrinking(History):
     """The pieces of a mask at every radius, as `shrink` returns them."""
 
     def __init__(
-        self, solver: PieceSolver, clearance: Clearance, land: Land, spacing: Spacing
+        self, solver: PieceSolver, clearance: Clearance, domain: Domain, spacing: Spacing
     ) -> None:
-        super().__init__(solver, land.ground, land.missing, spacing=spacing)
+        super().__init__(solver, domain.location, domain.missing, spacing=spacing)
         self._clearance = clearance
 
     @lazy
@@ -86,10 +86,12 @@ def shrink(
     (10.0, (1, 2))
     """
     min_size = as_min_size(min_size)
-    grid, ground = locate_grid(mask, "mask", nodata, volume=True)
-    land = Land.of_grid(grid, ground, connectivity, wrap)
-    ground.doubt_seam(land.shape, land.wrap)
-    sizes = Spacing.on(ground, spacing, land.shape)
-    clearance = Clearance(grid, land.frame, sizes.by_axis)
-    solver = PieceSolver(clearance.keys, land.frame, clearance.scale, land.connectivity, min_size)
-    return Shrinking(solver, clearance, land, sizes)
+    grid, location = locate_grid(mask, "mask", nodata, volume=True)
+    domain = Domain.of_grid(grid, location, connectivity, wrap)
+    location.warn_of_seam(domain.shape, domain.wrap)
+    sizes = Spacing.on(location, spacing, domain.shape)
+    clearance = Clearance(grid, domain.frame, sizes.by_axis)
+    solver = PieceSolver(
+        clearance.keys, domain.frame, clearance.scale, domain.connectivity, min_size
+    )
+    return Shrinking(solver, clearance, domain, sizes)

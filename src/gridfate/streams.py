@@ -5,22 +5,25 @@ from typing import Any
 import numpy as np
 
 from gridfate import runtime
-from gridfate._base.ground import Ground
-from gridfate._base.result import Gaps, GridResult, frozen, lazy, table
-from gridfate._base.spacing import Spacing
-from gridfate._engine.network import Network
-from gridfate._engine.reaches import Courses, Reaches, courses, find_reaches, strahler_orders
-from gridfate._engine.walks import WalkSolver, step_lengths
+from gridfate._base.result import frozen, lazy, table
+from gridfate._engine.flow.network import Network
+from gridfate._engine.flow.reaches import Courses, Reaches, courses, find_reaches, strahler_orders
+from gridfate._engine.flow.walks import WalkSolver, step_lengths
+from gridfate._geo.grid_result import Blanks, GridResult
+from gridfate._geo.location import Location
+from gridfate._geo.spacing import Spacing
 from gridfate.grid import Array, Mask, as_companion
-from gridfate.grid.labelled import GridLike
-from gridfate.grid.packing import Masked
+from gridfate.grid._labelled import GridLike
+from gridfate.grid._packing import Masked
 
 
 class Streams(GridResult):
     """A network of streams, as `Drainage.streams` returns it. Members are computed on first use."""
 
-    def __init__(self, walks: WalkSolver, stream: Mask, spacing: Spacing, ground: Ground) -> None:
-        self._walks, self._stream, self._spacing, self._ground = walks, stream, spacing, ground
+    def __init__(
+        self, walks: WalkSolver, stream: Mask, spacing: Spacing, location: Location
+    ) -> None:
+        self._walks, self._stream, self._spacing, self._location = walks, stream, spacing, location
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -113,8 +116,8 @@ class Streams(GridResult):
             drop -= self._from_stream(drop)
         return _masked(drop, self._dry | np.isnan(drop))
 
-    def _gaps(self, raster: Any) -> Gaps:
-        return Gaps(self._walks.missing())
+    def _blanks(self, raster: Any) -> Blanks:
+        return Blanks(self._walks.missing())
 
     def _facts(self) -> dict[str, object]:
         return {"cells": int(np.count_nonzero(self._stream))}

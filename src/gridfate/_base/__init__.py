@@ -1,1 +1,1 @@
-"""What every layer above builds on: results, places on the map, scenes, text and safe writing."""
+"""What every layer above builds on: results, runs of cells, nodata, text and safe writing."""

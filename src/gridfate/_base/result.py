@@ -1,13 +1,10 @@
 """What all results have in common: they are read-only, lazy and describe themselves."""
 
 from collections.abc import Callable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from gridfate._base.georef import Georef
-from gridfate._base.ground import Ground
-from gridfate.errors import InputError
 from gridfate.grid import Array
 
 Value = TypeVar("Value")
@@ -69,56 +66,6 @@ class Result:
         facts = {name: "never" if value is None else value for name, value in self._facts().items()}
         rows = (f"<tr><th>{name}</th><td>{escape(str(facts[name]))}</td></tr>" for name in facts)
         return f"<table><caption>{type(self).__name__}</caption>{''.join(rows)}</table>"
-
-
-class Gaps(NamedTuple):
-    """Where one of a result's rasters has no value."""
-
-    missing: Any  # A mask, or ``None``.
-    never: int | None = None
-    own_marker: Any = None  # A value that the raster is known to have there, and nowhere else.
-
-
-class GridResult(Result):
-    """The result of a job on a grid, which remembers where that lies."""
-
-    _ground: Ground
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The grid's rows and columns, after its planes if it is a volume."""
-        raise NotImplementedError
-
-    @property
-    def georef(self) -> Georef | None:
-        """The input's place on the map, if it had one. Plots and tables use it by default."""
-        return self._ground.georef
-
-    def to_xarray(self, raster: Any) -> Any:
-        """Put a raster of this result back where the input lay.
-
-        Returns
-        -------
-        xarray.DataArray
-            The raster with the input's dimensions, coordinates and coordinate system. Masked
-            cells, the input's nodata and years that never come hold its ``_FillValue``.
-        """
-        from gridfate._base.labelling import labelled, marked
-
-        raster = self._companion(raster, "raster")
-        raster = raster if hasattr(raster, "dtype") else np.asarray(raster)
-        if raster.shape != self.shape:
-            raise InputError(f"raster has shape {raster.shape}, but the grid has {self.shape}")
-        missing, never, marker = self._gaps(raster)
-        if marker is None:
-            raster, marker = marked(raster, missing, never)
-        return labelled(raster, self._ground, marker)
-
-    def _gaps(self, raster: Any) -> Gaps:
-        raise NotImplementedError
-
-    def _companion(self, data: Any, name: str) -> Any:
-        return self._ground.companion(data, name, self.shape)
 
 
 def table(**columns: Array) -> Array:

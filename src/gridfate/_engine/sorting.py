@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from gridfate import runtime
-from gridfate._kernels import jit, radix
+from gridfate._compile import jit
+from gridfate._kernels import radix
 from gridfate.grid import Array, index_type
 
 DIGIT_BITS = 11  # The places being written to, two for each digit, then fit the second cache.

@@ -1,8 +1,8 @@
 """Masks with 64 cells to a word, the first in the lowest bit."""
 
+from gridfate._compile.hints import as_word, lowest_bit
+from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import CellIds, Words
-from gridfate._kernels.hints import as_word, lowest_bit
-from gridfate._kernels.jit import helper, kernel
 
 BELOW_TOP = 2**63 - 1  # Python's integers do not drop the top bit in a shift.
 

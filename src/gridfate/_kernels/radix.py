@@ -1,12 +1,7 @@
 """A radix sort: whole, for keys that fit the cache, and else in steps that threads can share."""
 
-from gridfate._kernels.buffers import (
-    Counts,
-    Keys,
-    Positions,
-    Scratch,
-)
-from gridfate._kernels.jit import kernel
+from gridfate._compile.jit import kernel
+from gridfate._kernels.buffers import Counts, Keys, Positions, Scratch
 
 
 @kernel

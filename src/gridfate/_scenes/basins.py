@@ -5,8 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.georef import Georef
-from gridfate._base.scene import (
+from gridfate._engine.flow.protocols import DrainageSolver
+from gridfate._engine.flow.sinks import KINDS, Sinks
+from gridfate._geo.georef import Georef
+from gridfate._scenes import colours
+from gridfate._scenes.overlays import borders
+from gridfate._scenes.scene import (
     ALERT,
     INK,
     RIVER,
@@ -20,10 +24,6 @@ from gridfate._base.scene import (
     thinning,
     whole_map,
 )
-from gridfate._engine.sinks import KINDS, Sinks
-from gridfate._engine.solvers import DrainageSolver
-from gridfate._scenes import colours
-from gridfate._scenes.places import borders
 from gridfate.encodings import STEPS
 from gridfate.errors import plural
 from gridfate.grid import Array, Cell, Mask

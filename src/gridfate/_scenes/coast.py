@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.georef import Georef
-from gridfate._base.places import Places
 from gridfate._base.result import lazy
-from gridfate._base.scene import ALERT, INK, Bar, Curve, Layer, Marks, Overlay, Window, whole_map
-from gridfate._base.spacing import Spacing
-from gridfate._engine.exposure import exposure
-from gridfate._engine.water import Water
+from gridfate._engine.sweep.exposure import exposure
+from gridfate._engine.sweep.water import Water
+from gridfate._geo.georef import Georef
+from gridfate._geo.places import Places
+from gridfate._geo.spacing import Spacing
 from gridfate._scenes.counts import when
-from gridfate._scenes.moments import Focus, Moment, Neck
-from gridfate._scenes.pieces import Storyboard
-from gridfate._scenes.places import WHITE, place_names, place_overlays
+from gridfate._scenes.focus import Focus, Moment, Neck
+from gridfate._scenes.overlays import WHITE, place_names, place_overlays
 from gridfate._scenes.relief import light, painted, relief
+from gridfate._scenes.scene import ALERT, INK, Bar, Curve, Layer, Marks, Overlay, Window, whole_map
 from gridfate._scenes.stories import flood_story
+from gridfate._scenes.storyboard import Storyboard
 from gridfate.grid import Array, Mask
 
 DEPTHS = ("#A9DDF5", "#3F93D2", "#0B3C84")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gridfate._base.scene import rgba
+from gridfate._scenes.scene import rgba
 from gridfate.grid import Array
 
 # Okabe and Ito's set, without its black.

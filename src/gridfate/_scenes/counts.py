@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from gridfate._base.scene import Curve
 from gridfate._engine.clock import Clock
-from gridfate._engine.pieces import Steps
+from gridfate._engine.sweep.pieces import Steps
+from gridfate._scenes.scene import Curve
 from gridfate.errors import plural
 
 

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridfate._base.georef import Georef
-from gridfate._base.scene import (
+from gridfate._geo.georef import Georef
+from gridfate._scenes import colours
+from gridfate._scenes.overlays import borders
+from gridfate._scenes.relief import painted, ramp
+from gridfate._scenes.scene import (
     Bar,
     Curve,
     Layer,
@@ -19,9 +22,6 @@ from gridfate._base.scene import (
     thinning,
     whole_map,
 )
-from gridfate._scenes import colours
-from gridfate._scenes.places import borders
-from gridfate._scenes.relief import painted, ramp
 from gridfate.grid import Array, Mask
 
 MOST_KEYED = 5  # Costs that each get an entry in the legend.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gridfate._base.georef import Georef
-from gridfate._base.scene import Bar, Layer, rgba
+from gridfate._geo.georef import Georef
+from gridfate._scenes.scene import Bar, Layer, rgba
 from gridfate.encodings import STEPS
 from gridfate.grid import Array, Mask
-from gridfate.grid.compass import Compass
+from gridfate.grid._compass import Compass
 
 GROUND = ("#D3DAC3", "#DFD9C6", "#E8E4DE")  # From low to high: pale, so that marks stand out.
 NORTH_WEST = 5

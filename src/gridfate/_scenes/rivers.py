@@ -5,8 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridfate._base.georef import Georef
-from gridfate._base.scene import (
+from gridfate._engine.flow.reaches import courses, find_reaches, strahler_orders
+from gridfate._engine.flow.terrain import Terrain
+from gridfate._engine.flow.walks import WalkSolver
+from gridfate._geo.georef import Georef
+from gridfate._scenes import colours
+from gridfate._scenes.basins import least_flows, sink_marks
+from gridfate._scenes.overlays import MOST_NAMED, borders
+from gridfate._scenes.relief import GROUND, ramp, relief
+from gridfate._scenes.scene import (
     INK,
     RIVER,
     Layer,
@@ -20,13 +27,6 @@ from gridfate._base.scene import (
     thinning,
     whole_map,
 )
-from gridfate._engine.reaches import courses, find_reaches, strahler_orders
-from gridfate._engine.terrain import Terrain
-from gridfate._engine.walks import WalkSolver
-from gridfate._scenes import colours
-from gridfate._scenes.basins import least_flows, sink_marks
-from gridfate._scenes.places import MOST_NAMED, borders
-from gridfate._scenes.relief import GROUND, ramp, relief
 from gridfate.errors import plural
 from gridfate.grid import Array, Mask
 

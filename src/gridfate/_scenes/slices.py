@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.places import Places
 from gridfate._base.result import lazy
-from gridfate._base.scene import Marks, Overlay, Scene, whole_map
-from gridfate._engine.pieces import PieceSolver
-from gridfate._scenes.moments import Focus, Moment
-from gridfate._scenes.pieces import Storyboard
-from gridfate._scenes.places import place_overlays
+from gridfate._engine.sweep.pieces import PieceSolver
+from gridfate._geo.places import Places
+from gridfate._scenes.focus import Focus, Moment
+from gridfate._scenes.overlays import place_overlays
+from gridfate._scenes.scene import Marks, Overlay, Scene, whole_map
 from gridfate._scenes.stories import Story
+from gridfate._scenes.storyboard import Storyboard
 from gridfate.grid import Array, Cell, Mask
 
 AXES = ("plane", "row", "column")

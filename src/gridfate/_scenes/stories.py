@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gridfate._engine.pieces import PieceSolver, first_year_of_one
+from gridfate._engine.sweep.pieces import PieceSolver, first_year_of_one
 from gridfate._scenes import colours
 from gridfate._scenes.counts import when
 from gridfate.grid import NEVER, Array

@@ -11,12 +11,12 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
-from gridfate.cli.options import Answering, Classes, Reading
+from gridfate.cli.options.common import Answering, Classes, Reading
 from gridfate.cli.outputs import Outputs
 from gridfate.cli.terminal import printable, progress
 from gridfate.errors import Parameter, blaming, plural
 from gridfate.grid import Array, Mask
-from gridfate.grid.packing import Masked
+from gridfate.grid._packing import Masked
 from gridfate.io.reading import Reserve
 from gridfate.io.tables import finite
 from gridfate.io.writing import check_volume_format

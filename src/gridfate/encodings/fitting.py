@@ -6,18 +6,12 @@ from typing import Any
 import numpy as np
 
 from gridfate import runtime
-from gridfate.encodings.decoding import decode
-from gridfate.encodings.known import (
-    ENCODINGS,
-    STEPS,
-)
+from gridfate.encodings._decoding import decode
+from gridfate.encodings.known import ENCODINGS, STEPS
 from gridfate.errors import InputError
-from gridfate.grid import (
-    Array,
-    index_type,
-)
-from gridfate.grid.compass import Compass
-from gridfate.grid.labelled import compass_of, plain
+from gridfate.grid import Array, index_type
+from gridfate.grid._compass import Compass
+from gridfate.grid._labelled import compass_of, plain
 
 FEW_FACING = 4  # A loop or two is an ordinary fault, and says nothing of the encoding.
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from gridfate.errors import InputError, Parameter, plural
-from gridfate.grid.cells import (
+from gridfate.grid._cells import (
     AXES,
     ONLY_SOME_JOBS,
     Array,

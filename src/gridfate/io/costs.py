@@ -11,11 +11,11 @@ from gridfate._base.files import PathName
 from gridfate._base.text import decode_text
 from gridfate.errors import InputError, Parameter, blaming, plural
 from gridfate.grid import Array, Mask, as_mask, either, first_cell
-from gridfate.io import esri, grass
-from gridfate.io.cost_tables import Listing, is_usual, shown
-from gridfate.io.delimited import Table, count_numbers
+from gridfate.io._stored import read_bytes
 from gridfate.io.raster import Raster
-from gridfate.io.stored import read_bytes
+from gridfate.io.text import esri, grass
+from gridfate.io.text.cost_tables import Listing, is_usual, shown
+from gridfate.io.text.delimited import Table, count_numbers
 
 MOST_COLUMNS = 30  # Of numbers. With more, a file is taken for a grid.
 MOST_LISTED = 20

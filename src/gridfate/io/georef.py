@@ -1,5 +1,5 @@
 """`Georef` lies below the jobs, so that results can carry one. This import path is public."""
 
-from gridfate._base.georef import Georef
+from gridfate._geo.georef import Georef
 
 __all__ = ["Georef"]

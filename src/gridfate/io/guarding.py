@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from gridfate._base.files import PathName, check_writable, lost_with, real_path
+from gridfate._base.files import replacing as replacing
 from gridfate.errors import InputError, MissingExtraError
-from gridfate.io.gdal import is_gdal_name, opened
-from gridfate.io.vectors import check_one_layer
+from gridfate.io.rasters.gdal import is_gdal_name, opened
+from gridfate.io.vectors.features import check_one_layer
 from gridfate.io.writing import check_volume_format
 
 # What stands between files in GDAL's names.

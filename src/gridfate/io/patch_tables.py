@@ -6,7 +6,7 @@ from gridfate._base.result import table
 from gridfate.grid import Array
 from gridfate.io import shapes
 from gridfate.patches import Patches, PatchGraph
-from gridfate.patches.groups import Groups
+from gridfate.patches._groups import Groups
 
 
 def _columns(rows: Array) -> dict[str, Array]:

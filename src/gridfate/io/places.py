@@ -2,7 +2,6 @@
 
 import math
 import os
-import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,26 +9,31 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.ground import Ground, locate
-from gridfate._base.places import NO_POSITION, OFF_THE_MAP, Places
-from gridfate._base.placing import (
+from gridfate._base.runs import Runs
+from gridfate._base.text import decode_text
+from gridfate._geo.location import Location, locate
+from gridfate._geo.places import NO_POSITION, OFF_THE_MAP
+from gridfate._geo.places import Places as Places
+from gridfate._geo.placing import (
     chosen_system,
     exceeds_degrees,
     frame_places,
     is_geo_frame,
     place_shapes,
 )
-from gridfate._base.runs import Runs
-from gridfate._base.text import decode_text
 from gridfate.errors import InputError, blaming, quote, require
 from gridfate.grid import as_companion, is_dask, without
-from gridfate.io.place_tables import KINDS, Listed, find_heading, numbered_heading, read_rows
+from gridfate.io._stored import read_bytes
 from gridfate.io.reading import read
-from gridfate.io.stored import read_bytes
-from gridfate.io.vectors import read_features
-
-VECTOR_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json", ".fgb", ".kml", ".gpx", ".gdb")
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+from gridfate.io.text.place_tables import KINDS, Listed, find_heading, numbered_heading, read_rows
+from gridfate.io.vectors.features import read_features
+from gridfate.io.vectors.names import (
+    TEXT_SUFFIXES,
+    VECTOR_SUFFIXES,
+    is_raster_file,
+    is_vector,
+    split_layer,
+)
 
 
 def read_places(
@@ -64,44 +68,44 @@ def read_places(
     Places
         One for each row of the source, those off the map too.
     """
-    (values, _, _), ground = locate(raster, "raster", volume=True)
+    (values, _, _), location = locate(raster, "raster", volume=True)
     shape = np.shape(values)
     if len(shape) == 3:
-        return _in_volume(source, ground, shape)
+        return _in_volume(source, location, shape)
     if len(shape) != 2:
         raise InputError(f"raster must have 2 or 3 dimensions, but its shape is {shape}")
     if columns is not None and (isinstance(columns, str) or len(set(columns)) != 2):
         raise InputError(f"columns must be two different names or numbers, not {columns!r}")
     if is_geo_frame(source):
-        return frame_places(source, ground.georef, shape, place_crs)
+        return frame_places(source, location.georef, shape, place_crs)
     if not isinstance(source, str | os.PathLike):
-        return _zones(source, ground, shape)
+        return _zones(source, location, shape)
 
     path, layer = split_layer(os.fspath(source))
-    if _is_vector(path):
+    if is_vector(path):
         path.stat()  # Only files on disk: GDAL would take other names for addresses.
         with blaming(source):
             shapes, crs, own = read_features(path, layer)
             return place_shapes(
-                shapes, chosen_system(shapes, crs, place_crs), own, ground.georef, shape
+                shapes, chosen_system(shapes, crs, place_crs), own, location.georef, shape
             )
     if is_raster_file(os.fspath(source)):
         mask = read(source, chunks=max(values.chunksize) if is_dask(values) else None)
         with blaming(source):
-            return _zones(mask, ground, shape)
+            return _zones(mask, location, shape)
     wanted = None if columns is None else [str(column).strip().casefold() for column in columns]
     with blaming(source):
         text = decode_text(read_bytes(path))
-        heading = find_heading(text, wanted, _kinds(ground, lonlat, place_crs))
+        heading = find_heading(text, wanted, _kinds(location, lonlat, place_crs))
     if heading is None and not wanted:
         with suppress(InputError):  # It may be a mask.
-            return _zones(read(source), ground, shape)
+            return _zones(read(source), location, shape)
     with blaming(source):
         heading = heading or numbered_heading(text, wanted, lonlat is not None or bool(place_crs))
-        return _listed(read_rows(heading), ground, shape, bool(lonlat), place_crs)
+        return _listed(read_rows(heading), location, shape, bool(lonlat), place_crs)
 
 
-def _in_volume(source: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
+def _in_volume(source: Any, location: Location, shape: tuple[int, ...]) -> Places:
     is_file = isinstance(source, str | os.PathLike)
     if is_geo_frame(source) or (
         is_file and Path(source).suffix.lower() in VECTOR_SUFFIXES + TEXT_SUFFIXES
@@ -110,45 +114,24 @@ def _in_volume(source: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
             "places in a volume must be another volume, whose non-zero values they are"
         )
     if not is_file:
-        return _zones(source, ground, shape)
+        return _zones(source, location, shape)
     mask = read(source, volume=True)
     with blaming(source):
-        return _zones(mask, ground, shape)
+        return _zones(mask, location, shape)
 
 
-def split_layer(name: str) -> tuple[Path, str | None]:
-    """A file, and the layer that is named after it."""
-    file, _, layer = name.rpartition(":")
-    has_layer = not os.path.lexists(name) and _is_vector(Path(file))
-    return (Path(file), layer) if has_layer else (Path(name), None)
-
-
-def is_raster_file(name: str) -> bool:
-    """Whether a file of places can only be a raster. Text may be one too."""
-    path = split_layer(name)[0]
-    is_text = Path(path.name.lower().removesuffix(".gz")).suffix in TEXT_SUFFIXES
-    return not (is_text or _is_vector(path))
-
-
-def _is_vector(path: Path) -> bool:
-    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            return any(member.lower().endswith(".shp") for member in archive.namelist())
-    return path.suffix.lower() in VECTOR_SUFFIXES
-
-
-def _kinds(ground: Ground, lonlat: bool | None, crs: str | None) -> list[str]:
+def _kinds(location: Location, lonlat: bool | None, crs: str | None) -> list[str]:
     """The kinds of coordinates, the best first for a table that has several."""
-    if ground.georef is None:
+    if location.georef is None:
         return sorted(KINDS, key=lambda kind: kind != "cells")
-    if not lonlat and (lonlat is False or crs or not ground.georef.unit):
+    if not lonlat and (lonlat is False or crs or not location.georef.unit):
         return sorted(KINDS, key=lambda kind: kind in ("lonlat", "cells"))
     return list(KINDS)
 
 
-def _zones(raster: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
+def _zones(raster: Any, location: Location, shape: tuple[int, ...]) -> Places:
     """A place for each non-zero value."""
-    cells, flat = ground.companion(raster, "the mask", shape), (math.prod(shape[:-1]), shape[-1])
+    cells, flat = location.companion(raster, "the mask", shape), (math.prod(shape[:-1]), shape[-1])
     if is_dask(cells) and len(shape) == 2:
         from gridfate.tiled.regions import runs_of
 
@@ -159,11 +142,11 @@ def _zones(raster: Any, ground: Ground, shape: tuple[int, ...]) -> Places:
         runs = Runs.of_raster(rows.reshape(flat))
     zones, owner = np.unique(runs.owner, return_inverse=True)
     runs = Runs.tidy([runs._replace(owner=owner)], flat)
-    return Places(shape, ground.georef, runs, np.full(len(zones), "", object), {"id": zones})
+    return Places(shape, location.georef, runs, np.full(len(zones), "", object), {"id": zones})
 
 
 def _listed(
-    listed: Listed, ground: Ground, shape: tuple[int, ...], lonlat: bool, crs: str | None
+    listed: Listed, location: Location, shape: tuple[int, ...], lonlat: bool, crs: str | None
 ) -> Places:
     kind, positions, columns = listed
     if kind == "cells":
@@ -174,7 +157,7 @@ def _listed(
         runs = Runs.tidy([Runs.of_cells(known, *cells.T)], shape)
         notes = np.full(len(positions), NO_POSITION, object)
         notes[known], notes[runs.owner] = OFF_THE_MAP, ""
-        return Places(shape, ground.georef, runs, notes, columns)
+        return Places(shape, location.georef, runs, notes, columns)
     shapely = require("shapely", "geo", "a place on the map")
     if kind == "wkt":
         shapes = shapely.from_wkt(positions, on_invalid="ignore")
@@ -183,7 +166,7 @@ def _listed(
     else:
         shapes = shapely.points(positions.astype(float))
         shapes[~np.isfinite(positions).all(axis=1)] = None
-    georef = ground.georef
+    georef = location.georef
     own = georef.crs or "EPSG:4326" if georef and georef.unit else None
     in_degrees = kind == "lonlat" or (lonlat and kind != "map" and not exceeds_degrees(shapes))
     if crs is None or (kind == "lonlat" and georef and not georef.with_crs(crs).geographic):

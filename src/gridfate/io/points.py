@@ -8,12 +8,13 @@ from itertools import chain
 import numpy as np
 
 from gridfate._base.files import PathName
-from gridfate._base.marking import EXACT
+from gridfate._base.nodata import EXACT
 from gridfate._base.text import decode_text
 from gridfate.errors import InputError, Parameter, blaming, plural, quote, warn
 from gridfate.grid import Array, first_cell
-from gridfate.io.columns import choices, find_columns
-from gridfate.io.delimited import (
+from gridfate.io._stored import read_bytes
+from gridfate.io.text.columns import choices, find_columns
+from gridfate.io.text.delimited import (
     COMMENT,
     MARK,
     Row,
@@ -23,8 +24,7 @@ from gridfate.io.delimited import (
     has_error_value,
     words_of,
 )
-from gridfate.io.numerals import MISSING, Numbers, is_number
-from gridfate.io.stored import read_bytes
+from gridfate.io.text.numerals import MISSING, Numbers, is_number
 
 USUAL_NAMES = (
     ("x", "y"),

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.georef import Georef
+from gridfate._geo.georef import Georef
 from gridfate.encodings import Encoding
 from gridfate.encodings.known import pit_code
 from gridfate.errors import InputError, warn
 from gridfate.grid import Array, Mask, as_number, equal_to, is_dask
-from gridfate.grid.labelled import Placed
-from gridfate.grid.packing import Masked
+from gridfate.grid._labelled import Placed
+from gridfate.grid._packing import Masked
 
 
 @dataclass(frozen=True, eq=False)

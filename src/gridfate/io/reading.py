@@ -14,22 +14,23 @@ from numpy.typing import DTypeLike
 
 from gridfate import runtime
 from gridfate._base.files import PathName
-from gridfate._base.georef import Georef
-from gridfate._base.ground import fitted
 from gridfate._base.text import decode_text
+from gridfate._geo.georef import Georef
+from gridfate._geo.location import fitted
 from gridfate.errors import InputError, MissingExtraError, Parameter, blaming, require
-from gridfate.io import esri, grass, npy
-from gridfate.io.gdal import is_gdal_name, open_gdal, opened
+from gridfate.io._source import DECLARED, Request, Source
+from gridfate.io._stored import Stored, find, unpack
 from gridfate.io.memory import check_fits
-from gridfate.io.netcdf import is_netcdf, open_netcdf
-from gridfate.io.prj import with_prj
 from gridfate.io.raster import Raster
-from gridfate.io.raw import RAW_SUFFIXES, open_raw
-from gridfate.io.source import DECLARED, Request, Source
-from gridfate.io.stacks import TIFF_MARKS, open_tiff
-from gridfate.io.stored import Stored, find, unpack
-from gridfate.io.text import open_text
-from gridfate.io.zarr import is_zarr, open_zarr
+from gridfate.io.rasters import npy
+from gridfate.io.rasters.gdal import is_gdal_name, open_gdal, opened
+from gridfate.io.rasters.netcdf import is_netcdf, open_netcdf
+from gridfate.io.rasters.raw import RAW_SUFFIXES, open_raw
+from gridfate.io.rasters.zarr import is_zarr, open_zarr
+from gridfate.io.text import esri, grass
+from gridfate.io.text.grids import open_text
+from gridfate.io.text.prj import with_prj
+from gridfate.io.volumes.stacks import TIFF_MARKS, open_tiff
 
 Reserve: TypeAlias = float | Callable[[np.dtype[Any], Georef | None], float]
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gridfate import runtime
-from gridfate._base.georef import Georef
 from gridfate._base.result import table
+from gridfate._geo.georef import Georef
 from gridfate.errors import require
 from gridfate.gauges import Gauges, values_at
 from gridfate.grid import Array, is_dask

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate._base.georef import Georef
+from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.grid import Array, as_grid, without
 

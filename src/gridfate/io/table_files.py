@@ -13,10 +13,10 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.files import PathName, replacing
-from gridfate._base.georef import Georef
+from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.grid import Array
-from gridfate.io.vectors import check_one_layer, feature_bytes
+from gridfate.io.vectors.features import check_one_layer, feature_bytes
 
 TABLE_SUFFIXES = (".csv", ".geojson", ".json", ".gpkg")
 ROWS_AT_A_TIME = 20_000

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate import runtime
-from gridfate._base.georef import Georef
 from gridfate._base.result import table
+from gridfate._geo.georef import Georef
 from gridfate.drainage import Drainage
 from gridfate.flooding import Flooding
 from gridfate.grid import Array

@@ -10,20 +10,20 @@ from numpy.typing import ArrayLike
 
 from gridfate import runtime
 from gridfate._base.files import PathName, replacing
-from gridfate._base.georef import Georef
-from gridfate._base.ground import locate
-from gridfate._base.marking import EXACT, far_value, fits, taken_for, type_holding, with_room
+from gridfate._base.nodata import EXACT, far_value, fits, taken_for, type_holding, with_room
+from gridfate._geo.georef import Georef
+from gridfate._geo.location import locate
 from gridfate.errors import InputError, Parameter, blaming, require, warn
 from gridfate.grid import NEVER, Array, Mask, as_number, is_dask
-from gridfate.grid.compass import NORTH_UP
-from gridfate.grid.labelled import Placed, is_data_array
-from gridfate.io.geotiff import keep_system, write_geotiff
-from gridfate.io.imagej import write_stack
-from gridfate.io.netcdf import write_netcdf
-from gridfate.io.npy import write_npy
-from gridfate.io.source import SLAB_PLANES, STRIP_ROWS
-from gridfate.io.target import Blocks, Layout
-from gridfate.io.zarr_writing import write_from_workers, write_zarr
+from gridfate.grid._compass import NORTH_UP
+from gridfate.grid._labelled import Placed, is_data_array
+from gridfate.io._source import SLAB_PLANES, STRIP_ROWS
+from gridfate.io._target import Blocks, Layout
+from gridfate.io.rasters.geotiff import keep_system, write_geotiff
+from gridfate.io.rasters.netcdf import write_netcdf
+from gridfate.io.rasters.npy import write_npy
+from gridfate.io.rasters.zarr_writing import write_from_workers, write_zarr
+from gridfate.io.volumes.imagej import write_stack
 
 WRITERS = {
     ".tif": write_geotiff,
@@ -74,10 +74,10 @@ def write_raster(
     georef = georef or (values.georef if isinstance(values, Placed) else None)
     if isinstance(values, Placed) or is_data_array(values):
         never = None
-    (values, _, declared), ground = locate(values, "values", volume=True)
+    (values, _, declared), location = locate(values, "values", volume=True)
     if spacing is None:
-        spacing, unit = ground.spacing, unit or ground.unit
-    tiled, georef = is_dask(values), georef or ground.georef
+        spacing, unit = location.spacing, unit or location.unit
+    tiled, georef = is_dask(values), georef or location.georef
     values = values if tiled else np.ma.asarray(values)
     if values.ndim not in (2, 3) or values.dtype.kind not in "biuf":
         given = f"{values.shape} of {values.dtype}"
@@ -88,8 +88,8 @@ def write_raster(
         if tiled:
             raise InputError("a volume is written from memory: compute the Dask array first")
         writers, sides = VOLUME_WRITERS, None if spacing is None else _as_voxel(spacing)
-    if georef is None and ground.compass != NORTH_UP:  # Only their order can say where north is.
-        values = ground.compass.upright(values)
+    if georef is None and location.compass != NORTH_UP:  # Only their order can say where north is.
+        values = location.compass.upright(values)
     dtype = np.dtype({"?": "u1", "e": "f4"}.get(values.dtype.char, values.dtype.newbyteorder("=")))
     if nodata is not None:
         nodata = as_number(nodata, "nodata")

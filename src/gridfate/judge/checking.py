@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from gridfate import runtime
 from gridfate._base.files import PathName
 from gridfate.errors import InputError, Parameter
-from gridfate.judge import crashes, formats
-from gridfate.judge.examiner import Attempt, Examiner, Limits, is_small, reason
-from gridfate.judge.formats import Puzzle
+from gridfate.judge import _crashes, _formats
+from gridfate.judge._examiner import Attempt, Examiner, Limits, is_small, reason
+from gridfate.judge._formats import Puzzle
+from gridfate.judge._hints import hints
+from gridfate.judge._languages import PYTHON, memory_allowance
+from gridfate.judge._minimizing import shrink
+from gridfate.judge._programs import CompileError, Program, SourceFile, as_source, as_words, build
+from gridfate.judge._running import open_runner
+from gridfate.judge._wording import Words, check_lang
 from gridfate.judge.generating import RUNS, SHAPES, Case, plan
-from gridfate.judge.hints import hints
-from gridfate.judge.languages import PYTHON, memory_allowance
 from gridfate.judge.problems import Problem, as_problem, read_checked
-from gridfate.judge.programs import CompileError, Program, Source, as_source, as_words, build
-from gridfate.judge.running import open_runner
 from gridfate.judge.shapes.shape import Size, sides_of
-from gridfate.judge.shrinking import shrink
-from gridfate.judge.wording import Words, check_lang
 
 SHRINK_SECONDS = 20
 ERRORS_SHOWN = 4000
@@ -125,7 +125,7 @@ def check(
                     peak_memory=max(report.peak_memory, attempt.run.megabytes),
                 )
                 if attempt.verdict == "RE" and not (source or report.passed):
-                    crashes.check_script_found(words, attempt.run)
+                    _crashes.check_script_found(words, attempt.run)
                 if attempt.verdict != "AC":
                     failure = _smallest(examiner, attempt, shrink_seconds)
                     return _failed(report, examiner, case, failure, lang)
@@ -136,7 +136,7 @@ def check(
 def _limits(
     problem: Problem,
     words: Sequence[str],
-    source: Source | None,
+    source: SourceFile | None,
     seconds: float | None,
     megabytes: float | None,
 ) -> Limits:
@@ -184,11 +184,11 @@ def _failed(
     return replace(
         report,
         verdict=failure.verdict,
-        counterexample=formats.write(failure.puzzle),
+        counterexample=_formats.write(failure.puzzle),
         expected=failure.expected,
         got=got if len(got) <= 200 else got[:200] + "...",
         stderr=failure.run.errors[-ERRORS_SHOWN:],
-        error=crashes.error_line(failure.run.errors) if failure.run.exit_code else None,
+        error=_crashes.error_line(failure.run.errors) if failure.run.exit_code else None,
         reason=reason(failure, examiner.limits).into(lang),
         hints=tuple(hint.into(lang) for hint in hints(examiner, failure, shape)),
         notes=report.notes + (HARSH.into(lang),) * _is_harsh(examiner.problem, shape, failure),

@@ -5,15 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from gridfate._kernels import forest, jit
+from gridfate._compile import jit
+from gridfate._kernels import union_find
 from gridfate.drainage import drain
 from gridfate.erosion import Erosion, erode
 from gridfate.errors import plural
 from gridfate.grid import Array
-from gridfate.judge.board import Board, around, fits
-from gridfate.judge.formats import Puzzle
+from gridfate.judge._board import Board, around, fits
+from gridfate.judge._formats import Puzzle
+from gridfate.judge._wording import Words, check_lang, worded_in
 from gridfate.judge.problems import Problem, as_problem, ice_window, read_checked
-from gridfate.judge.wording import Words, check_lang, worded_in
 from gridfate.points import PointGrowth, grow_points
 
 MOST_STEPS = 20
@@ -216,7 +217,7 @@ def _pieces_of_origins(regions: PointGrowth, year: int) -> Array:
     links = regions.links[regions.links["year"] <= year]
     parent = np.arange(len(regions.points), dtype=links["a"].dtype)
     jit.expect(len(links))
-    forest.join(links["a"].copy(), links["b"].copy(), parent)
+    union_find.join(links["a"].copy(), links["b"].copy(), parent)
     while (parent != parent[parent]).any():
         parent = parent[parent]
     return parent

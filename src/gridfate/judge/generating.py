@@ -9,8 +9,8 @@ import numpy as np
 
 from gridfate._base.files import PathName, check_writable, replacing
 from gridfate.errors import InputError, quote
-from gridfate.judge import formats
-from gridfate.judge.formats import Puzzle
+from gridfate.judge import _formats
+from gridfate.judge._formats import Puzzle
 from gridfate.judge.problems import Problem, as_problem
 from gridfate.judge.shapes.civilization import CIVILIZATION
 from gridfate.judge.shapes.iceberg import ICEBERG
@@ -107,7 +107,7 @@ def generate(
     if size is None:
         size = most if _as_shape(chosen, shape).large else SMALL_SIZE
     [case] = plan(chosen, seed, 1, [shape], size)
-    return formats.write(case.puzzle(chosen))
+    return _formats.write(case.puzzle(chosen))
 
 
 def plan(
@@ -190,7 +190,7 @@ def write_suite(
             check_writable(root / f"{name}.{ending}", overwrite)
     for name, case in zip(names, cases, strict=True):
         puzzle = case.puzzle(chosen)
-        for ending, text in (("out", f"{chosen.answer(puzzle)}\n"), ("in", formats.write(puzzle))):
+        for ending, text in (("out", f"{chosen.answer(puzzle)}\n"), ("in", _formats.write(puzzle))):
             with replacing(root / f"{name}.{ending}", overwrite=overwrite) as partial:
                 partial.write_bytes(text.encode())
     return names

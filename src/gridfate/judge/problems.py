@@ -11,8 +11,8 @@ from gridfate.erosion import erode
 from gridfate.errors import InputError, InputWarning, quote
 from gridfate.flooding import flood
 from gridfate.grid import Array, first_cell
-from gridfate.judge import formats
-from gridfate.judge.formats import Puzzle
+from gridfate.judge import _formats
+from gridfate.judge._formats import Puzzle
 from gridfate.points import grow_points
 
 
@@ -107,13 +107,13 @@ def _piper_answer(puzzle: Puzzle) -> int:
 
 
 ICEBERG = Problem(
-    "iceberg", 2573, 1, formats.read_iceberg, _iceberg_broken, _iceberg_answer, 256, ("빙산",)
+    "iceberg", 2573, 1, _formats.read_iceberg, _iceberg_broken, _iceberg_answer, 256, ("빙산",)
 )
 CIVILIZATION = Problem(
     "civilization",
     14868,
     2,
-    formats.read_civilization,
+    _formats.read_civilization,
     _civilization_broken,
     _civilization_answer,
     512,
@@ -123,7 +123,7 @@ PIPER = Problem(
     "piper",
     16724,
     1,
-    formats.read_piper,
+    _formats.read_piper,
     _piper_broken,
     _piper_answer,
     256,

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from gridfate._base.ground import locate_grid
-from gridfate._base.spacing import SpacingLike
 from gridfate._engine.frame import Frame
-from gridfate._engine.least_cost import LeastCostSolver
-from gridfate._engine.runs import PatchRuns
-from gridfate._engine.straight import StraightSolver
-from gridfate._engine.surface import lay_out
+from gridfate._engine.patches.cost_surface import lay_out
+from gridfate._engine.patches.least_cost import LeastCostSolver
+from gridfate._engine.patches.patch_runs import PatchRuns
+from gridfate._engine.patches.straight import StraightSolver
+from gridfate._geo.location import locate_grid
+from gridfate._geo.spacing import SpacingLike
 from gridfate.errors import plural, warn
 from gridfate.grid import (
     Array,
@@ -24,9 +24,9 @@ from gridfate.grid import (
     first_cell,
     without,
 )
-from gridfate.grid.labelled import GridLike
+from gridfate.grid._labelled import GridLike
+from gridfate.patches._units import even_spacing, sides_of, warn_of_stretch
 from gridfate.patches.graph import PatchGraph
-from gridfate.patches.units import even_spacing, sides_of, warn_of_stretch
 from gridfate.patches.ways import Patches
 
 __all__ = ["PatchGraph", "Patches", "connect"]
@@ -92,26 +92,26 @@ def connect(
     11.0
     """
     connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
-    (values, missing), ground = locate_grid(habitat, "habitat", nodata)
+    (values, missing), location = locate_grid(habitat, "habitat", nodata)
     frame = Frame(values.shape)
-    sizes = even_spacing(spacing, ground.georef, frame.shape)
+    sizes = even_spacing(spacing, location.georef, frame.shape)
     cells, sides = without(np.asarray(values, np.bool_), missing), sides_of(sizes)
-    if ground.georef and sizes.in_metres:
-        warn_of_stretch(ground.georef, frame.shape, sides)
+    if location.georef and sizes.in_metres:
+        warn_of_stretch(location.georef, frame.shape, sides)
     if cost is None and walls is None:
         straight = StraightSolver(PatchRuns(cells, frame, connectivity, min_size), sides)
-        return Patches(straight, ground, missing, sizes, weighted=False)
+        return Patches(straight, location, missing, sizes, weighted=False)
 
     blocked = missing
     if walls is not None:
-        walls = ground.companion(walls, "walls", frame.shape)
+        walls = location.companion(walls, "walls", frame.shape)
         blocked = either(blocked, as_mask(walls, "walls", frame.shape))
-    given = 1 if cost is None else ground.companion(cost, "cost", frame.shape)
+    given = 1 if cost is None else location.companion(cost, "cost", frame.shape)
     costs, unknown = as_companion(given, "cost", frame.shape)
     surface = lay_out(costs, either(blocked, unknown), frame, sides)
     cells = _passable(without(cells, blocked), frame.inside(surface.cost))
     solver = LeastCostSolver(PatchRuns(cells, frame, connectivity, min_size), surface)
-    return Patches(solver, ground, missing, sizes, weighted=cost is not None)
+    return Patches(solver, location, missing, sizes, weighted=cost is not None)
 
 
 def _passable(cells: Mask, cost: Array) -> Mask:

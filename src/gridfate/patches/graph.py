@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gridfate._base.georef import Georef
 from gridfate._base.result import Result, frozen, lazy, table
-from gridfate._engine.indices import Indices
-from gridfate._engine.links import Links
+from gridfate._engine.patches.indices import Indices
+from gridfate._engine.patches.links import Links
+from gridfate._geo.georef import Georef
 from gridfate.errors import InputError
 from gridfate.grid import Array
-from gridfate.patches.groups import Groups, Solver, drawn, link_table
-from gridfate.patches.units import ROUNDING
+from gridfate.patches._groups import Groups, Solver, drawn, link_table
+from gridfate.patches._units import ROUNDING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from gridfate._scenes.network import Album
+    from gridfate._scenes.album import Album
 
 
 class PatchGraph(Result):
@@ -127,7 +127,7 @@ class PatchGraph(Result):
         matplotlib.figure.Figure
             A new figure, or that of `ax`.
         """
-        from gridfate._scenes.network import MOST_DRAWN
+        from gridfate._scenes.album import MOST_DRAWN
 
         if by not in ("group", "importance"):
             raise InputError(f"by must be 'group' or 'importance', not {by!r}")

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gridfate._base.georef import Georef
 from gridfate._base.result import lazy
+from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array, Number, as_number
+from gridfate.patches._groups import Groups, drawn, link_table
+from gridfate.patches._units import as_distance
 from gridfate.patches.graph import PatchGraph
-from gridfate.patches.groups import Groups, drawn, link_table
-from gridfate.patches.units import as_distance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

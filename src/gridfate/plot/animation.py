@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from gridfate._base.scene import Scene
+from gridfate._scenes.scene import Scene
 from gridfate.plot.figures import Picture, draw, map_height
 
 RUN_MILLISECONDS, PAUSE_MILLISECONDS = 6000, 2000

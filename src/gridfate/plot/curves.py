@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from gridfate._base.scene import ALERT, RIVER, Curve
+from gridfate._scenes.scene import ALERT, RIVER, Curve
 from gridfate.grid import Array
 from gridfate.plot.keys import plain
 

@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from gridfate._base.scene import Scene
+from gridfate._scenes.scene import Scene
 from gridfate.errors import InputError
 from gridfate.plot.curves import draw_curve
 from gridfate.plot.maps import draw_close_up, draw_map, draw_slices

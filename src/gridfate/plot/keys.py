@@ -10,7 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from gridfate._base.scene import INK, Bar
+from gridfate._scenes.scene import INK, Bar
 from gridfate.errors import warn
 from gridfate.grid import Array
 

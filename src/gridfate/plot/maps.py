@@ -12,7 +12,7 @@ from matplotlib.patches import Patch, Polygon
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.transforms import Affine2D
 
-from gridfate._base.scene import (
+from gridfate._scenes.scene import (
     ALERT,
     HATCH,
     INK,

@@ -5,7 +5,7 @@ import numpy as np
 from gridfate._base.result import lazy
 from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import sort
-from gridfate._engine.sweep import Curve
+from gridfate._engine.sweep.sweep import CountCurve
 from gridfate.grid import Array
 from gridfate.tiled.outlines import SweptTile
 from gridfate.tiled.sweep import TiledSweep
@@ -32,7 +32,7 @@ class Census:
         return np.asarray(apart + undone - sweep.rims.links.key.searchsorted(limits, "right"))
 
     @lazy
-    def _curve(self) -> Curve:
+    def _curve(self) -> CountCurve:
         changes, rims = self._sweep.ask(Step(_changes, self._sweep.tile)), self._sweep.rims
         for keys, change in ((rims.inner, 1), (rims.links.key, -1)):
             changes.append((keys, np.full(len(keys), change, np.int32)))
@@ -42,15 +42,15 @@ class Census:
         last = np.append(keys[1:] != keys[:-1], True)[: len(keys)]
         keys, counts = keys[last], by.cumsum(dtype=self._index)[last]
         changed = np.diff(counts, prepend=counts.dtype.type(0)) != 0
-        return Curve(keys[changed], counts[changed])
+        return CountCurve(keys[changed], counts[changed])
 
     @lazy
-    def _forward(self) -> Curve:
+    def _forward(self) -> CountCurve:
         keys, counts = self._curve
         if self._scale.clock.shrinking:  # From each time on, the count is that of the key before.
             keys, counts = keys[::-1], np.insert(counts, 0, 0)[:-1][::-1]
         timed = ~self._scale.is_timeless(keys)
-        return Curve(keys[timed], counts[timed])
+        return CountCurve(keys[timed], counts[timed])
 
     @property
     def times(self) -> Array:
@@ -61,7 +61,7 @@ class Census:
         return self._forward.counts
 
 
-def _count_up_to(curve: Curve, limits: Array) -> Array:
+def _count_up_to(curve: CountCurve, limits: Array) -> Array:
     changes, counts = curve.keys.searchsorted(limits, "right"), np.zeros(len(limits), np.int64)
     counts[changes > 0] = curve.counts[changes[changes > 0] - 1]
     return counts

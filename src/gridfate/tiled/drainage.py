@@ -8,20 +8,20 @@ import dask.array as da
 import numpy as np
 
 from gridfate._base.result import lazy
-from gridfate._engine.directions import Notation
-from gridfate._engine.doubts import doubt_encoding
-from gridfate._engine.gauging import Finds, Searches
-from gridfate._engine.sinks import Sinks
-from gridfate._engine.walks import check_total, rim_of
+from gridfate._engine.flow.directions import Notation
+from gridfate._engine.flow.misreading import warn_of_encoding
+from gridfate._engine.flow.sinks import Sinks
+from gridfate._engine.flow.snapping import Finds, Snaps
+from gridfate._engine.flow.walks import check_total, rim_of
 from gridfate.encodings import NODATA
 from gridfate.errors import InputError
 from gridfate.grid import Array, Cell, Mask, as_companion, is_dask
-from gridfate.grid.cells import ONLY_SOME_JOBS
-from gridfate.grid.packing import masked
+from gridfate.grid._cells import ONLY_SOME_JOBS
+from gridfate.grid._packing import masked
 from gridfate.tiled import tile
 from gridfate.tiled.computing import blocks
 from gridfate.tiled.following import Follower
-from gridfate.tiled.seams import Basins, Seams
+from gridfate.tiled.seams import Seams, TileBasins
 from gridfate.tiled.surveys import Surveys
 from gridfate.tiled.tile import Tile
 from gridfate.tiled.tiling import Each, Step, Tiling
@@ -48,7 +48,7 @@ def _origins(tiling: Tiling) -> Each:
 def _doubt(directions: Any, notation: Notation, seams: Seams) -> None:
     if len(loops := seams.two_cell_loops()):
         middle = divmod(int(loops[len(loops) // 2]), seams.width)
-        doubt_encoding(directions, notation, 2 * len(loops), middle)
+        warn_of_encoding(directions, notation, 2 * len(loops), middle)
 
 
 class TiledWalkSolver:
@@ -82,7 +82,7 @@ class TiledWalkSolver:
         return Each(map(self._seams.loop_entries, range(len(self._tiling))))
 
     @lazy
-    def _basins(self) -> Basins:
+    def _basins(self) -> TileBasins:
         looped = [at for at, cells in enumerate(self._loop_entries.values) if len(cells)]
         step = Step(tile.measure_loops, self._tile, self._loop_entries)
         return self._seams.basins(self._tiling.ask(step, looped))
@@ -185,11 +185,11 @@ class TiledWalkSolver:
         rim = Step(rim_of, self._tiling.with_halo(self._missing, True, self.wrap))
         return self._follower.values(self._accumulated(self._flows(rim), rim), cells) > 0
 
-    def snap(self, searches: Searches, area: Any, radius: float) -> Finds:
+    def snap(self, searches: Snaps, area: Any, radius: float) -> Finds:
         windows = self._tiling.windows.values
         near = Each(searches.near(window.rows, window.cols, radius) for window in windows)
         tiles = [at for at, own in enumerate(near.values) if len(own.gauge)] or [0]
-        step = Step(Searches.run, near, area, radius, _origins(self._tiling))
+        step = Step(Snaps.run, near, area, radius, _origins(self._tiling))
         return Finds(*map(np.concatenate, zip(*self._tiling.ask(step, tiles), strict=True))).best()
 
     def overview(self, step: int) -> tuple[Array, Array]:

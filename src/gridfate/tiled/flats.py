@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._engine.descent import Descent, Flats
-from gridfate._engine.network import offsets_for
-from gridfate._kernels import jit
-from gridfate._kernels.flats import CYCLE, FLAT, OFF_FLAT, UNREACHED
-from gridfate._kernels.gates import GATE, measure_from
+from gridfate._compile import jit
+from gridfate._engine.flow.descent import Descent, Flats
+from gridfate._engine.flow.network import offsets_for
+from gridfate._kernels.flow.flats import CYCLE, FLAT, OFF_FLAT, UNREACHED
+from gridfate._kernels.flow.gates import GATE, measure_from
 from gridfate.grid import Array
 from gridfate.tiled.keeping import unpacked
 from gridfate.tiled.tiling import Each, Step, Tiling, Window, sides

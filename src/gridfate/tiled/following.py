@@ -7,7 +7,7 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from gridfate._engine.walks import check_start
+from gridfate._engine.flow.walks import check_start
 from gridfate.grid import Array, Cell, index_type
 from gridfate.tiled import tile
 from gridfate.tiled.seams import Seams

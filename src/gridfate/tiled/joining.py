@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from gridfate._base.runs import Runs
+from gridfate._compile import jit
 from gridfate._engine.frame import Frame
-from gridfate._engine.moments import Moments
 from gridfate._engine.sorting import gather
-from gridfate._kernels import jit, necks
+from gridfate._engine.sweep.moments import Moments
+from gridfate._kernels.sweep import necks
 from gridfate.grid import Array, Mask
 from gridfate.tiled.outlines import SweptTile
 from gridfate.tiled.regions import Region, numbered

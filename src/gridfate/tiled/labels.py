@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._kernels import forest, jit
+from gridfate._compile import jit
+from gridfate._kernels import union_find
 from gridfate.grid import Array
 from gridfate.tiled.outlines import SweptTile
 from gridfate.tiled.sweep import Rims, TiledSweep
@@ -47,7 +48,7 @@ def _least_of_joined(rims: Rims, limit: int, values: Array) -> Array:
     key, _, first, second = rims.links
     jit.expect(len(key))
     root, least = np.arange(rims.count, dtype=rims.index), values.copy()
-    forest.join_up_to(key.dtype.type(limit), key, first, second, root)
+    union_find.join_up_to(key.dtype.type(limit), key, first, second, root)
     while not np.array_equal(root, higher := root[root]):
         root = higher
     np.minimum.at(least, root, values)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfate._base.result import lazy
+from gridfate._compile import jit
 from gridfate._engine.frame import Frame
-from gridfate._engine.moments import Moments
-from gridfate._engine.sweep import Sweep
-from gridfate._kernels import jit, rims
-from gridfate._kernels.merges import Links
+from gridfate._engine.sweep.moments import Moments
+from gridfate._engine.sweep.sweep import Sweep
+from gridfate._kernels.sweep import rims
+from gridfate._kernels.sweep.merges import Saddles
 from gridfate.grid import Array
 from gridfate.tiled.tiling import Window, sides
 
@@ -20,7 +21,7 @@ class Outline(NamedTuple):
     keys: list[Array]  # Of the cells of each of the four sides,
     ports: list[Array]  # and the port of each.
     port_count: int
-    links: Links  # Between ports, with cells of the whole raster.
+    links: Saddles  # Between ports, with cells of the whole raster.
     pieces: int  # With all of its cells present.
 
 
@@ -74,7 +75,9 @@ class SweptTile:
         port[self.ports] = np.arange(len(self.ports))
         rims.link_ports(above, port, other)
         kept = np.flatnonzero(other)
-        links = Links(*self.moments(sweep.links.cell[kept - sweep.nodes]), port[kept], other[kept])
+        links = Saddles(
+            *self.moments(sweep.links.cell[kept - sweep.nodes]), port[kept], other[kept]
+        )
         pieces = sweep.nodes - 1 - len(sweep.links.key)
         keys = [self.key[side] for side in self.rim]
         return Outline(keys, self.rim_ports, len(self.ports), links, pieces)

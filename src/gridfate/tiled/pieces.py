@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from gridfate._engine.frame import Frame
-from gridfate._engine.moments import Moments
-from gridfate._engine.pieces import PieceSolver
 from gridfate._engine.scale import Scale
-from gridfate._engine.water import Crossings
+from gridfate._engine.sweep.moments import Moments
+from gridfate._engine.sweep.pieces import PieceSolver
+from gridfate._engine.sweep.water import KeyedCells
 from gridfate.grid import Array, Cell, Mask
 from gridfate.tiled.counting import Census
 from gridfate.tiled.joining import Joins, unframed
@@ -68,8 +68,8 @@ class TiledPieces:
             None if self.scale.is_timeless(one.key[0]) else divmod(one.cell.item(), self.shape[1])
         )
 
-    def crossings(self, cells: Moments) -> Crossings:
-        return Crossings(self.scale, cells.key, np.divmod(cells.cell, self.shape[1]))
+    def crossings(self, cells: Moments) -> KeyedCells:
+        return KeyedCells(self.scale, cells.key, np.divmod(cells.cell, self.shape[1]))
 
     def critical_times(self, a: Region) -> Any:
         return self.times_of(self.joins(a).keys)

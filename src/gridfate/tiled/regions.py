@@ -7,8 +7,8 @@ from typing import Any
 import dask.array as da
 import numpy as np
 
-from gridfate._base.places import Places
 from gridfate._base.runs import Runs, ranges
+from gridfate._geo.places import Places
 from gridfate.errors import InputError
 from gridfate.grid import Array, Mask, as_grid, as_mask, without
 from gridfate.tiled.tiling import Each, Step, Tiling, Window

@@ -5,18 +5,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfate._base.result import lazy
-from gridfate._engine.descent import Descent
+from gridfate._engine.flow.descent import Descent
+from gridfate._engine.flow.terrain import extremes, filled_heights, marker_of
+from gridfate._engine.flow.walks import rim_of
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
-from gridfate._engine.terrain import extremes, filled_heights, marker_of
-from gridfate._engine.walks import rim_of
-from gridfate._kernels.flats import FLAT
+from gridfate._kernels.flow.flats import FLAT
 from gridfate.encodings import NODATA, Encoding
-from gridfate.encodings.writing import encode, storage
+from gridfate.encodings._writing import encode, storage
 from gridfate.errors import InputError
 from gridfate.grid import Array, Grid, Mask
-from gridfate.grid.compass import Compass
-from gridfate.grid.packing import Masked
+from gridfate.grid._compass import Compass
+from gridfate.grid._packing import Masked
 from gridfate.tiled.drainage import TiledWalkSolver
 from gridfate.tiled.flats import crossed
 from gridfate.tiled.joining import Joins, unframed
@@ -52,8 +52,8 @@ class TiledRouter:
         looks = tiling.ask(Step(_look, surface.grid, surface.missing, self._keys, surface.scale))
         self._extremes = np.concatenate([look.extremes for look in looks])
         self._marker = next((look.marker for look in looks if look.marker is not None), None)
-        self._gaps = tiling.lines([look.missing for look in looks])
-        self._rim = Step(rim_of, tiling.ringed(surface.missing, self._gaps, True))
+        self._blanks = tiling.lines([look.missing for look in looks])
+        self._rim = Step(rim_of, tiling.ringed(surface.missing, self._blanks, True))
         inside = False if outlets is None else outlets.inside
         self._outlets = Step(np.logical_and, surface.known, inside)
 
@@ -93,7 +93,7 @@ class TiledRouter:
 
     def directions(self, encoding: Encoding) -> Any:
         tiling, (dtype, _) = self._tiling, storage(encoding)
-        ringed = tiling.ringed(self._codes, [gaps * np.uint8(NODATA) for gaps in self._gaps], 0)
+        ringed = tiling.ringed(self._codes, [gaps * np.uint8(NODATA) for gaps in self._blanks], 0)
         step = Step(_encoded, ringed, tiling.windows, self.shape, encoding, self._compass)
         return tiling.raster(step, dtype, masked=True)
 

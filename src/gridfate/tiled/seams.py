@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridfate._engine.network import Network
-from gridfate._engine.sinks import Sinks
+from gridfate._engine.flow.network import Network
+from gridfate._engine.flow.sinks import Sinks
 from gridfate.encodings import INTO_NODATA
 from gridfate.grid import Array, index_type
-from gridfate.tiled.tile import NONE, Survey
+from gridfate.tiled.tile import NONE, TileSurvey
 
 
-class Basins(NamedTuple):
+class TileBasins(NamedTuple):
     sinks: Sinks
     heads: Array  # A node of each basin.
     by_node: Array
@@ -24,11 +24,11 @@ class Seams:
     A tile may have an empty survey, and then walks end before it.
     """
 
-    def __init__(self, surveys: list[Survey], whole: tuple[int, int]) -> None:
+    def __init__(self, surveys: list[TileSurvey], whole: tuple[int, int]) -> None:
         self.width, self.index = whole[1], index_type(whole[0] * whole[1])
         self.first_node = np.cumsum([0, *(len(survey.sink) for survey in surveys)])
         first_rim = np.cumsum([0, *(len(survey.rim) for survey in surveys)])
-        self.found = found = Survey(*map(np.concatenate, zip(*surveys, strict=True)))
+        self.found = found = TileSurvey(*map(np.concatenate, zip(*surveys, strict=True)))
 
         exits, by_cell = np.flatnonzero(found.target >= 0), np.argsort(found.rim)
         rim = by_cell.take(found.rim[by_cell].searchsorted(found.target[exits]), mode="clip")
@@ -85,7 +85,7 @@ class Seams:
         successor = np.where(numbers > 0, np.arange(len(numbers)), self.successor)
         return Network.of_graph(successor).inherit(numbers)
 
-    def basins(self, stretches: list[tuple[Array, Array]]) -> Basins:
+    def basins(self, stretches: list[tuple[Array, Array]]) -> TileBasins:
         """`stretches` holds `measure_loops` of each tile that has `loop_entries`."""
         network, looping = self.network, self.entries[self.on_loop]
         lengths, cells = self.found.length.astype(np.int64), self.found.sink.copy()
@@ -102,7 +102,7 @@ class Seams:
             for column in (cells[order], network.around_loops(np.add, lengths)[order], sizes)
         )
         sinks = Sinks(cells, self.found.code[heads], lengths, sizes, self.width)
-        return Basins(sinks, heads, number[network.labels() - 1])
+        return TileBasins(sinks, heads, number[network.labels() - 1])
 
     def at_entries(self, values: Array) -> Array:
         """A value for every node: the given ones for the entries, and 0 for the rest."""

@@ -8,7 +8,7 @@ import numpy as np
 from gridfate.grid import Array, Mask
 from gridfate.tiled import tile
 from gridfate.tiled.seams import Seams
-from gridfate.tiled.tile import Survey
+from gridfate.tiled.tile import TileSurvey
 from gridfate.tiled.tiling import Step, Tiling
 
 
@@ -31,14 +31,14 @@ class Surveys:
     ) -> None:
         self._tiling, self._wrap, self._doubt = tiling, wrap, doubt
         self._survey = Step(tile.survey, tiles)
-        self._some: dict[int, Survey] = {}
+        self._some: dict[int, TileSurvey] = {}
         self.complete: Seams | None = None
 
     def _joined(self, tiles: list[int]) -> Seams:
         some = self._some
         new = [at for at in tiles if at not in some]
         some |= zip(new, self._tiling.ask(self._survey, new), strict=True)
-        none = Survey(*(column[:0] for column in some[tiles[0]]))
+        none = TileSurvey(*(column[:0] for column in some[tiles[0]]))
         return Seams([some.get(at, none) for at in range(len(self._tiling))], self._tiling.shape)
 
     def whole(self) -> Seams:

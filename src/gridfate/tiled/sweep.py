@@ -10,11 +10,12 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
-from gridfate._engine.moments import Moments
+from gridfate._compile import jit
 from gridfate._engine.sorting import gather, stable_order
-from gridfate._engine.sweep import joined, merge_tree
-from gridfate._kernels import forest, jit
-from gridfate._kernels.merges import Links
+from gridfate._engine.sweep.moments import Moments
+from gridfate._engine.sweep.sweep import joined, merge_tree
+from gridfate._kernels import union_find
+from gridfate._kernels.sweep.merges import Saddles
 from gridfate.grid import Array, index_type
 from gridfate.tiled.outlines import Outline, SweptTile
 from gridfate.tiled.tiling import Each, Step, Tiling
@@ -45,16 +46,16 @@ class Rims:
         apart = sum(outline.pieces for outline in outlines)
         self.pieces = apart + len(inner.key) - len(self.links.key)
 
-    def _spanning(self, links: Links) -> Links:
+    def _spanning(self, links: Saddles) -> Saddles:
         jit.expect(4 * len(links.key))
         order = stable_order(links.cell)
         order = order[stable_order(gather(links.key, order))]
         state = np.zeros(self.count, np.bool_), np.arange(self.count, dtype=self.index)
         verdict = np.empty(len(order), np.uint8)
         for part in runtime.in_turn("joining tiles", runtime.slices(0, len(order))):
-            forest.choose_links(order[part], links.first, links.second, *state, verdict)
-        order = order[verdict[order] == forest.NEEDED]
-        return Links(*(gather(column, order) for column in links))
+            union_find.choose_links(order[part], links.first, links.second, *state, verdict)
+        order = order[verdict[order] == union_find.NEEDED]
+        return Saddles(*(gather(column, order) for column in links))
 
     @lazy
     def tree(self) -> Array:
@@ -70,7 +71,7 @@ class Rims:
 
 def _across(
     tiling: Tiling, keys: list[Array], ports: list[Array], connectivity: int
-) -> Iterator[Links]:
+) -> Iterator[Saddles]:
     """A link for each two present cells that are neighbours across a seam."""
     strides, absent = (tiling.shape[1], 1), np.iinfo(keys[0].dtype).max
     whole, early, late = slice(None), slice(-1), slice(1, None)
@@ -83,7 +84,7 @@ def _across(
             for one, other in shifts:
                 key, cell = before.at(one).later(after.at(other))
                 links = key, cell, ports[ends][seam, one], ports[starts][seam + 1, other]
-                yield Links(*(column[key < absent] for column in links))
+                yield Saddles(*(column[key < absent] for column in links))
 
 
 def _with_outline(tile: SweptTile, answer: Any = None) -> tuple[Outline, Any]:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfate._base.result import lazy
-from gridfate._engine.directions import seal
-from gridfate._engine.network import Network, offsets_for
-from gridfate._engine.walks import absolute_total, as_weights
-from gridfate._kernels import flow
+from gridfate._engine.flow.directions import seal
+from gridfate._engine.flow.network import Network, offsets_for
+from gridfate._engine.flow.walks import absolute_total, as_weights
+from gridfate._kernels.flow.successors import count_labels
 from gridfate.encodings import EDGE, NODATA, PIT, STEPS
 from gridfate.grid import Array, as_grid, index_type
 from gridfate.tiled.tiling import Window
@@ -19,7 +19,7 @@ NONE = np.zeros(0, np.int64)
 MARGIN = 24
 
 
-class Survey(NamedTuple):
+class TileSurvey(NamedTuple):
     """All that the other tiles need to know of one. Cells are flat indices of the whole raster."""
 
     sink: Array  # Where walks end within the tile: at a real sink, or at an exit.
@@ -104,11 +104,11 @@ class Tile:
         return _widened(as_weights(as_grid(block, "weights"), self.grid(self.code), origin), 0)
 
 
-def survey(tile: Tile) -> Survey:
+def survey(tile: Tile) -> TileSurvey:
     network, labels = tile.network, tile.network.labels()
     sizes = np.zeros(len(network.heads) + 1, network.index)
-    flow.count_labels(labels, sizes)
-    return Survey(
+    count_labels(labels, sizes)
+    return TileSurvey(
         sink=tile.to_whole(network.heads),
         code=tile.code[network.heads],
         length=network.lengths,

@@ -11,7 +11,7 @@ import dask.array as da
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.walks import padded
+from gridfate._engine.flow.walks import padded
 from gridfate.errors import InputError
 from gridfate.grid import Array
 from gridfate.tiled.computing import compute_all

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._base.places import Places
 from gridfate._base.runs import Runs
-from gridfate._engine.moments import Moments
-from gridfate._engine.pieces import PieceSolver
 from gridfate._engine.scale import Scale
-from gridfate._engine.water import Crossings, Tally, Water, depth_type, turn
+from gridfate._engine.sweep.moments import Moments
+from gridfate._engine.sweep.pieces import PieceSolver
+from gridfate._engine.sweep.water import KeyedCells, Tally, Water, depth_type, turn
+from gridfate._geo.places import Places
 from gridfate.grid import Array, Cell, Mask
 from gridfate.tiled.outlines import SweptTile
 from gridfate.tiled.pieces import TiledPieces
@@ -78,12 +78,12 @@ class TiledWater:
             found = Moments.joined([none, *self._tiling.ask(step, place.tiles)])
         return self.surface.changing_cell(found.earliest())
 
-    def spills_of(self, places: Region) -> Crossings | None:
+    def spills_of(self, places: Region) -> KeyedCells | None:
         if self._from_sea is None:
             return None
         return self.surface.crossings(self._from_sea.necks(places, timeless=False))
 
-    def necks_of(self, places: Region, mainland: Region) -> tuple[Crossings, Mask]:
+    def necks_of(self, places: Region, mainland: Region) -> tuple[KeyedCells, Mask]:
         necks = self.land.joins(mainland).necks(places)
         on_mainland = necks.key != self.land.scale.absent
         on_mainland[on_mainland] = mainland.holds(necks.cell[on_mainland])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from gridfate.grid import Array
-from gridfate.judge.formats import Puzzle
+from gridfate.judge._formats import Puzzle
 from gridfate.judge.shapes.shape import Shape
 
 MOST_ORIGINS = 100_000

@@ -7,7 +7,7 @@ from numpy.random import RandomState
 
 from gridfate.flooding import flood
 from gridfate.grid import Array
-from gridfate.judge.formats import Puzzle
+from gridfate.judge._formats import Puzzle
 from gridfate.judge.shapes.shape import Shape
 
 MOST_ICE = 10_000

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from numpy.random import RandomState  # Unlike Generator, its streams never change.
 
-from gridfate.judge.formats import Puzzle
+from gridfate.judge._formats import Puzzle
 
 Size: TypeAlias = int | tuple[int, int]  # The side of a square, or rows and columns.
 

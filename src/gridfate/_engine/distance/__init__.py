@@ -1,0 +1,1 @@
+"""The exact Euclidean distance transform, and the clearance of a mask."""

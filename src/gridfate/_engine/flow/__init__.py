@@ -1,0 +1,1 @@
+"""From heights to flow directions, and from those to basins, streams and gauges."""

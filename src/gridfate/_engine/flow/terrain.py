@@ -1,0 +1,93 @@
+"""Fill a grid of heights: a cell's level is the lowest at which water joins it to a way out."""
+
+from typing import Any
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import frozen, lazy
+from gridfate._engine.clock import LEVELS
+from gridfate._engine.flow.walks import rim_of
+from gridfate._engine.frame import Frame
+from gridfate._engine.scale import Scale
+from gridfate._engine.sweep.joining import joining_keys
+from gridfate._engine.sweep.sweep import Sweep
+from gridfate.grid import Array, Grid, Mask, first_cell
+from gridfate.grid._packing import Masked
+
+
+class Terrain:
+    """Heights and their filled levels, as framed keys. Cells here are framed too."""
+
+    def __init__(self, grid: Grid, outlets: Array | None) -> None:
+        """`outlets` are row-major indices."""
+        self.frame, self.scale = Frame(grid.values.shape), Scale.fitting(LEVELS, grid.values)
+        self.key = self.scale.framed_keys(grid, self.frame)
+        cells = self.frame.framed(np.zeros(0, np.intp) if outlets is None else outlets)
+        self.outlets = cells[self.key[cells] != self.scale.absent]
+        self.marker = marker_of(grid)
+
+    @lazy
+    def rim(self) -> Array:
+        """The cells at the border or beside nodata."""
+        frame = self.frame
+
+        def within(rows: slice) -> Array:
+            around = self.key.reshape(-1, frame.width)[rows.start : rows.stop + 2]
+            cells = np.flatnonzero(rim_of(around == self.scale.absent))
+            down, across = np.divmod(cells, max(frame.shape[1], 1))
+            return frame.flat(rows.start + down, across).astype(frame.index)
+
+        return np.concatenate(
+            runtime.in_parallel("filling", within, runtime.row_slices(frame.shape))
+        )
+
+    @lazy
+    def level(self) -> Array:
+        ways_out = np.concatenate([self.rim, self.outlets], dtype=self.frame.index)
+        return joining_keys(Sweep(self.key, self.frame, 8), ways_out)
+
+    def reals(self, keys: Array) -> Array:
+        return as_reals(self.scale, keys)
+
+    def missing(self) -> Mask:
+        return np.asarray(self.frame.inside(self.key) == self.scale.absent)
+
+
+def as_reals(scale: Scale, keys: Array) -> Array:
+    """Heights as ``float64``. The keys of nodata give any value."""
+    with np.errstate(over="ignore"):
+        return scale.times(keys).astype(np.float64, copy=False)
+
+
+def extremes(scale: Scale, key: Array) -> Array:
+    """The lowest and the highest height of some keys, or nothing if all is nodata."""
+
+    def within(part: slice) -> tuple[int, int]:
+        return int(key[part].min()), int((key[part] + 1).max()) - 1  # Absent keys wrap round.
+
+    parts = runtime.slices(0, len(key))
+    lows, highs = zip(*runtime.in_parallel("reading levels", within, parts), strict=True)
+    keys = [] if min(lows) == scale.absent else [min(lows), max(highs)]
+    return scale.times(np.array(keys, key.dtype))
+
+
+def marker_of(grid: Grid) -> Any:
+    """The value of the first missing cell, if there is one."""
+    gap = None if grid.missing is None else first_cell(grid.missing)
+    return None if gap is None else grid.values[gap]
+
+
+def filled_heights(scale: Scale, level: Array, marker: Any) -> Masked:
+    """A grid of keys as heights, with a marker under the mask."""
+    values = np.empty(level.shape, scale.dtype)
+    runtime.in_parallel(
+        "filling",
+        lambda rows: np.copyto(values[rows], scale.times(level[rows])),
+        runtime.row_slices(level.shape),
+    )
+    missing = np.zeros(level.shape, np.bool_)
+    if marker is not None:
+        missing = level == scale.absent
+        values[missing] = marker
+    return np.ma.MaskedArray(values, frozen(missing), fill_value=marker)

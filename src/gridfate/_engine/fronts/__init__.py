@@ -1,0 +1,1 @@
+"""The year in which melting or growth reaches each cell."""

@@ -1,0 +1,81 @@
+"""The first split and the last merge, without the whole history if they come soon.
+
+Each function gives up, with ``None``, once it has done a fraction of the work of a sweep.
+"""
+
+import math
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._engine.masks import all_cells, label_runs, packed, spread
+from gridfate.grid import NEVER, Array, Mask
+
+MELTING_YEARS = 16
+SPREADING_WORDS = 4  # For each cell of the grid, which on a wide one makes 256 years.
+
+
+def early_split(
+    exposure: Array, walls: Mask | None, connectivity: int, min_size: int
+) -> int | None:
+    """The year in which ice first splits, or `NEVER`. A cell melts with its `exposure`."""
+    heights = np.zeros(np.add(exposure.shape, 2), np.uint8)
+    heights[1:-1, 1:-1] = exposure if exposure.itemsize == 1 else np.minimum(exposure, 255)
+    shore = None if walls is None else np.pad(~walls, 1, constant_values=True)
+    old = label_runs(packed(heights), connectivity)
+    for year in runtime.in_turn("melting", range(1, MELTING_YEARS + 1)):
+        _melt_a_year(heights, shore)
+        new = label_runs(packed(heights), connectivity)
+        if not new.pieces:
+            return NEVER
+        whole = np.zeros(new.pieces + 1, old.piece.dtype)
+        whole[new.piece] = old.piece[old.start.searchsorted(new.start, "right") - 1]
+        counted = np.bincount(new.piece, new.stop - new.start) >= min(min_size, heights.size)
+        if np.bincount(whole[counted]).max(initial=0) > 1:
+            return year
+        old = new
+    return None
+
+
+def _melt_a_year(heights: Array, shore: Mask | None) -> None:
+    sea = (heights == 0 if shore is None else (heights == 0) & shore).view(np.uint8).ravel()
+    width = heights.shape[1]
+    sides = -width, -1, 1, width
+
+    def melt(part: slice) -> None:
+        north, west, east, south = (sea[part.start + by : part.stop + by] for by in sides)
+        loss, ice = north + south, heights.ravel()[part]
+        loss += west
+        loss += east
+        ice -= np.minimum(loss, ice, out=loss)
+
+    runtime.in_parallel(None, melt, runtime.slices(width, heights.size - width))
+
+
+def early_merge(
+    words: Array, shape: tuple[int, ...], blocked: Mask | None, connectivity: int
+) -> int | None:
+    """The first year in which growth from some packed sources is one piece, or `NEVER`.
+
+    The count never rises, so this looks ever further ahead, and then bisects. Its first look is as
+    far as the pieces would lie apart if they were spread evenly.
+    """
+    cells, ground = math.prod(shape), all_cells(shape) if blocked is None else packed(~blocked)
+    if (pieces := label_runs(words, connectivity).pieces) <= 1:
+        return 0 if pieces else NEVER
+    year, ahead = 0, math.isqrt(cells // pieces)
+    while year + ahead <= SPREADING_WORDS * cells // words.size:
+        later = spread(words, ground, connectivity, ahead)
+        if label_runs(later, connectivity).pieces == 1:
+            break
+        year, words = year + ahead, later
+        ahead = year // 2 + 1
+    else:
+        return None
+    while ahead > 1:
+        later = spread(words, ground, connectivity, ahead // 2)
+        if label_runs(later, connectivity).pieces > 1:
+            year, words, ahead = year + ahead // 2, later, ahead - ahead // 2
+        else:
+            ahead //= 2
+    return year + 1

@@ -1,0 +1,167 @@
+"""Find the year in which every cell melts: strip by strip, then across the seams."""
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import lazy
+from gridfate._compile import jit
+from gridfate._engine.frame import Frame
+from gridfate._engine.fronts.early import early_split
+from gridfate._kernels.bucket_queue import new_queue, with_room
+from gridfate._kernels.fronts import melt
+from gridfate.grid import NEVER, SIDES, Array, Mask, refuse_any
+
+# A thin strip's front stays in cache, but each seam melts its surroundings a second time.
+STRIP_ROWS = 512
+BATCH = 64
+TALLEST = 4 * NEVER  # No cell of this height melts in time, even from all four sides.
+
+
+class Ice:
+    """Heights, with 0 where nothing is solid, and when each cell opens to the sea."""
+
+    def __init__(
+        self, heights: Array, rates: Array | None, walls: Mask | None, frame: Frame, lakes: bool
+    ) -> None:
+        """`rates` broadcasts to the grid, or is ``None`` for a plain 1."""
+        self._heights, self._rates, self._frame = heights, rates, frame
+        self._walls, self._lakes = walls, lakes
+        # The sea needs at most the tallest cell's years for each cell on its way in.
+        way = min(heights.shape) if walls is None else heights.size
+        least = 1.0 if rates is None else float(rates.min(initial=np.inf))
+        if (float(heights.max(initial=0)) / least + 2) * way >= NEVER:
+            _ = self._opened  # If it lasts too long, say so at once.
+
+    @lazy
+    def _opened(self) -> Array:
+        return _open_years(self._heights, self._rates, self._walls, self._frame, self._lakes)
+
+    def early_split(self, connectivity: int, min_size: int) -> int | None:
+        """As the function of that name. Still lakes would need a search each year."""
+        if not self._lakes:
+            return None
+        exposure = _exposure_to_melt(self._heights, self._rates)
+        return early_split(exposure, self._walls, connectivity, min_size)
+
+    def keys(self, absent: int) -> Array:
+        """Framed keys for the sweep, which runs backwards: the last cell to melt comes first."""
+        frame, opened = self._frame, self._opened
+        key = frame.new(np.int32, absent)
+
+        def encode(rows: slice) -> None:
+            strip = np.negative(frame.inside(opened)[rows], out=frame.inside(key)[rows])
+            np.copyto(strip, absent, where=self._heights[rows] == 0)
+
+        runtime.in_parallel("melting", encode, runtime.row_slices(frame.shape))
+        return key
+
+    def melt_years(self) -> Array:
+        return np.asarray(self._frame.inside(self._opened) * (self._heights != 0))
+
+    def heights_at(self, year: int) -> Array:
+        exposure = np.zeros(self._frame.shape, np.int64)
+        for side in SIDES:
+            exposure += np.maximum(year - self._frame.inside(self._opened, *side), 0)
+        left = self._heights - (exposure if self._rates is None else exposure * self._rates)
+        dtype = self._heights.dtype if self._rates is None else np.float64
+        return np.where(self.melt_years() > year, left, 0).astype(dtype)
+
+
+def _exposure_to_melt(heights: Array, rates: Array | None) -> Array:
+    """The side-years that each cell takes to melt: ``ceil(heights / rates)``."""
+    if rates is None and heights.dtype.kind != "f":
+        return heights
+    divisors = np.broadcast_to(np.float64(1) if rates is None else rates, heights.shape)
+    exposure = np.empty(heights.shape, np.float64)
+
+    def divide(rows: slice) -> None:
+        with np.errstate(over="ignore"):
+            quotient = np.minimum(np.divide(heights[rows], divisors[rows], dtype=float), TALLEST)
+        slack = 2 * np.finfo(float).eps + _rounding(heights[rows]) + _rounding(divisors[rows])
+        nearest = np.rint(quotient)
+        whole = np.abs(quotient - nearest) <= slack * nearest
+        exposure[rows] = np.maximum(np.where(whole, nearest, np.ceil(quotient)), heights[rows] != 0)
+
+    runtime.in_parallel("reading heights", divide, runtime.row_slices(heights.shape))
+    return exposure
+
+
+def _rounding(values: Array) -> Array | float:
+    """The relative error with which decimals are stored in these values. Whole ones are exact."""
+    if values.dtype.kind != "f":
+        return 0.0
+    return np.asarray((values != np.floor(values)) * (float(np.finfo(values.dtype).eps) / 2))
+
+
+def _open_years(
+    heights: Array, rates: Array | None, walls: Mask | None, frame: Frame, lakes: bool
+) -> Array:
+    """The framed year from which each cell melts its neighbours."""
+    exposure = _exposure_to_melt(heights, rates)
+    tallest = int(exposure.max(initial=0))
+    if tallest > TALLEST:
+        exposure = np.minimum(exposure, TALLEST)
+    narrowest = np.int8 if tallest < 2**7 else np.int32 if tallest < 2**31 else np.int64
+    height, year = frame.new(narrowest, melt.WALL), frame.new(np.int32, 0)
+
+    def prepare(rows: slice) -> int:
+        """Fill some rows, and count their cells that are not yet open."""
+        strip = frame.inside(height)[rows]
+        strip[:] = exposure[rows]
+        if walls is not None:
+            strip[walls[rows]] = melt.WALL
+        np.multiply(strip != 0 if lakes else True, np.int32(NEVER), out=frame.inside(year)[rows])
+        return int(np.count_nonzero(strip)) if lakes else strip.size
+
+    closed = sum(runtime.in_parallel("melting", prepare, runtime.row_slices(frame.shape)))
+    jit.expect(frame.size + 12 * closed)
+    _settle(height, year, frame, int(lakes))
+
+    if tallest * heights.size >= NEVER and year.max() == NEVER:
+        exposed = np.logical_or.reduce([frame.inside(year, *side) < NEVER for side in SIDES])
+        refuse_any(
+            exposed & (frame.inside(year) == NEVER) & (heights != 0),
+            heights,
+            f"height {{}} would last until year {NEVER:,} or beyond. Use a higher rate.",
+        )
+    return year
+
+
+def _settle(height: Array, year: Array, frame: Frame, delay: int) -> None:
+    """Lower the framed years, 0 for open sea and `NEVER` elsewhere, to their true values."""
+
+    def settle(rows: slice, shore: slice, by_year: int) -> None:
+        queue = new_queue(frame.index)
+        grids = (frame.width, height, year)
+        for part in runtime.slices(*frame.span(shore), max(runtime.SLICE // 2, 1)):
+            cells = _shore(part, by_year, frame.width, year)
+            queue = with_room(queue, len(cells))
+            melt.queue_cells(cells, np.empty_like(cells), *grids, queue)
+        (start, stop), batch = frame.span(rows), np.empty(2 * BATCH, np.int64)
+        while melt.melt_queued(start, stop, delay, batch, *grids, queue):
+            queue = with_room(queue, BATCH)
+
+    def join(pair: list[slice]) -> slice:
+        rows = slice(pair[0].start, pair[-1].stop)
+        if len(pair) == 2:
+            settle(rows, slice(pair[0].stop - 1, pair[0].stop + 1), NEVER - 1)
+        return rows
+
+    # A strip may read its neighbour's edge while that changes. Any value that it sees is an upper
+    # bound, and joining the two corrects what followed from it.
+    strips = _strips(frame.shape)
+    runtime.in_parallel("melting", lambda rows: settle(rows, rows, 0), strips)
+    while len(strips) > 1:
+        pairs = [strips[at : at + 2] for at in range(0, len(strips), 2)]
+        strips = runtime.in_parallel("melting seams", join, pairs)
+
+
+def _shore(part: slice, by_year: int, width: int, year: Array) -> Array:
+    marked = np.empty(part.stop - part.start, np.bool_)
+    melt.mark_shore(part.start, by_year, width, year, marked)
+    return np.asarray(np.flatnonzero(marked) + part.start)
+
+
+def _strips(shape: tuple[int, ...]) -> list[slice]:
+    count = len(runtime.row_slices(shape, STRIP_ROWS))
+    return runtime.slices(0, shape[0], int(np.ceil(shape[0] / count)))

@@ -1,0 +1,80 @@
+"""A mask at one moment, in time that follows its words and its runs: its cells and its pieces."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._compile import jit
+from gridfate._kernels import bits, run_labels
+from gridfate.grid import Array, Mask, index_type
+
+YEARS_AT_ONCE = 32  # An even number, so that each call ends in the array in which it began.
+MARGIN = 2  # Empty rows at each end, so that every word has all eight neighbours.
+
+
+class Runs(NamedTuple):
+    """For each run along a row: its first bit, the bit after it, and its piece from 1."""
+
+    start: Array
+    stop: Array
+    piece: Array
+    pieces: int
+
+
+def packed(mask: Array) -> Array:
+    """The non-zero cells of a plane as rows of words, each with at least one spare bit."""
+    rows, cols = mask.shape
+    octets = np.zeros((rows + 2 * MARGIN, 8 * (cols // 64 + 1)), np.uint8)
+    octets[MARGIN:-MARGIN, : -(-cols // 8)] = np.packbits(mask, axis=1, bitorder="little")
+    return octets.view("<u8").astype(np.uint64, copy=False)
+
+
+def list_cells(flags: Mask, start: int, cells: Array) -> int:
+    """Put the cells of a flat mask, counted from `start`, in `cells`. Return their number."""
+    octets = np.zeros(8 * (len(flags) // 64 + 1), np.uint8)
+    octets[: -(-len(flags) // 8)] = np.packbits(flags, bitorder="little")
+    return bits.list_set(start, octets.view("<u8").astype(np.uint64, copy=False), cells)
+
+
+def unpacked(words: Array, cols: int) -> Array:
+    octets = words[MARGIN:-MARGIN].astype("<u8", copy=False).view(np.uint8)
+    return np.unpackbits(octets, axis=1, count=cols, bitorder="little").view(np.bool_)
+
+
+def all_cells(shape: tuple[int, ...]) -> Array:
+    """What `packed` gives for a full mask."""
+    row = packed(np.ones((1, shape[1]), np.bool_))
+    return np.repeat(row, [1] * MARGIN + [shape[0]] + [1] * MARGIN, axis=0)
+
+
+def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
+    jit.expect(2 * years * words.size)
+    words, spare = words.copy(), np.zeros_like(words)
+    corners = ~np.uint64(0) if connectivity == 8 else np.uint64(0)
+    tables = (max(runtime.SLICE // 128, 1), words.shape[1], corners, ground.ravel())
+    for some in runtime.in_turn("spreading", runtime.slices(0, years, YEARS_AT_ONCE)):
+        bits.spread(some.stop - some.start, *tables, words.ravel(), spare.ravel())
+    return spare if years % 2 else words
+
+
+def label_runs(words: Array, connectivity: int) -> Runs:
+    jit.expect(0.3 * words.size)
+    edges = np.empty(2 * words.size, index_type(64 * words.size))
+    count = bits.list_edges(words.ravel(), edges)
+    jit.expect(2 * count)
+    if count > len(edges):  # Over a run a word.
+        edges = np.empty(count, edges.dtype)
+        bits.list_edges(words.ravel(), edges)
+    start, stop = edges[:count:2].copy(), edges[1:count:2].copy()
+    return Runs(start, stop, *number_runs(start, stop, 64 * words.shape[1], connectivity))
+
+
+def number_runs(start: Array, stop: Array, width: int, connectivity: int) -> tuple[Array, int]:
+    """Each run's piece, and how many there are. Rows of `width` places end with an empty one."""
+    parent, above = np.arange(len(start), dtype=start.dtype), 0
+    tables = (width, int(connectivity == 8), start, stop, parent)
+    for part in runtime.in_turn("finding pieces", runtime.slices(0, len(start))):
+        above = run_labels.join_runs(part.start, part.stop, above, *tables)
+    piece = np.empty_like(parent)
+    return piece, run_labels.number_sets(parent, piece)

@@ -1,0 +1,1 @@
+"""Patches of habitat, the links between them, and indices of connectivity."""

@@ -1,0 +1,111 @@
+"""The sums behind the indices of a graph of patches, a source at a time and never as a table."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import lazy
+from gridfate._compile import jit
+from gridfate._engine.patches.links import Links, groups_of
+from gridfate._kernels.patches import likeliest
+from gridfate._kernels.patches.likeliest import Graph, Paths, Subtrees
+from gridfate.errors import InputError, Parameter
+from gridfate.grid import Array
+
+MOST_STEPS = 10**10
+# Sums are made batch by batch, so these must not depend on the machine.
+BATCH_STEPS = 1 << 19
+MOST_BATCHES = 1024
+
+
+class Indices:
+    """A graph whose nodes are renumbered group by group, so that a search stays in cache."""
+
+    def __init__(self, links: Links, chance: Array, areas: Array) -> None:
+        group = groups_of(links.a, links.b, len(areas))[1:]
+        order = np.argsort(group, kind="stable")
+        self._node = np.argsort(order).astype(np.int32)
+        ends = self._node[np.concatenate([links.a, links.b]) - 1]
+        by_end = np.argsort(ends, kind="stable")
+        bounds = np.cumsum(np.bincount(ends + 1, minlength=len(areas) + 1))
+        linked = np.roll(ends, len(chance))[by_end]
+        self._graph = Graph(bounds, linked, np.tile(chance, 2)[by_end], areas[order])
+        self._groups = np.cumsum(np.bincount(group, minlength=1))  # Where each begins.
+        self._sizes = np.diff(self._groups)
+        self._links = np.diff(bounds[self._groups]) / 2  # In each group.
+
+    @lazy
+    def likeliest(self) -> float:
+        """The sum over all ordered pairs of both areas and the likeliest path's probability."""
+        self._check("the indices", self._links)
+        area, reached = self._graph.area, self._sum_likeliest(self._links, removing=False)[0]
+        return float((area * (area + reached)).sum())
+
+    @lazy
+    def fewest(self) -> float:
+        """The sum over all ordered pairs of both areas over 1 + the fewest links."""
+        self._check("the indices", self._links)
+        jit.expect((self._sizes * (self._links + 3)).sum() / 2)
+        parts = runtime.in_parallel(
+            "counting links",
+            lambda part: self._sum_fewest(np.arange(part.start, part.stop))[0],
+            self._batches(self._links),
+        )
+        return float((self._graph.area * np.concatenate(parts)).sum())
+
+    def shares(self) -> tuple[Array, Array, Array]:
+        """What `likeliest` loses without each patch: within it, to and from it, and through it."""
+        area = self._graph.area
+        jit.expect(self._links.sum() + 2 * len(area))
+        depth = self._sum_fewest(self._groups[:-1])[1]
+        steps = self._links * np.maximum(depth, 1)
+        self._check("importance", steps)
+        reached, losses = self._sum_likeliest(steps, removing=True)
+        return (area * area)[self._node], (2 * area * reached)[self._node], losses[self._node]
+
+    def _check(self, what: str, steps: Array) -> None:
+        """`steps` are those for one source of each group."""
+        work = self._sizes * steps
+        if work.sum() > MOST_STEPS:
+            worst = work.argmax()
+            raise InputError(
+                f"{what} would take {work.sum():.1e} steps, and the limit is {MOST_STEPS:.0e}: one "
+                f"group has {self._sizes[worst]:,} patches and {self._links[worst]:,.0f} links. "
+                "Shorten ",
+                Parameter("within"),
+                ", or leave out small patches with ",
+                Parameter("min_size"),
+                ".",
+            )
+
+    def _batches(self, steps: Array) -> list[slice]:
+        done = np.cumsum(np.repeat(steps + 1, self._sizes))
+        done //= max(BATCH_STEPS, done.max(initial=0) / MOST_BATCHES)
+        cuts = [0, *(np.flatnonzero(np.diff(done)) + 1).tolist(), len(done)]
+        return [slice(*pair) for pair in pairwise(cuts)]
+
+    def _sum_fewest(self, sources: Array) -> tuple[Array, Array]:
+        queue, hops = np.zeros((2, len(self._node)), np.int32)
+        reached, depth = np.empty((2, len(sources)))
+        likeliest.sum_fewest(sources, self._graph, queue, hops, reached, depth)
+        return reached, depth
+
+    def _sum_likeliest(self, steps: Array, *, removing: bool) -> tuple[Array, Array]:
+        jit.expect(3 * (self._sizes * (steps + 2)).sum())
+        nodes = len(self._node)
+        reached, losses = np.empty(nodes), np.zeros(nodes)
+
+        def run(part: slice) -> tuple[Array, Array]:
+            paths = Paths(np.zeros(nodes), *np.zeros((4, nodes + 1), np.int32))
+            subtrees = Subtrees(np.empty(nodes), *np.empty((3, nodes), np.int32))
+            lost = np.zeros(nodes * removing)
+            likeliest.sum_likeliest(
+                part.start, part.stop, self._graph, paths, subtrees, reached, lost
+            )
+            return np.flatnonzero(lost), lost[lost != 0]
+
+        stage = "removing patches" if removing else "following paths"
+        for which, lost in runtime.in_parallel(stage, run, self._batches(steps)):
+            losses[which] += lost
+        return reached, losses

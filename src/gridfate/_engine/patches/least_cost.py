@@ -1,0 +1,190 @@
+"""Distances between patches along the cheapest ways over a surface of costs."""
+
+import math
+import sys
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import lazy
+from gridfate._compile import jit
+from gridfate._engine.patches.links import (
+    HAIR,
+    Links,
+    Polylines,
+    collect,
+    groups_of,
+    spanning_forest,
+)
+from gridfate._engine.patches.patch_runs import PatchRuns
+from gridfate._engine.patches.searches import Searches
+from gridfate._kernels.bucket_queue import is_empty, new_queue, with_room
+from gridfate._kernels.patches import dijkstra, territories
+from gridfate._kernels.patches.dijkstra import ROOM, CostGrid, Search
+from gridfate._kernels.patches.territories import PatchWays
+from gridfate.grid import Array
+
+# A thin strip's front stays in cache, but each seam searches its surroundings a second time.
+STRIP_ROWS = 256
+
+
+class LeastCostSolver:
+    """One search from all patches gives the tree, and a short one from each gives the links."""
+
+    def __init__(self, runs: PatchRuns, surface: CostGrid) -> None:
+        self.runs, self.frame, self._surface = runs, runs.frame, surface
+
+    @property
+    def cost(self) -> Array:
+        """The raster of costs, which is infinite wherever there is no way."""
+        return self.frame.inside(self._surface.cost)
+
+    def _spread(self, sources: Array) -> Array:
+        """The framed cost of reaching each cell from the patches that `sources` marks."""
+        frame, surface = self.frame, self._surface
+        jit.expect(15 * frame.size)
+        total = self.runs.paint(np.where(sources, 0, np.inf), framed=True)
+
+        def settle(rows: slice, shore: slice, most: float) -> None:
+            search = Search(total, *frame.span(rows), math.inf, np.zeros(0))
+            queue, (start, stop) = new_queue(frame.index, np.int64), frame.span(shore)
+            while start < stop:
+                queue = with_room(queue, 64 * ROOM)
+                start = dijkstra.start_search(start, stop, most, surface, search, queue)
+            seen = np.empty(runtime.SLICE, frame.index)
+            while not is_empty(queue):
+                queue = with_room(queue, ROOM)
+                dijkstra.continue_search(surface, search, queue, seen)
+
+        def join(pair: list[slice]) -> slice:
+            rows = slice(pair[0].start, pair[-1].stop)
+            if len(pair) == 2:
+                settle(rows, slice(pair[0].stop - 1, pair[0].stop + 1), sys.float_info.max)
+            return rows
+
+        # Each strip lowers only its own totals, and joining two lowers them further. They end as
+        # the least sums over all ways, which no order of work can change.
+        strips = runtime.row_slices(frame.shape, STRIP_ROWS)
+        runtime.in_parallel("spreading", lambda rows: settle(rows, rows, 0.0), strips)
+        while len(strips) > 1:
+            pairs = [strips[at : at + 2] for at in range(0, len(strips), 2)]
+            strips = runtime.in_parallel("spreading at seams", join, pairs)
+        return total
+
+    @lazy
+    def _reach(self) -> Array:
+        return self._spread(np.arange(self.runs.count + 1) > 0)
+
+    @lazy
+    def _owner(self) -> Array:
+        surface, reach, owner = self._surface, self._reach, self.runs.labels(framed=True)
+        back = np.full(self.frame.size, territories.NOWHERE, np.uint8)
+        parts = runtime.slices(*self.frame.span())
+        runtime.in_parallel(
+            "finding owners",
+            lambda part: territories.mark_ways_back(part.start, part.stop, surface, reach, back),
+            parts,
+        )
+        tables = (surface.neighbours, back, owner)
+        runtime.in_parallel(
+            "finding owners",
+            lambda part: territories.follow_ways_back(part.start, part.stop, *tables),
+            parts,
+        )
+        return owner
+
+    @lazy
+    def nearest(self) -> tuple[Array, Array]:
+        """Each cell's cost from the nearest patch, and that patch."""
+        return self.frame.inside(self._reach), self.frame.inside(self._owner)
+
+    def reach_of(self, patch: int) -> Array:
+        """Each cell's cost from one patch."""
+        return self.frame.inside(self._spread(np.arange(self.runs.count + 1) == patch))
+
+    @lazy
+    def _meetings(self) -> Links:
+        """The tree, with the two cells at which each link passes from one owner to the other."""
+        tables, index = (self._surface, self._reach, self._owner), self.frame.index
+
+        def meetings(part: slice) -> Links:
+            found, recent = Links.empty(4 * (part.stop - part.start), index), np.zeros(4096, index)
+            count = territories.list_meetings(
+                part.start, part.stop, *tables, recent, PatchWays(*found)
+            )
+            return found.take(np.arange(count))
+
+        parts = runtime.slices(*self.frame.span(), max(runtime.SLICE // 4, 1))
+        found = Links.joined(runtime.in_parallel("linking", meetings, parts))
+        return spanning_forest(found, self.runs.count)
+
+    @lazy
+    def tree(self) -> Links:
+        cell_a, cell_b = self._meetings.cell_a.copy(), self._meetings.cell_b.copy()
+        for cells in (cell_a, cell_b):
+            dijkstra.trace(cells, self._surface, self._reach, np.empty_like(cells), cells[:0])
+        return self._meetings._replace(cell_a=cell_a, cell_b=cell_b)
+
+    def links(self, within: float) -> Links:
+        """Every link of at most `within`, shortest first.
+
+        The tree's sums were made in another order, and may differ in the last digit. They prevail,
+        so that the links always make the tree's groups.
+        """
+        tree, count = self.tree, self.runs.count
+        joined = tree.take(tree.distance <= within)
+        if not len(joined.a):
+            return joined
+        found = collect(self._searches(np.arange(count), within).links, count)
+        group = groups_of(joined.a, joined.b, count)
+        others = (found.distance <= within) & (group[found.a] == group[found.b])
+        return Links.joined(
+            [joined, found.take(others & (found.places_in(tree) < 0))]
+        ).shortest_first()
+
+    def _searches(self, patches: Array, within: float) -> Searches:
+        tables = (self._surface, self._reach, self._owner)
+        return Searches(self.runs, patches, *tables, min(within * HAIR, sys.float_info.max))
+
+    def link(self, a: int, b: int) -> Links:
+        """The link between two patches with ``a < b``, if there is a way."""
+        if (in_tree := (self.tree.a == a) & (self.tree.b == b)).any():
+            return self.tree.take(in_tree)
+        patches = np.arange(self.runs.count + 1)
+        total = self._spread(patches == a)
+        cells = np.flatnonzero(self.runs.paint(patches == b, framed=True))
+        end = cells[[total[cells].argmin()]].astype(self.frame.index)
+        end = end[total[end] < math.inf]
+        start = self._ways_back(end, total).points[-1:]
+        return Links(np.full_like(end, a), np.full_like(end, b), total[end], start, end)
+
+    def path(self, link: Links) -> Array:
+        return self.lines(link).points
+
+    def lines(self, links: Links) -> Polylines:
+        """The rows and columns of the cells of each link's way."""
+        in_tree = links.places_in(self.tree)
+        ways = self._tree_ways(in_tree[in_tree >= 0])
+        others = links.take(in_tree < 0)
+        if len(others.a):
+            searches = self._searches(
+                np.unique(others.a).astype(np.int64) - 1, float(others.distance.max())
+            )
+            ways = Polylines.joined([ways, searches.ways(others)])
+        cells, sizes = ways.take(np.argsort(np.argsort(in_tree < 0, kind="stable")))
+        return Polylines(np.column_stack(self.frame.unflat(cells)), sizes)
+
+    def _tree_ways(self, which: Array) -> Polylines:
+        """From one patch to where two owners meet, and on to the other patch."""
+        meetings, each = self._meetings.take(which), np.arange(len(which))
+        first = self._ways_back(meetings.cell_a, self._reach).take(each, backwards=True)
+        second = self._ways_back(meetings.cell_b, self._reach)
+        halves = Polylines.joined([first, second]).take(np.add.outer(each, [0, len(each)]).ravel())
+        return Polylines(halves.points, first.sizes + second.sizes)
+
+    def _ways_back(self, cells: Array, total: Array) -> Polylines:
+        sizes = np.empty_like(cells)
+        dijkstra.trace(cells.copy(), self._surface, total, sizes, cells[:0])
+        trail = np.empty(sizes.sum(), cells.dtype)
+        dijkstra.trace(cells.copy(), self._surface, total, sizes, trail)
+        return Polylines(trail, sizes)

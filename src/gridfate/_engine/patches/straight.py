@@ -1,0 +1,151 @@
+"""Distances between patches in straight lines, from edge to edge."""
+
+import sys
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import lazy
+from gridfate._compile import jit
+from gridfate._engine.distance.nearest import Metric, spread_labels
+from gridfate._engine.patches.links import (
+    HAIR,
+    Links,
+    Polylines,
+    batches,
+    collect,
+    groups_of,
+    spanning_forest,
+)
+from gridfate._engine.patches.patch_runs import PatchRuns
+from gridfate._kernels.patches import gaps
+from gridfate._kernels.patches.boxes import DEEPEST, Boxes, Trees, build_trees
+from gridfate.grid import Array
+
+
+class StraightSolver:
+    """Trees of boxes over the patches' runs, so that the work follows outlines and not cells."""
+
+    cost = None
+
+    def __init__(self, runs: PatchRuns, sides: tuple[float, float]) -> None:
+        self.runs, self.frame, self._metric = runs, runs.frame, Metric.of(*sides)
+
+    @lazy
+    def _outlines(self) -> gaps.Outlines:
+        runs, index = self.runs, self.frame.index
+        jit.expect(30 * len(runs.start))
+        top, left = np.divmod(runs.start, self.frame.width)
+        boxes = Boxes(top, top + 1, left, left + runs.stop - runs.start)
+        trees = _plant(boxes, runs.bounds, runs.order.copy())
+        root = 2 * runs.bounds[:-1] - np.arange(runs.count, dtype=index)
+        whole = Boxes(*(side[root] for side in trees[:4]))
+        patches = _plant(
+            whole, np.array([0, runs.count], index), np.arange(runs.count, dtype=index)
+        )
+        return gaps.Outlines(patches, trees, root, self._metric.weights)
+
+    @lazy
+    def tree(self) -> Links:
+        """Boruvka's method: in each round, every group takes the shortest link that leaves it."""
+        count, index = self.runs.count, self.frame.index
+        tree, floor = Links.empty(0, index), np.zeros(count)
+        while len(tree.a) < count - 1:
+            exits = self._exits(groups_of(tree.a, tree.b, count)[1:], floor)
+            tree = spanning_forest(Links.joined([tree, exits]), count)
+        return tree
+
+    def _exits(self, group: Array, floor: Array) -> Links:
+        outlines = self._outlines
+        jit.expect(150 * len(group))
+        exits = self._new_gaps(int(group.max()) + 1)
+        exits.squared[:] = np.inf
+        sole = np.empty_like(outlines.overview.second)
+        gaps.mark_groups(outlines.overview, group, sole)
+        patches = np.arange(len(group), dtype=group.dtype)
+        for part in runtime.in_turn("linking", batches(len(group))):
+            gaps.find_exits(patches[part], outlines, group, sole, floor, *_stacks(), exits)
+        return self._as_links(exits, slice(1, None))
+
+    def links(self, within: float) -> Links:
+        """Every link of at most `within`, shortest first."""
+        if self.runs.count < 2:
+            return Links.empty(0, self.frame.index)
+        outlines, count = self._outlines, self.runs.count
+        units = within / self._metric.unit
+        limit = min(units * units * HAIR, sys.float_info.max)
+
+        def links_from(part: slice) -> Links:
+            first, found = part.start, self._new_gaps(count + runtime.SLICE // 4)
+            parts = []
+            while first < part.stop:
+                stop = part.stop if jit.compiling() else first + 1
+                first, size = gaps.list_gaps(first, stop, limit, outlines, *_stacks(), found)
+                jit.expect(50 * (size + 1))
+                parts.append(self._as_links(found, slice(size)))
+            return Links.joined(parts)
+
+        links = collect(links_from, count)
+        return links.take(links.distance <= within).shortest_first()
+
+    def _new_gaps(self, size: int) -> gaps.Gaps:
+        return gaps.Gaps(*Links.empty(size, self.frame.index))
+
+    def _as_links(self, found: gaps.Gaps, part: slice) -> Links:
+        """The ends are the cells of the two runs that are nearest: the first, if they overlap."""
+        a, b, squared, run_a, run_b = (column[part] for column in found)
+        start, stop, width = self.runs.start, self.runs.stop, self.frame.width
+        col = np.maximum(start[run_a] % width, start[run_b] % width)
+        ends = (
+            np.minimum(start[run] // width * width + col, stop[run] - 1) for run in (run_a, run_b)
+        )
+        return Links(a + 1, b + 1, np.sqrt(squared) * self._metric.unit, *ends)
+
+    @lazy
+    def nearest(self) -> tuple[Array, Array]:
+        """Each cell's distance to the nearest patch, and that patch."""
+        owner = self.runs.labels()
+        return spread_labels(owner, self._metric), owner
+
+    def reach_of(self, patch: int) -> Array:
+        """Each cell's distance to one patch."""
+        chosen = (np.arange(self.runs.count + 1) == patch).astype(self.frame.index)
+        return spread_labels(self.runs.paint(chosen), self._metric)
+
+    def link(self, a: int, b: int) -> Links:
+        """The link between two patches with ``a < b``."""
+        found = self._new_gaps(1)
+        gaps.measure_gap(a - 1, b - 1, self._outlines, _stacks()[1], found)
+        return self._as_links(found, slice(1))
+
+    def path(self, link: Links) -> Array:
+        """The cells nearest the line between the two ends of one link."""
+        start, stop = (ends[0] for ends in self._ends(link))
+        cells = np.linspace(start, stop, np.abs(stop - start).max() + 1)
+        return np.asarray(np.rint(cells), self.frame.index)
+
+    def lines(self, links: Links) -> Polylines:
+        """Rows and columns from edge to edge or, where that has no length, centre to centre."""
+        start, stop = self._ends(links)
+        inward = np.sign(stop - start) / 2 * (links.distance[:, None] > 0)
+        points = np.stack([start + inward, stop - inward], axis=1)
+        return Polylines(points.reshape(-1, 2), np.full(len(points), 2))
+
+    def _ends(self, links: Links) -> list[Array]:
+        return [np.column_stack(self.frame.unflat(end)) for end in (links.cell_a, links.cell_b)]
+
+
+def _plant(boxes: Boxes, bounds: Array, order: Array) -> Trees:
+    count = len(bounds) - 1
+    trees = Trees(*np.empty((5, 2 * len(order) - count), order.dtype))
+    runtime.in_parallel(
+        "outlining",
+        lambda part: build_trees(part.start, part.stop, bounds, order, boxes, trees),
+        batches(count),
+    )
+    return trees
+
+
+def _stacks() -> tuple[Array, Array]:
+    """Room to search one tree, and two at once."""
+    return np.empty(DEEPEST, np.int64), np.empty(4 * DEEPEST, np.int64)

@@ -1,0 +1,193 @@
+"""Answer questions about pieces in terms of time, from one sweep over keys in memory."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import lazy, table
+from gridfate._engine.frame import Frame
+from gridfate._engine.scale import Scale
+from gridfate._engine.sorting import gather
+from gridfate._engine.sweep.joining import joining_key, joining_keys
+from gridfate._engine.sweep.ladder import Ladder, largest_pieces
+from gridfate._engine.sweep.necks import Necks
+from gridfate._engine.sweep.replay import Merges, replay
+from gridfate._engine.sweep.sweep import CountCurve, Sweep
+from gridfate.grid import Array, Cell, Mask, by_axis
+
+Cells = Array  # Row-major indices.
+
+
+class Steps(NamedTuple):
+    """The count in forward time: at the start, and from each time at which it changes."""
+
+    initial: int
+    times: Array
+    counts: Array
+
+
+def first_year_of_one(steps: Steps) -> int | None:
+    """When a count that only falls reaches 1."""
+    if steps.initial == 1:
+        return 0
+    return int(steps.times[-1]) if len(steps.counts) and steps.counts[-1] == 1 else None
+
+
+class PieceSolver:
+    """The pieces of a framed grid of keys, at times that the scale's clock has checked."""
+
+    def __init__(
+        self,
+        key: Array | Callable[[], Array],
+        frame: Frame,
+        scale: Scale,
+        connectivity: int,
+        min_size: int = 1,
+    ) -> None:
+        """If `key` is a function, it is called when the keys are first needed."""
+        self._key, self.frame, self.scale, self.clock = key, frame, scale, scale.clock
+        self.shape, self.connectivity, self.min_size = frame.shape, connectivity, min_size
+
+    @lazy
+    def framed_keys(self) -> Array:
+        return self._key() if callable(self._key) else self._key
+
+    @property
+    def is_swept(self) -> bool:
+        return "sweep" in vars(self)
+
+    @property
+    def keys(self) -> Array:
+        """The raster of keys, as a view."""
+        return self.frame.inside(self.framed_keys)
+
+    @lazy
+    def sweep(self) -> Sweep:
+        return Sweep(self.framed_keys, self.frame, self.connectivity)
+
+    def _replay(self, weights: Array | None = None) -> tuple[CountCurve | None, Merges]:
+        return replay(self.sweep, min(self.min_size, self.frame.size), weights)
+
+    @lazy
+    def _counted(self) -> tuple[CountCurve | None, Array]:
+        curve, merges = self._replay()
+        return curve, self._event_table(merges)
+
+    @lazy
+    def _curve(self) -> CountCurve:
+        replayed = self._counted[0] if self.min_size > 1 else None
+        return replayed or self.sweep.curve()
+
+    @lazy
+    def steps(self) -> Steps:
+        keys, counts = self._curve
+        counts = np.concatenate([np.zeros(1, counts.dtype), counts])
+        if self.clock.shrinking:
+            keys, counts = keys[::-1], counts[::-1]
+        if len(keys) and self.scale.is_timeless(keys[-1]):  # Its cells stay to the end.
+            keys, counts = keys[:-1], counts[:-1]
+        times = self.scale.times(keys)
+        if not self.clock.whole:
+            return Steps(int(counts[0]), times, counts[1:].copy())
+        later = times > self.clock.start
+        return Steps(self.count_at(self.clock.start), times[later], counts[1:][later])
+
+    @property
+    def events(self) -> Array:
+        return self._counted[1]
+
+    def first_split(self) -> int | None:
+        """For a job that shrinks by whole years, the time of the first event."""
+        if self.min_size > 1 or "_counted" in vars(self):
+            return int(self.events["time"][0]) if len(self.events) else None
+        key = self.sweep.last_event_key()
+        return None if key is None else int(self._time_of(key))
+
+    def weighted_events(self, weights: Array) -> Array:
+        neck, size, parts, largest, second = self._replay(weights)[1]
+        size, largest, second = (sums.astype(float, copy=False) for sums in (size, largest, second))
+        return self._event_table(Merges(neck, size, parts, largest, second))
+
+    def _event_table(self, merges: Merges) -> Array:
+        keys = gather(self.framed_keys, merges.neck)
+        # Merges come in order of key, so a stable sort has little left to do.
+        moment = np.cumsum(np.diff(keys, prepend=keys[:1]) != 0, dtype=np.int64)
+        moment *= -self.frame.size if self.clock.shrinking else self.frame.size
+        order = np.argsort(moment + merges.neck, kind="stable")
+        neck, size, parts, largest, second = (gather(column, order) for column in merges)
+        where = by_axis(self.frame.unflat(neck))
+        time = self.scale.times(gather(keys, order))
+        return table(time=time, **where, size=size, parts=parts, largest=largest, second=second)
+
+    def count_at(self, time: Any) -> int:
+        keys, counts = self._curve
+        changes = keys.searchsorted(keys.dtype.type(self.scale.last_present(time)), "right")
+        return int(counts[changes - 1]) if changes else 0
+
+    def labels_at(self, time: Any) -> Array:
+        return self.labels_up_to(self.scale.last_present(time))
+
+    def labels_up_to(self, key: int) -> Array:
+        labels = self.frame.inside(self.sweep.labels(key)).copy()
+        if self.min_size > 1:
+            counted = np.bincount(labels.ravel(), minlength=1) >= self.min_size
+            counted[0] = False
+            numbers = (np.cumsum(counted) * counted).astype(labels.dtype)
+            labels = gather(numbers, labels.ravel()).reshape(self.shape)
+        return labels
+
+    def ladder(self, times: Array) -> Ladder:
+        """The keys of some ascending times, which a shrinking job has in reverse."""
+        limits = self.scale.last_presents(times)
+        return Ladder(limits[::-1] if self.clock.shrinking else limits, self.frame.size)
+
+    def largest_at(self, times: Array) -> Array:
+        if not len(times):
+            return np.zeros(0, self.frame.index)
+        sizes = largest_pieces(self.sweep, self.ladder(times))
+        sizes[sizes < min(self.min_size, self.frame.size)] = 0
+        return sizes[::-1] if self.clock.shrinking else sizes
+
+    def ever_present(self) -> Mask:
+        return np.asarray(self.keys != self.scale.absent)
+
+    def critical_time(self, a: Cells, b: Cells) -> Any:
+        return self._time_of(joining_key(self.sweep, self.frame.framed(a), self.frame.framed(b)))
+
+    def wrapping_time(self, axis: int) -> Any:
+        return self._time_of(self.sweep.winding_key(axis))
+
+    def _time_of(self, key: Any) -> Any:
+        """When what holds from one key on begins to, or for a shrinking job ceases to."""
+        if key == self.scale.absent and self.clock.shrinking:
+            return self.clock.start
+        return None if self.scale.is_timeless(key) else self.scale.times(np.array([key]))[0].item()
+
+    def critical_times(self, a: Cells) -> "np.ma.MaskedArray[Any, Any]":
+        keys = joining_keys(self.sweep, self.frame.framed(a))
+        return self.times_of(self.frame.inside(keys))
+
+    def times_of(self, keys: Array) -> "np.ma.MaskedArray[Any, Any]":
+        """A raster of keys as times, masked where they never come."""
+        times, masked = np.empty(self.shape, self.scale.dtype), np.empty(self.shape, np.bool_)
+
+        def convert(rows: slice) -> None:
+            masked[rows] = self.scale.is_timeless(keys[rows])
+            times[rows] = self.scale.times(keys[rows])
+            np.copyto(times[rows], False, where=masked[rows])
+
+        runtime.in_parallel("tracing", convert, runtime.row_slices(self.shape))
+        return np.ma.MaskedArray(times, masked)
+
+    def neck(self, a: Cells, b: Cells) -> Cell | None:
+        cell = Necks(self.sweep, self.frame.framed(a)).of_cells(self.frame.framed(b))
+        if self.clock.whole and self.framed_keys[cell] == 0:  # Nothing changes in year 0.
+            return None
+        return self.changing_cell(cell)
+
+    def changing_cell(self, framed: int) -> Cell | None:
+        """The place of a framed cell, unless it is timeless."""
+        cell = tuple(map(int, self.frame.unflat(np.array(framed))))
+        return None if self.scale.is_timeless(self.framed_keys[framed]) else cell

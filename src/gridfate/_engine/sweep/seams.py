@@ -1,0 +1,45 @@
+"""The pairs of cells that are neighbours across the seams of wrapped axes."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from gridfate._engine.frame import Frame
+from gridfate.grid import Array, Cell
+
+
+class SeamSteps(NamedTuple):
+    """Steps between framed cells. `turns` has a column for each axis: 1 or -1 across its seam."""
+
+    here: Array
+    there: Array
+    turns: Array
+
+
+def crossings(frame: Frame, connectivity: int, key: Array) -> SeamSteps:
+    """Each pair once, unless one of the two has the key of an absent cell."""
+    found = []
+    for step, turns in _leaving(frame, connectivity):
+        starts = map(_starts, frame.shape, step, turns)
+        here = frame.flat(*np.ix_(*starts)).ravel().astype(frame.index)
+        there = here + int(np.dot(step - np.multiply(turns, frame.shape), frame.strides))
+        kept = np.maximum(key[here], key[there]) < np.iinfo(key.dtype).max
+        here, there = here[kept], there[kept]
+        found.append((here, there, np.tile(np.array(turns, np.int8), (len(here), 1))))
+    return SeamSteps(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _starts(length: int, step: int, crosses: int) -> Array:
+    """The places along an axis from which a step crosses its seam, or from which it does not."""
+    reached = np.arange(length) + step
+    return np.flatnonzero(((reached < 0) | (reached >= length)) == bool(crosses))
+
+
+def _leaving(frame: Frame, connectivity: int) -> Iterator[tuple[Cell, Cell]]:
+    """Each forward step, with each choice of the seams that it could cross."""
+    steps = frame.steps(connectivity)
+    for step in steps[len(steps) // 2 :]:
+        choices = ({0, by} if axis in frame.wrap else {0} for axis, by in enumerate(step))
+        yield from ((step, turns) for turns in itertools.product(*choices) if any(turns))

@@ -1,0 +1,214 @@
+"""The union-find sweep: every merge of a grid whose cells appear in order of their keys."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import lazy
+from gridfate._compile import jit
+from gridfate._engine.frame import Frame
+from gridfate._engine.sorting import gather, sorted_keys, stable_order
+from gridfate._engine.sweep.critical import Critical, Survey
+from gridfate._engine.sweep.seams import crossings
+from gridfate._engine.sweep.tracing import Tracer
+from gridfate._kernels import union_find, wrapping
+from gridfate._kernels.sweep.merges import Saddles
+from gridfate.grid import Array, Mask
+
+# In thinner strips, too many basins are shared. A volume's have half as many planes.
+STRIP_ROWS = 128
+
+
+class CountCurve(NamedTuple):
+    """Each key at which the number of pieces changes, and the number from then on."""
+
+    keys: Array
+    counts: Array
+
+
+class Sweep:
+    """A framed grid of keys, reduced to its basins and the links that merge them.
+
+    Basins are numbered from 1, so there is one fewer than `nodes`. `births` has their first keys.
+    `forest` is a minimum spanning forest of them, in parts, so each of its links is a merge.
+    """
+
+    def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
+        volume = len(frame.shape) == 3
+        jit.expect((10 if volume else 2.5) * frame.size)
+        self.key, self.frame, self.connectivity = key, frame, connectivity
+        self.absent = key.dtype.type(np.iinfo(key.dtype).max)
+        survey = Survey(key, frame, connectivity)
+        strips = runtime.row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
+        found = runtime.in_parallel("finding necks", survey.of_strip, strips)
+        self._tracer = Tracer(key, frame, survey, found)
+        self.nodes = self._tracer.nodes
+        self.births = np.concatenate([strip.births for strip in found])
+        self.forest = self._span(found)
+        if frame.wrap:
+            self._looped, self._turns = self._with_seams(joined(self.forest))
+            self.forest = [self._spanning(self._looped)]
+
+    def _span(self, found: list[Critical]) -> list[Saddles]:
+        """Find the spanning forest: within each strip first, then between the strips.
+
+        This empties `found`. On noise, those lists and the links are most of the memory.
+        """
+        first_basins = self._tracer.firsts
+        shared = np.zeros(self.nodes, np.bool_)
+        parent = self.singletons()
+
+        def link(strip: int) -> Saddles:
+            cells, *ends = self._tracer.links(found[strip])
+            for end in ends:
+                shared[end[(end < first_basins[strip]) | (end >= first_basins[strip + 1])]] = True
+            return Saddles(self.key.take(cells), cells, *ends)
+
+        def choose(links: Saddles) -> Array:
+            verdict = np.empty(len(links.key), np.uint8)
+            order = stable_order(links.key)
+            for part in runtime.slices(0, len(order)):
+                union_find.choose_links(
+                    order[part], links.first, links.second, shared, parent, verdict
+                )
+            return verdict
+
+        strips = runtime.in_parallel("linking", link, range(len(found)))
+        light = sum(len(strip.saddles) for strip in found) < runtime.SLICE // 4
+        found.clear()
+        verdicts = runtime.in_parallel("merging", choose, strips, light=light)
+        undecided = [verdict == union_find.UNDECIDED for verdict in verdicts]
+        shared[:] = False
+        late = choose(joined([_chosen(*pair) for pair in zip(strips, undecided, strict=True)]))
+        late_verdicts = np.split(late, np.cumsum([np.count_nonzero(which) for which in undecided]))
+
+        def needed(strip: int) -> Saddles:
+            verdicts[strip][undecided[strip]] = late_verdicts[strip]
+            strips[strip] = _chosen(strips[strip], verdicts[strip] == union_find.NEEDED)
+            return strips[strip]
+
+        return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
+
+    def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
+        """The links with those across wrapped seams, all in order, and the turns of each."""
+        here, there, turns = crossings(self.frame, self.connectivity, self.key)
+        keys = self.key[here], self.key[there]
+        later = np.where(np.where(keys[0] == keys[1], here > there, keys[0] > keys[1]), here, there)
+        across = Saddles(np.maximum(*keys), later, self.basins_of(here), self.basins_of(there))
+        links = joined([across, forest])
+        order = stable_order(links.cell)
+        order = order[stable_order(gather(links.key, order))]
+        return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]
+
+    def _spanning(self, links: Saddles) -> Saddles:
+        """Those of some links in order that merge."""
+        order = np.arange(len(links.key), dtype=self.frame.index)
+        state = np.zeros(self.nodes, np.bool_), self.singletons()
+        verdict = np.empty(len(order), np.uint8)
+        for part in runtime.in_turn("merging", runtime.slices(0, len(order))):
+            union_find.choose_links(order[part], links.first, links.second, *state, verdict)
+        return _chosen(links, verdict == union_find.NEEDED)
+
+    def winding_key(self, axis: int) -> Any:
+        """The first key at which a piece winds round a wrapped axis, or that of an absent cell."""
+        links, turns = self._looped, self._turns[:, axis].copy()
+        jit.expect(3 * len(turns))
+        state = self.singletons(), np.zeros(self.nodes, self.frame.index)
+        for part in runtime.in_turn("winding", runtime.slices(0, len(turns))):
+            at = wrapping.first_winding(links.first[part], links.second[part], turns[part], *state)
+            if at >= 0:
+                return links.key[part][at]
+        return self.absent
+
+    def singletons(self) -> Array:
+        return np.arange(self.nodes, dtype=self.frame.index)
+
+    @lazy
+    def links(self) -> Saddles:
+        """The links of the forest, in the order in which they merge."""
+        links = joined(self.forest)
+        self.forest = [links]  # Each new copy takes the place of the last.
+        links = _taken(links, stable_order(links.key))
+        self.forest = [part_of(links, part) for part in runtime.slices(0, len(links.key))]
+        return links
+
+    @property
+    def basin(self) -> Array:
+        """The basin of every framed cell; 0 where it is absent."""
+        return self._tracer.basin
+
+    def basins_of(self, cells: Array) -> Array:
+        return self._tracer.basins_of(cells)
+
+    def curve(self) -> CountCurve:
+        """Count pieces of any size, which needs no pass over the cells."""
+        deaths = np.concatenate([links.key for links in self.forest])
+        both, light = (self.births, deaths), self.nodes < runtime.SLICE // 8
+        return self.count(*runtime.in_parallel("sorting", sorted_keys, both, light=light))
+
+    def count(self, births: Array, deaths: Array) -> CountCurve:
+        """From the sorted keys at which pieces begin, and those at which two become one."""
+        keys = np.empty(len(births) + len(deaths), self.key.dtype)
+        counts = np.empty(len(keys), self.frame.index)
+        births, deaths = np.append(births, self.absent), np.append(deaths, self.absent)
+        changes = union_find.count_changes(births, deaths, keys, counts)
+        return CountCurve(keys[:changes], counts[:changes])
+
+    def last_event_key(self) -> Any:
+        """The last key at which pieces from earlier keys join, which needs none of their sizes."""
+        jit.expect(2 * self.nodes)
+        links, last = self.links, None
+        state = self.singletons(), np.append(self.absent, self.births)
+        for part in runtime.in_turn("merging", runtime.slices(0, len(links.key))):
+            key, _, first, second = part_of(links, part)
+            if (at := union_find.last_meeting(key, first, second, *state)) >= 0:
+                last = key[at]
+        return last
+
+    def labels(self, limit: int) -> Array:
+        """Number the pieces formed by the cells with keys up to `limit`, in a framed array."""
+        jit.expect(self.frame.size)
+        parent, number = self.singletons(), np.zeros(self.nodes, self.frame.index)
+        for links in runtime.in_turn("labelling", self.forest):
+            union_find.join_up_to(
+                self.key.dtype.type(limit), links.key, links.first, links.second, parent
+            )
+        labels, pieces = runtime.zeros(self.frame.size, self.frame.index), 0
+        for part in runtime.in_turn("labelling", runtime.slices(*self.frame.span())):
+            pieces = union_find.number_pieces(
+                self.key[part], limit, self.basin[part], parent, number, labels[part], pieces
+            )
+        return labels
+
+    @lazy
+    def tree(self) -> Array:
+        """The node above each basin, and then above each link."""
+        return merge_tree(self.links.first, self.links.second, self.nodes)
+
+
+def merge_tree(first: Array, second: Array, leaves: int) -> Array:
+    """The node above each node: the leaves, then one for each link. A root is above itself."""
+    jit.expect(2 * len(first))
+    above = np.arange(leaves + len(first), dtype=first.dtype)
+    parent, top = above[:leaves].copy(), above[:leaves].copy()
+    for part in runtime.in_turn("merging", runtime.slices(0, len(first))):
+        union_find.build_tree(part.start, part.stop, first, second, parent, top, above)
+    return above
+
+
+def _taken(links: Saddles, which: Array) -> Saddles:
+    return Saddles(*(gather(column, which) for column in links))
+
+
+def _chosen(links: Saddles, wanted: Mask) -> Saddles:
+    which = np.flatnonzero(wanted)
+    return Saddles(*(column.take(which) for column in links))
+
+
+def part_of(links: Saddles, part: slice) -> Saddles:
+    return Saddles(*(column[part] for column in links))
+
+
+def joined(strips: list[Saddles]) -> Saddles:
+    return Saddles(*map(np.concatenate, zip(*strips, strict=True)))

@@ -1,0 +1,256 @@
+"""Water on a surface: from which level each cell is under it, and how much there is."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._base.result import lazy
+from gridfate._compile import jit
+from gridfate._engine.clock import LEVELS
+from gridfate._engine.frame import Frame
+from gridfate._engine.scale import Scale
+from gridfate._engine.sweep.joining import joining_keys
+from gridfate._engine.sweep.necks import Necks
+from gridfate._engine.sweep.pieces import Cells, PieceSolver
+from gridfate._engine.sweep.sweep import Sweep
+from gridfate._geo.places import Places
+from gridfate._kernels.sweep import tallies
+from gridfate.grid import Array, Cell, Grid, Mask, cast, either
+
+
+class Tally(NamedTuple):
+    """For each of some places: its lowest ground, its greatest depth, and counts of its cells."""
+
+    ground: Array
+    depth: Array
+    cells: Array
+    known: Array
+    wet: Array
+    at_sea: Array
+
+    @classmethod
+    def empty(cls, count: int) -> "Tally":
+        return cls(np.full(count, np.inf), np.zeros(count), *np.zeros((4, count), np.int64))
+
+
+class KeyedCells(NamedTuple):
+    """The cell through which each of some places is joined. A timeless key stands for none."""
+
+    scale: Scale
+    keys: Array
+    where: tuple[Array, ...]
+
+    @classmethod
+    def of_cells(cls, solver: PieceSolver, framed: Array) -> "KeyedCells":
+        return cls(solver.scale, solver.framed_keys[framed], solver.frame.unflat(framed))
+
+
+def as_reals(levels: Any, dtype: np.dtype[Any]) -> Array:
+    """Levels as ``float64``, once a surface's own type has rounded them."""
+    rounded = cast(levels, dtype) if dtype.kind == "f" else levels
+    return np.asarray(cast(rounded, np.dtype(np.float64)))
+
+
+def depth_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
+    return np.float32 if dtype.char in "ef" else np.float64
+
+
+def turn(keys: Array, ground: Array, scale: Scale, shrinking: bool) -> Array:
+    """In place, make the rising keys at which cells flood those of the land or of the water."""
+
+    def turn_slice(part: slice) -> None:
+        if shrinking:  # What the water never reaches is then always there.
+            np.negative(keys[part], out=keys[part])
+        np.copyto(keys[part], scale.absent, where=scale.is_timeless(ground[part]))
+
+    runtime.in_parallel("flooding", turn_slice, runtime.slices(0, len(keys)))
+    return keys
+
+
+class Water:
+    """`surface` has the keys of the ground, and `pieces` those of the levels at which it floods.
+
+    With no sea the two are one. With a sea, `surface` follows the water, and its open water is
+    present from the start.
+    """
+
+    def __init__(
+        self,
+        surface: PieceSolver,
+        sea: Cells | None,
+        missing: Mask | None,
+        shrinking: bool,
+        pieces: PieceSolver | None = None,
+    ) -> None:
+        """One tile of a larger grid is given its `pieces`, which depend on the other tiles."""
+        self.surface, self.sea, self.missing = surface, sea, missing
+        self.pieces = pieces or (surface if sea is None else self._reached(shrinking))
+        self._measured: tuple[Array, Array, Array] | None = None
+
+    @classmethod
+    def on(
+        cls,
+        grid: Grid,
+        frame: Frame,
+        sea: Cells | None,
+        shrinking: bool,
+        connectivity: int,
+        min_size: int,
+    ) -> "Water":
+        scale = Scale.fitting(replace(LEVELS, shrinking=shrinking and sea is None), grid.values)
+        keys = scale.framed_keys(grid, frame)
+        if sea is not None and grid.missing is not None:
+            keys[frame.framed(sea[grid.missing.ravel()[sea]])] = scale.always
+        surface = PieceSolver(keys, frame, scale, connectivity, min_size)
+        return cls(surface, sea, grid.missing, shrinking)
+
+    def _reached(self, shrinking: bool) -> PieceSolver:
+        """The pieces of land or of water, where water comes from the sea alone."""
+        surface, frame, scale = self.surface, self.surface.frame, self.surface.scale
+        ground = surface.framed_keys
+        if self.sea is None:
+            keys = -ground if surface.clock.shrinking else ground.copy()
+        else:
+            # A sweep that is not kept: only spill points would need it again.
+            sweep = Sweep(ground, frame, surface.connectivity)
+            keys = joining_keys(sweep, frame.framed(self.sea))
+        turn(keys, ground, scale, shrinking)
+        scale = replace(scale, clock=replace(scale.clock, shrinking=shrinking))
+        return PieceSolver(keys, frame, scale, surface.connectivity, surface.min_size)
+
+    @lazy
+    def land(self) -> PieceSolver:
+        """The pieces of land, whichever side `pieces` follows."""
+        return self.pieces if self.pieces.clock.shrinking else self._reached(shrinking=True)
+
+    @lazy
+    def sea_mask(self) -> Mask:
+        mask = np.zeros(self.pieces.shape, np.bool_)
+        if self.sea is not None:
+            mask.ravel()[self.sea] = True
+        return mask
+
+    @lazy
+    def spills(self) -> Necks:
+        assert self.sea is not None
+        return Necks(self.surface.sweep, self.surface.frame.framed(self.sea))
+
+    def level(self) -> Any:
+        return self.pieces.times_of(self.pieces.keys)
+
+    def is_landlocked(self) -> bool:
+        """Whether the sea is open water that no ground adjoins."""
+        if self.sea is None or self.missing is None or not self.missing.ravel()[self.sea].all():
+            return False
+        return bool(self.pieces.scale.is_timeless(self.pieces.keys).all())
+
+    def spill(self, place: Cells) -> Cell | None:
+        surface, cells = self.surface, self.surface.frame.framed(place)
+        cells = cells[~surface.scale.is_timeless(surface.framed_keys[cells])]
+        if not len(cells):
+            return None
+        if self.sea is not None:
+            return surface.changing_cell(self.spills.of_cells(cells))
+        return surface.changing_cell(
+            cells[surface.scale.times(surface.framed_keys[cells]).argmin()]
+        )
+
+    def spills_of(self, places: Places) -> KeyedCells | None:
+        if self.sea is None:
+            return None
+        return KeyedCells.of_cells(self.surface, self.spills.of_places(places, self.missing))
+
+    def necks_of(self, places: Places, mainland: Cells) -> tuple[KeyedCells, Mask]:
+        sources = self.land.frame.framed(mainland)
+        necks = Necks(self.land.sweep, sources).of_places(places, None)
+        return KeyedCells.of_cells(self.land, necks), np.isin(necks, sources)
+
+    def tally(self, places: Places, level: Any) -> Tally:
+        found = Tally.empty(len(places))._replace(cells=places.sizes)
+        for owners, where in places.in_slices():
+            heights = self.surface.scale.reals(self.surface.keys[where])
+            np.fmin.at(found.ground, owners, heights)
+            np.add.at(found.known, owners[~np.isnan(heights)], 1)
+            np.add.at(found.at_sea, owners[self.sea_mask[where]], 1)
+            if level is not None:
+                np.add.at(found.wet, owners[self.wet(level, where)], 1)
+                np.maximum.at(found.depth, owners, self.depths(level, where))
+        return found
+
+    def counts_at(self, levels: Array) -> Array:
+        return np.array([self.pieces.count_at(level) for level in levels.tolist()], np.int64)
+
+    def cut_off_at(self, level: Any, mainland: Cells) -> Mask:
+        land, last = self.land, self.land.scale.last_present(level)  # Pieces of any size count.
+        joined = land.frame.inside(joining_keys(land.sweep, land.frame.framed(mainland)))
+        return np.asarray((land.keys <= last) & (joined > last))
+
+    def as_reals(self, levels: Any) -> Array:
+        return as_reals(levels, self.surface.scale.dtype)
+
+    def wet(self, level: Any, where: Any) -> Mask:
+        """Which of some cells are under water. `where` indexes the grid."""
+        keys, scale = self.pieces.keys[where], self.pieces.scale
+        present = keys <= scale.last_present(level)
+        return np.asarray(~present & (keys != scale.absent) if scale.clock.shrinking else present)
+
+    def depths(self, level: Any, where: Any) -> Array:
+        wet, surface = self.wet(level, where), self.as_reals(level)
+        ground = self.surface.scale.reals(self.surface.keys[where])
+        return np.subtract(surface, ground, where=wet & (ground < surface), out=np.zeros(wet.shape))
+
+    def depth_at(self, level: Any) -> Array:
+        depth = np.empty(self.pieces.shape, depth_type(self.surface.scale.dtype))
+
+        def fill(rows: slice) -> None:
+            with np.errstate(over="ignore"):
+                depth[rows] = self.depths(level, rows)
+
+        runtime.in_parallel("measuring", fill, runtime.row_slices(depth.shape))
+        return depth
+
+    def amounts(self, levels: Array, areas: Array) -> tuple[Array, Array]:
+        """The wet area outside the sea at each of some ascending levels, and the water on it.
+
+        Each is often asked for after the other, so the last answer is kept. `areas` never change.
+        """
+        last = self._measured
+        if last is None or last[0].dtype != levels.dtype or not np.array_equal(last[0], levels):
+            reals = self.as_reals(levels)
+            wet, held = self._newly_wet(levels, reals, areas)
+            area = np.cumsum(wet)
+            with np.errstate(invalid="ignore", over="ignore"):  # Levels may be infinite.
+                risen = area[:-1] * np.diff(reals)
+                held[1:] += np.where(np.isnan(risen), 0, risen)
+                self._measured = last = levels, area, np.cumsum(held)
+        return last[1], last[2]
+
+    def _newly_wet(self, levels: Array, reals: Array, areas: Array) -> Array:
+        """Two rows: the area that each level adds to the last, and the water on that area."""
+        pieces, count, cells = self.pieces, len(levels), self.pieces.keys.size
+        if not count or not cells:
+            return np.zeros((2, count))
+        jit.expect(1.5 * cells)
+        ladder, shrinking = pieces.ladder(levels), pieces.clock.shrinking
+        uncounted = either(self.missing, None if self.sea is None else self.sea_mask)
+
+        def tally(strips: list[slice]) -> Array:
+            sums = np.zeros((2, count))
+            for rows in strips:
+                steps = ladder.steps(pieces.keys[rows].flatten())
+                steps = count - steps if shrinking else steps
+                if uncounted is not None:
+                    np.copyto(steps, count, where=uncounted[rows].ravel())
+                ground = self.surface.scale.times(self.surface.keys[rows]).ravel()
+                ground = ground if ground.dtype == np.float32 else self.as_reals(ground)
+                sizes = (areas[rows] if areas.ndim else areas).flatten()
+                tallies.add_water(steps, ground, sizes, reals, sums[0], sums[1])
+            return sums
+
+        # Each task has sums of its own, so with many levels it takes more strips.
+        strips = runtime.row_slices(pieces.shape)
+        groups = runtime.slices(0, len(strips), 1 + 8 * count // runtime.SLICE)
+        tasks = [strips[group] for group in groups]
+        return np.asarray(sum(runtime.in_parallel("measuring", tally, tasks)))

@@ -1,0 +1,1 @@
+"""Where a grid lies and how large its cells are; places on it, and shapes rasterized to cells."""

@@ -1,0 +1,126 @@
+"""Where a job's grid lies, so that companions can be checked and rasters put back."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from gridfate._geo.georef import Georef
+from gridfate.errors import InputError, Parameter, blaming, warn
+from gridfate.grid import Grid, as_grid
+from gridfate.grid._compass import NORTH_UP, Compass
+from gridfate.grid._labelled import Placed, Plain, compass_of, is_data_array, plain
+
+if TYPE_CHECKING:
+    from gridfate.grid._coordinates import Placement
+
+
+class Location(NamedTuple):
+    """What a grid knew of its place. For a bare array, nothing."""
+
+    georef: Georef | None = None
+    compass: Compass = NORTH_UP
+    dims: tuple[Any, ...] = ()  # A DataArray's dimensions,
+    coords: Any = None  # and its coordinates.
+    spacing: tuple[float, ...] | None = None  # The sides of cells that are on no map,
+    unit: str | None = None  # and their unit.
+    footprint: Georef | None = None  # Where each plane of a volume lies.
+
+    def companion(self, data: Any, name: str, shape: tuple[int, ...]) -> Any:
+        """The cells of another grid, which is refused if it knows that it lies elsewhere."""
+        if not (isinstance(data, Placed) or (is_data_array(data) and data.ndim >= 2)):
+            return data
+        cells, other = locate(data, name, volume=len(shape) == 3)
+        if np.shape(cells.values) == shape and (why := self._mismatch(other, shape)):
+            raise InputError(f"{name} does not line up with the grid: {why}")
+        return cells.values
+
+    def warn_of_seam(self, shape: tuple[int, ...], wrap: tuple[int, ...]) -> None:
+        """Warn of a globe that is left open at its seam, and of less than one that is closed."""
+        georef = self.georef or self.footprint
+        if not (georef and georef.geographic and all(shape)):
+            return
+        across, down = map(abs, georef.transform[:2])
+        axis, step = (len(shape) - 1, across) if across >= down else (len(shape) - 2, down)
+        degrees = shape[axis] * step * 360 / georef.full_turn
+        whole = (shape[axis] + 0.5) * step > georef.full_turn
+        if whole and axis not in wrap:
+            warn(
+                "the grid spans 360°, but has an edge at its seam. To join it, pass ",
+                Parameter("wrap", axis),
+                ".",
+            )
+        elif axis in wrap and (shape[axis] - 0.5) * step > georef.full_turn:
+            warn(f"the grid spans {degrees:.6g}°, so what lies at both its ends counts twice")
+        elif axis in wrap and not whole:
+            warn(f"the grid's east and west ends are joined, though it spans only {degrees:.4g}°")
+
+    def _mismatch(self, other: "Location", shape: tuple[int, ...]) -> str | None:
+        if self.dims and self.dims == other.dims[::-1]:
+            return f"its dimensions are {other.dims}, not {self.dims}"
+        if self.georef and other.georef:
+            return self.georef.mismatch(other.georef, shape)
+        for own, theirs in zip(self.dims, other.dims, strict=False):
+            if own == theirs and own in self.coords and own in other.coords:
+                one, another = self.coords[own].values, other.coords[own].values
+                real = "f" in (one.dtype.kind, another.dtype.kind)
+                if not (np.allclose(one, another, 1e-7, 0) if real else (one == another).all()):
+                    return f"its coordinates {own} differ"
+        return None
+
+
+def locate(
+    data: Any, name: str, nodata: Any = None, *, volume: bool = False
+) -> tuple[Plain, Location]:
+    """Part any grid into its cells and its place. A volume has no place on a map."""
+    cells = plain(data, name, nodata, volume)
+    if isinstance(data, Placed):
+        if data.georef and np.ndim(data.values) == 2:
+            return cells, Location(data.georef, compass_of(data))
+        return cells, Location(spacing=data.spacing, unit=data.unit, footprint=data.georef)
+    if not is_data_array(data) or data.ndim < 2 or not data.size:
+        return cells, Location()
+    from gridfate.grid._axes import two_axes
+    from gridfate.grid._coordinates import placement_of
+    from gridfate.grid._voxels import of_coordinates
+
+    array = two_axes(data)
+    coords = array.coords.to_dataset().copy(deep=True).coords
+    if array.ndim == 3:
+        for dim in {"band", "time"}.intersection(array.dims):
+            warn(f"{name} is taken as a volume, with {dim} as an axis. For one grid, select it.")
+        voxel = of_coordinates(array, array.dims)
+        return cells, Location(None, NORTH_UP, array.dims, coords, voxel.spacing, voxel.unit)
+    with blaming(name):
+        placement = placement_of(array)
+        georef = georef_of(placement)
+        georef = georef and fitted(georef, array.shape)
+    return cells, Location(georef, placement.compass, array.dims, coords)
+
+
+def locate_grid(
+    data: Any, name: str, nodata: Any, *, volume: bool = False
+) -> tuple[Grid, Location]:
+    """`locate`, for a job that needs real numbers in memory."""
+    cells, location = locate(data, name, nodata, volume=volume)
+    return as_grid(cells.values, name, cells.nodata, volume=volume), location
+
+
+def georef_of(placement: "Placement") -> Georef | None:
+    if placement.transform is None:
+        return None
+    return Georef(placement.transform, placement.crs, placement.degrees)
+
+
+def fitted(georef: Georef, shape: tuple[int, ...]) -> Georef:
+    """A georeference for a grid of some shape, without degrees that cannot be degrees."""
+    system: tuple[str | None, bool] = georef.crs, georef.degrees
+    if georef.geographic:
+        x, y = georef.xy([0, 0, shape[0] - 1, shape[0] - 1], [0, shape[1] - 1] * 2)
+        right_angle = georef.full_turn / 4
+        if np.abs(y).max() > 1.001 * right_angle or np.abs(x).max() > 12 * right_angle:
+            warn(
+                f"its coordinates claim to be degrees, but reach {np.abs(x).max():,.0f} and "
+                f"{np.abs(y).max():,.0f}. They are taken as map units with no coordinate system."
+            )
+            system = None, False
+    return Georef(georef.transform, *system, shape=(shape[0], shape[1]))

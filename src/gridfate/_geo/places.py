@@ -1,0 +1,162 @@
+"""Named places on a grid."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from gridfate._base.runs import Runs
+from gridfate._geo.georef import Georef
+from gridfate.errors import plural
+from gridfate.grid import Array, Mask, index_type
+
+NO_POSITION, OFF_THE_MAP, PARTLY_OFF = "no position", "off the map", "partly off the map"
+NAME_COLUMNS = ("name", "title", "label", "station", "town", "place")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Places:
+    """Places on a grid, as `read_places` returns them. Together they serve as one place too.
+
+    ``len(places)`` counts them, and ``places[i]`` is one alone.
+
+    Attributes
+    ----------
+    shape, georef
+        Those of the grid.
+    notes
+        For each place ``"no position"``, ``"off the map"``, ``"partly off the map"`` or ``""``.
+    columns
+        The source's own columns, by name. A missing value is NaN or ``None``.
+    shapes
+        Their Shapely geometries in the map's coordinates, or ``None`` if the source had cells.
+    """
+
+    shape: tuple[int, ...]
+    georef: Georef | None
+    runs: Runs  # In a volume, their rows count on through the planes.
+    notes: Array
+    columns: Mapping[str, Array] = field(default_factory=dict)
+    shapes: Array | None = None
+
+    @classmethod
+    def one(cls, parts: Iterable[Runs], shape: tuple[int, ...]) -> "Places":
+        """One place of all the cells of some runs."""
+        runs = Runs.tidy((part.owned_by(0) for part in parts), _rows_and_cols(shape))
+        return cls(shape, None, runs, np.array([""], object))
+
+    @classmethod
+    def of_mask(cls, mask: Mask) -> "Places":
+        return cls.one([Runs.of_raster(mask.reshape(_rows_and_cols(mask.shape)))], mask.shape)
+
+    @classmethod
+    def of_block(cls, block: Sequence[range], shape: tuple[int, ...]) -> "Places":
+        """A range along each axis."""
+        *down, cols = block
+        row = (
+            np.ravel_multi_index(np.ix_(*down), shape[:-1]).ravel()
+            if all(down)
+            else np.zeros(0, np.int64)
+        )
+        return cls.one([Runs(row, row, row * 0 + cols.start, row * 0 + cols.stop)], shape)
+
+    def named(self, name: str) -> "Places":
+        """All as one place, under a name."""
+        return replace(self | self, columns={"name": np.array([name], object)})
+
+    def __len__(self) -> int:
+        return len(self.notes)
+
+    def __getitem__(self, index: int) -> "Places":
+        at = range(len(self))[index]
+        own = slice(*self.runs.owner.searchsorted([at, at + 1]))
+        runs = Runs(*(column[own] for column in self.runs)).owned_by(0)
+        columns = {name: column[[at]] for name, column in self.columns.items()}
+        shapes = None if self.shapes is None else self.shapes[[at]]
+        return Places(self.shape, self.georef, runs, self.notes[[at]], columns, shapes)
+
+    def __or__(self, other: "Places") -> "Places":
+        return Places.one([self.runs, other.runs], self.shape)
+
+    def __repr__(self) -> str:
+        return f"<{plural(len(self), 'place')}; columns: {list(self.columns)}>"
+
+    @property
+    def names(self) -> list[str]:
+        """From a column such as ``name``, or else the first of text. Otherwise numbers from 1."""
+        title = name_column(self.columns)
+        values = [None] * len(self) if title is None else self.columns[title].tolist()
+        return [
+            str(number if value in (None, "") or value != value else value)
+            for number, value in enumerate(values, 1)
+        ]
+
+    @property
+    def sizes(self) -> Array:
+        """The number of cells of each place."""
+        lengths = self.runs.stop - self.runs.start
+        return np.bincount(self.runs.owner, lengths, len(self)).astype(np.int64)
+
+    @property
+    def cells(self) -> Array:
+        """A ``(row, col)`` near the middle of each place, or ``(-1, -1)`` if it has no cell."""
+        bounds = self.runs.owner.searchsorted(np.arange(len(self) + 1))
+        placed = bounds[:-1] < bounds[1:]
+        run = ((bounds[:-1] + bounds[1:]) // 2)[placed]
+        cells, middle = (
+            np.full((len(self), len(self.shape)), -1),
+            (self.runs.start + self.runs.stop) // 2,
+        )
+        cells[placed] = np.column_stack(self._where(self.runs.row[run], middle[run]))
+        return cells
+
+    def mask(self) -> Mask:
+        """A boolean raster of the cells of all places."""
+        mask = np.zeros(self.shape, np.bool_)
+        for _, where in (self | self).in_slices():
+            mask[where] = True
+        return mask
+
+    def flat(self) -> Array:
+        """The row-major indices of the cells of all places, ascending."""
+        index, runs = index_type(math.prod(self.shape)), (self | self).runs
+        return np.concatenate([(r * self.shape[-1] + c).astype(index) for _, r, c in runs.cells()])
+
+    def in_slices(self) -> Iterator[tuple[Array, tuple[Array, ...]]]:
+        """For some cells at a time: the place that each is in, and its index along each axis."""
+        return ((owners, self._where(rows, cols)) for owners, rows, cols in self.runs.cells())
+
+    def _where(self, rows: Array, cols: Array) -> tuple[Array, ...]:
+        return (rows, cols) if len(self.shape) == 2 else (*np.divmod(rows, self.shape[1]), cols)
+
+    def beside(self, rows: Array) -> Array:
+        """A table with a row for each place, after the places' own columns.
+
+        One of those whose name the table has too, in any letter case, gets ``own_`` before it.
+        """
+        ours = {name: rows[name] for name in rows.dtype.names or ()}
+        taken = {name.casefold() for name in ours}
+        own = {}
+        for name, column in self.columns.items():
+            while name.casefold() in taken:
+                name = f"own_{name}"
+            taken.add(name.casefold())
+            own[name] = column
+        joined = np.empty(len(rows), [(name, c.dtype) for name, c in (own | ours).items()])
+        for name, column in (own | ours).items():
+            joined[name] = column
+        return joined
+
+
+def _rows_and_cols(shape: tuple[int, ...]) -> tuple[int, int]:
+    return math.prod(shape[:-1]), shape[-1]
+
+
+def name_column(columns: Mapping[str, Any]) -> str | None:
+    titles = {title.casefold(): title for title in reversed(list(columns))}
+    usual = (titles[name] for name in NAME_COLUMNS if name in titles)
+    named = (title for title in columns if "name" in title.casefold())
+    text = (title for title, values in columns.items() if any(isinstance(v, str) for v in values))
+    return next(usual, None) or next(named, None) or next(text, None) or titles.get("id")

@@ -1,0 +1,90 @@
+"""The cells of points, lines and polygons, found for all of them at once.
+
+GDAL would burn them into one raster, where they hide each other, or else take a call for each.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gridfate._base.runs import Runs, ranges
+from gridfate._geo.georef import Georef
+from gridfate.errors import require
+from gridfate.grid import Array, Mask
+
+POINT, POLYGON = 0, 3  # Shapely's numbers. Lines lie between them, and collections above.
+
+
+def rasterize(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Runs, Mask]:
+    """The cells of each shape, and whether some of it lies off the map.
+
+    A point is its cell, and a line every cell that it touches. A polygon is the cells whose centres
+    it holds, or if there are none, those that it touches.
+    """
+    shapely = require("shapely", "geo", "a place on the map")
+    parts, owners = simple_parts(shapely, shapes)
+    filled = shapely.get_type_id(parts) == POLYGON
+    rings, polygons = shapely.get_rings(parts[filled], return_index=True)
+    strokes = np.concatenate([parts[~filled], rings])
+    part = np.concatenate([np.flatnonzero(~filled), np.flatnonzero(filled)[polygons]])
+    points, stroke = shapely.get_coordinates(strokes, return_index=True)
+    part, (x, y) = part[stroke], points.T
+    owner, on_ring = owners[part], filled[part]
+    edges = np.flatnonzero(stroke[1:] == stroke[:-1])  # Each is from a point to the next.
+
+    # A grid may count its longitudes from 0, and a shape may lie across its seam.
+    turns = (0, georef.full_turn, -georef.full_turn) if georef.geographic else (0,)
+    copies = [np.array(georef.position(x + turn, y)) for turn in turns]
+    insides = [_inside(at, edges[on_ring[edges]], part, shape) for at in copies]
+    found = Runs.tidy((runs._replace(owner=owners[runs.owner]) for runs in insides), shape)
+    traced = ~(on_ring & np.isin(owner, found.owner))
+    touched = [_touched(at, traced, edges[traced[edges]], owner, shape) for at in copies]
+    on_map = np.any([((at >= 0) & (shape >= at.T).T).all(axis=0) for at in copies], axis=0)
+    return Runs.tidy([found, *touched], shape), np.isin(np.arange(len(shapes)), owner[~on_map])
+
+
+def simple_parts(shapely: Any, shapes: Array) -> tuple[Array, Array]:
+    """Single points, lines and polygons, and the shape that each is part of."""
+    parts, owners = shapely.get_parts(shapes, return_index=True)
+    while (shapely.get_type_id(parts) > POLYGON).any():
+        parts, wholes = shapely.get_parts(parts, return_index=True)
+        owners = owners[wholes]
+    return parts, owners
+
+
+def _crossings(one: Array, other: Array, lines: int) -> tuple[Array, Array]:
+    """The edge and the share of its length at which each crosses a whole number below `lines`."""
+    low, high = np.ceil(np.clip(np.sort([one, other], axis=0), 0, lines))
+    edge, line = ranges(low.astype(np.int64), high.astype(np.int64))
+    return edge, (line - one[edge]) / (other[edge] - one[edge])
+
+
+def _along(at: Array, edges: Array, share: Array) -> Array:
+    return np.asarray(at[:, edges] + share * (at[:, edges + 1] - at[:, edges]))
+
+
+def _inside(at: Array, edges: Array, part: Array, shape: tuple[int, ...]) -> Runs:
+    """A polygon's rings cross the middle of a row in pairs, with its cells between."""
+    at = at - 0.5
+    edge, share = _crossings(at[0, edges], at[0, edges + 1], shape[0])
+    rows, cols = _along(at, edges[edge], share)
+    rows = np.rint(rows).astype(np.int64)
+    cols = np.ceil(np.clip(cols, 0, shape[1]).round(9)).astype(np.int64)
+    order = np.lexsort([cols, rows, part[edges[edge]]])
+    enter, leave = order[::2], order[1::2]
+    return Runs(part[edges[edge[enter]]], rows[enter], cols[enter], cols[leave])
+
+
+def _touched(at: Array, points: Mask, edges: Array, owner: Array, shape: tuple[int, ...]) -> Runs:
+    """The cells of some points, and of each stretch of their edges between the grid's lines."""
+    every = np.arange(len(edges))
+    cuts = [(every, np.zeros(len(edges))), (every, np.ones(len(edges)))]
+    cuts += [_crossings(at[axis, edges], at[axis, edges + 1], shape[axis] + 1) for axis in (0, 1)]
+    edge, share = map(np.concatenate, zip(*cuts, strict=True))
+    order = np.lexsort([share, edge])
+    edge, share = edge[order], share[order]
+    stretch = np.flatnonzero(edge[1:] == edge[:-1])
+    middles = _along(at, edges[edge[stretch]], (share[stretch] + share[stretch + 1]) / 2)
+    places = np.clip(np.concatenate([at[:, points], middles], axis=1), -1, max(shape))
+    rows, cols = np.floor(places.round(9)).astype(np.int64)
+    return Runs.of_cells(np.concatenate([owner[points], owner[edges[edge[stretch]]]]), rows, cols)

@@ -1,0 +1,1 @@
+"""Loops for flow directions, and for the walks that they make."""

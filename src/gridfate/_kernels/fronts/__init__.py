@@ -1,0 +1,1 @@
+"""Loops that move a front a year at a time: melting and spreading."""

@@ -1,0 +1,1 @@
+"""Loops for the distances between patches, and for the graphs on them."""

@@ -1,0 +1,128 @@
+"""Dijkstra's search over the eight neighbours of framed cells, and the way back from a cell.
+
+The bucket queue has a year that is as long as the cheapest step. No cell can then improve another
+of its own year, so they need no order among themselves.
+"""
+
+import math
+from typing import NamedTuple
+
+from gridfate._compile.hints import prefetch
+from gridfate._compile.jit import helper, kernel
+from gridfate._kernels.bucket_queue import NOW, SPARE, BucketQueue, advance, pop_due, push
+from gridfate._kernels.buffers import Amounts, CellIds, Counts, Offsets
+
+BATCH = 32  # Cells whose cache misses overlap.
+ROOM = 8 * BATCH  # The entries that a batch may add to the queue.
+
+
+class CostGrid(NamedTuple):
+    cost: Amounts  # Infinite on walls and on the frame.
+    neighbours: Offsets
+    halves: Amounts  # Half the length of the step to each neighbour.
+    width: int
+    years: float  # In one unit of cost.
+
+
+class Search(NamedTuple):
+    """The totals so far, and which a search may lower: those in a range, to at most a limit."""
+
+    total: Amounts
+    start: int
+    stop: int
+    limit: float
+    rest: Amounts  # What each cell must add to its total at least, to be of any use. Or empty.
+
+
+@helper
+def step_cost(surface: CostGrid, cell: int, side: int) -> float:
+    there = surface.cost[cell + surface.neighbours[side]]
+    cost: float = (surface.cost[cell] + there) * surface.halves[side]
+    return cost
+
+
+@helper
+def offer(surface: CostGrid, search: Search, queue: BucketQueue, cell: int) -> None:
+    """Lower the totals of a cell's neighbours, and queue those."""
+    total = search.total[cell]
+    for side in range(8):
+        neighbour, offered = cell + surface.neighbours[side], total + step_cost(surface, cell, side)
+        if offered < search.total[neighbour] and search.start <= neighbour < search.stop:
+            if len(search.rest) and offered + search.rest[neighbour] > search.limit:
+                continue
+            search.total[neighbour] = offered
+            push(queue, neighbour, int(offered * surface.years))
+
+
+@helper
+def settle(surface: CostGrid, search: Search, queue: BucketQueue, seen: CellIds) -> int:
+    """Go on while the queue and `seen` have room, and count the cells that were taken."""
+    count = 0
+    while queue.state[SPARE] >= ROOM and count < len(seen) and advance(queue):
+        due = seen[count : count + pop_due(queue, seen[count : count + BATCH])]
+        count += len(due)
+        for cell in due:
+            for rows in range(-1, 2):
+                prefetch(search.total, cell + rows * surface.width)
+                prefetch(surface.cost, cell + rows * surface.width)
+        for cell in due:
+            # Otherwise it was queued again, for an earlier year.
+            if int(search.total[cell] * surface.years) == queue.state[NOW]:
+                offer(surface, search, queue, cell)
+    return count
+
+
+@kernel
+def start_search(
+    start: int, stop: int, most: float, surface: CostGrid, search: Search, queue: BucketQueue
+) -> int:
+    """Offer from each cell of a range whose total is at most `most`. Returns where room ran out."""
+    for cell in range(start, stop):
+        if search.total[cell] <= most:
+            if queue.state[SPARE] < ROOM:
+                return cell
+            offer(surface, search, queue, cell)
+    return stop
+
+
+@kernel
+def continue_search(surface: CostGrid, search: Search, queue: BucketQueue, seen: CellIds) -> None:
+    settle(surface, search, queue, seen)
+
+
+@helper
+def way_back(surface: CostGrid, total: Amounts, cell: int) -> int:
+    """The side from which the search came to a cell: the first, of those that are as cheap."""
+    least, best = math.inf, 0
+    for side in range(8):
+        offered = total[cell + surface.neighbours[side]] + step_cost(surface, cell, side)
+        best = side if offered < least else best
+        least = offered if offered < least else least
+    return best
+
+
+@helper
+def walk_back(
+    surface: CostGrid, total: Amounts, end: int, trail: CellIds, at: int
+) -> tuple[int, int]:
+    """Follow the way from a cell to its source, and note it from `at` as far as `trail` has room.
+
+    Returns the source, and the number of cells on the way, both ends included.
+    """
+    cell, count = end, 0
+    while True:
+        if at + count < len(trail):
+            trail[at + count] = cell
+        count += 1
+        if total[cell] == 0:
+            return cell, count
+        cell += surface.neighbours[way_back(surface, total, cell)]
+
+
+@kernel
+def trace(cells: CellIds, surface: CostGrid, total: Amounts, sizes: Counts, trail: CellIds) -> None:
+    """Replace each cell by its source, count the cells of its way, and note all that fit."""
+    at = 0
+    for way in range(len(cells)):
+        cells[way], sizes[way] = walk_back(surface, total, cells[way], trail, at)
+        at += sizes[way]

@@ -1,0 +1,1 @@
+"""Loops of the union-find sweep, which finds every split and merge."""

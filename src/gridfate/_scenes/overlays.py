@@ -1,0 +1,85 @@
+"""Places on a map: points as marks, and the rest by their lines and outlines."""
+
+import numpy as np
+
+from gridfate._engine.flow.walks import padded
+from gridfate._geo.places import Places
+from gridfate._geo.rasterize import POLYGON, simple_parts
+from gridfate._scenes.scene import INK, SMALL, Lines, Marks, Names, Overlay, Symbol, thinning
+from gridfate.errors import require
+from gridfate.grid import Array, Mask
+
+MOST_NAMED = 40
+WHITE = "#FFFFFF"
+
+
+def place_overlays(
+    name: str,
+    places: Places,
+    chosen: Mask | None = None,
+    *,
+    label: str | None = None,
+    colour: str = INK,
+    symbol: Symbol = "spot",
+) -> list[Overlay]:
+    """Some of the places, or all, with one entry in the legend."""
+    sizes = places.sizes * (True if chosen is None else chosen)
+    # A shape too small to see is marked as a point is.
+    small = sizes[sizes > 0] <= 4 * thinning(places.shape) * (max(places.shape) > 100) + 1
+    overlays: list[Overlay] = []
+    if not small.all():
+        traced = np.flatnonzero(sizes)[~small]
+        line_label = None if small.any() else label
+        ink = INK if colour == WHITE else colour
+        overlays.append(Lines(f"{name}-lines", *_traces(places, traced), ink, 1.4, line_label))
+    if small.any():
+        cells = places.cells[sizes > 0][small]
+        if len(places) == 1:  # It may be several points that were united.
+            cells = np.column_stack(np.divmod(places.flat(), places.shape[1]))
+        rows, cols = cells.T - 0.3 * (max(places.shape) <= SMALL)  # Clear of a cell's number.
+        size = float(np.clip(60 / np.sqrt(len(places)), 2, 7))
+        overlays.append(Marks(name, rows, cols, symbol, size, label, colour=colour))
+    return overlays
+
+
+def place_names(places: Places, order: Array | None = None) -> list[Overlay]:
+    """The names of the first few places in some order, if they are on the map."""
+    order = np.arange(len(places)) if order is None else order
+    shown, names = order[places.sizes[order] > 0][:MOST_NAMED], places.names
+    rows, cols = places.cells[shown].T
+    return [Names(rows, cols, [names[at] for at in shown])]
+
+
+def _traces(places: Places, which: Array) -> tuple[Array, Array]:
+    georef = places.georef
+    if places.shapes is None or georef is None or georef.geographic:
+        # From cells, since in degrees a shape may lie a whole turn from the grid.
+        step = thinning(places.shape)
+        owners = np.zeros([-(-side // step) for side in places.shape], np.int64)
+        for owner, rows, cols in places.runs.cells():
+            kept = np.isin(owner, which)
+            owners[rows[kept] // step, cols[kept] // step] = owner[kept] + 1
+        return borders(owners, step)
+    shapely = require("shapely", "geo", "drawing places")
+    parts, _ = simple_parts(shapely, places.shapes[which])
+    filled = shapely.get_type_id(parts) == POLYGON
+    strokes = np.concatenate([parts[~filled], shapely.get_rings(parts[filled])])
+    points, stroke = shapely.get_coordinates(strokes, return_index=True)
+    gaps = np.flatnonzero(np.diff(stroke)) + 1
+    rows, cols = np.insert(np.array(georef.position(*points.T)) - 0.5, gaps, np.nan, axis=1)
+    return rows, cols
+
+
+def borders(labels: Array, step: int, wrap: tuple[int, ...] = ()) -> tuple[Array, Array]:
+    """For `Lines`: the sides at which labels differ, on a map of every `step`-th cell."""
+    rim = padded(labels, 0, wrap)
+    level = np.nonzero(rim[1:, 1:-1] != rim[:-1, 1:-1])
+    upright = np.nonzero(rim[1:-1, 1:] != rim[1:-1, :-1])
+    rows, cols = (
+        np.concatenate([flat[:, None] + across, tall[:, None] + down]).ravel() * step - 0.5
+        for flat, tall, across, down in (
+            (level[0], upright[0], [0, 0, np.nan], [0, 1, np.nan]),
+            (level[1], upright[1], [0, 1, np.nan], [0, 0, np.nan]),
+        )
+    )
+    return rows, cols

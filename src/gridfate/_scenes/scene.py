@@ -1,0 +1,140 @@
+"""What a result shows, as plain data. Renderers see nothing else.
+
+Places are rows and columns of the grid, and sizes are in points.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from gridfate._geo.georef import Georef
+from gridfate.grid import Array, Mask
+
+Window: TypeAlias = tuple[slice, slice]
+Symbol: TypeAlias = Literal["ring", "triangle", "square", "diamond", "star", "spot", "dot"]
+
+PIXELS = 640  # The longest side of a drawn raster. Larger ones are thinned.
+SMALL = 24  # Up to this many cells a side, each shows its height or its arrow.
+INK, ALERT, RIVER, HATCH = "#222222", "#C1121F", "#0B2A5B", "#BDBDBD"
+
+
+class Layer(NamedTuple):
+    """Some cells of the window, painted over the layers before."""
+
+    cells: Mask
+    colour: str | Array  # One for all, or the RGBA bytes of every cell of the window.
+    label: str | None = None
+    opacity: Array | None = None  # For each painted cell, from 0 to 1.
+
+
+class Marks(NamedTuple):
+    """The same symbol at several places."""
+
+    name: str
+    rows: Array
+    cols: Array
+    symbol: Symbol
+    size: float
+    label: str | None = None
+    leading: bool = False  # First in the legend.
+    colour: str | None = None  # Of an outlined symbol's face.
+
+
+class Lines(NamedTuple):
+    """Lines through some places in turn. NaN makes a gap."""
+
+    name: str
+    rows: Array
+    cols: Array
+    colour: str
+    width: float
+    label: str | None
+    ringed: bool = False
+
+
+class Arrows(NamedTuple):
+    """A step of ``(rows, cols)`` from each of some cells."""
+
+    rows: Array
+    cols: Array
+    steps: Array
+    colours: Sequence[str]
+
+
+class Texts(NamedTuple):
+    """A few characters in each of some cells."""
+
+    rows: Array
+    cols: Array
+    texts: Sequence[str]
+
+
+class Names(NamedTuple):
+    """Someone's words beside places. Where they would collide, the earlier stay."""
+
+    rows: Array
+    cols: Array
+    texts: Sequence[str]
+
+
+Overlay: TypeAlias = Marks | Lines | Arrows | Texts | Names
+
+
+class Bar(NamedTuple):
+    """The key to a layer whose colours stand for amounts."""
+
+    label: str
+    low: float
+    high: float
+    stops: Sequence[str]  # Evenly spaced colours.
+    open_ended: bool = False  # Whether some amounts are higher still.
+
+
+class Curve(NamedTuple):
+    """An amount that changes in steps, with one moment marked."""
+
+    initial: float
+    times: Array
+    counts: Array
+    moment: Any
+    count_then: float
+    unit: str
+    whole: bool  # Whether times are whole numbers.
+    start: float
+    span: Sequence[Any] = ()  # Further times that the axis must cover.
+    measure: str = "pieces"
+    logarithmic: bool = False  # The axis of time, which is even only below the first change.
+
+
+class Scene(NamedTuple):
+    """A map, perhaps with a curve and a close-up. Whatever has a label is in its legend."""
+
+    title: str
+    shape: tuple[int, ...]
+    georef: Georef | None
+    window: Window | None  # The cells that the layers cover; ``None`` on an open plane.
+    layers: Sequence[Layer] = ()  # Cells that none of them paints are nodata.
+    overlays: Sequence[Overlay] = ()
+    curve: Curve | None = None
+    close_up: "Scene | None" = None
+    bar: Bar | None = None
+    slices: Sequence["Scene"] = ()  # Of a volume. They take the place of the map.
+    axes: tuple[str, str] = ("column", "row")  # With no georef: what runs across and down,
+    stretch: float = 1.0  # and a cell's height over its width.
+
+
+def thinning(shape: tuple[int, ...]) -> int:
+    """Every how many rows and columns one is drawn."""
+    return max(1, math.ceil(max(shape) / PIXELS))
+
+
+def whole_map(shape: tuple[int, ...]) -> Window:
+    step = thinning(shape)
+    return slice(0, shape[0], step), slice(0, shape[1], step)
+
+
+def rgba(*colours: str) -> Array:
+    """Colours written as ``#RRGGBB``, as a row of four bytes each."""
+    return np.array([[*bytes.fromhex(colour[1:]), 255] for colour in colours], np.uint8)

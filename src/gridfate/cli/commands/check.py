@@ -1,0 +1,205 @@
+"""``gridfate check``."""
+
+import dataclasses
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import click
+from click import Option
+
+from gridfate import io, judge
+from gridfate.cli.options.puzzle import Lang, Problem, Seed, Shapes, Size, reading
+from gridfate.cli.options.typed import typed_command
+from gridfate.cli.reports import verdicts
+from gridfate.cli.terminal import progress, say, worded
+from gridfate.errors import InputError
+from gridfate.judge._languages import BY_ENDING
+from gridfate.judge.generating import RUNS, size_name
+
+
+@typed_command("check")
+def command(
+    problem: Problem,
+    program: Annotated[
+        tuple[str, ...],
+        click.Argument(["program"], metavar="SOURCE | -- COMMAND...", nargs=-1, required=True),
+    ],
+    seed: Seed,
+    size: Size,
+    shapes: Shapes,
+    runs: Annotated[
+        int,
+        Option(
+            ["--runs"],
+            type=click.IntRange(1),
+            default=RUNS,
+            help=f"Inputs to try. Default: {RUNS}.",
+        ),
+    ],
+    seconds: Annotated[
+        float | None,
+        Option(
+            ["-t", "--time-limit"],
+            type=float,
+            metavar="S",
+            help="CPU seconds a case. Default: the judge's for the language, or for Python.",
+        ),
+    ],
+    memory: Annotated[
+        float | None,
+        Option(
+            ["--memory"],
+            type=float,
+            metavar="MB",
+            help="The limit on memory and on the stack. Default: the judge's for the language.",
+        ),
+    ],
+    given: Annotated[
+        str | None,
+        Option(
+            ["--input", "given"], metavar="FILE", help="Try this input alone; - for standard input."
+        ),
+    ],
+    shrink_seconds: Annotated[
+        float,
+        Option(
+            ["--shrink-seconds"],
+            type=float,
+            default=20,
+            metavar="S",
+            help="Time to shrink for. Default: 20.",
+        ),
+    ],
+    save: Annotated[
+        str | None, Option(["--save"], metavar="FILE", help="Write the counterexample there.")
+    ],
+    overwrite: Annotated[
+        bool, Option(["--overwrite"], is_flag=True, help="Replace that file if it exists.")
+    ],
+    as_json: Annotated[bool, Option(["--json"], is_flag=True, help="Print the verdict as JSON.")],
+    lang: Lang,
+) -> None:
+    """Judge your program offline, and get the smallest input on which it fails.
+
+    SOURCE is a .c, .cpp, .py, .java, .js or .rs file. Anything else is a command, which runs
+    without a shell. Either has your own rights: this is no sandbox. The exit code is 0 for AC, and
+    1 for WA, RE, TLE, MLE or CE.
+
+    \b
+    Examples:
+      gridfate check iceberg main.cpp
+      gridfate check 문명 Main.java --lang ko
+      gridfate check piper -t 1 --save failing.txt -- ./a.out
+    """
+    if save:
+        _check_not_read(save, program, given)
+        io.check_output(save, overwrite=overwrite)
+    data = None if given is None else _legal_input(problem, given)
+    with progress():
+        report = judge.check(
+            problem,
+            program,
+            runs=runs,
+            seed=seed,
+            seconds=seconds,
+            shapes=shapes,
+            size=size,
+            shrink_seconds=shrink_seconds,
+            memory=memory,
+            data=data,
+            lang=lang,
+        )
+    text = report.counterexample
+    if text and not save and verdicts.is_large(text):
+        # Named after its content, so that it can only ever replace itself.
+        digest = hashlib.sha256(text.encode()).hexdigest()[:10]
+        save, overwrite = f"counterexample-{problem}-{digest}.in", True
+    saved = _save(text, save, overwrite) if text and save else None
+
+    run = list(program)
+    if report.language:  # What was compiled is gone, so the replay goes through us.
+        run = ["gridfate", "check", problem, "--input", "-", "--shrink-seconds", "0"]
+        for flag, value in (("-t", seconds), ("--memory", memory)):
+            run += [] if value is None else [flag, f"{value:g}"]
+        run += ["--lang", lang] * (lang != "en") + ["--", *program]
+    replay = text and _replay(problem, report, saved, given, shlex.join(run))
+    if as_json:
+        facts = dataclasses.asdict(report) | {"saved": saved, "replay": replay}
+        click.echo(json.dumps(facts, indent=2))
+    else:
+        verdicts.show(problem, report, saved, replay, lang)
+    raise SystemExit(0 if report.verdict == "AC" else 1)
+
+
+def _legal_input(problem: str, file: str) -> bytes:
+    with reading(file) as data:
+        judge.solve(problem, data, strict=True)  # Here an error can name the file.
+    return data
+
+
+def _check_not_read(save: str, program: Sequence[str], given: str | None) -> None:
+    """Refuse to save over the program or its input, under any name."""
+    target = Path(save)
+    if target.is_file() and (
+        _is_code(target)
+        or any(os.path.samestat(target.stat(), read) for read in _read(program, given))
+    ):
+        raise InputError(f"{save} is a program or its input, so --save never replaces it")
+
+
+def _is_code(path: Path) -> bool:
+    """A command may reach code that it does not name, as `python -m main` and `make run` do."""
+    with path.open("rb") as stream:
+        start = stream.read(512)
+    is_source = path.resolve().suffix.lower() in (*BY_ENDING, ".h", ".hpp")
+    return is_source or start.startswith(b"#!") or b"\0" in start
+
+
+def _read(program: Sequence[str], given: str | None) -> Iterator[os.stat_result]:
+    """The files that a command names, even inside a word such as ``sh -c './main < x'``."""
+    names = [*program, shutil.which(program[0]) or "", given or ""]
+    for word in program:
+        names += [
+            part
+            for parts in re.findall(r"""'([^']+)'|"([^"]+)"|([^\s=;&|<>()]+)""", word)
+            for part in parts
+        ]
+    for name in names:
+        with suppress(OSError, ValueError):
+            yield Path(name).stat()
+    if given == "-" and sys.stdin is not None:
+        with suppress(OSError):
+            yield os.fstat(sys.stdin.fileno())
+
+
+def _save(text: str, path: str, overwrite: bool) -> str | None:
+    try:
+        with io.replacing(path, overwrite=overwrite) as partial:
+            partial.write_bytes(text.encode())
+    except (InputError, OSError) as error:  # The verdict is still worth printing.
+        say(f"warning: the counterexample was not saved: {worded(error)}")
+        return None
+    return path
+
+
+def _replay(
+    problem: str, report: judge.Report, saved: str | None, given: str | None, run: str
+) -> str:
+    text = report.counterexample or ""
+    if saved:
+        return f"{run} < {shlex.quote(saved)}"
+    if not verdicts.is_large(text):
+        return "printf '{}' | {}".format(text.replace("\n", "\\n"), run)
+    if report.sides is None:
+        return f"{run} < {shlex.quote(given)}" if given and given != "-" else run
+    recipe = f"--shape {report.shape} --size {size_name(report.sides)} --seed {report.seed}"
+    return f"gridfate generate {problem} {recipe} | {run}"

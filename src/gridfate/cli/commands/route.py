@@ -1,0 +1,129 @@
+"""``gridfate route``."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+
+import gridfate as gf
+from gridfate import io
+from gridfate.cli import memory
+from gridfate.cli.job import Job, running
+from gridfate.cli.options.common import TABLES, Answering, Reading, file, layers, places
+from gridfate.cli.options.places import files_among
+from gridfate.cli.options.rivers import LAYERS, STREAM_LAYERS, RiverOptions, encodings
+from gridfate.cli.options.tiles import Tiles
+from gridfate.cli.options.typed import typed_command
+from gridfate.cli.outputs import Layer
+from gridfate.cli.reports.rivers import Rivers, read
+from gridfate.encodings._writing import storage
+from gridfate.errors import blaming, plural, warn
+from gridfate.grid import is_dask
+
+FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
+
+
+@dataclass(frozen=True)
+class Options:
+    outlets: Annotated[
+        tuple[str, ...], places("--outlets", "Water also leaves here: a sinkhole, a closed lake.")
+    ]
+    depressions: Annotated[
+        str | None, file("--depressions", f"Write each filled hollow's deepest cell: {TABLES}.")
+    ]
+    encoding: Annotated[str | None, encodings("The codes of --layer directions. Default: esri.")]
+    layer: Annotated[str | None, layers(*LAYERS, *STREAM_LAYERS, "hand", "filled", "directions")]
+
+
+@typed_command("route")
+def command(
+    reading: Reading, asked: RiverOptions, given: Options, tiles: Tiles, answering: Answering
+) -> None:
+    """Where do the rivers run? Fill a grid of heights, and follow its slopes.
+
+    \b
+    Examples:
+      gridfate route dem.tif --gauges gauges.csv --snap 500 --catchments basins.gpkg
+      gridfate route dem.tif --stream-area 5 --streams rivers.gpkg --plot rivers.png
+      gridfate route dem.tif --stream-area 5 --layer hand --out hand.tif
+      gridfate route dem.tif --layer directions --encoding taudem --out d8.tif
+      gridfate route lidar.vrt --chunks 4096 --layer accumulation --out upstream.zarr
+    """
+    layer = given.layer or ("directions" if given.encoding and answering.out else None)
+    asked.check(layer)
+    asked.check_tiled(tiles, layer, answering)
+    tiles.refuse({"--depressions": given.depressions})
+    outputs = asked.outputs() | {"--depressions": given.depressions}
+    inputs = [*asked.inputs(), *files_among(given.outlets)]
+    with running(reading, answering, layer, outputs, inputs) as job, tiles.running():
+        extra = memory.river_bytes(asked, layer, answering)
+        raster = read(job, partial(memory.route_bytes, extra), tiles)
+        rivers = Rivers(job, asked, layer)
+        outlets = rivers.finder.united(given.outlets) if given.outlets else None
+        with blaming(reading.file):
+            if not asked.spacing:
+                _warn_of_degrees(raster)
+            routing = gf.route(
+                raster, outlets=outlets, spacing=asked.spacing, south_up=asked.south_up
+            )
+            _report_filling(job, routing)
+        rivers.answer(routing)
+        encoding = job.facts["encoding"] = given.encoding or "esri"
+        job.assumed.insert(
+            0,
+            "water leaves at the border and beside nodata"
+            + (", and at the outlets" if given.outlets else ""),
+        )
+        job.write.table(given.depressions, partial(io.depression_table, routing), raster.georef)
+        own_layers: dict[str, Callable[[], Layer]] = {
+            "filled": lambda: Layer("filled", io.Raster(routing.filled, nodata=raster.nodata)),
+            "directions": partial(_directions, routing, encoding),
+            "hand": partial(_hand, routing, rivers),
+        }
+        rivers.write(routing, own_layers)
+
+
+def _warn_of_degrees(raster: io.Raster) -> None:
+    """Cells of degrees are not square, and taken so they send water another way."""
+    georef, (height, width) = raster.georef, raster.values.shape
+    if georef is None or georef.unit:
+        return
+    x, y = np.abs(georef.xy([0, height - 1], [0, width - 1]))
+    if x.max() <= 360 and y.max() <= 90 and abs(georef.transform[0]) < FINEST_METRES:
+        warn(
+            "its coordinates look like degrees, but it has no coordinate system. "
+            "For true slopes and areas, pass --crs, such as EPSG:4326."
+        )
+
+
+def _report_filling(job: Job, routing: gf.Routing) -> None:
+    if is_dask(job.raster.values):
+        job.facts |= {"depression_count": None, "filled_cells": None}
+        job.lines.append("Depressions are filled, but not counted: that needs the grid in memory.")
+        return
+    hollows = routing.depressions
+    cells = int(hollows["size"].sum(dtype=np.int64))
+    job.facts |= {"depression_count": len(hollows), "filled_cells": cells}
+    if not len(hollows):
+        job.lines.append("No depression needed filling.")
+        return
+    row, col, depth = hollows[hollows["depth"].argmax()][["row", "col", "depth"]].tolist()
+    job.lines.append(
+        f"Filled {plural(cells, 'cell')} in {plural(len(hollows), 'depression')}, "
+        f"by at most {depth:,.4g} at {row},{col}."
+    )
+
+
+def _directions(routing: gf.Routing, encoding: str) -> Layer:
+    if routing.sink_counts["pit"] and not gf.ENCODINGS[encoding].pits:
+        warn(f"{encoding} has no code for a pit, so the outlets are written as nodata")
+    codes, (_, marker) = routing.directions(encoding), storage(gf.ENCODINGS[encoding])
+    return Layer(f"{encoding} directions", io.Raster(codes, nodata=marker, encoding=encoding))
+
+
+def _hand(routing: gf.Routing, rivers: Rivers) -> Layer:
+    assert rivers.streams is not None
+    drop = rivers.streams.height_above(routing.filled)
+    return Layer("hand", drop.astype(np.result_type(routing.filled.dtype, np.float32), copy=False))

@@ -1,0 +1,139 @@
+"""The options of ``gridfate connect``."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+import click
+from click import Option
+
+from gridfate.cli.options.common import (
+    TABLES,
+    Answering,
+    Locating,
+    MinSize,
+    cell_sides,
+    file,
+    parsed,
+)
+from gridfate.cli.options.quantities import AREAS, LENGTHS, Quantity, quantity
+
+
+@dataclass(frozen=True)
+class PatchOptions:
+    """What a patch is, and what lies between."""
+
+    cost: Annotated[
+        str | None, file("--cost", "The cost of a metre: a raster, or a CSV of class and cost.")
+    ]
+    cost_columns: Annotated[
+        str | None,
+        Option(["--cost-columns"], metavar="CLASS,COST", help="Those columns, by name or number."),
+    ]
+    spacing: Annotated[
+        tuple[float, float] | None,
+        Option(
+            ["--spacing"],
+            metavar="H[,W]",
+            callback=parsed(cell_sides, "a positive size, or HEIGHT,WIDTH"),
+            help="A cell's height and width in metres. Default: the file's.",
+        ),
+    ]
+    connectivity: Annotated[
+        int | None,
+        Option(
+            ["--connectivity"],
+            type=click.Choice([4, 8]),
+            help="A patch's cells join by sides (4) or corners too (8).",
+        ),
+    ]
+    min_area: Annotated[
+        Quantity | None,
+        quantity("--min-area", "AREA", AREAS, "Ignore smaller patches, as in 5ha or 0.5km2."),
+    ]
+    min_size: MinSize
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What can be asked of the patches."""
+
+    within: Annotated[
+        Quantity | None,
+        quantity("--within", "D", LENGTHS, "Link patches up to this distance, or this cost."),
+    ]
+    probability: Annotated[
+        float | None,
+        Option(
+            ["--probability"],
+            type=click.FloatRange(0, 1, min_open=True),
+            metavar="P",
+            help="That a link of length --at is crossed. Default: 0.5.",
+        ),
+    ]
+    at: Annotated[
+        Quantity | None,
+        quantity("--at", "D", LENGTHS, "The length for --probability. Default: --within."),
+    ]
+    importance: Annotated[
+        bool | None,
+        Option(
+            ["--importance/--no-importance"],
+            default=None,
+            help="Whether to rank the patches. Default: if it is quick, or for --patches.",
+        ),
+    ]
+    corridor: Annotated[
+        tuple[str, str] | None,
+        Option(
+            ["--corridor"],
+            nargs=2,
+            metavar="A B",
+            help="The way between two patches. Each is its number, or a place on it.",
+        ),
+    ]
+    locating: Locating
+    patches: Annotated[str | None, file("--patches", f"Write the patches: {TABLES}.")]
+    links: Annotated[
+        str | None, file("--links", f"Write the links, or else the spanning tree: {TABLES}.")
+    ]
+    curve: Annotated[str | None, file("--curve", "Write the groups at every distance: .csv.")]
+    colour: Annotated[
+        str | None,
+        Option(
+            ["--colour"],
+            type=click.Choice(["group", "importance"]),
+            help="What --plot colours the patches by.",
+        ),
+    ]
+
+
+def check(given: PatchOptions, asked: Asked, layer: str | None, answering: Answering) -> None:
+    """Refuse options that would do nothing, before any work."""
+    with_graph = {
+        "--probability": asked.probability,
+        "--at": asked.at,
+        "--importance": asked.importance,
+        "--colour": asked.colour,
+        "--layer groups": layer == "groups",
+    }
+    faults: dict[str, object] = {
+        f"{flag} needs --within": given and not asked.within for flag, given in with_graph.items()
+    }
+    endless = asked.within and asked.within.amount == math.inf
+    faults |= {
+        "--within inf needs --at, the length at which --probability holds": endless
+        and not asked.at,
+        "--at must be finite, and above 0": asked.at and not 0 < asked.at.amount < math.inf,
+        "--layer corridor needs --corridor": layer == "corridor" and not asked.corridor,
+        "--cost-columns goes with --cost": given.cost_columns and not given.cost,
+        "give --min-area or --min-size, not both": given.min_area and given.min_size > 1,
+        "--colour is for --plot, which is not given": asked.colour and not answering.plot,
+        "--plot shows either --colour or --corridor": asked.colour and asked.corridor,
+        "--colour importance cannot go with --no-importance": (
+            asked.colour == "importance" and asked.importance is False
+        ),
+    }
+    for fault, found in faults.items():
+        if found:
+            raise click.UsageError(fault)

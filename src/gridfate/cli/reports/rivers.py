@@ -1,0 +1,158 @@
+"""The questions that any drainage answers, for ``route`` and ``drain``."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
+import gridfate as gf
+from gridfate import io
+from gridfate.cli.job import Job
+from gridfate.cli.options.places import Finder
+from gridfate.cli.options.rivers import RiverOptions
+from gridfate.cli.options.tiles import CHUNKS, Tiles
+from gridfate.cli.outputs import Layer
+from gridfate.cli.reports.basins import report_basins
+from gridfate.cli.reports.catchment import Catchment
+from gridfate.cli.reports.gauges import GaugeList, Measured
+from gridfate.cli.sizes import KM2, Sizes
+from gridfate.errors import blaming, plural, warn
+from gridfate.grid import Array
+from gridfate.grid._compass import Compass
+from gridfate.io.memory import check_bytes
+from gridfate.io.reading import Reserve
+from gridfate.io.tables import records, sink_rows
+
+SHAPE_BYTES = 1500  # For each polygon or line, from making it to writing it.
+
+
+def read(job: Job, reserve: Reserve, tiles: Tiles, letters: bool = False) -> io.Raster:
+    try:
+        return job.read(reserve, letters, tiles.side)
+    except io.TooLargeError as error:
+        advice = "" if tiles.side else f" Work tile by tile with --chunks {CHUNKS}."
+        raise io.TooLargeError(f"{error}{advice}") from None
+
+
+class Rivers:
+    """Made before the work, so that a bad place is refused at once."""
+
+    def __init__(
+        self, job: Job, asked: RiverOptions, layer: str | None, wrap: tuple[int, ...] = ()
+    ) -> None:
+        self.job, self.asked, self.layer = job, asked, layer
+        self.finder = Finder(job.raster, asked.locating, 8, wrap)
+        self.sizes = Sizes(job.raster.georef, asked.spacing)
+        self.catchment = Catchment(self.finder, asked) if asked.catchment else None
+        self.listed = None
+        if asked.gauges:
+            self.listed = GaugeList(self.finder, asked.gauges, asked.area_column)
+        self.measured: Measured | None = None
+        self.streams: gf.Streams | None = None
+        for flag, given in (
+            ("--stream-area", asked.stream_area),
+            ("--area-column", asked.area_column),
+            ("--snap", asked.snap and asked.radius and (self.sizes.known or asked.snap.has_unit)),
+            ("--layer area", layer == "area"),
+        ):
+            if given:
+                self.sizes.need_metres(flag)
+                break
+
+    def answer(self, walks: gf.Drainage) -> None:
+        """Add to the job's report."""
+        job, asked = self.job, self.asked
+        with blaming(job.reading.file):
+            self.sinks = sink_rows(walks)
+            if self.catchment:
+                self.catchment.report(job, walks, self.sizes)
+            if asked.has_streams:
+                self._find_streams(walks)
+        if self.listed:
+            self.measured = self.listed.measure(walks, asked.radius, self.sizes)
+            named = zip(self.listed.names, records(self.measured.rows()), strict=True)
+            job.facts["gauges"] = [{"name": name, **row} for name, row in named]
+        report_basins(job, walks, self.sinks, self.sizes)
+        if self.measured:
+            job.lines += self.measured.describe()
+        job.assumed.insert(0, _bearing(asked.south_up, walks.georef))
+
+    def _find_streams(self, walks: gf.Drainage) -> None:
+        area, cells = self.asked.min_area, self.asked.stream_cells
+        self.streams = walks.streams(cells, min_area=area)
+        least = f"{area / KM2:g} km²" if area else plural(cells or 0, "cell")
+        order = int(self.streams.links["order"].max(initial=0))
+        links = self.streams.links[self.streams.links["length"] > 0]  # As they are written.
+        length = float(links["length"].sum())
+        self.job.facts["streams"] = {"link_count": len(links), "length": length, "order": order}
+        if not order:
+            warn(f"there is no stream: no cell drains {least}")
+        self.job.lines.append(
+            f"Streams from {least}: {plural(len(links), 'link')}, "
+            f"{self.sizes.length(length)} long in all, up to order {order}."
+        )
+
+    def write(self, walks: gf.Drainage, own_layers: Mapping[str, Callable[[], Layer]]) -> None:
+        """Write the files that were asked for. `own_layers` are the command's, by name."""
+        write, asked, georef = self.job.write, self.asked, walks.georef
+        measured, streams = self.measured, self.streams
+        write.table(asked.sinks, lambda: self.sinks, georef)
+        write.table(asked.basins, lambda: self.sinks, georef, partial(self._basin_polygons, walks))
+        if measured:
+            beside = measured.listed.places.beside
+            write.table(
+                asked.catchments,
+                lambda: beside(measured.rows("outlet_")),
+                georef,
+                measured.polygons,
+            )
+            write.table(asked.report, lambda: beside(measured.rows()), georef)
+        if streams and asked.streams:
+            check_bytes(SHAPE_BYTES * len(streams.links), plural(len(streams.links), "line"))
+            links, lines = io.stream_lines(streams)
+            write.table(asked.streams, lambda: links, georef, lambda: lines)
+        name = self.layer or ("catchment" if asked.catchment else "labels")
+        layer = own_layers.get(name, partial(self._layer, walks, name))
+        write.raster(self.job.answering.out, layer, georef)
+        write.picture(
+            self.job.answering.plot,
+            lambda: walks.plot(
+                streams=streams,
+                gauges=measured.gauges if measured else None,
+                names=measured.names if measured else None,
+                catchment=self.catchment.place if self.catchment else None,
+            ),
+        )
+
+    def _basin_polygons(self, walks: gf.Drainage) -> Array:
+        check_bytes(SHAPE_BYTES * walks.count, plural(walks.count, "polygon"))
+        return io.polygons(walks.labels, walks.georef)
+
+    def _layer(self, walks: gf.Drainage, name: str) -> Layer:
+        def marked(values: Array) -> Array:
+            return np.where(walks.labels == 0, -1, values)
+
+        unit = " in m" * self.sizes.in_metres
+        match name:
+            case "catchment" if self.catchment:
+                return Layer(name, self.catchment.cells)
+            case "steps":
+                return Layer(name, marked(walks.steps), nodata=-1)
+            case "area":
+                return Layer("area in km²", walks.upstream_area / KM2, nodata=0)
+            case "length":
+                return Layer(name + unit, marked(walks.length), nodata=-1)
+            case "gauges" if self.measured:
+                return Layer(name, marked(self.measured.labels()), nodata=-1)
+            case "order" if self.streams:
+                return Layer(name, marked(self.streams.order.astype(np.int16)), nodata=-1)
+            case "distance" if self.streams:
+                return Layer(name + unit, self.streams.distance)
+        return Layer(name, walks.labels if name == "labels" else walks.accumulation(), nodata=0)
+
+
+def _bearing(south_up: bool | None, georef: io.Georef | None) -> str:
+    compass = Compass.of_georef(georef).unless(south_up)
+    if compass.east:
+        return "directions follow the transform, which is turned or mirrored"
+    return f"north is the {'next' if compass.mirrored else 'previous'} row"

@@ -1,0 +1,115 @@
+"""Compare cells with numbers exactly, combine masks, and name the first cell at fault."""
+
+import math
+import numbers
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridfate.errors import InputError, Parameter, warn
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+Cell: TypeAlias = tuple[int, ...]  # (row, col), or in a volume (plane, row, col).
+Number: TypeAlias = float | np.integer[Any] | np.floating[Any]
+
+MARKERS = (-999_999, -99_999, -32_768, -32_767, -9999, 32_767, 65_535)  # And all beyond 1e38.
+AXES = ("plane", "row", "col")
+ONLY_SOME_JOBS = ". Only flood, grow and shrink take volumes."
+
+
+def by_axis(cell: Sequence[Any]) -> dict[str, Any]:
+    """The indices of a cell, or of several, by the names that they have in tables."""
+    return dict(zip(AXES[-len(cell) :], cell, strict=True))
+
+
+def in_words(cell: Sequence[int]) -> str:
+    return ", ".join(f"{axis.replace('col', 'column')} {at}" for axis, at in by_axis(cell).items())
+
+
+def is_dask(data: object) -> bool:
+    """Whether this is a Dask array, or an xarray DataArray that holds one."""
+    graph = getattr(data, "__dask_graph__", None)
+    return graph is not None and graph() is not None
+
+
+def without(mask: Mask, excluded: Mask | None) -> Mask:
+    return mask if excluded is None else mask & ~excluded
+
+
+def either(one: Mask | None, other: Mask | None) -> Mask | None:
+    """The union of two masks, where ``None`` is an empty one."""
+    if other is None or not other.any():
+        return one
+    return other if one is None else one | other
+
+
+def as_number(value: object, name: str) -> Any:
+    """A real number, as a Python one where that loses nothing."""
+    if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, numbers.Real):
+        raise InputError(f"{name} must be a number, not {value!r}")
+    return value
+
+
+def cast(number: Any, dtype: np.dtype[Any]) -> Any:
+    """A number, or several, in a float grid's own type, so that 0.1 means the grid's 0.1."""
+    with np.errstate(over="ignore"):
+        try:
+            # Not the scalar type's own call: older NumPy makes a scalar of an array of one.
+            return np.asarray(number, dtype)[()]
+        except OverflowError:
+            if np.ndim(number):
+                return np.array([cast(one, dtype) for one in number])
+            return dtype.type(math.inf if number > 0 else -math.inf)
+
+
+def equal_to(values: Array, number: Any) -> Mask:
+    """The cells that hold a number. One that the grid's type cannot hold matches none."""
+    if values.dtype.kind == "f":
+        return np.asarray(values == cast(number, values.dtype))
+    if abs(number) < 2**64 and number == int(number):
+        integers = values.view(np.uint8) if values.dtype.kind == "b" else values
+        return np.asarray(integers == int(number))
+    return np.zeros(values.shape, np.bool_)
+
+
+def first_cell(mask: Mask) -> Cell | None:
+    """The first true cell in row-major order, if there is one."""
+    if not mask.any():
+        return None
+    return tuple(map(int, np.unravel_index(np.argmax(mask), mask.shape)))
+
+
+def refuse_any(
+    faulty: Mask, values: Array, complaint: str, origin: Cell = (0, 0), *advice: object
+) -> None:
+    """Raise for the first faulty cell. The complaint's ``{}`` becomes its value and place."""
+    cell = first_cell(faulty)
+    if cell is None:
+        return
+    value = values[cell]
+    shown = repr(str(value)) if isinstance(value, str) else str(value).removesuffix(".0")
+    place = f"{shown} at {in_words([*cell[:-2], cell[-2] + origin[0], cell[-1] + origin[1]])}"
+    raise InputError(complaint.replace("{}", place, 1), ". " if advice else "", *advice)
+
+
+def warn_of_markers(heights: Any) -> None:
+    """Taken for ground, a marker that was never declared is a lake or a wall."""
+    if heights.size and not np.ma.is_masked(heights):
+        for name, value in (("lowest", heights.min()), ("highest", heights.max())):
+            if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:
+                warn(
+                    f"the {name} cell holds {str(value).removesuffix('.0')}. ",
+                    *nodata_advice(value),
+                )
+
+
+def nodata_advice(value: Any) -> tuple[object, ...]:
+    """For a faulty value that might be a marker which was never declared."""
+    shown = str(value).removesuffix(".0")
+    marker = int(shown) if shown.lstrip("-").isdecimal() else float(shown)
+    return "If it marks missing cells, pass ", Parameter("nodata", marker), "."

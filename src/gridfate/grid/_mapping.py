@@ -1,0 +1,57 @@
+"""The coordinate system and the transform that are stored with a DataArray."""
+
+from typing import Any
+
+import numpy as np
+
+from gridfate.errors import MissingExtraError, quote, require, warn
+from gridfate.grid._axes import NUMBER
+
+Transform = tuple[float, ...]
+
+
+def is_grid_mapping(attrs: Any) -> bool:
+    return bool(attrs.keys() & {"crs_wkt", "spatial_ref", "grid_mapping_name", "GeoTransform"})
+
+
+def mapping_of(array: Any) -> Any:
+    """The name of the coordinate that holds them, if one does."""
+    found = [name for name, value in array.coords.items() if is_grid_mapping(value.attrs)]
+    return _named(array) if _named(array) in found else next(iter(found), None)
+
+
+def _named(array: Any) -> Any:
+    return array.encoding.get("grid_mapping", array.attrs.get("grid_mapping"))
+
+
+def stored_system(array: Any) -> Any:
+    """A Rasterio CRS as rioxarray reads it, or ``None``."""
+    mapping = mapping_of(array)
+    if mapping is None and "crs" not in array.attrs:
+        if _named(array):
+            warn(
+                f"its grid mapping {quote(str(_named(array)))} is not with it, so it has no "
+                "coordinate system. In xarray, open it with decode_coords='all'."
+            )
+        return None
+    view = array.copy(deep=False)  # rioxarray's own writers copy the cells.
+    view.encoding["grid_mapping"] = mapping
+    try:
+        require("rioxarray", "geo", "reading it")
+        system = view.rio.crs
+    except (MissingExtraError, ValueError, TypeError, RuntimeError) as error:
+        warn(f"its coordinate system is left out: {error}")
+        return None
+    if not system and mapping and "grid_mapping_name" in array.coords[mapping].attrs:
+        warn("its coordinate system is left out: its grid mapping is not complete")
+    return system or None
+
+
+def stored_transform(array: Any) -> Transform | None:
+    mapping, terms = mapping_of(array), array.attrs.get("transform")
+    in_gdal_order: Any = array.coords[mapping].attrs.get("GeoTransform") if mapping else None
+    if isinstance(in_gdal_order, str):
+        in_gdal_order = NUMBER.findall(in_gdal_order)
+    if np.shape(in_gdal_order) == (6,):
+        terms = np.take(np.asarray(in_gdal_order), [1, 2, 0, 4, 5, 3])
+    return tuple(map(float, terms[:6])) if np.shape(terms) in ((6,), (9,)) else None

@@ -1,0 +1,158 @@
+"""Where a file's bytes are: on disk, in a pipe, or inside a ``.gz`` or ``.zip``."""
+
+import gzip
+import io
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from gridfate._base.files import PathName
+from gridfate.errors import InputError
+from gridfate.io._source import choose
+from gridfate.io.memory import check_bytes
+
+PIECE = 1 << 24
+# What comes with a grid in an archive. An Arc/Info coverage is opened by its one file of cells.
+_ACCOMPANYING = re.compile(
+    r"(^|/)(__macosx/|info/|\.)|(?<!w001001)\.adf$|"
+    r"(^|/)(read.?me[^/.]*|licen[cs]e|citations?|metadata|rights)(\.txt)?$|"
+    r"\.(prj|xml|hdr|ovr|msk|aux|rrd|stx|clr|[a-z]{1,3}[fgl]w|wld|dbf|cpg|lyr|qml|sgrd|mgrd|rdc|"
+    r"pdf|html?|docx?|rtf|md|json|log)$|/$",
+    re.IGNORECASE,
+)
+
+
+class Stored(NamedTuple):
+    """One file, which can be opened any number of times."""
+
+    name: str
+    open: Callable[[], IO[bytes]]
+    beside: Callable[[str], bytes | None]  # The file of the same name with another suffix.
+    for_gdal: str | None = None
+    path: Path | None = None  # Only for a plain file on disk.
+    size: int | None = None  # Only for a member of a zip.
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @contextmanager
+    def reading(self) -> Iterator[IO[bytes]]:
+        with _unpacking(), self.open() as stream:
+            yield stream
+
+    def start(self, size: int) -> bytes:
+        with self.reading() as stream:
+            return stream.read(size)
+
+    def whole(self, copies: float = 1) -> bytes:
+        """All the bytes, if memory has room for so many copies of them."""
+        if self.path:
+            check_bytes(self.path.stat().st_size * copies, "it")
+            return self.path.read_bytes()
+        with self.reading() as stream:
+            return _read_all(stream, copies)
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise InputError(f"cannot be unpacked; is it whole? {error}") from None
+
+
+def _read_all(stream: IO[bytes], copies: float) -> bytes:
+    """Neither a pipe nor an archive can be trusted to say how much it holds."""
+    whole = io.BytesIO()
+    while piece := stream.read(PIECE):
+        check_bytes(whole.tell() * copies, "it")
+        whole.write(piece)
+    return whole.getvalue()
+
+
+def find(path: PathName) -> Stored:
+    """A file, or standard input for ``"-"``. A pipe can be read only once, so it is kept whole."""
+    file = Path(path)
+    if os.fspath(path) == "-":
+        if sys.stdin is None:
+            raise InputError("it is closed")
+        piped = _read_all(sys.stdin.buffer, 1)
+    elif not file.is_file():
+        with file.open("rb") as stream:
+            piped = _read_all(stream, 1)
+    else:
+
+        def beside(suffix: str) -> bytes | None:
+            stems = (file, file.with_suffix("")) if file.suffix.lower() == ".gz" else (file,)
+            others = (stem.with_suffix(s) for stem in stems for s in (suffix, suffix.upper()))
+            return next((other.read_bytes() for other in others if other.is_file()), None)
+
+        return Stored(
+            file.name, lambda: file.open("rb"), beside, str(file.absolute()), file.absolute()
+        )
+    return Stored("", lambda: io.BytesIO(piped), lambda _: None)
+
+
+def unpack(stored: Stored, choice: str | None) -> tuple[Stored, str | None]:
+    """The file itself, or the one within it, and what is left of a ``member:band`` choice."""
+    start = stored.start(4)
+    if start.startswith(b"\x1f\x8b"):
+        return _gunzipped(stored), choice
+    if start.startswith(b"PK") and stored.suffix in (".zip", ".npz", "") and start[2:] < b"\7":
+        with stored.reading() as stream, zipfile.ZipFile(stream) as archive:
+            sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+        member, choice = _choose_member(list(sizes), choice)
+        return _unzipped(stored, member, list(sizes))._replace(size=sizes[member]), choice
+    return stored, choice
+
+
+def _gunzipped(outer: Stored) -> Stored:
+    def opened() -> IO[bytes]:
+        return gzip.open(outer.path or outer.open())  # type: ignore[return-value]
+
+    name = re.sub(r"(?i)\.gz$", "", outer.name)
+    return Stored(name, opened, outer.beside, outer.for_gdal and f"/vsigzip/{outer.for_gdal}")
+
+
+def _choose_member(names: list[str], choice: str | None) -> tuple[str, str | None]:
+    members = [name for name in names if not _ACCOMPANYING.search(name)]
+    if not members:
+        raise InputError("the archive holds no grid or table")
+    options = {number: name.removesuffix(".npy") for number, name in enumerate(members, 1)}
+    first, _, rest = (choice or "").partition(":")
+    if len(members) == 1 and first != options[1]:
+        return members[0], choice
+    return members[choose(first or None, options, "members") - 1], rest or None
+
+
+def _unzipped(outer: Stored, member: str, names: list[str]) -> Stored:
+    def opened(name: str = member) -> IO[bytes]:
+        with zipfile.ZipFile(outer.path or outer.open()) as archive:
+            return archive.open(name)  # It keeps the file open for itself.
+
+    def beside(suffix: str) -> bytes | None:
+        wanted = str(PurePosixPath(member).with_suffix(suffix)).lower()
+        found = next((name for name in names if name.lower() == wanted), None)
+        return None if found is None else Stored(found, lambda: opened(found), beside).whole()
+
+    return Stored(
+        member, opened, beside, outer.for_gdal and f"/vsizip/{{{outer.for_gdal}}}/{member}"
+    )
+
+
+def read_bytes(path: PathName) -> bytes:
+    """The bytes of a table, which may be packed."""
+    try:
+        stored, _ = unpack(find(path), None)
+    except InputError as error:
+        if len(error.parts) == 1:
+            raise
+        raise InputError("the archive holds several files: unpack the one that you want") from None
+    return stored.whole()

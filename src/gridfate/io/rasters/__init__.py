@@ -1,0 +1,1 @@
+"""Binary formats of rasters: those of GDAL, NetCDF, Zarr, NumPy and raw cells."""

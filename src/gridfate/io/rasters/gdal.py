@@ -1,0 +1,216 @@
+"""One band of anything that GDAL reads, or all as planes, whole or a window at a time."""
+
+import math
+import re
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gridfate import runtime
+from gridfate._geo.georef import Georef
+from gridfate.errors import InputError, Parameter, require, warn
+from gridfate.grid import Array, either
+from gridfate.grid._packing import Masked, Packing
+from gridfate.io._source import (
+    OR_AS_PLANES,
+    STRIP_ROWS,
+    Description,
+    Request,
+    Source,
+    choose,
+    recorded_encoding,
+)
+from gridfate.io.rasters.truncation import check_whole
+
+COLOURS = "rgb"  # As a band: each colour is a class, 0xRRGGBB.
+PAGE = "GTIFF_DIR:"
+_OWN_NAME = re.compile(r"/vsi\w+[/?]|[A-Za-z][\w+]+:.")  # One letter would be a Windows drive.
+_DESCRIPTION = "TIFFTAG_IMAGEDESCRIPTION"
+_SEVERAL = re.compile(r'^ImageJ=.*\nimages=(?!1\n)|"truncated": ?true')  # Though it has one page.
+_OPENING = threading.Lock()  # Changing the filters of warnings is not safe across threads.
+
+
+@dataclass(frozen=True)
+class GdalBand:
+    about: Description
+    name: str
+    indexes: tuple[int, ...]
+    packing: Packing
+    has_mask: bool  # GDAL hides cells that the markers of `packing` may not.
+    grey: bool  # The colour bands must be equal.
+
+    def read(self, rows: slice, cols: slice) -> Masked:
+        shape = rows.stop - rows.start, cols.stop - cols.start
+        planes = self.about.shape[:-2]
+        hidden = np.empty((*planes, *shape), np.bool_) if self.has_mask else None
+        step = max(1, STRIP_ROWS // math.prod(planes))
+        with opened(self.name) as source:
+            bands = np.empty((len(self.indexes), *shape), source.dtypes[self.indexes[0] - 1])
+            step = max(step, source.block_shapes[0][0]) if planes else step
+            for part in runtime.in_turn("reading", runtime.slices(0, shape[0], step)):
+                strip = (rows.start + part.start, rows.start + part.stop), (cols.start, cols.stop)
+                source.read(self.indexes, window=strip, out=bands[:, part])
+                if hidden is not None:
+                    shown = source.read_masks(self.indexes, window=strip)
+                    hidden[..., part, :] = shown == 0 if planes else ~shown.any(axis=0)
+        return self.packing.unpack(bands if planes else self._one_grid(bands), either(None, hidden))
+
+    def _one_grid(self, bands: Array) -> Array:
+        if len(bands) > 1 and not self.grey:
+            red, green, blue = bands.astype(np.int32)
+            return np.asarray(red << 16 | green << 8 | blue)
+        if (bands[1:] != bands[0]).any():
+            raise InputError(
+                "it has several bands; choose with ",
+                Parameter("band"),
+                f": 1 (red), 2 (green), 3 (blue), or {COLOURS} to make each colour a class",
+                *OR_AS_PLANES,
+            )
+        return np.asarray(bands[0])
+
+
+def is_gdal_name(name: str) -> bool:
+    """Whether a name that is no file's may be one of GDAL's own, such as ``/vsizip/a.zip/b``."""
+    return _OWN_NAME.match(name) is not None
+
+
+def open_quietly(name: Any, mode: str = "r", **profile: Any) -> Any:
+    """Open with Rasterio, with no complaint about a grid that has no place on a map."""
+    rasterio = require("rasterio", "geo", "this format")
+    with _OPENING, warnings.catch_warnings():
+        warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+        return rasterio.open(name, mode, **profile)
+
+
+@contextmanager
+def opened(name: str, alone: bool = False) -> Iterator[Any]:
+    """`alone` saves the search for files beside it."""
+    rasterio = require("rasterio", "geo", "this format")
+    settings = {
+        "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # That path gives no error for a truncated file.
+        "GDAL_ONE_BIG_READ": "NO",  # Nor does this one, for raw cells.
+        "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",  # Reading must leave no file beside the input.
+    }
+    if alone:
+        settings["GDAL_DISABLE_READDIR_ON_OPEN"] = "EMPTY_DIR"
+    try:
+        with rasterio.Env(**settings), open_quietly(name) as source:
+            yield source
+    except rasterio.errors.RasterioError as error:
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
+        detail = " ".join(str(cause).split())
+        raise InputError(f"cannot be read as a raster; is it whole? GDAL says: {detail}") from None
+
+
+def open_gdal(name: str, request: Request, size: int | None = None) -> Source:
+    """`size` is the length of a file that lies in an archive."""
+    first, _, rest = (request.band or "").partition(":")
+    within = request._replace(band=rest or None)
+    with opened(name) as source:
+        check_whole(source, size)
+        parts = source.subdatasets
+        one_page = name.startswith(PAGE)
+        paged = bool(parts) and parts[0].startswith(PAGE) and not one_page
+        unseen = not (paged or one_page) and _SEVERAL.search(source.tags().get(_DESCRIPTION, ""))
+        if (paged and request.volume) or (unseen and source.count == 1):
+            raise InputError("this stack of pages can be read only by the name of a file on disk")
+        if source.count and not paged:
+            return (_planes if request.volume else _band)(name, source, request)
+        if source.count:
+            parts.sort(key=lambda part: int(part.split(":")[1]))  # Rasterio puts 10 before 2.
+            at = choose(first or None, dict.fromkeys(range(1, len(parts) + 1), ""), "pages")
+            if at == 1:  # Only under its own name does GDAL read the files beside it.
+                return _band(name, source, within)
+        elif parts:
+            names = (part.rpartition(":")[2].lstrip("/") for part in parts)
+            at = choose(first or None, dict(enumerate(names, 1)), "variables")
+        else:
+            raise InputError("it holds no raster")
+    return open_gdal(parts[at - 1], within)
+
+
+def first_band(name: str, request: Request) -> GdalBand:
+    """The first band of the first page, whose place and nodata hold for a whole stack."""
+    with opened(name) as source:
+        return _band(name, source, request._replace(band="1"))
+
+
+def _planes(name: str, source: Any, request: Request) -> GdalBand:
+    choose(request.band, {1: ""}, "volumes")
+    storage = source.dtypes, map(repr, source.nodatavals), source.scales, source.offsets
+    if len(set(zip(*storage, strict=True))) > 1:
+        raise InputError("its bands are no volume: they differ in type, nodata, scale or offset")
+    band = _band(name, source, request._replace(band="1"))
+    roles = [role.name for role in source.colorinterp]
+    # Libraries tag any three or four planes as colours, so alpha is a plane too, and hides nothing.
+    notes = (f"its colours are planes ({', '.join(roles[:4])})",) if roles[0] == "red" else ()
+    about = band.about._replace(shape=(source.count, *source.shape), notes=notes)
+    has_mask = band.has_mask and "alpha" not in roles
+    return replace(band, about=about, indexes=source.indexes, has_mask=has_mask)
+
+
+def _band(name: str, source: Any, request: Request) -> GdalBand:
+    indexes = _indexes(source, request.band)
+    at = indexes[0] - 1
+    if "complex" in source.dtypes[at]:
+        raise InputError("its cells are complex, not real numbers")
+    stored = np.dtype(np.int32 if request.band == COLOURS else source.dtypes[at])
+    nodata = request.marker(_marker(source, at) if len(indexes) == 1 else None)
+    packing = Packing(() if nodata is None else (nodata,), source.scales[at], source.offsets[at])
+    flags = {flag.name for flag in source.mask_flag_enums[at]}
+    if "nodata" in flags:  # GDAL's comparison allows for rounding, so it sees more than ours.
+        exact = stored.kind != "f" and isinstance(nodata, int | float) and nodata % 1 == 0
+        has_mask = request.as_declared and not exact and nodata == nodata
+    else:
+        has_mask = "all_valid" not in flags and request.nodata is not None
+    is_ldd = source.tags().get("PCRASTER_VALUESCALE") == "VS_LDD"
+    encoding = "ldd" if is_ldd else recorded_encoding(source.tags(indexes[0]))
+    about = Description(
+        source.shape, packing.dtype(stored), _georef(source), packing.nodata, encoding
+    )
+    return GdalBand(about, name, indexes, packing, has_mask, grey=request.band != COLOURS)
+
+
+def _indexes(source: Any, choice: str | None) -> tuple[int, ...]:
+    roles = [role.name for role in source.colorinterp]
+    colours = roles[:3] == ["red", "green", "blue"] and source.dtypes[0] == "uint8"
+    if colours and (choice == COLOURS or (choice is None and source.driver == "PNG")):
+        return 1, 2, 3
+    options = {
+        index: source.descriptions[index - 1] or (role if colours else "")
+        for index, role in enumerate(roles, 1)
+        if role != "alpha" or choice
+    }
+    return (choose(choice, options, "bands"),)
+
+
+def _marker(source: Any, at: int) -> Any:
+    """A band's nodata value. Rasterio rounds one of 64 bits, but a VRT spells it out."""
+    if source.dtypes[at] not in ("int64", "uint64"):
+        return source.nodatavals[at]
+    from xml.etree import ElementTree
+
+    rasterio = require("rasterio", "geo", "this format")
+    with rasterio.MemoryFile(ext="vrt") as memory:
+        require("rasterio.shutil", "geo", "this format").copy(source, memory.name, driver="VRT")
+        band = ElementTree.fromstring(memory.read()).findall("VRTRasterBand")[at]
+    text = band.findtext("NoDataValue")
+    return None if text is None else int(text)
+
+
+def _georef(source: Any) -> Georef | None:
+    if source.transform[:6] != (1, 0, 0, 0, 1, 0):  # GDAL's stand-in for no transform.
+        return Georef(source.transform, source.crs.to_wkt() if source.crs else None)
+    if source.gcps[0] or source.tags(ns="RPC"):
+        warn(
+            "it is placed by ground control points or a camera model, which go unused, so it has "
+            "no map coordinates. Warp it onto a grid first, as gdalwarp does."
+        )
+    return None

@@ -1,0 +1,88 @@
+"""Write tiled, compressed GeoTIFF, and be sure that all of it reached the disk."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from html import escape
+from pathlib import Path
+
+from gridfate import runtime
+from gridfate._base.files import replacing
+from gridfate._base.nodata import EXACT
+from gridfate._geo.georef import Georef
+from gridfate.errors import InputError, require
+from gridfate.io._source import ENCODING_TAG
+from gridfate.io._target import Blocks, Layout
+from gridfate.io.rasters.gdal import open_quietly
+
+BLOCK = 256
+
+
+def write_geotiff(path: Path, blocks: Blocks, layout: Layout) -> None:
+    """What is streamed becomes BigTIFF, written straight to the disk."""
+    # GDAL does not always report a full disk. So Python writes the file, or else checks it.
+    if layout.streamed:
+        _fill(path, blocks, layout)
+        _check_whole(path)
+    else:
+        with in_memory(blocks, layout) as file:
+            path.write_bytes(file)
+
+
+@contextmanager
+def in_memory(blocks: Blocks, layout: Layout) -> Iterator[memoryview]:
+    """The bytes of a GeoTIFF."""
+    with require("rasterio", "geo", "GeoTIFF").MemoryFile() as memory:
+        _fill(memory.name, blocks, layout)
+        yield memory.getbuffer()
+
+
+def _fill(name: Path | str, blocks: Blocks, layout: Layout) -> None:
+    rasterio = require("rasterio", "geo", "GeoTIFF")
+    (height, width), dtype, georef, big = layout.shape, layout.dtype, layout.georef, layout.streamed
+    nodata = layout.nodata
+    if nodata is not None and dtype.kind != "f" and abs(nodata) > EXACT:
+        # Rasterio passes it as a float, and GDAL reads -9.2e+18 back as -9.
+        raise InputError(f"a GeoTIFF cannot be given the nodata value {nodata}: keep within 2**53")
+    if nodata is not None:
+        nodata = dtype.type(nodata).item()
+    if not height or not width:
+        raise InputError("a GeoTIFF cannot be empty: write .npy")
+    profile = {"driver": "GTiff", "height": height, "width": width, "count": 1, "dtype": dtype}
+    profile |= {"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK, "nodata": nodata}
+    profile |= {"compress": "deflate", "zlevel": 1, "predictor": 3 if dtype.kind == "f" else 2}
+    profile |= {"bigtiff": "yes" if big else "if_safer", "num_threads": runtime.get_threads()}
+    if georef:
+        profile |= {"transform": rasterio.Affine(*georef.transform), "crs": georef.crs}
+
+    # By default GDAL would hold a twentieth of the machine's memory in unwritten blocks.
+    settings = {"GDAL_CACHEMAX": 2**28, "GDAL_PAM_ENABLED": "NO"}
+    with rasterio.Env(**settings), open_quietly(name, "w", **profile) as target:
+        if layout.encoding:
+            target.update_tags(1, **{ENCODING_TAG: layout.encoding})
+        for rows, cols, block in blocks:
+            target.write(block, 1, window=((rows.start, rows.stop), (cols.start, cols.stop)))
+
+
+def keep_system(path: Path, georef: Georef) -> None:
+    """GeoTIFF cannot hold some systems, such as a rotated pole. GDAL looks for those beside it."""
+    sidecar = Path(f"{path}.aux.xml")
+    if not georef.crs or sidecar.exists():
+        return
+    with suppress(UnicodeError), open_quietly(path) as written:
+        if not written.crs:
+            with replacing(sidecar) as partial:
+                wkt = escape(str(georef.with_crs(georef.crs).crs))
+                partial.write_text(f"<PAMDataset><SRS>{wkt}</SRS></PAMDataset>\n", "utf-8")
+
+
+def _check_whole(path: Path) -> None:
+    size = path.stat().st_size
+    with open_quietly(path) as written:
+        for (row, col), _ in written.block_windows(1):
+            offset, length = (
+                int(written.get_tag_item(f"BLOCK_{name}_{col}_{row}", "TIFF", 1) or 0)
+                for name in ("OFFSET", "SIZE")
+            )
+            if not length or offset + length > size:
+                raise OSError(errno.EIO, "not all of it was written; is the disk full?")

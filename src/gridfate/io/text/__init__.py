@@ -1,0 +1,1 @@
+"""Grids and tables that are written as text."""

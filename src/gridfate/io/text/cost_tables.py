@@ -1,0 +1,170 @@
+"""Classes and their costs as rows of delimited text."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from gridfate.errors import InputError, Parameter, quote
+from gridfate.io.text.columns import choices, find_columns
+from gridfate.io.text.delimited import COMMENT, Row, Table, count_numbers, notes_on
+from gridfate.io.text.numerals import Numbers, is_number
+
+BARRIERS = frozenset({"wall", "barrier", "impassable", "nodata", "∞"})  # And "inf", a number.
+COST_NAME = re.compile(r"cost|resist|friction|impedance|kosten|widerstand|co[uû]t")
+EASE_NAME = re.compile(r"permeab|conduct|suitab|quality|preference")  # The reverse of a cost.
+# An attribute table has several of these, and the earlier kind is then the class.
+CLASS_NAMES = tuple(
+    map(
+        re.compile,
+        ("[ck]las|code|cover|lulc|land.?use|categ", "^value$", r"(\b|_|^[of]|object)id$"),
+    )
+)
+_COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+
+
+class Listing:
+    """The classes of a table in ascending order, with their costs and their lines."""
+
+    def __init__(self, table: Table, wanted: Sequence[str]) -> None:
+        self._table = table
+        rows = [row for row in table.rows() if row.span]
+        listed = [row for row in rows if len(_amounts(row)) > 1 and not self._is_comment(row)]
+        if not listed:
+            last = quote(table.text(table.sample[-1]).strip())
+            raise InputError(f"expected a class and its cost in a row, both numbers, not {last}")
+        counts = Counter(at for row in listed for at in _amounts(row))
+        self._numeric = sorted(at for at, count in counts.items() if 2 * count > len(listed))
+        first = next((row for row in listed if set(self._numeric) <= set(_amounts(row))), listed[0])
+        header, titles = self._header([row for row in rows if row.line < first.line], first)
+        filled = sorted({at for row in listed if row.line > header for at in _amounts(row)})
+        width = max(len(titles), *(row.span.stop for row in listed))
+        self._columns = find_columns(wanted, titles, width) or _usual(titles, self._numeric, filled)
+        if not self._columns:
+            raise InputError(
+                "choose the numeric columns of class and cost with ",
+                Parameter("cost_columns"),
+                f", from {choices(titles, width)}",
+            )
+        if self._columns[0] == self._columns[1]:
+            raise InputError("the class and the cost must be different columns")
+        self._width = len(titles) or max(*self._numeric, *self._columns) + 1
+        self._read([row for row in rows if row.line > header])
+        kind, cost = (quote(titles[at]) if at < len(titles) else at + 1 for at in self._columns)
+        self.notes.insert(0, f"classes in column {kind}, costs in column {cost}")
+
+    def _is_comment(self, row: Row) -> bool:
+        return COMMENT.match(self._table.text(row)) is not None
+
+    def _header(self, above: list[Row], first: Row) -> tuple[int, list[str]]:
+        """The line and the titles of the header, or 0 and none. Units may stand below it."""
+        found = []
+        for row in above:
+            titles = row.fields[: row.span.stop]
+            titles[0] = titles[0].lstrip("#%/ ")
+            if self._table.separator is None:  # Any title or comment has several words.
+                titles = titles[not titles[0] :]
+                if len(titles) != len(first.fields):
+                    continue
+            over = [titles[at] for at in self._numeric if at < len(titles) and titles[at]]
+            if over and not _is_amount(over[0]) and sum(map(bool, titles)) > 1:
+                usual = any(map(is_usual, over))
+                found.append((not self._is_comment(row), usual, row.last_line, titles))
+        return max(found)[2:] if found else (0, [])
+
+    def _read(self, rows: list[Row]) -> None:
+        numbers, typed, skipped = Numbers(self._table.separator, self._columns), {}, []
+        for row in rows:
+            kind, cost = (row.fields[at] if at < len(row.fields) else "" for at in self._columns)
+            kind = str(int(kind[1:], 16)) if _COLOUR.fullmatch(kind) else kind
+            cost = "inf" if cost.casefold() in BARRIERS else cost
+            # A class such as 23-25 goes on, to be refused by its line.
+            is_class = re.search(r"\d", kind) and (is_number(kind) or _is_amount(cost))
+            if self._is_comment(row) or not is_class:
+                skipped += [row.line] * (not self._is_comment(row))
+                continue
+            self._check_width(row)
+            numbers.add(row.line, [kind, cost or "nan"])
+            typed[row.line] = cost
+        if not typed:
+            raise InputError(f"column {self._columns[0] + 1} holds no class: a class is a number")
+        _refuse_thousands(typed, self._table.separator)
+        self.notes = notes_on(self._table.lines, skipped, "not a class")
+        classes, costs = numbers.finish()[0].reshape(-1, 2).T
+        order = np.lexsort((np.isnan(costs), classes))
+        self.classes, self.lines = classes[order], np.array(list(typed))[order]
+        self.costs = costs[order].astype(np.float64)
+        clashes = (np.diff(self.classes) == 0) & (self.costs[1:] != self.costs[:-1])
+        for at in np.flatnonzero(clashes & ~np.isnan(self.costs[1:]))[:1]:
+            raise InputError(
+                f"class {shown(self.classes[at])} has two costs: {shown(self.costs[at])} on line "
+                f"{self.lines[at]}, and {shown(self.costs[at + 1])} on line {self.lines[at + 1]}"
+            )
+
+    def _check_width(self, row: Row) -> None:
+        """A separator within a number or a name, or a gap between blanks, shifts the columns."""
+        after, separator = self._columns[1] + 1, self._table.separator
+        rest = row.fields[after] if after < len(row.fields) and after not in self._numeric else ""
+        cut = separator in (",", None) and re.fullmatch(r"\d{3}", rest)
+        short = separator is None and 1 < len(row.fields) <= max(self._numeric, default=0)
+        if cut or short or count_numbers(row.fields[self._width :]):
+            text = quote(self._table.text(row).strip())
+            raise InputError(
+                f"line {row.line} does not fit the columns: {text}. "
+                "Write one class a row, with no separator inside a number or a name."
+            )
+
+
+def _refuse_thousands(costs: dict[int, str], separator: str | None) -> None:
+    """A warning will not do here: 1.000 taken as 1 makes a barrier the best of ground."""
+    pointed = {line: cost for line, cost in costs.items() if "." in cost}
+    possible = separator == ";" or (separator != "," and len(pointed) < len(costs))
+    if possible and pointed and all(map(_THOUSANDS.fullmatch, pointed.values())):
+        line, cost = next(iter(pointed.items()))
+        raise InputError(
+            f"line {line}: the point in {quote(cost)} could mark decimals or thousands. Write "
+            "nothing between thousands, and decimals to fewer or more than three places."
+        )
+
+
+def is_usual(title: str) -> bool:
+    return any(name.search(title.casefold()) for name in (COST_NAME, *CLASS_NAMES))
+
+
+def _is_amount(field: str) -> bool:
+    return bool(field) and (is_number(field) or field.casefold() in BARRIERS)
+
+
+def _amounts(row: Row) -> list[int]:
+    """The columns in which a row has what could be a class or a cost."""
+    return [at for at, f in enumerate(row.fields) if _is_amount(f) or _COLOUR.fullmatch(f)]
+
+
+def _usual(titles: list[str], numeric: list[int], filled: list[int]) -> list[int]:
+    """The columns of class and cost, if names or the lack of any other leave no doubt, or none.
+
+    Most rows have numbers in the `numeric` columns, and some in the `filled` ones.
+    """
+    names = {at: titles[at].casefold() for at in filled if at < len(titles) and titles[at]}
+    usable = [at for at in numeric if at in names] if titles else numeric
+    costs = [at for at in names if COST_NAME.search(names[at])]
+    others = [at for at in usable if at not in costs]
+    matches = ([at for at in others if name.search(names.get(at, ""))] for name in CLASS_NAMES)
+    classes = next(filter(None, matches), others[:1] if len(usable) <= 2 else [])
+    if not costs and len(usable) == 2:
+        classes = classes[:1]
+        costs = [at for at in usable if at not in classes]
+        for at in costs:
+            if EASE_NAME.search(names.get(at, "")):
+                raise InputError(
+                    f"column {quote(titles[at])} seems to be high where moving is easy, but a cost "
+                    "is low there. Convert it or, if it holds costs, name it with ",
+                    Parameter("cost_columns"),
+                )
+    return [*classes, *costs] if len(classes) == len(costs) == 1 else []
+
+
+def shown(number: object) -> str:
+    return str(number).removesuffix(".0")

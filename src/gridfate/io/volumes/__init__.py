@@ -1,0 +1,1 @@
+"""Stacks of TIFF pages, and the size of their voxels."""

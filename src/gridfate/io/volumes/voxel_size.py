@@ -1,0 +1,50 @@
+"""The size of a voxel, as ImageJ and OME give it."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+from xml.etree import ElementTree
+
+from gridfate.grid._voxels import Voxel, voxel_from
+
+
+def escaped(unit: str) -> str:
+    """A unit as ImageJ writes it."""
+    return re.sub(r"[^ -~]|=", lambda char: f"\\u{ord(char[0]):04X}", unit)
+
+
+def of_imagej(said: Mapping[str, Any], tags: Any, axes: int) -> Voxel:
+    """From ImageJ's description, and from the tags of the first page."""
+    unit = said.get("unit")
+    if "spacing" not in said and unit in (None, "inch"):  # A printer's resolution, such as 72 dpi.
+        return Voxel()
+    depth = said.get("spacing", 1)
+    sides = [depth, *(_side(tags.valueof(f"{axis}Resolution", (1, 1)), depth) for axis in "YX")]
+    units = [said.get("zunit", unit), said.get("yunit", unit), unit]
+    voxel = voxel_from(sides[-axes:], units[-axes:])
+    if voxel.spacing and axes == 3 and "spacing" not in said and voxel.spacing[-1] != 1:
+        return voxel._replace(notes=(f"planes 1 {voxel.unit or 'unit'} apart, as in ImageJ",))
+    return voxel
+
+
+def _side(resolution: tuple[int, int], depth: Any) -> float:
+    """The size that was typed. ImageJ cuts 1 / 1.3 to 0.769230, and a cube must stay a cube."""
+    cells, length = resolution[:2]
+    if not (cells and length):
+        return math.nan
+    side = length / cells
+    cut_to = 10**6 if side >= 0.001 else 1000
+    # Another program may have reduced the fraction since.
+    was_cut = cut_to % length == 0 and length >= cut_to / 10
+    error = 1.001 * side / cut_to if was_cut else 1e-12
+    guesses = [depth] if isinstance(depth, int | float) else []
+    if was_cut:
+        guesses += [float(f"{side:.{digits}g}") for digits in range(1, 10)]
+    return next((guess for guess in guesses if math.isclose(guess, side, rel_tol=error)), side)
+
+
+def of_ome(xml: str, image: int, axes: int) -> Voxel:
+    pixels = ElementTree.fromstring(xml).findall("{*}Image/{*}Pixels")[image]
+    keys = [f"PhysicalSize{axis}" for axis in "ZYX"[-axes:]]
+    return voxel_from([*map(pixels.get, keys)], [pixels.get(f"{key}Unit", "µm") for key in keys])

@@ -1,0 +1,222 @@
+"""Patches, their spanning tree, and the groups that it makes of them at every distance."""
+
+import math
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from gridfate._base.result import lazy, table
+from gridfate._engine.frame import Frame
+from gridfate._engine.patches.least_cost import LeastCostSolver
+from gridfate._engine.patches.links import Links, groups_of, linkage_of
+from gridfate._engine.patches.straight import StraightSolver
+from gridfate._geo.georef import Georef
+from gridfate._geo.grid_result import Blanks, GridResult
+from gridfate._geo.location import Location
+from gridfate._geo.spacing import Spacing
+from gridfate.errors import InputError
+from gridfate.grid import Array, Mask, Number
+from gridfate.patches._units import ROUNDING, as_distance, distance_words, sides_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from gridfate._scenes.album import Album
+    from gridfate._scenes.scene import Scene
+
+Solver: TypeAlias = StraightSolver | LeastCostSolver
+
+LINK_COLUMNS = ("a", "b", "distance", "row_a", "col_a", "row_b", "col_b")
+
+
+class Groups(GridResult):
+    """The part of `Patches` that a graph stands on."""
+
+    def __init__(
+        self,
+        solver: Solver,
+        location: Location,
+        missing: Mask | None,
+        spacing: Spacing,
+        weighted: bool,
+    ) -> None:
+        self._solver, self._location, self._missing, self._spacing = (
+            solver,
+            location,
+            missing,
+            spacing,
+        )
+        self._runs, self._frame, self._weighted = solver.runs, solver.frame, weighted
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The grid's rows and columns."""
+        return self._frame.shape
+
+    @property
+    def count(self) -> int:
+        """The number of patches."""
+        return self._runs.count
+
+    @property
+    def straight(self) -> bool:
+        """True if distances are straight lines, and false if they follow the cheapest way."""
+        return isinstance(self._solver, StraightSolver)
+
+    @property
+    def weighted(self) -> bool:
+        """True if distances are lengths times a `cost`, and false if they are plain lengths."""
+        return self._weighted
+
+    @property
+    def spacing(self) -> tuple[float, float]:
+        """A cell's height and width."""
+        return sides_of(self._spacing)
+
+    @lazy
+    def landscape_area(self) -> float:
+        """The area of all cells that are not nodata, to which PC and IIC are relative."""
+        missing = 0 if self._missing is None else np.count_nonzero(self._missing)
+        return float((math.prod(self.shape) - missing) * self._spacing.areas)
+
+    @lazy
+    def labels(self) -> Array:
+        """A raster of patch numbers, in row-major order of their first cells; 0 elsewhere."""
+        return self._runs.labels()
+
+    @lazy
+    def patches(self) -> Array:
+        """A table ``patch, row, col, size, area``, with the first cell of each."""
+        (row, col), size = self._frame.unflat(self._runs.first_cells()), self._runs.sizes
+        patch = np.arange(1, self.count + 1, dtype=size.dtype)
+        return table(patch=patch, row=row, col=col, size=size, area=size * self._spacing.areas)
+
+    @lazy
+    def tree(self) -> Array:
+        """The minimum spanning forest, shortest link first.
+
+        It is a table ``a, b, distance, row_a, col_a, row_b, col_b``: two patches with ``a < b``,
+        and the cell at which the link leaves each.
+        """
+        return link_table(self._solver.tree, self._frame)
+
+    @lazy
+    def distances(self) -> Array:
+        """Each distance at which groups merge, ascending."""
+        lengths = self._solver.tree.distance
+        return np.asarray(lengths[np.append(lengths[1:], math.inf) > lengths * ROUNDING])
+
+    @lazy
+    def counts(self) -> Array:
+        """The number of groups from each of `distances` on."""
+        joined = self._solver.tree.distance.searchsorted(self.distances, "right")
+        return np.asarray(self.count - joined, self._frame.index)
+
+    @property
+    def merge_distance(self) -> float | None:
+        """The least distance at which all patches are one group, or ``None`` if they never are."""
+        lengths = self._solver.tree.distance
+        return float(lengths.max(initial=0)) if len(lengths) == self.count - 1 else None
+
+    def _joined(self, distance: Number) -> int:
+        """How many links of the tree are no longer than a distance."""
+        limit = as_distance(distance, "a distance") * ROUNDING
+        return int(self._solver.tree.distance.searchsorted(limit, "right"))
+
+    def count_at(self, distance: Number) -> int:
+        """The number of groups, with links of at most a distance."""
+        return self.count - self._joined(distance)
+
+    def groups_at(self, distance: Number) -> Array:
+        """Number the groups, with links of at most a distance.
+
+        Returns
+        -------
+        numpy.ndarray
+            The group of each row of `patches`, from 1 in the order of their first patches.
+        """
+        joined, tree = self._joined(distance), self._solver.tree
+        return groups_of(tree.a[:joined], tree.b[:joined], self.count)[1:]
+
+    def labels_at(self, distance: Number) -> Array:
+        """`groups_at`, as a raster.
+
+        Returns
+        -------
+        numpy.ndarray
+            Each patch cell's group, and 0 elsewhere.
+        """
+        return self._runs.paint(np.pad(self.groups_at(distance), (1, 0)))
+
+    def linkage(self) -> Array:
+        """The merges as a tree.
+
+        Returns
+        -------
+        numpy.ndarray
+            A linkage matrix for ``scipy.cluster.hierarchy``, in which leaf 0 is patch 1. Groups
+            that never join do so at an infinite height.
+        """
+        tree = self._solver.tree
+        apart = np.unique(self.groups_at(math.inf), return_index=True)[1][1:].astype(tree.a.dtype)
+        first, second = np.append(tree.a - 1, 0 * apart), np.append(tree.b - 1, apart)
+        heights = np.append(tree.distance, np.full(len(apart), math.inf))
+        return linkage_of(first, second, heights, self.count)
+
+    def lines(self, links: Array) -> list[Array]:
+        """The course of each of some links: any rows of `tree`, or of a graph's `links`.
+
+        Returns
+        -------
+        list of numpy.ndarray
+            The ``(row, col)`` of each line's points, from ``a`` to ``b``. By cost they are the
+            cells of `path`. A straight line has two, on the patches' edges, so they may be halves.
+        """
+        return self._solver.lines(self._as_links(links)).split()
+
+    def in_tree(self, links: Array) -> Mask:
+        """Which of some links are in the spanning tree.
+
+        Returns
+        -------
+        numpy.ndarray
+            A boolean for each row.
+        """
+        return self._as_links(links).places_in(self._solver.tree) >= 0
+
+    def _album(self, georef: Georef | None) -> "Album":
+        from gridfate._scenes.album import Album
+        from gridfate._scenes.landscape import Landscape
+
+        land = Landscape(self.labels, self._solver.cost, self._missing, georef or self.georef)
+        unit = "m" if self._spacing.in_metres else ""
+        axis = "cost" if self.weighted else "distance (m)" if unit else "distance"
+        return Album(self._solver, land, partial(distance_words, unit, self.weighted), axis)
+
+    def _as_links(self, rows: Array) -> Links:
+        if not set(LINK_COLUMNS) <= set(getattr(getattr(rows, "dtype", None), "names", None) or ()):
+            raise InputError("links must be rows of `tree`, or of a graph's `links`")
+        rows = np.atleast_1d(rows)
+        a, b = (rows[name].astype(self._frame.index) for name in "ab")
+        if not ((a >= 1) & (a < b) & (b <= self.count)).all():
+            raise InputError("the links are not between these patches")
+        ends = (self._frame.flat(rows[f"row_{end}"], rows[f"col_{end}"]) for end in "ab")
+        return Links(a, b, rows["distance"], *ends)
+
+    def _blanks(self, raster: Any) -> Blanks:
+        return Blanks(self._missing)
+
+    def _facts(self) -> dict[str, object]:
+        return {"shape": self.shape, "count": self.count, "merge_distance": self.merge_distance}
+
+
+def link_table(links: Links, frame: Frame) -> Array:
+    columns = (*links[:3], *frame.unflat(links.cell_a), *frame.unflat(links.cell_b))
+    return table(**dict(zip(LINK_COLUMNS, columns, strict=True)))
+
+
+def drawn(scene: "Scene", ax: Any, title: str | None) -> "Figure":
+    from gridfate.plot.figures import draw
+
+    return draw(scene._replace(title=title or scene.title), ax)
