@@ -15,7 +15,7 @@ OPTIONAL = {"ES01", "SA01", "SA04", "EX01", "GL01"}
 # A summary here may be a noun phrase, such as "The cells of the largest piece."
 OPTIONAL |= {"SS05"}
 ONE_LINER = "GL02"  # It wants the closing quotes on a line of their own.
-PARAMETERS, RETURNS = "PR01", "RT01"
+PARAMETERS, RETURNS, YIELDS = "PR01", "RT01", "YD01"
 
 
 def public_objects() -> Iterator[tuple[str, object]]:
@@ -40,6 +40,10 @@ def faults(path: str, target: object) -> list[str]:
         excused.add(PARAMETERS)  # Results and errors are made by the library.
     if not callable(target):
         excused |= {PARAMETERS, RETURNS}  # The summary of a property says what it is.
+    if inspect.isgeneratorfunction(inspect.unwrap(target)) and "[None]" in str(
+        target.__annotations__
+    ):
+        excused.add(YIELDS)  # A context manager that gives nothing.
     errors = validate(path)["errors"]
     return [f"{path}: {code} {message}" for code, message in errors if code not in excused]
 

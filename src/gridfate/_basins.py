@@ -52,7 +52,14 @@ class Basins(GridResult):
         return int(self._solver.sinks.sizes.sum(dtype=np.int64))
 
     def largest_basins(self, count: int, kind: str | None = None) -> Array:
-        """The basins with the most cells, of all or of those with one `kind` of sink.
+        """The basins with the most cells.
+
+        Parameters
+        ----------
+        count : int
+            How many to give at most.
+        kind : {"loop", "pit", "edge", "nodata"}, optional
+            Take only those with this kind of sink.
 
         Returns
         -------
@@ -67,6 +74,11 @@ class Basins(GridResult):
 
     def sinks_of(self, basins: ArrayLike) -> Array:
         """Some rows of `sinks`, without making the others.
+
+        Parameters
+        ----------
+        basins : array_like of int
+            The basins' numbers, from 1.
 
         Returns
         -------
@@ -98,8 +110,12 @@ class Basins(GridResult):
     def accumulation(self, weights: GridLike | None = None) -> Array:
         """The cells, or the weight, whose walk includes each cell.
 
-        A cell counts itself, and a cell on a loop gets its whole basin. `weights` is a raster, a
-        number, or a column with one for each row, as `Georef.cell_areas` gives.
+        A cell counts itself, and a cell on a loop gets its whole basin.
+
+        Parameters
+        ----------
+        weights : array_like, optional
+            A raster, a number, or a column with one for each row, as `Georef.cell_areas` gives.
 
         Returns
         -------
@@ -114,6 +130,11 @@ class Basins(GridResult):
     def totals(self, weights: GridLike) -> Array:
         """Sum a raster, such as cell areas or rainfall, over each basin.
 
+        Parameters
+        ----------
+        weights : array_like
+            As for `accumulation`.
+
         Returns
         -------
         numpy.ndarray
@@ -123,6 +144,11 @@ class Basins(GridResult):
 
     def path(self, cell: Sequence[int]) -> Array:
         """The walk from a cell: to its sink, or once round its loop.
+
+        Parameters
+        ----------
+        cell : (row, col)
+            Where the walk starts.
 
         Returns
         -------

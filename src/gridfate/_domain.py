@@ -1,4 +1,4 @@
-"""Places that every grid has, by name, and the cells of a place in any form."""
+"""The grid that a job works on, and the cells of any place on it."""
 
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,20 +10,30 @@ from gridfate._engine.clock import YEARS
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
 from gridfate._engine.sweep.pieces import PieceSolver
-from gridfate._geo.location import Location, locate, locate_grid
+from gridfate._geo.location import Location
 from gridfate._geo.places import Places
 from gridfate._geo.placing import frame_places, is_geo_frame
 from gridfate.encodings import STEPS
 from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array, Cell, Grid, Mask, Wrap, as_connectivity, as_place, as_wrap, is_dask
+from gridfate.grid import (
+    FACES,
+    PLACE_NAMES,
+    Array,
+    Cell,
+    Grid,
+    Mask,
+    Wrap,
+    as_connectivity,
+    as_place,
+    as_wrap,
+    is_dask,
+)
 from gridfate.grid._compass import EAST, NORTH, SOUTH, WEST
 from gridfate.grid._labelled import GridLike
 
 PlaceLike: TypeAlias = GridLike | Places  # Or a name, or a GeoDataFrame.
 
 EDGES = {"top": NORTH, "bottom": SOUTH, "left": WEST, "right": EAST}
-FACES = {"front": -1, "back": 1}  # The first and the last plane of a volume.
-NAMES = (*EDGES, *FACES, "edges", "nodata")
 
 
 def needs_memory(what: object) -> InputError:
@@ -38,7 +48,7 @@ def _no_outer_nodata() -> InputError:
 
 
 class Domain(NamedTuple):
-    """What it takes to find a place on a grid."""
+    """A grid's shape, location, nodata and neighbours: all that it takes to find a place on it."""
 
     shape: tuple[int, ...]
     location: Location
@@ -47,14 +57,10 @@ class Domain(NamedTuple):
     wrap: tuple[int, ...] = ()
 
     @classmethod
-    def of_raster(cls, raster: GridLike, connectivity: int | None, wrap: Wrap = ()) -> "Domain":
-        return cls.of_grid(*locate_grid(raster, "raster", None, volume=True), connectivity, wrap)
-
-    @classmethod
     def of_grid(
         cls, grid: Grid, location: Location, connectivity: int | None, wrap: Wrap
     ) -> "Domain":
-        """It checks a job's `connectivity` and `wrap`."""
+        """The domain of a job's grid, whose `connectivity` and `wrap` are checked here."""
         shape, axes = grid.values.shape, grid.values.ndim
         neighbours, wrapped = as_connectivity(connectivity, axes), as_wrap(wrap, axes)
         return cls(shape, location, grid.missing, neighbours, wrapped)
@@ -89,7 +95,7 @@ class Domain(NamedTuple):
         return source
 
     def is_empty(self, place: Places | Array) -> bool:
-        """Of what `places` or `cells` gave, as is `has_data`."""
+        """Whether a place, as `places` or `cells` gave it, has no cell."""
         return not (place.sizes.any() if isinstance(place, Places) else len(place))
 
     def has_data(self, place: Places | Array) -> bool:
@@ -110,8 +116,8 @@ class Domain(NamedTuple):
             raise InputError(f"{name!r} is a face of a volume, but this grid has two axes")
         if name != "nodata":
             raise InputError(
-                f"a place must be a cell (row, col), a mask or one of {', '.join(NAMES)}, not "
-                f"{name!r}. For a file, use read_places."
+                "a place must be a cell (row, col), a mask or one of "
+                f"{', '.join(PLACE_NAMES)}, not {name!r}. For a file, use read_places."
             )
         outside = self.nodata_joined_to(self._named("edges", shore))
         if not outside.any():
@@ -119,13 +125,13 @@ class Domain(NamedTuple):
         return Places.of_mask(self._beside(outside) if shore else outside)
 
     def _sides(self) -> dict[str, Cell]:
-        """The step that leaves the grid through each."""
+        """For each edge or face by name, the step that leaves the grid through it."""
         sides: dict[str, Cell] = {
             name: STEPS[self.location.compass.in_grid(way) // 2 * 2] for name, way in EDGES.items()
         }
         if len(self.shape) == 2:
             return sides
-        faces = {name: (by, 0, 0) for name, by in FACES.items()}
+        faces = {"front": (-1, 0, 0), "back": (1, 0, 0)}
         return faces | {name: (0, *step) for name, step in sides.items()}
 
     def nodata_joined_to(self, place: Places) -> Mask:
@@ -168,13 +174,6 @@ class TiledDomain:
             raise needs_memory("a turned grid in degrees, whose cells all differ in area,")
         self.missing = self.surface.tiling.raster(self.surface.missing, np.bool_)
         self._plain = Domain(self.shape, location, None, self.connectivity)
-
-    @classmethod
-    def of_raster(
-        cls, raster: GridLike, connectivity: int | None, wrap: Wrap = ()
-    ) -> "TiledDomain":
-        (values, nodata, _), location = locate(raster, "raster")
-        return cls(values, "raster", nodata, location, connectivity, wrap)
 
     def places(self, source: Any, *, shore: bool = True) -> Any:
         from gridfate.tiled.regions import Region

@@ -8,21 +8,33 @@ from numpy.typing import ArrayLike
 
 from gridfate._base.result import lazy
 from gridfate._basins import Basins
-from gridfate._domain import NAMES, Domain, PlaceLike
+from gridfate._domain import Domain, PlaceLike
 from gridfate._engine.flow.directions import Notation, facing_cells, seal
 from gridfate._engine.flow.misreading import warn_of_compass, warn_of_encoding
 from gridfate._engine.flow.protocols import DrainageSolver
 from gridfate._engine.flow.terrain import Terrain
 from gridfate._engine.flow.walks import WalkSolver
+from gridfate._gauging import NO_RADIUS, GaugePlacer
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import Location, locate
 from gridfate._geo.places import Places
 from gridfate._geo.placing import is_geo_frame
 from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.encodings import Encoding
+from gridfate.encodings._choosing import choose_encoding
 from gridfate.errors import InputError
-from gridfate.gauges import Gauges, place_gauges
-from gridfate.grid import Array, Mask, Number, Wrap, as_cell, as_number, as_wrap, is_dask
+from gridfate.gauges import Gauges
+from gridfate.grid import (
+    PLACE_NAMES,
+    Array,
+    Mask,
+    Number,
+    Wrap,
+    as_cell,
+    as_number,
+    as_wrap,
+    is_dask,
+)
 from gridfate.grid._labelled import Placed
 from gridfate.streams import Streams
 
@@ -57,26 +69,38 @@ class Drainage(Basins):
         return self._in_memory("length").lengths(self._spacing.sides)
 
     def gauges(
-        self, cells: ArrayLike | Places, *, radius: Number = 0, areas: ArrayLike | None = None
+        self,
+        cells: ArrayLike | Places,
+        *,
+        radius: Number = NO_RADIUS,
+        areas: ArrayLike | None = None,
+        skip: bool = False,
     ) -> Gauges:
         """Put gauges on the rivers, and find the catchments of all in one pass.
 
         Parameters
         ----------
-        cells
-            A ``(row, col)`` for each gauge, a table with those columns such as `sinks`, or points
-            as `Places` or a GeoDataFrame.
-        radius
+        cells : array_like, Places or GeoDataFrame
+            A ``(row, col)`` for each gauge, a table with those columns such as `sinks`, or points.
+        radius : float, optional
             How far each may move, from centre to centre, to the greatest `upstream_area`. Of
-            equals it takes the nearest.
-        areas
+            equals it takes the nearest. By default none moves. Pass 0 to say that none needs to.
+        areas : array_like, optional
             The area that each is known to drain. It then moves to the closest to that in ratio,
             which keeps it on its tributary beside a larger river. NaN is for one that is not known.
+        skip : bool, default False
+            Leave out a gauge that is off the map or on nodata, with a warning and not an error.
 
         Returns
         -------
         Gauges
             Where they lie, and what drains to each.
+
+        Warns
+        -----
+        InputWarning
+            If a gauge misses its area by a factor of 2 or, with no area and unless `radius` is 0,
+            a river ten times and 100 cells larger runs within 3 cells of it.
 
         Examples
         --------
@@ -86,14 +110,18 @@ class Drainage(Basins):
         """
         if isinstance(cells, Places) or is_geo_frame(cells):
             cells = Domain(self.shape, self._location, None, 8).places(cells)
-        return place_gauges(
-            self._solver, self.upstream_area, self._spacing, self._location, cells, radius, areas
-        )
+        placer = GaugePlacer(self._solver, cells, areas, skip)
+        return placer.place(self.upstream_area, radius, self._spacing, self._location)
 
     def streams(
         self, min_cells: Number | None = None, *, min_area: Number | None = None
     ) -> Streams:
-        """The cells through which at least `min_cells` drain, or else at least `min_area`.
+        """Find the streams: the cells through which enough drains.
+
+        Parameters
+        ----------
+        min_cells, min_area : float, optional
+            The least accumulation, or the least `upstream_area`. Give one of the two.
 
         Returns
         -------
@@ -119,7 +147,12 @@ class Drainage(Basins):
         return Streams(walks, stream, self._spacing, self._location)
 
     def catchment(self, cell: Sequence[int] | PlaceLike) -> Mask:
-        """The cells whose walk includes a cell, or any cell of a place such as a reservoir.
+        """The cells that drain through a cell, or through a place such as a reservoir.
+
+        Parameters
+        ----------
+        cell : (row, col) or place
+            A mask, `Places`, or a name such as ``"left"`` needs the grid in memory.
 
         Returns
         -------
@@ -143,11 +176,27 @@ class Drainage(Basins):
         names: Sequence[str] | None = None,
         catchment: Sequence[int] | PlaceLike | None = None,
     ) -> "Figure":
-        """Draw the basins, the main rivers and the sinks. `georef` replaces the result's.
+        """Draw the basins, the main rivers and the sinks.
 
-        With `streams` or `gauges`, and for a `Routing`, it draws rivers by order over the ground,
-        and the gauges with their `names` and catchments. `catchment` is a place whose own is drawn.
+        With `streams` or `gauges`, and for a `Routing`, it draws rivers by order over the ground.
         Tile by tile, the ground is always that of the basins.
+
+        Parameters
+        ----------
+        ax : Axes, optional
+            Where to draw.
+        georef : Georef, optional
+            The map, in place of the result's own.
+        title : str, optional
+            In place of the sentence on what is shown.
+        streams : Streams, optional
+            The rivers to draw.
+        gauges : Gauges, optional
+            Mark these, with their catchments.
+        names : sequence of str, optional
+            A name for each gauge.
+        catchment : (row, col) or place, optional
+            Show what drains through this.
 
         Returns
         -------
@@ -191,8 +240,8 @@ class Drainage(Basins):
 
 
 def _is_wide(place: Any) -> bool:
-    """Whether a place is given as something else than one cell."""
-    named = isinstance(place, str) and place.lower() in NAMES
+    """Whether a place is given in any form but one cell."""
+    named = isinstance(place, str) and place.lower() in PLACE_NAMES
     nested = isinstance(place, list) and any(isinstance(row, list) for row in place)
     return named or nested or isinstance(place, Places | Placed) or getattr(place, "ndim", 0) == 2
 
@@ -214,24 +263,24 @@ def drain(
 
     Parameters
     ----------
-    directions
+    directions : array_like, Raster or DataArray
         Rows of text or a character array (``UDLR``, ``NSWE`` or ``^v<>``), or a numeric grid.
         A `Raster` or a DataArray brings its nodata and its place on the map, and compass codes
         follow its coordinates. Given a Dask array, the result's rasters are Dask arrays.
-    encoding
+    encoding : str or Encoding, optional
         For a numeric grid, a name from `ENCODINGS` or an `Encoding`. It is never guessed, though a
         `Raster` may declare one. A named one that looks wrong gets an `InputWarning`.
-    nodata
+    nodata : float or str, optional
         The value, or the character, of missing cells. It wins over a code.
-    south_up
+    south_up : bool, optional
         True if north is the next row, and false if the previous one, whatever the coordinates say.
         With neither this nor coordinates, it is the previous one.
-    tied_sinks
+    tied_sinks : bool, default False
         Read as pits the sums of codes with which ArcGIS marks a sink that has several directions.
-    spacing
+    spacing : float or tuple of float, optional
         A cell's side, or its height and its width, for lengths and areas. By default it is the
         georeference's in metres, row by row on a geographic grid, or else 1.
-    wrap
+    wrap : int or tuple of int, optional
         An axis, or both, whose two ends are neighbours. A walk that circles it is a loop.
 
     Returns
@@ -254,10 +303,11 @@ def drain(
     >>> walks.count, walks.sinks["kind"].tolist()
     (2, ['loop', 'edge'])
     """
-    if encoding is None and isinstance(directions, Placed):
-        encoding = directions.encoding
+    declared = directions.encoding if isinstance(directions, Placed) else None
     (values, nodata, _), location = locate(directions, "directions", nodata)
-    notation = Notation(encoding, nodata, location.compass.unless(south_up), tied_sinks)
+    compass = location.compass.unless(south_up)
+    encoding = choose_encoding(encoding, declared, values, nodata, compass)
+    notation = Notation(encoding, nodata, compass, tied_sinks)
     warn_of_compass(notation)
     axes = as_wrap(wrap, 2)
     if is_dask(values):

@@ -1,7 +1,8 @@
-"""What gridfate raises and warns."""
+"""What gridfate raises and warns, and the words that its messages share."""
 
 import importlib
 import inspect
+import math
 import os
 import warnings
 from collections.abc import Callable, Iterator
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from types import ModuleType
 from typing import NamedTuple
+
+ROUNDING = 1 + 1e-14  # Three cells of 0.1 are within 0.3.
 
 _blamed: ContextVar[str] = ContextVar("blamed", default="")
 
@@ -31,7 +34,18 @@ class Message(Exception):  # noqa: N818 - warnings derive from it too
         self.parts = parts
 
     def spelled(self, spell: Callable[[Parameter], str]) -> str:
-        """The message, with each parameter written another way."""
+        """The message, with each parameter written another way.
+
+        Parameters
+        ----------
+        spell : callable
+            Gives the text for a `Parameter`, such as a command's flag.
+
+        Returns
+        -------
+        str
+            The whole message.
+        """
         return "".join(spell(p) if isinstance(p, Parameter) else str(p) for p in self.parts)
 
 
@@ -89,3 +103,12 @@ def quote(text: str, limit: int = 24) -> str:
 def plural(count: int, noun: str) -> str:
     """Count something in words: ``1 cell``, ``1,200 cells``."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def distance_words(unit: str, weighted: bool, distance: float) -> str:
+    """A distance to five digits or more. It is rounded up, so that a link is within it."""
+    if 0 < distance < math.inf:
+        scale = 10.0 ** min(max(0, 4 - math.floor(math.log10(distance))), 300)
+        distance = math.ceil(distance / ROUNDING * scale) / scale
+    unit = unit.removesuffix("s") if distance == 1 else unit
+    return f"a cost of {distance:,.15g}" if weighted else f"{distance:,.15g} {unit}".rstrip()

@@ -54,11 +54,27 @@ class Flooding(History):
         return level
 
     def count_at(self, t: ArrayLike) -> Any:
-        """The number of pieces at a level, or at each of an array of them."""
+        """The number of pieces at a level.
+
+        Parameters
+        ----------
+        t : float or array_like
+            A level, or several. Any number of them take one pass over the grid.
+
+        Returns
+        -------
+        int or numpy.ndarray
+            A count for each level.
+        """
         return self._at_each(t, self._water.counts_at)
 
     def depth_at(self, t: Number) -> Array:
         """The depth of the water at a level.
+
+        Parameters
+        ----------
+        t : float
+            The level of the water.
 
         Returns
         -------
@@ -68,18 +84,44 @@ class Flooding(History):
         return self._water.depth_at(self.clock.as_time(t))
 
     def area_at(self, t: ArrayLike) -> Any:
-        """The wet ground outside the sea, at a level or at each of an array of them.
+        """The area of the wet ground outside the sea.
 
-        A call is one pass over the grid, however many levels it has.
+        Parameters
+        ----------
+        t : float or array_like
+            A level, or several. Any number of them take one pass over the grid.
+
+        Returns
+        -------
+        float or numpy.ndarray
+            An area for each level: in m² on a map with a coordinate system, or else by `spacing`.
         """
         return self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[0])
 
     def volume_at(self, t: ArrayLike) -> Any:
-        """The water on that ground: its area times its mean depth."""
+        """The volume of the water on the ground outside the sea.
+
+        Parameters
+        ----------
+        t : float or array_like
+            A level, or several. Any number of them take one pass over the grid.
+
+        Returns
+        -------
+        float or numpy.ndarray
+            For each level, `area_at` times the mean depth.
+        """
         return self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[1])
 
     def cut_off_at(self, t: Number, mainland: PlaceLike) -> Mask:
         """The land that is dry at a level, but has no dry way to a place.
+
+        Parameters
+        ----------
+        t : float
+            The level of the water.
+        mainland : place
+            The land that counts as safe, given as for `critical_time`.
 
         Returns
         -------
@@ -90,6 +132,11 @@ class Flooding(History):
 
     def spill(self, place: PlaceLike) -> Cell | None:
         """The cell over which the sea first gets to a place: the highest on a lowest way there.
+
+        Parameters
+        ----------
+        place : place
+            As for `critical_time`.
 
         Returns
         -------
@@ -106,8 +153,12 @@ class Flooding(History):
 
         Parameters
         ----------
-        places
-            `Places` or a GeoDataFrame. Any other place makes one row.
+        places : Places or GeoDataFrame
+            Any other place makes one row.
+        mainland : place, optional
+            The land that counts as safe.
+        at : float, optional
+            A level at which to give each place's state.
 
         Returns
         -------
@@ -119,15 +170,13 @@ class Flooding(History):
             A level is ``inf`` if it never comes, and ``note`` says why a row has gaps.
         """
         listed = self._domain.places(places)
-        cells = None if mainland is None else self._some_cells(mainland, "mainland")
+        if len(listed) and self._domain.is_empty(listed):
+            warn("no place lies on the map: are their coordinates and their system right?")
+        cells = None if mainland is None else self._domain.cells(mainland)
+        if cells is not None and not self._domain.has_data(cells):
+            raise InputError(Parameter("mainland"), " has no cell with data")
         level = None if at is None else self.clock.as_time(at)
         return listed.beside(exposure(self._water, listed, cells, level, self.georef))
-
-    def _some_cells(self, place: PlaceLike, name: str) -> Any:
-        cells = self._domain.cells(place)
-        if not self._domain.has_data(cells):
-            raise InputError(Parameter(name), " has no cell with data")
-        return cells
 
     def plot(
         self,
@@ -141,10 +190,21 @@ class Flooding(History):
         places: PlaceLike | None = None,
         mainland: PlaceLike | None = None,
     ) -> "Figure":
-        """As `History.plot`. Real ground is drawn as relief, with the water by its depth.
+        """Draw the ground as relief and the water by its depth, beside a curve over the levels.
 
-        `places` are marked by their state, with their spill points. Land that is cut off from
-        `mainland` is tinted.
+        Parameters
+        ----------
+        ax, at, georef, title, between, origin : optional
+            As for `History.plot`.
+        places : Places or GeoDataFrame, optional
+            Mark these by their state, with their spill points.
+        mainland : place, optional
+            Tint the land that is cut off from this.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A new figure, or that of `ax`.
         """
         from gridfate.plot.figures import draw
 
@@ -173,12 +233,8 @@ class Flooding(History):
         georef = georef or self.georef
         if focus.origin is not None and not self.shrinking and water.sea is None:
             water = Water(water.surface, focus.origin.flat(), water.missing, shrinking=False)
-        if (
-            water.sea is None
-            and places is None
-            and mainland is None
-            and not (georef and self.shrinking)
-        ):
+        coastal = water.sea is not None or places is not None or mainland is not None
+        if not (coastal or (georef and self.shrinking)):
             return super()._storyboard(georef, focus)
         listed = None if places is None else self._domain.places(places)
         held = focus.origin if self.shrinking else None
@@ -201,24 +257,26 @@ def flood(
 
     Parameters
     ----------
-    surface
+    surface : array_like, Raster or DataArray
         A grid or a volume of levels. Masked cells, NaN and `nodata` are neither land nor water.
         A `Raster` or a DataArray brings its nodata and its place on the map. A Dask array is
         flooded tile by tile, and masks may then be Dask arrays too.
-    sea
+    sea : place, optional
         A place from which alone the water comes, so that land behind a dyke stays dry until the
         dyke is topped. Nodata within it is open water, and other nodata stops water. ``"nodata"``
         is all the nodata that is joined to the border. With no sea, every hollow fills.
-    track
+    track : {"land", "water"}, default "land"
         ``"land"`` follows the dry cells, which split. ``"water"`` follows the wet, which merge.
-    spacing
+    spacing : float or tuple of float, optional
         A cell's side, or one for each axis. By default the map's in metres, or else 1.
-    connectivity
+    connectivity : int, optional
         4 (the default) joins cells through sides, and 8 through corners too.
         In a volume, 6 (the default), 18 or 26.
-    min_size
+    min_size : int, default 1
         Leave pieces of fewer cells out of counts, labels and events.
-    wrap
+    nodata : float, optional
+        The value of missing cells, in place of any that the grid declares.
+    wrap : int or tuple of int, optional
         An axis, or several, whose two ends are neighbours.
 
     Returns
@@ -266,7 +324,7 @@ def flood(
         location.warn_of_seam(domain.shape, domain.wrap)
         sizes = Spacing.on(location, spacing, domain.shape)
         cells = _sea(domain, sea)
-        if sea is not None and grid.missing is None:
+        if grid.missing is None:
             warn_of_markers(grid.values)
         water = Water.on(grid, domain.frame, cells, track == "land", domain.connectivity, min_size)
     if water.is_landlocked():

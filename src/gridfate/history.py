@@ -113,6 +113,11 @@ class History(GridResult):
     def weighted_events(self, weights: GridLike) -> Array:
         """`events`, with ``size, largest, second`` as sums of a raster, such as cell areas.
 
+        Parameters
+        ----------
+        weights : array_like
+            A raster of the grid's shape, with a value for every cell that is ever in a piece.
+
         Returns
         -------
         numpy.ndarray
@@ -125,11 +130,27 @@ class History(GridResult):
         return solver.weighted_events(values)
 
     def count_at(self, t: Number) -> int:
-        """The number of pieces at a time."""
+        """The number of pieces at a time.
+
+        Parameters
+        ----------
+        t : float
+            A year, a level or a radius.
+
+        Returns
+        -------
+        int
+            The pieces that have `min_size` cells or more.
+        """
         return self._solver.count_at(self.clock.as_time(t))
 
     def labels_at(self, t: Number) -> Array:
         """Number the pieces at a time.
+
+        Parameters
+        ----------
+        t : float
+            A year, a level or a radius.
 
         Returns
         -------
@@ -139,14 +160,22 @@ class History(GridResult):
         return self._solver.labels_at(self.clock.as_time(t))
 
     def largest_at(self, t: ArrayLike) -> Any:
-        """The cells of the largest piece, at a time or at each of an array of times.
+        """The size of the largest piece, in one pass over the grid for any number of times.
 
-        A call is one pass over the grid, however many times it has.
+        Parameters
+        ----------
+        t : float or array_like
+            A time, or several.
+
+        Returns
+        -------
+        int or numpy.ndarray
+            Its cells, for each time.
         """
         return self._at_each(t, self._in_memory("largest_at").largest_at)
 
     def _at_each(self, t: ArrayLike, measure: Callable[[Array], Array]) -> Any:
-        """`measure` takes distinct times, ascending."""
+        """A measure at a time or at an array of them. It is given distinct times, ascending."""
         times = self.clock.as_times(t)
         distinct, which = np.unique(times.ravel(), return_inverse=True)
         found = measure(distinct)[which].reshape(times.shape)
@@ -155,9 +184,12 @@ class History(GridResult):
     def critical_time(self, a: PlaceLike, b: PlaceLike) -> Any:
         """When two places part, or first join.
 
-        A place is a cell, a boolean mask, `Places`, a GeoDataFrame, or one of ``"top"``,
-        ``"bottom"``, ``"left"``, ``"right"``, ``"edges"`` and ``"nodata"``. A volume also has
-        ``"front"`` and ``"back"``.
+        Parameters
+        ----------
+        a, b : place
+            Each is a cell, a boolean mask, `Places`, a GeoDataFrame, or one of ``"top"``,
+            ``"bottom"``, ``"left"``, ``"right"``, ``"edges"`` and ``"nodata"``. A volume also has
+            ``"front"`` and ``"back"``.
 
         Returns
         -------
@@ -171,6 +203,11 @@ class History(GridResult):
     def critical_times(self, a: PlaceLike) -> "np.ma.MaskedArray[Any, Any]":
         """`critical_time` between a place and every cell.
 
+        Parameters
+        ----------
+        a : place
+            As for `critical_time`.
+
         Returns
         -------
         numpy.ma.MaskedArray
@@ -181,6 +218,11 @@ class History(GridResult):
 
     def neck(self, a: PlaceLike, b: PlaceLike) -> Cell | None:
         """Where two places part, or first join.
+
+        Parameters
+        ----------
+        a, b : place
+            As for `critical_time`.
 
         Returns
         -------
@@ -194,6 +236,11 @@ class History(GridResult):
         """When a piece first winds round a wrapped axis; for a shrinking job, when none does.
 
         A piece winds if it holds a loop that crosses the seam more often one way than back.
+
+        Parameters
+        ----------
+        axis : int
+            One of the axes in `wrap`.
 
         Returns
         -------
@@ -227,11 +274,24 @@ class History(GridResult):
         between: tuple[PlaceLike, PlaceLike] | None = None,
         origin: PlaceLike | None = None,
     ) -> "Figure":
-        """Draw the map at the deciding moment, or `at` a time, beside the count over time.
+        """Draw the map at the deciding moment, beside the count over time.
 
-        `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
-        A volume is shown as three slices through the neck, which take the place of the map.
-        `between` shows when and where two places part or join, and `origin` what is joined to one.
+        A volume is shown as three slices through the neck.
+
+        Parameters
+        ----------
+        ax : Axes or sequence of Axes, optional
+            One for the map alone, or two. A volume takes up to four.
+        at : float, optional
+            The time to show.
+        georef : Georef, optional
+            The map, in place of the result's own.
+        title : str, optional
+            In place of the sentence on what is shown.
+        between : pair of places, optional
+            Show when and where these two part or join.
+        origin : place, optional
+            Show what is joined to this.
 
         Returns
         -------
@@ -252,9 +312,22 @@ class History(GridResult):
         until: Number | None = None,
         origin: PlaceLike | None = None,
     ) -> list[Any]:
-        """Write a GIF of at most `frames` moments, the deciding one among them.
+        """Write a GIF of the map over time, with the deciding moment among its frames.
 
-        It ends at `until`, if that is given. `origin` is as for `plot`.
+        Parameters
+        ----------
+        path : str or path-like
+            The file, whose name ends in ``.gif``.
+        frames : int, default 40
+            The most frames, from 3 to 200.
+        georef : Georef, optional
+            The map, in place of the result's own.
+        overwrite : bool, default False
+            Replace the file if it exists.
+        until : float, optional
+            The last time to show.
+        origin : place, optional
+            Show what is joined to this.
 
         Returns
         -------

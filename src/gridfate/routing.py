@@ -9,17 +9,20 @@ from gridfate._domain import Domain, PlaceLike, TiledDomain
 from gridfate._engine.flow.protocols import DrainageSolver, RoutingSolver
 from gridfate._engine.flow.router import Router
 from gridfate._engine.flow.terrain import Terrain
+from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks
 from gridfate._geo.location import Location, locate
 from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.drainage import Drainage
 from gridfate.encodings import Encoding
 from gridfate.encodings.known import as_encoding
-from gridfate.errors import InputError, blaming
+from gridfate.errors import InputError, Parameter, blaming, warn
 from gridfate.grid import Array, Number, as_grid, is_dask
 from gridfate.grid._cells import warn_of_markers
 from gridfate.grid._labelled import GridLike, Placed
 from gridfate.grid._packing import Masked
+
+FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
 
 
 class Routing(Drainage):
@@ -28,8 +31,11 @@ class Routing(Drainage):
     For a Dask array, `filled` and `directions` are lazy too. `depressions` needs it in memory.
     """
 
-    def __init__(self, router: RoutingSolver, location: Location, spacing: Spacing) -> None:
+    def __init__(
+        self, router: RoutingSolver, location: Location, spacing: Spacing, has_outlets: bool
+    ) -> None:
         self._router, self._location, self._spacing = router, location, spacing
+        self._has_outlets = has_outlets
 
     @property
     def _solver(self) -> DrainageSolver:  # type: ignore[override]
@@ -53,13 +59,22 @@ class Routing(Drainage):
 
         A sink at the edge or beside nodata points that way.
 
+        Parameters
+        ----------
+        encoding : str or Encoding, default "esri"
+            The codes to write, by a name from `ENCODINGS`.
+
         Returns
         -------
         numpy.ma.MaskedArray
             A raster of codes, whose ``fill_value`` is the encoding's nodata. It is masked on
             nodata, and on pits if the encoding has no code for one.
         """
-        return self._router.directions(as_encoding(encoding))
+        codes = as_encoding(encoding)
+        if self._has_outlets and not codes.pits and self.sink_counts["pit"]:
+            name = encoding if isinstance(encoding, str) else "this encoding"
+            warn(f"{name} has no code for a pit, so the outlets become nodata")
+        return self._router.directions(codes)
 
     @lazy
     def depressions(self) -> Array:
@@ -99,16 +114,18 @@ def route(
 
     Parameters
     ----------
-    heights
+    heights : array_like, Raster or DataArray
         A 2-D grid. Masked cells, NaN and `nodata` are missing. A `Raster` or a DataArray brings
         its nodata and its place on the map. Given a Dask array, the result's rasters are Dask
         arrays.
-    outlets
+    outlets : place, optional
         A place, whose cells become pits: a sinkhole, or the lake of a closed basin.
-    spacing
+    spacing : float or tuple of float, optional
         A cell's side, or its height and its width. By default it is the georeference's in metres,
         row by row on a geographic grid, or else 1.
-    south_up
+    nodata : float, optional
+        The value of missing cells, in place of any that the grid declares.
+    south_up : bool, optional
         True if north is the next row, and false if the previous one, whatever the coordinates say.
 
     Returns
@@ -152,7 +169,9 @@ def route(
         sizes = Spacing(spacing, location.georef, domain.shape)
         router = Router(Terrain(grid, _outlets(domain, outlets)), sizes.sides, compass)
     warn_of_markers(router.extremes())
-    return Routing(router, location, sizes)
+    if spacing is None and location.georef and not location.georef.unit:
+        _warn_of_degrees(location.georef, router.shape)
+    return Routing(router, location, sizes, outlets is not None)
 
 
 def _outlets(domain: Domain | TiledDomain, outlets: PlaceLike | None) -> Any:
@@ -161,3 +180,11 @@ def _outlets(domain: Domain | TiledDomain, outlets: PlaceLike | None) -> Any:
         if cells is not None and not (domain.has_data(cells) or domain.is_empty(cells)):
             raise InputError("all of it is nodata, beside which water leaves already")
     return cells
+
+
+def _warn_of_degrees(georef: Georef, shape: tuple[int, int]) -> None:
+    """Cells in degrees are not square, so taking them for square sends water another way."""
+    x, y = np.abs(georef.xy([0, shape[0] - 1], [0, shape[1] - 1]))
+    if x.max() <= 360 and y.max() <= 90 and abs(georef.transform[0]) < FINEST_METRES:
+        seen = "its coordinates look like degrees, but it has no coordinate system. "
+        warn(seen, "For true slopes and areas, read it with ", Parameter("crs", "EPSG:4326"), ".")

@@ -32,7 +32,13 @@ _in_pool: ContextVar[bool] = ContextVar("in_pool", default=False)
 
 
 def set_threads(count: int | None) -> None:
-    """Set how many threads a job may use. ``None`` restores the default."""
+    """Set how many threads a job may use. Results do not depend on it.
+
+    Parameters
+    ----------
+    count : int or None
+        One or more. ``None`` restores the default.
+    """
     global _threads
     if count is not None and (not hasattr(count, "__index__") or count < 1):
         raise InputError(f"threads must be a whole number from 1, or None, not {count!r}")
@@ -40,7 +46,13 @@ def set_threads(count: int | None) -> None:
 
 
 def get_threads() -> int:
-    """How many threads a job may use: as set, else ``GRIDFATE_THREADS``, else one a core."""
+    """How many threads a job may use.
+
+    Returns
+    -------
+    int
+        As `set_threads` set it, else ``GRIDFATE_THREADS``, else one for each core.
+    """
     if _threads is not None:
         return _threads
     if setting := os.environ.get("GRIDFATE_THREADS"):
@@ -68,10 +80,13 @@ def is_alone() -> bool:
 
 @contextmanager
 def watch(callback: Watcher) -> Iterator[None]:
-    """Within the block, call ``callback(stage, fraction)`` as work proceeds.
+    """Report the progress of all work within a ``with`` block.
 
-    ``fraction`` runs up to 1 for each stage, or is ``None`` for a stage of unknown length, such
-    as ``"compiling"``. The callback may run on any thread.
+    Parameters
+    ----------
+    callback : callable
+        Called as ``callback(stage, fraction)``, on any thread. ``fraction`` runs up to 1 for each
+        stage, or is ``None`` for a stage of unknown length, such as ``"compiling"``.
     """
     token = _watcher.set(callback)
     try:
@@ -81,7 +96,7 @@ def watch(callback: Watcher) -> Iterator[None]:
 
 
 def report(stage: str | None, fraction: float | None) -> None:
-    """Work with no `stage` is part of one that reports for it."""
+    """Tell the watcher of progress. Work with no `stage` is part of one that reports for it."""
     if stage and (watcher := _watcher.get()):
         watcher(stage, fraction)
 

@@ -58,17 +58,19 @@ def shrink(
 
     Parameters
     ----------
-    mask
+    mask : array_like, Raster or DataArray
         A grid or a volume, whose non-zero cells are the pores or the habitat. Nodata and the
         outside are in no piece, but wear nothing back.
-    spacing
+    spacing : float or tuple of float, optional
         A cell's side, or one for each axis. By default the file's, in metres on a map, or else 1.
-    connectivity
+    connectivity : int, optional
         4 (the default) or 8; in a volume, 6 (the default), 18 or 26.
-    min_size
+    min_size : int, default 1
         Leave pieces of fewer cells out of counts, labels and events.
-    wrap
+    wrap : int or tuple of int, optional
         An axis, or several, whose two ends are neighbours. Distances cross its seam too.
+    nodata : float, optional
+        The value of missing cells, in place of any that the grid declares.
 
     Returns
     -------

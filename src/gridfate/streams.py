@@ -100,7 +100,12 @@ class Streams(GridResult):
         return _masked(self._slopes.distances(strides).reshape(self._dry.shape), frozen(self._dry))
 
     def height_above(self, heights: GridLike) -> Masked:
-        """The height above the nearest drainage (HAND), such as of a `Routing`'s ``filled``.
+        """The height above the nearest drainage (HAND).
+
+        Parameters
+        ----------
+        heights : array_like
+            A raster of the grid's shape, such as `Routing.filled`.
 
         Returns
         -------

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import gridfate as gf
-from gridfate.io.costs import lists_classes
+from gridfate.io.costs import is_cost_table
 
 COVER = gf.io.Raster(np.ma.masked_equal(np.uint8([[1, 2, 2], [23, 255, 1]]), 255))
 COSTS = [[1, 2.5, 2.5], [1000, None, 1]]
@@ -17,7 +17,7 @@ COSTS = [[1, 2.5, 2.5], [1000, None, 1]]
 def costs(tmp_path):
     def read(text, raster=COVER, name="costs.csv", **options):
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        assert lists_classes(tmp_path / name, raster.values.shape)
+        assert is_cost_table(tmp_path / name, raster.values.shape)
         return gf.io.read_costs(tmp_path / name, raster, **options)
 
     return read
@@ -170,4 +170,4 @@ def test_a_workbook_is_told_how_to_be_saved(costs):
 )
 def test_a_grid_of_costs_is_no_table(tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    assert not lists_classes(tmp_path / name, (2, 3))
+    assert not is_cost_table(tmp_path / name, (2, 3))

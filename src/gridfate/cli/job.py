@@ -1,10 +1,10 @@
 """What every raster command does around its job: check outputs, read, and print a report."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, replace
+from typing import Any, TypeAlias
 
 import click
 import numpy as np
@@ -12,14 +12,13 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli.options.common import Answering, Classes, Reading
+from gridfate.cli.options.tiles import CHUNKS, Tiles, scheduler
 from gridfate.cli.outputs import Outputs
 from gridfate.cli.terminal import printable, progress
 from gridfate.errors import Parameter, blaming, plural
-from gridfate.grid import Array, Mask
-from gridfate.grid._packing import Masked
-from gridfate.io.reading import Reserve
-from gridfate.io.tables import finite
-from gridfate.io.writing import check_volume_format
+from gridfate.grid import Array, Mask, Masked, finite
+
+Reserve: TypeAlias = float | Callable[[np.dtype[Any], io.Georef | None], float]
 
 
 class Job:
@@ -27,29 +26,26 @@ class Job:
 
     raster: io.Raster
 
-    def __init__(self, reading: Reading, answering: Answering, outputs: Outputs) -> None:
-        self.reading, self.answering, self.write = reading, answering, outputs
+    def __init__(
+        self, reading: Reading, answering: Answering, outputs: Outputs, tiles: Tiles | None
+    ) -> None:
+        self.reading, self.answering, self.write, self.tiles = reading, answering, outputs, tiles
         self.facts: dict[str, Any] = {}
         self.lines: list[str] = []
         self.later_lines: list[str] = []  # After all the answers,
         self.tables: list[str] = []  # and after those.
         self.assumed: list[str] = []
 
-    def read(self, reserve: Reserve, letters: bool = False, chunks: int | None = None) -> io.Raster:
+    def read(self, reserve: Reserve, letters: bool = False) -> io.Raster:
         """Read the input, if memory has `reserve` bytes a cell to spare for the work."""
-        given = self.reading
-        self.raster = io.read(
-            given.file,
-            band=given.band,
-            nodata=given.nodata,
-            header=given.header,
-            crs=given.crs,
-            chunks=chunks,
-            reserve=reserve,
-            volume=given.volume,
-            shape=given.shape,
-            dtype=given.dtype,
-        )
+        given, chunks = self.reading, self.tiles.side if self.tiles else None
+        options = asdict(given)  # They are named as `read` names them.
+        try:
+            self.raster = io.read(options.pop("file"), chunks=chunks, reserve=reserve, **options)
+        except io.TooLargeError as error:
+            if not self.tiles or chunks or given.volume:
+                raise
+            raise io.TooLargeError(f"{error} Work tile by tile with --chunks {CHUNKS}.") from None
         if given.volume:  # Its planes may lie on a map, but no answer does.
             self.write.footprint = self.raster.georef
             self.raster = replace(self.raster, georef=None)
@@ -59,6 +55,11 @@ class Job:
         if self.raster.values.dtype.kind == "U" and not letters:
             raise gf.InputError(f"{given.file} holds direction letters, which are for drain")
         return self.raster
+
+    def with_values(self, values: Masked) -> io.Raster:
+        """Other cells in the input's place, which for a volume is where its planes lie."""
+        georef = self.raster.georef or self.write.footprint
+        return replace(self.raster, values=values, georef=georef, nodata=None)
 
     def read_aligned(self, path: str) -> Array:
         try:
@@ -98,13 +99,8 @@ class Job:
             facts["assumed"] = self.assumed
             click.echo(json.dumps(facts, indent=2, allow_nan=False, default=str))
             return
-        lines = [
-            *self.lines,
-            *self.later_lines,
-            *self.tables,
-            "",
-            f"Assumed: {'; '.join(self.assumed)}.",
-        ]
+        assumed = f"Assumed: {'; '.join(self.assumed)}."
+        lines = [*self.lines, *self.later_lines, *self.tables, "", assumed]
         lines += [f"Wrote {what}." for what in self.write.written]
         click.echo("\n".join(map(printable, lines)))
 
@@ -117,22 +113,23 @@ def running(
     outputs: Mapping[str, str | None],
     inputs: Sequence[str | None] = (),
     volumes: bool = False,
+    tiles: Tiles | None = None,
 ) -> Iterator[Job]:
     """Check the outputs before the block, and print the report after it.
 
     `outputs`, by flag, and `inputs` are the command's own files, besides the shared ones.
-    `volumes` says that it takes them.
+    `volumes` says that it takes those, and `tiles` that it can work tile by tile.
     """
     if reading.volume and not volumes:
         raise click.UsageError("--volume is only for flood, grow and shrink")
-    if reading.volume and answering.out:
-        check_volume_format(answering.out)
     paths = {"--out": answering.out, **outputs, "--plot": answering.plot}
-    job = Job(reading, answering, Outputs(paths, answering.overwrite))
-    job.write.check([reading.file, *filter(None, inputs)])
+    job = Job(reading, answering, Outputs(paths, answering.overwrite), tiles)
+    cluster = scheduler(tiles.scheduler) if tiles and tiles.side else None
+    files = [reading.file, *filter(None, inputs)]
+    job.write.check(files, volume=reading.volume, tiled=cluster is not None)
     if layer and not answering.out:
         raise click.UsageError("--layer picks the raster for --out, which is not given")
     gf.set_threads(answering.threads)
-    with progress():
+    with progress(), cluster or nullcontext():
         yield job
     job.print()

@@ -17,6 +17,9 @@ class Work(NamedTuple):
     plain: float
     wide: float  # More, for cells of 8 bytes.
 
+    def of(self, dtype: np.dtype[Any]) -> float:
+        return self.plain + (self.wide if dtype.itemsize > 4 else 0)
+
 
 FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(48, 0), Work(52, 0)
 DRAIN, ROUTE = 28, Work(38, 16)
@@ -24,10 +27,11 @@ CONNECT, CONNECT_BY_COST = 50, 68
 
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3
-WALLS, RATES, HEIGHTS = 3, 20, 16
+WALLS, RATES = 3, 20
 SEA = 24
 REPAIR, RASTER = 50, 5
-GAUGES, STREAMS, REALS, SLOPES = 14, 6, 20, 16
+GAUGES, STREAMS = 14, 6
+LAYERS = {"heights": 16, "area": 20, "length": 20, "hand": 16, "distance": 16}
 STREAM_CELL = 34  # About one cell in the root of n carries n.
 
 
@@ -35,34 +39,38 @@ def history_bytes(
     work: Work, asked: Questions, dtype: np.dtype[Any], georef: io.Georef | None
 ) -> float:
     wide = dtype.itemsize > 4
-    # These come one after the other, so only the greatest counts.
-    later = [
-        AREAS * _geographic(georef),
-        CRITICAL_TIMES * (3 if wide else 1) * bool(asked.origin),
-        CRITICAL_TIME * bool(asked.between),
-    ]
-    return work.plain + work.wide * wide + max(later)
+    later = [_area_bytes(georef)]  # These come one after the other, so only the greatest counts.
+    if asked.origin:
+        later.append(3 * CRITICAL_TIMES if wide else CRITICAL_TIMES)
+    if asked.between:
+        later.append(CRITICAL_TIME)
+    return work.of(dtype) + max(later)
 
 
 def wall_bytes(classes: Classes) -> float:
-    return WALLS * bool(classes.walls or classes.wall_values)
+    return WALLS if classes.walls or classes.wall_values else 0
+
+
+def erode_bytes(classes: Classes, rate: str | None, layer: str | None) -> float:
+    return wall_bytes(classes) + (RATES if rate else 0) + LAYERS.get(layer or "", 0)
 
 
 def drain_bytes(extra: float, _: np.dtype[Any], georef: io.Georef | None) -> float:
-    return DRAIN + extra + AREAS * _geographic(georef)
+    return DRAIN + extra + _area_bytes(georef)
 
 
 def route_bytes(extra: float, dtype: np.dtype[Any], _: io.Georef | None) -> float:
-    return ROUTE.plain + ROUTE.wide * (dtype.itemsize > 4) + extra
+    return ROUTE.of(dtype) + extra
 
 
 def river_bytes(asked: RiverOptions, layer: str | None, answering: Answering) -> float:
-    """For what `route` and `drain` are both asked."""
-    extra = RASTER * bool(answering.out or answering.plot or asked.basins)
-    extra += GAUGES * bool(asked.gauges or asked.catchment) + STREAMS * asked.has_streams
-    extra += STREAM_CELL / asked.stream_cells**0.5 if asked.stream_cells else 0
-    return extra + REALS * (layer in ("area", "length")) + SLOPES * (layer in ("hand", "distance"))
+    """What the options that `route` and `drain` share take."""
+    extra: float = LAYERS.get(layer or "", 0)
+    extra += RASTER if answering.out or answering.plot or asked.basins else 0
+    extra += GAUGES if asked.gauges or asked.catchment else 0
+    extra += STREAMS if asked.has_streams else 0
+    return extra + (STREAM_CELL / asked.stream_cells**0.5 if asked.stream_cells else 0)
 
 
-def _geographic(georef: io.Georef | None) -> bool:
-    return georef is not None and georef.geographic
+def _area_bytes(georef: io.Georef | None) -> float:
+    return AREAS if georef and georef.geographic else 0

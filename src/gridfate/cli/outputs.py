@@ -1,6 +1,7 @@
 """A run's output files: checked before the work, and written after it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,32 +9,13 @@ import gridfate as gf
 from gridfate import io
 from gridfate.errors import plural, require
 from gridfate.grid import Array
-from gridfate.io.table_files import TABLE_SUFFIXES, LazyTable
-from gridfate.io.writing import RASTER_SUFFIXES
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SUFFIXES = {
-    "--out": RASTER_SUFFIXES,
-    "--repair": RASTER_SUFFIXES,
-    "--events": TABLE_SUFFIXES,
-    "--sinks": TABLE_SUFFIXES,
-    "--polygons": TABLE_SUFFIXES,
-    "--report": TABLE_SUFFIXES,
-    "--catchments": TABLE_SUFFIXES,
-    "--streams": TABLE_SUFFIXES,
-    "--basins": TABLE_SUFFIXES,
-    "--depressions": TABLE_SUFFIXES,
-    "--patches": TABLE_SUFFIXES,
-    "--links": TABLE_SUFFIXES,
-    "--curve": (".csv",),
-    "--plot": (".png", ".svg", ".pdf"),
-    "--animate": (".gif",),
-}
-NEEDS = {".tif": ("rasterio", "geo"), ".tiff": ("rasterio", "geo"), ".zarr": ("zarr", "dask")}
-NEEDS |= {".nc": ("netCDF4", "geo"), ".gpkg": ("pyogrio", "geo")}
-NEEDS |= dict.fromkeys([*SUFFIXES["--plot"], *SUFFIXES["--animate"]], ("matplotlib", "plot"))
+RASTERS = ("--out", "--repair")  # Any other flag writes a table, but for these:
+PICTURES = {"--plot": (".png", ".svg", ".pdf"), "--animate": (".gif",)}
+SUFFIXES = {"--curve": (".csv",), **PICTURES}
 
 
 class Layer(NamedTuple):
@@ -57,17 +39,21 @@ class Outputs:
         self.footprint: io.Georef | None = None
         self.voxel: tuple[tuple[float, ...] | None, str | None] = None, None
 
-    def check(self, inputs: Sequence[str]) -> None:
+    def check(self, inputs: Sequence[str], *, volume: bool, tiled: bool) -> None:
         taken: dict[Path, str] = {}
         for flag, path in self.paths.items():
-            io.check_output(path, overwrite=self.overwrite, suffixes=SUFFIXES[flag], inputs=inputs)
+            check = partial(io.check_output, path, overwrite=self.overwrite, inputs=inputs)
+            if flag in RASTERS:
+                check(holds="tiled raster" if tiled else "raster", volume=volume)
+            else:
+                check(holds="table", suffixes=SUFFIXES.get(flag, ()))
             place = Path(path).resolve()
             for other, owner in taken.items():
                 if place.is_relative_to(other) or other.is_relative_to(place):
                     raise gf.InputError(f"{path} is {owner} too: give {flag} another name")
             taken[place] = flag
-            if need := NEEDS.get(Path(path).suffix.lower()):
-                require(*need, f"writing {path}")
+            if flag in PICTURES:
+                require("matplotlib", "plot", f"writing {path}")
 
     def check_geojson(self, georef: io.Georef | None) -> None:
         for path in self.paths.values():
@@ -96,21 +82,22 @@ class Outputs:
     def table(
         self,
         path: str | None,
-        make: Callable[[], Array | LazyTable],
+        make: Callable[[], Array | io.LazyTable],
         georef: io.Georef | None = None,
-        shapes: Callable[[], Array | None] = lambda: None,
+        shapes: Callable[[], Array | io.Places | None] = lambda: None,
         what: str | None = None,
     ) -> None:
         if path:
             rows = make()
             io.write_table(path, rows, georef, shapes=shapes(), overwrite=self.overwrite)
-            self.written.append(f"{path} ({f'{what}, ' if what else ''}{plural(len(rows), 'row')})")
+            count = plural(len(rows), "row")
+            self.written.append(f"{path} ({what}, {count})" if what else f"{path} ({count})")
 
     def picture(self, path: str | None, make: Callable[[], "Figure"]) -> None:
         if path:
             figure = make()
-            with io.replacing(path, overwrite=self.overwrite) as partial:
-                figure.savefig(partial, format=Path(path).suffix[1:].lower())
+            with io.replacing(path, overwrite=self.overwrite) as unnamed:
+                figure.savefig(unnamed, format=Path(path).suffix[1:].lower())
             self.written.append(f"{path} (a picture)")
 
     def animation(self, path: str | None, animate: Callable[..., list[Any]]) -> None:

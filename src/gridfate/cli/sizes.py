@@ -5,7 +5,6 @@ from gridfate.cli import summary
 from gridfate.errors import warn
 
 KM2 = 1e6
-_IN_DEGREES = io.Georef((1, 0, 0, 0, -1, 0), degrees=True)  # Any map whose areas are in m².
 
 
 class Sizes:
@@ -17,9 +16,7 @@ class Sizes:
         self.in_metres = bool(spacing or (georef and georef.unit))
 
     def area(self, size: float) -> str:
-        return summary.area(
-            size, _IN_DEGREES if self._spacing or not self._georef else self._georef
-        )
+        return summary.area(size, None if self._spacing else self._georef)
 
     def length(self, size: float) -> str:
         if not self.in_metres:

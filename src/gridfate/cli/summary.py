@@ -16,15 +16,11 @@ SINGULAR = {"are": "is", "have": "has"} | {
 }
 
 
-def area(size: float, georef: io.Georef) -> str:
-    return area_words(size, in_metres=bool(georef.unit))
-
-
-def area_words(size: float, *, in_metres: bool) -> str:
-    value, unit = size, "sq. units"
-    if in_metres:
-        value, unit = (size / 1e6, "km²") if size >= 1e5 else (size, "m²")
-    return _amount(value, unit)
+def area(size: float, georef: io.Georef | None) -> str:
+    """In metric units, unless the map has no coordinate system."""
+    if georef and not georef.unit:
+        return _amount(size, "sq. units")
+    return _amount(size / 1e6, "km²") if size >= 1e5 else _amount(size, "m²")
 
 
 def volume(size: float, georef: io.Georef | None) -> str:
@@ -38,12 +34,16 @@ def _amount(value: float, unit: str) -> str:
     return f"{value:,.{decimals}f} {unit}"
 
 
-def extent(cells: Mask, georef: io.Georef | None) -> tuple[str, dict[str, Any]]:
-    """How many cells a mask has and their area: in words, and as facts."""
-    areas = np.zeros(()) if georef is None else georef.cell_areas(cells.shape)
+def measure(cells: Mask, areas: Array) -> tuple[int, float]:
+    """How many cells a mask has, and their area."""
     by_row = areas.ndim == 0 or areas.shape[1] == 1  # All but rotated geographic grids.
     counts = np.asarray(cells.sum(axis=1, keepdims=True) if by_row else cells)
-    count, size = int(counts.sum()), float((counts * areas).sum())
+    return int(counts.sum()), float((counts * areas).sum())
+
+
+def extent(cells: Mask, georef: io.Georef | None) -> tuple[str, dict[str, Any]]:
+    """The same, in words and as facts."""
+    count, size = measure(cells, georef.cell_areas(cells.shape) if georef else np.zeros(()))
     if georef is None:
         return plural(count, "cell"), {"cells": count}
     return f"{plural(count, 'cell')} ({area(size, georef)})", {"cells": count, "area": size}

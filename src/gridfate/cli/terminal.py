@@ -15,6 +15,7 @@ from gridfate.errors import Message, Parameter
 
 QUIET_SECONDS = 0.7  # Work that ends sooner shows no bar.
 COMPILING = "compiling kernels for this machine; this takes a few seconds, once"
+FLAGS = {"radius": "snap", "areas": "area-column (km²)"}  # Those not named as their parameters.
 
 
 def printable(text: str) -> str:
@@ -23,7 +24,7 @@ def printable(text: str) -> str:
 
 
 def _flag(parameter: Parameter) -> str:
-    name, value = parameter.name.replace("_", "-"), parameter.value
+    name, value = FLAGS.get(parameter.name, parameter.name.replace("_", "-")), parameter.value
     if name == "wrap" and isinstance(value, int):  # Only a map is advised to.
         return f"--wrap {'yxx'[value]}"
     if value is None or value is True:

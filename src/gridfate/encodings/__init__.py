@@ -1,5 +1,6 @@
 """Flow directions as tools write them, and as one byte a cell."""
 
+from gridfate.encodings._writing import storage
 from gridfate.encodings.fitting import fitting_encodings
 from gridfate.encodings.known import (
     EDGE,
@@ -10,6 +11,7 @@ from gridfate.encodings.known import (
     PIT,
     STEPS,
     Encoding,
+    pit_code,
 )
 
 __all__ = [
@@ -22,4 +24,6 @@ __all__ = [
     "STEPS",
     "Encoding",
     "fitting_encodings",
+    "pit_code",
+    "storage",
 ]

@@ -22,6 +22,7 @@ from gridfate.grid._cells import (
     cast,
     either,
     equal_to,
+    finite,
     first_cell,
     in_words,
     is_dask,
@@ -29,15 +30,21 @@ from gridfate.grid._cells import (
     refuse_any,
     without,
 )
+from gridfate.grid._compass import Compass
+from gridfate.grid._packing import Masked
 
 __all__ = [
     "AXES",
+    "FACES",
     "NEVER",
+    "PLACE_NAMES",
     "SIDES",
     "Array",
     "Cell",
+    "Compass",
     "Grid",
     "Mask",
+    "Masked",
     "Number",
     "Wrap",
     "as_array",
@@ -55,6 +62,7 @@ __all__ = [
     "cast",
     "either",
     "equal_to",
+    "finite",
     "first_cell",
     "in_words",
     "index_type",
@@ -69,6 +77,8 @@ NEVER = 2**31 - 1
 
 Wrap: TypeAlias = int | Sequence[int] | None  # The axes whose two ends are neighbours.
 
+FACES = ("front", "back")  # The first and the last plane of a volume.
+PLACE_NAMES = ("top", "bottom", "left", "right", *FACES, "edges", "nodata")
 SIDES = ((-1, 0), (1, 0), (0, -1), (0, 1))
 INT32_CELLS = 2**31 - 1  # From this many cells on, indices and counts take 64 bits.
 
@@ -116,7 +126,7 @@ def as_grid(data: Any, name: str, nodata: Number | None = None, *, volume: bool 
         values = values.reshape(0, 0)
     if not 2 <= values.ndim <= 2 + volume:
         wanted = "2 or 3" if volume else "2"
-        advice = ONLY_SOME_JOBS * (values.ndim == 3)
+        advice = ONLY_SOME_JOBS if values.ndim == 3 else ""
         raise InputError(
             f"{name} must have {wanted} dimensions, but its shape is {values.shape}{advice}"
         )

@@ -55,6 +55,13 @@ def as_number(value: object, name: str) -> Any:
     return value
 
 
+def finite(value: Any) -> Any:
+    """A value for strict JSON, in which NaN and infinity become ``None``."""
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    return value
+
+
 def cast(number: Any, dtype: np.dtype[Any]) -> Any:
     """A number, or several, in a float grid's own type, so that 0.1 means the grid's 0.1."""
     with np.errstate(over="ignore"):
@@ -98,7 +105,7 @@ def refuse_any(
 
 
 def warn_of_markers(heights: Any) -> None:
-    """Taken for ground, a marker that was never declared is a lake or a wall."""
+    """Warn of a usual nodata value that was never declared, and so would be a lake or a wall."""
     if heights.size and not np.ma.is_masked(heights):
         for name, value in (("lowest", heights.min()), ("highest", heights.max())):
             if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:

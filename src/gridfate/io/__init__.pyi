@@ -1,5 +1,7 @@
 # The public names. Type checkers read this, and so does `from_stub`.
 
+from ._finding import find_place as find_place
+from .costs import is_cost_table as is_cost_table
 from .costs import read_costs as read_costs
 from .georef import Georef as Georef
 from .guarding import check_output as check_output
@@ -18,6 +20,8 @@ from .rivers import catchment_polygons as catchment_polygons
 from .rivers import depression_table as depression_table
 from .rivers import stream_lines as stream_lines
 from .shapes import polygons as polygons
+from .table_files import LazyTable as LazyTable
+from .table_files import records as records
 from .tables import curve_table as curve_table
 from .tables import event_table as event_table
 from .tables import link_table as link_table

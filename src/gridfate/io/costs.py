@@ -23,8 +23,21 @@ _TEXT = re.compile(r"\.(csv|tsv|tab|txt)(\.gz|\.zip)?$", re.IGNORECASE)
 _WORKBOOK = re.compile(r"\.(xls[xm]?|ods|numbers)$", re.IGNORECASE)
 
 
-def lists_classes(path: PathName, shape: tuple[int, ...]) -> bool:
-    """Whether a file is for `read_costs`, and not itself a grid of costs."""
+def is_cost_table(path: PathName, shape: tuple[int, ...]) -> bool:
+    """Tell a table for `read_costs` from a grid of costs for `read`, since either may be a CSV.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file. A pipe is taken for a table, and is not read.
+    shape : tuple of int
+        The rows and columns that a grid of costs would have.
+
+    Returns
+    -------
+    bool
+        True for a table.
+    """
     file = Path(path)
     if _WORKBOOK.search(file.name) or str(path) == "-" or file.is_fifo():
         return True
@@ -56,12 +69,14 @@ def read_costs(
 
     Parameters
     ----------
-    raster
+    path : str or path-like
+        The table, with a row for each class.
+    raster : Raster
         The classes.
-    cost_columns
+    cost_columns : pair of str or int, optional
         The columns of class and of cost, by name or by number from 1. They are needed only if more
         than two hold numbers, and they are not named as usual, such as ``code`` and ``resistance``.
-    walls
+    walls : array_like of bool, optional
         A mask of cells that need no cost.
 
     Returns
@@ -103,11 +118,13 @@ def _looked_up(listing: Listing, grid: Array, unused: Mask | None) -> Array:
 
     strips = runtime.in_parallel("reading costs", look_up, runtime.row_slices(grid.shape))
     if len(lacking := np.unique(np.concatenate(strips))):
-        more = f" and {plural(len(lacking) - MOST_LISTED, 'other')}" * (len(lacking) > MOST_LISTED)
+        classes = ", ".join(map(shown, lacking[:MOST_LISTED]))
+        if len(lacking) > MOST_LISTED:
+            classes += f" and {plural(len(lacking) - MOST_LISTED, 'other')}"
         raise InputError(
-            f"no cost is given for class{'es' * (len(lacking) > 1)} "
-            f"{', '.join(map(shown, lacking[:MOST_LISTED]))}{more}. Give each class of the map a "
-            f"number, or 'wall' if it cannot be entered. It was read with {listing.notes[0]}."
+            f"no cost is given for {'classes' if len(lacking) > 1 else 'class'} {classes}. "
+            "Give each class of the map a number, or 'wall' if it cannot be entered. "
+            f"It was read with {listing.notes[0]}."
         )
     if cell := first_cell(costs <= 0):
         raise InputError(

@@ -7,14 +7,30 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 from gridfate._base.files import PathName, check_writable, lost_with, real_path
 from gridfate._base.files import replacing as replacing
-from gridfate.errors import InputError, MissingExtraError
+from gridfate.errors import InputError, MissingExtraError, require
 from gridfate.io.rasters.gdal import is_gdal_name, opened
+from gridfate.io.table_files import TABLE_SUFFIXES
 from gridfate.io.vectors.features import check_one_layer
-from gridfate.io.writing import check_volume_format
+from gridfate.io.vectors.names import split_layer
+from gridfate.io.writing import RASTER_SUFFIXES, TILED_SUFFIXES, check_volume_format
 
+SUFFIXES = {
+    "raster": RASTER_SUFFIXES,
+    "tiled raster": TILED_SUFFIXES,
+    "table": TABLE_SUFFIXES,
+    None: (),
+}
+LIBRARIES = {
+    ".tif": ("rasterio", "geo"),
+    ".tiff": ("rasterio", "geo"),
+    ".nc": ("netCDF4", "geo"),
+    ".gpkg": ("pyogrio", "geo"),
+    ".zarr": ("zarr", "dask"),
+}
 # What stands between files in GDAL's names.
 _PARTS = re.compile(r"""/vsi\w+/|\w+://|[:,"?=&!{}]""")
 _SOURCE = re.compile(r"<Source(?:Filename|Dataset)([^>]*)>([^<]+)<")  # In a VRT.
@@ -27,18 +43,26 @@ def check_output(
     suffixes: Collection[str] = (),
     inputs: Iterable[PathName] = (),
     volume: bool = False,
+    holds: Literal["raster", "tiled raster", "table"] | None = None,
 ) -> Path:
     """Refuse now a path that could not be written after the work.
 
     Parameters
     ----------
-    suffixes
+    path : str or path-like
+        The file that will be written.
+    overwrite : bool, default False
+        Allow it to exist.
+    suffixes : collection of str, optional
         The endings that the name may have. By default, any.
-    inputs
-        Names as `read` takes them. Writing must cost none of them, nor anything that they draw
-        on, such as the tiles of a mosaic.
-    volume
+    inputs : iterable of str or path-like, optional
+        Names as `read` or `read_places` takes them. Writing must cost none of them, nor anything
+        that they draw on, such as the tiles of a mosaic.
+    volume : bool, default False
         Whether it is for `write_raster` to write a volume to, which fewer formats hold.
+    holds : {"raster", "tiled raster", "table"}, optional
+        What `write_raster` or `write_table` will put there. The format must then suit that, and
+        its library be installed.
 
     Returns
     -------
@@ -49,7 +73,9 @@ def check_output(
         check_volume_format(path)
     lost = _identities(lost_with(path))
     folders = _identities(real_path(path).parents)
-    for name in (os.fspath(given) for given in inputs):
+    for given in inputs:
+        package, layer = split_layer(os.fspath(given))
+        name = os.fspath(given if layer is None else package)
         # Only a file that exists can be lost, and a mosaic may take long to list.
         for file in _files_read(name, set()) if lost else [Path(name)]:
             holders = [file, *file.absolute().parents, *real_path(file).parents]
@@ -57,8 +83,10 @@ def check_output(
                 named = os.fspath(file) == name and _identities([file]) == _identities([Path(path)])
                 role = "is an input too" if named else f"would change what is read from {name}"
                 raise InputError(f"{path} {role}: give the output another name")
-    target = check_writable(path, overwrite, suffixes)
+    target = check_writable(path, overwrite, suffixes or SUFFIXES[holds])
     check_one_layer(path)
+    if holds and (library := LIBRARIES.get(target.suffix.lower())):
+        require(*library, f"writing {path}")
     return target
 
 
@@ -116,9 +144,8 @@ def _drawn_on(name: str, seen: set[str]) -> Iterator[Path]:
             f"the tiles of {name} cannot be listed, so give outputs another name, a new one"
         )
     # GDAL leaves the sources of a mask out of its list.
-    for attributes, text in _SOURCE.findall(
-        " ".join(f"{key}={value}" for key, value in xml.items())
-    ):
+    description = " ".join(f"{key}={value}" for key, value in xml.items())
+    for attributes, text in _SOURCE.findall(description):
         folder = Path(name).parent if 'relativetovrt="1"' in attributes.lower() else Path()
         names.append(str(folder / html.unescape(text)))
     for other in names:

@@ -20,6 +20,11 @@ from gridfate.streams import Streams
 def catchment_polygons(gauges: Gauges) -> Array:
     """Outline the whole catchment of each gauge, with those of the gauges above it.
 
+    Parameters
+    ----------
+    gauges : Gauges
+        As `Drainage.gauges` returns them.
+
     Returns
     -------
     numpy.ndarray
@@ -74,10 +79,17 @@ def stream_lines(streams: Streams) -> tuple[Array, Array]:
     A link that is only a sink has no length. It is left out, and is nobody's `downstream`.
     One that crosses a wrapped seam is cut at the map's edge, and is a MultiLineString.
 
+    Parameters
+    ----------
+    streams : Streams
+        As `Drainage.streams` returns them.
+
     Returns
     -------
-    rows, shapes : numpy.ndarray
-        Those rows of the links' table, and a Shapely line on the map for each.
+    rows : numpy.ndarray
+        Those rows of the links' table.
+    shapes : numpy.ndarray
+        A Shapely line on the map for each.
     """
     down, across, counts, link = streams._courses()  # noqa: SLF001 - cells hide a step's way round
     on_line, link = np.repeat(counts > 1, counts), link[counts > 1]
@@ -94,6 +106,11 @@ def stream_lines(streams: Streams) -> tuple[Array, Array]:
 
 def depression_table(routing: Routing) -> Array:
     """`Routing.depressions`, placed on the map.
+
+    Parameters
+    ----------
+    routing : Routing
+        The result whose depressions are listed.
 
     Returns
     -------

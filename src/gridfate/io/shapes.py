@@ -6,14 +6,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate._geo.georef import Georef
-from gridfate.errors import InputError, require
+from gridfate.errors import InputError, plural, require
 from gridfate.grid import Array, as_grid, without
+from gridfate.io.memory import check_bytes
 
+SHAPE_BYTES = 1500  # For each polygon or line, from making it to writing it.
 UNPLACED = Georef((1, 0, 0, 0, 1, 0))  # As GDAL lays out a raster that has no transform.
 
 
 def polygons(labels: ArrayLike, georef: Georef | None = None) -> Array:
     """Outline the cells of each label.
+
+    Parameters
+    ----------
+    labels : array_like of int
+        A raster of pieces or basins, numbered from 1.
+    georef : Georef, optional
+        The map that it lies on. Without one, x is the column and y the row.
 
     Returns
     -------
@@ -29,6 +38,8 @@ def polygons(labels: ArrayLike, georef: Georef | None = None) -> Array:
     count = values.max(initial=0, where=drawn)
     if values.dtype.kind == "f" or count >= 2**31:
         raise InputError("labels must be whole numbers below 2**31")
+    labelled = min(int(count), int(np.count_nonzero(drawn)))  # Some labels may have no cell.
+    check_bytes(SHAPE_BYTES * labelled, plural(labelled, "polygon"))
     found = np.full(int(count), None, object)
     if not count:
         return found
@@ -56,8 +67,9 @@ def points(cells: Array, georef: Georef | None) -> Array:
     return np.where(cells[:, 0] < 0, np.array(None), centres)
 
 
-def lines(rows: ArrayLike, cols: ArrayLike, lengths: ArrayLike, georef: Georef | None) -> Array:
-    """Lines through the centres of cells. Each takes the next so many, two or more."""
+def lines(rows: ArrayLike, cols: ArrayLike, lengths: Array, georef: Georef | None) -> Array:
+    """Lines through the centres of cells. `lengths` says how many cells each takes, in turn."""
+    check_bytes(SHAPE_BYTES * len(lengths), plural(len(lengths), "line"))
     return _strokes(require("shapely", "geo", "lines").linestrings, rows, cols, lengths, georef)
 
 

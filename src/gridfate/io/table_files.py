@@ -14,8 +14,10 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.files import PathName, replacing
 from gridfate._geo.georef import Georef
+from gridfate._geo.places import Places
 from gridfate.errors import InputError, require
-from gridfate.grid import Array
+from gridfate.grid import Array, finite
+from gridfate.io.shapes import points
 from gridfate.io.vectors.features import check_one_layer, feature_bytes
 
 TABLE_SUFFIXES = (".csv", ".geojson", ".json", ".gpkg")
@@ -25,7 +27,17 @@ _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\n]")  # As a spreadsheet
 
 @dataclass(frozen=True)
 class LazyTable:
-    """A table whose rows are made when they are asked for, so that a long one is never whole."""
+    """A table whose rows are made when they are asked for, so that a long one is never whole.
+
+    It takes ``len``, a slice or an array of indices, and `write_table` takes it.
+
+    Parameters
+    ----------
+    length : int
+        The number of rows.
+    rows_at : callable
+        Gives the rows for an array of indices.
+    """
 
     length: int
     rows_at: Callable[[Array], Array]
@@ -44,20 +56,29 @@ def write_table(
     rows: Array | LazyTable,
     georef: Georef | None = None,
     *,
-    shapes: Array | None = None,
+    shapes: Array | Places | None = None,
     overwrite: bool = False,
 ) -> None:
     """Write a table as CSV, GeoJSON or GeoPackage, whole or not at all.
 
     Parameters
     ----------
-    georef
+    path : str or path-like
+        The file, whose ending picks the format.
+    rows : numpy.ndarray or LazyTable
+        The table.
+    georef : Georef, optional
         The map that the rows lie on. GeoJSON is in longitude and latitude, and needs its system.
-    shapes
-        A Shapely geometry for each row, in the map's coordinates. CSV gets them as a column
-        ``WKT``. Without them, rows are points at their ``x, y``.
+    shapes : numpy.ndarray or Places, optional
+        A Shapely geometry for each row, in the map's coordinates, or the places that the rows are
+        of. CSV gets them as a column ``WKT``. Without them, rows are points at their ``x, y``.
+    overwrite : bool, default False
+        Replace the file if it exists.
     """
     suffix, names = Path(path).suffix.lower(), rows[:0].dtype.names or ()
+    if isinstance(shapes, Places):  # Those that came as cells are points, but not in a volume.
+        as_cells = shapes.shapes is None and len(shapes.shape) == 2
+        shapes = points(shapes.cells, shapes.georef) if as_cells else shapes.shapes
     if shapes is not None and len(shapes) != len(rows):
         raise InputError(f"there are {len(shapes):,} shapes for {len(rows):,} rows")
     placed = shapes is not None or {"x", "y"} <= set(names)
@@ -87,7 +108,7 @@ def _batches(rows: Array | LazyTable) -> Iterator[tuple[slice, Array]]:
 def _write_csv(stream: TextIO, rows: Array | LazyTable, shapes: Array | None) -> None:
     names = rows[:0].dtype.names or ()
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow([*map(_cell, names), *["WKT"] * (shapes is not None)])
+    writer.writerow(map(_cell, names if shapes is None else (*names, "WKT")))
     for part, some in _batches(rows):
         columns = [_cells(some[name]) for name in names]
         if shapes is not None:
@@ -109,15 +130,20 @@ def _cell(value: Any) -> Any:
 
 
 def records(rows: Array) -> list[dict[str, Any]]:
-    """A table as strict JSON values: NaN and an infinite level become ``None``."""
+    """Turn a table into values that strict JSON can hold.
+
+    Parameters
+    ----------
+    rows : numpy.ndarray
+        Any of gridfate's tables.
+
+    Returns
+    -------
+    list of dict
+        One for each row, in which NaN and an infinite level are ``None``.
+    """
     names = rows.dtype.names or ()
     return [dict(zip(names, map(finite, row), strict=True)) for row in rows.tolist()]
-
-
-def finite(value: Any) -> Any:
-    if isinstance(value, float | np.floating):
-        return float(value) if math.isfinite(value) else None
-    return value
 
 
 def _write_points(stream: TextIO, rows: Array | LazyTable, georef: Georef) -> None:

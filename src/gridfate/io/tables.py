@@ -1,5 +1,7 @@
 """Events, sinks, links, pieces and counts as tables with places and areas."""
 
+from typing import Any, Literal, overload
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,10 +12,7 @@ from gridfate.drainage import Drainage
 from gridfate.flooding import Flooding
 from gridfate.grid import Array
 from gridfate.history import History
-from gridfate.io.table_files import TABLE_SUFFIXES as TABLE_SUFFIXES
-from gridfate.io.table_files import LazyTable as LazyTable
-from gridfate.io.table_files import finite as finite
-from gridfate.io.table_files import records as records
+from gridfate.io.table_files import LazyTable
 from gridfate.io.table_files import write_table as write_table
 from gridfate.points import PointGrowth
 
@@ -22,21 +21,32 @@ def _extended(rows: Array, **columns: Array) -> Array:
     return table(**{name: rows[name] for name in rows.dtype.names or ()}, **columns)
 
 
-def event_table(history: History, georef: Georef | None = None) -> Array:
-    """`History.events`, placed on the map of a `georef` or else of the history's own.
+@overload
+def event_table(history: History, georef: Georef | None = None) -> Array: ...
+@overload
+def event_table(
+    history: History, georef: Georef | None = None, *, lazy: Literal[True]
+) -> LazyTable: ...
+def event_table(history: History, georef: Georef | None = None, *, lazy: bool = False) -> Any:
+    """`History.events`, placed on the map.
+
+    Parameters
+    ----------
+    history : History
+        The result whose splits or merges are listed.
+    georef : Georef, optional
+        The map, in place of the history's own.
+    lazy : bool, default False
+        Make no row until it is asked for.
 
     Returns
     -------
-    numpy.ndarray
+    numpy.ndarray or LazyTable
         The table, with ``x, y, area, largest_area, second_area`` if there is a map.
     """
-    return event_rows(history, georef)[:] if georef or history.georef else history.events
-
-
-def event_rows(history: History, georef: Georef | None = None) -> LazyTable:
     events, georef = history.events, georef or history.georef
     if georef is None:
-        return LazyTable(len(events), events.take)
+        return LazyTable(len(events), events.take) if lazy else events
     areas = georef.cell_areas(history.shape)
     if areas.ndim and len(events):
         sums, unit = history.weighted_events(np.broadcast_to(areas, history.shape)), 1.0
@@ -49,39 +59,56 @@ def event_rows(history: History, georef: Georef | None = None) -> LazyTable:
         parts = {f"{name}_area": sizes[name] * unit for name in ("largest", "second")}
         return _extended(rows, x=x, y=y, area=sizes["size"] * unit, **parts)
 
-    return LazyTable(len(events), rows_at)
+    return LazyTable(len(events), rows_at) if lazy else rows_at(np.arange(len(events)))
 
 
-def sink_table(drainage: Drainage, georef: Georef | None = None) -> Array:
-    """`Drainage.sinks`, placed on the map of a `georef` or else of the drainage's own.
+@overload
+def sink_table(drainage: Drainage, georef: Georef | None = None) -> Array: ...
+@overload
+def sink_table(
+    drainage: Drainage, georef: Georef | None = None, *, lazy: Literal[True]
+) -> LazyTable: ...
+def sink_table(drainage: Drainage, georef: Georef | None = None, *, lazy: bool = False) -> Any:
+    """`Drainage.sinks`, placed on the map.
+
+    Parameters
+    ----------
+    drainage : Drainage
+        The result whose sinks are listed.
+    georef : Georef, optional
+        The map, in place of the drainage's own.
+    lazy : bool, default False
+        Make no row until it is asked for.
 
     Returns
     -------
-    numpy.ndarray
+    numpy.ndarray or LazyTable
         The table, with ``x, y, area`` if there is a map.
     """
-    return sink_rows(drainage, georef)[:] if georef or drainage.georef else drainage.sinks
-
-
-def sink_rows(drainage: Drainage, georef: Georef | None = None) -> LazyTable:
-    georef = georef or drainage.georef
+    count, georef = drainage.count, georef or drainage.georef
     if georef is None:
-        return LazyTable(drainage.count, lambda which: drainage.sinks_of(which + 1))
+        return LazyTable(count, lambda at: drainage.sinks_of(at + 1)) if lazy else drainage.sinks
     areas = drainage.cell_areas if georef == drainage.georef else georef.cell_areas(drainage.shape)
     totals = drainage.totals(np.broadcast_to(areas, drainage.shape)) if areas.ndim else None
 
     def rows_at(which: Array) -> Array:
         rows = drainage.sinks_of(which + 1)
         x, y = georef.xy(rows["row"], rows["col"])
-        return _extended(
-            rows, x=x, y=y, area=rows["size"] * areas if totals is None else totals[which]
-        )
+        area = rows["size"] * areas if totals is None else totals[which]
+        return _extended(rows, x=x, y=y, area=area)
 
-    return LazyTable(drainage.count, rows_at)
+    return LazyTable(count, rows_at) if lazy else rows_at(np.arange(count))
 
 
 def link_table(growth: PointGrowth, cell_size: float | None = None) -> Array:
     """`PointGrowth.links`, placed in the points' own units.
+
+    Parameters
+    ----------
+    growth : PointGrowth
+        The result whose links are listed.
+    cell_size : float, optional
+        The size that `read_points` floored the coordinates to.
 
     Returns
     -------
@@ -95,6 +122,13 @@ def link_table(growth: PointGrowth, cell_size: float | None = None) -> Array:
 
 def piece_table(labels: Array, georef: Georef | None = None) -> Array:
     """Measure the cells of each label, as `polygons` outlines them.
+
+    Parameters
+    ----------
+    labels : numpy.ndarray
+        A raster of pieces, numbered from 1.
+    georef : Georef, optional
+        The map that it lies on.
 
     Returns
     -------
@@ -114,7 +148,14 @@ def piece_table(labels: Array, georef: Georef | None = None) -> Array:
 
 
 def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -> Array:
-    """The number of pieces over time: at some `times`, or else whenever it changes.
+    """The number of pieces over time.
+
+    Parameters
+    ----------
+    result : History or PointGrowth
+        The result whose pieces are counted.
+    times : array_like, optional
+        The times of the rows. By default, the start and each time at which the count changes.
 
     Returns
     -------

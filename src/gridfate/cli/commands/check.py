@@ -17,13 +17,13 @@ import click
 from click import Option
 
 from gridfate import io, judge
+from gridfate.cli.options.kinds import file, positive, switch
 from gridfate.cli.options.puzzle import Lang, Problem, Seed, Shapes, Size, reading
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.reports import verdicts
 from gridfate.cli.terminal import progress, say, worded
 from gridfate.errors import InputError
 from gridfate.judge._languages import BY_ENDING
-from gridfate.judge.generating import RUNS, size_name
 
 
 @typed_command("check")
@@ -36,15 +36,7 @@ def command(
     seed: Seed,
     size: Size,
     shapes: Shapes,
-    runs: Annotated[
-        int,
-        Option(
-            ["--runs"],
-            type=click.IntRange(1),
-            default=RUNS,
-            help=f"Inputs to try. Default: {RUNS}.",
-        ),
-    ],
+    runs: Annotated[int, positive("--runs", "Inputs to try. Default: 100.", 100)],
     seconds: Annotated[
         float | None,
         Option(
@@ -63,12 +55,7 @@ def command(
             help="The limit on memory and on the stack. Default: the judge's for the language.",
         ),
     ],
-    given: Annotated[
-        str | None,
-        Option(
-            ["--input", "given"], metavar="FILE", help="Try this input alone; - for standard input."
-        ),
-    ],
+    given: Annotated[str | None, file("--input", "Try this input alone; - for standard input.")],
     shrink_seconds: Annotated[
         float,
         Option(
@@ -79,16 +66,12 @@ def command(
             help="Time to shrink for. Default: 20.",
         ),
     ],
-    save: Annotated[
-        str | None, Option(["--save"], metavar="FILE", help="Write the counterexample there.")
-    ],
-    overwrite: Annotated[
-        bool, Option(["--overwrite"], is_flag=True, help="Replace that file if it exists.")
-    ],
-    as_json: Annotated[bool, Option(["--json"], is_flag=True, help="Print the verdict as JSON.")],
+    save: Annotated[str | None, file("--save", "Write the counterexample there.")],
+    overwrite: Annotated[bool, switch("--overwrite", "Replace that file if it exists.")],
+    as_json: Annotated[bool, switch("--json", "Print the verdict as JSON.")],
     lang: Lang,
 ) -> None:
-    """Judge your program offline, and get the smallest input on which it fails.
+    """Judge your program offline, and get a small failing input.
 
     SOURCE is a .c, .cpp, .py, .java, .js or .rs file. Anything else is a command, which runs
     without a shell. Either has your own rights: this is no sandbox. The exit code is 0 for AC, and
@@ -130,8 +113,8 @@ def command(
         run = ["gridfate", "check", problem, "--input", "-", "--shrink-seconds", "0"]
         for flag, value in (("-t", seconds), ("--memory", memory)):
             run += [] if value is None else [flag, f"{value:g}"]
-        run += ["--lang", lang] * (lang != "en") + ["--", *program]
-    replay = text and _replay(problem, report, saved, given, shlex.join(run))
+        run += ["--", *program] if lang == "en" else ["--lang", lang, "--", *program]
+    replay = _replay(problem, report, saved, given, shlex.join(run)) if text else None
     if as_json:
         facts = dataclasses.asdict(report) | {"saved": saved, "replay": replay}
         click.echo(json.dumps(facts, indent=2))
@@ -168,11 +151,8 @@ def _read(program: Sequence[str], given: str | None) -> Iterator[os.stat_result]
     """The files that a command names, even inside a word such as ``sh -c './main < x'``."""
     names = [*program, shutil.which(program[0]) or "", given or ""]
     for word in program:
-        names += [
-            part
-            for parts in re.findall(r"""'([^']+)'|"([^"]+)"|([^\s=;&|<>()]+)""", word)
-            for part in parts
-        ]
+        for parts in re.findall(r"""'([^']+)'|"([^"]+)"|([^\s=;&|<>()]+)""", word):
+            names += parts
     for name in names:
         with suppress(OSError, ValueError):
             yield Path(name).stat()
@@ -201,5 +181,6 @@ def _replay(
         return "printf '{}' | {}".format(text.replace("\n", "\\n"), run)
     if report.sides is None:
         return f"{run} < {shlex.quote(given)}" if given and given != "-" else run
-    recipe = f"--shape {report.shape} --size {size_name(report.sides)} --seed {report.seed}"
+    size = verdicts.size_name(report.sides)
+    recipe = f"--shape {report.shape} --size {size} --seed {report.seed}"
     return f"gridfate generate {problem} {recipe} | {run}"

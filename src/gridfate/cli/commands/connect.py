@@ -9,7 +9,8 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import Answering, Classes, Locating, Reading, layers
+from gridfate.cli.options.common import Answering, Classes, Locating, Reading
+from gridfate.cli.options.kinds import layers
 from gridfate.cli.options.patches import Asked, PatchOptions, check
 from gridfate.cli.options.places import Finder, files_among
 from gridfate.cli.options.typed import typed_command
@@ -18,8 +19,6 @@ from gridfate.cli.reports.patches import PatchReport
 from gridfate.cli.sizes import Sizes
 from gridfate.errors import blaming, plural, warn
 from gridfate.grid import Array, Mask
-from gridfate.io.costs import lists_classes
-from gridfate.patches._units import even_spacing
 
 
 @typed_command("connect")
@@ -31,7 +30,7 @@ def command(
     layer: Annotated[str | None, layers("labels", "groups", "reach", "owner", "corridor")],
     answering: Answering,
 ) -> None:
-    """At what distance does it merge? Link patches of habitat, in metres or by cost.
+    """Link patches of habitat: at what distance or cost do they join?
 
     \b
     Examples:
@@ -47,9 +46,9 @@ def command(
         by_cost = bool(given.cost or classes.walls or classes.wall_values)
         georef = job.read(memory.CONNECT_BY_COST if by_cost else memory.CONNECT).georef
         sizes = Sizes(georef, given.spacing)
-        within, at = (length and length.on_grid(sizes) for length in (asked.within, asked.at))
+        within, at = (d.on_grid(sizes) if d else None for d in (asked.within, asked.at))
         patches = _connect(job, classes, given, sizes)
-        pair = asked.corridor and _pair(job, patches, asked.corridor, asked.locating)
+        pair = _pair(job, patches, asked.corridor, asked.locating) if asked.corridor else None
         network = PatchReport(job, patches, sizes)
         if pair:
             network.answer_corridor(pair)
@@ -68,10 +67,10 @@ def command(
 def _connect(job: Job, classes: Classes, given: PatchOptions, sizes: Sizes) -> gf.Patches:
     georef = job.raster.georef
     cells, walls = job.cells_and_walls(classes)
-    with blaming(job.reading.file):
-        cell_area = float(even_spacing(given.spacing, georef, cells.shape).areas)
     min_size = given.min_size
     if given.min_area:
+        areas = georef.cell_areas(cells.shape) if georef and not given.spacing else None
+        cell_area = math.prod(given.spacing or ()) if areas is None else float(areas.max())
         size = given.min_area.on_grid(sizes) / cell_area
         min_size = max(1, math.ceil(min(size * (1 - 1e-9), cells.size + 1)))
         if 0 < size < 1 and not given.min_area.has_unit:
@@ -103,7 +102,7 @@ def _connect(job: Job, classes: Classes, given: PatchOptions, sizes: Sizes) -> g
 def _read_cost(job: Job, given: PatchOptions, walls: Mask | None) -> Array | None:
     if not given.cost:
         return None
-    if not (given.cost_columns or lists_classes(given.cost, job.raster.values.shape)):
+    if not (given.cost_columns or io.is_cost_table(given.cost, job.raster.values.shape)):
         cost = job.read_aligned(given.cost)
         if gaps := np.count_nonzero(np.ma.getmask(cost) > np.ma.getmaskarray(job.raster.values)):
             job.assumed.append(f"{plural(int(gaps), 'cell')} with no cost, taken as walls")
@@ -127,13 +126,11 @@ def _pair(
         if not covered.any():
             at = np.unravel_index(cells, patches.shape)
             nearest = patches.owner[at][patches.reach[at].argmin()]
-            raise gf.InputError(
-                f"{text} is on no patch" + f". The nearest is {nearest}" * bool(nearest)
-            )
+            advice = f". The nearest is {nearest}" if nearest else ""
+            raise gf.InputError(f"{text} is on no patch{advice}")
         patch, count = int(covered.argmax()) + 1, int(np.count_nonzero(covered))
-        job.assumed.append(
-            f"{text} is patch {patch}" + f", the main one of {count:,}" * (count > 1)
-        )
+        among = f", the main one of {count:,}" if count > 1 else ""
+        job.assumed.append(f"{text} is patch {patch}{among}")
         return patch
 
     return patch_at(texts[0]), patch_at(texts[1])

@@ -5,21 +5,20 @@ from functools import partial
 from typing import Annotated
 
 import click
-from click import Option
 
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
-from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import Answering, Reading, file, layers
-from gridfate.cli.options.encoding import choose_encoding
+from gridfate.cli.job import running
+from gridfate.cli.options.common import Answering, Reading
+from gridfate.cli.options.kinds import file, layers, switch
 from gridfate.cli.options.rivers import LAYERS, STREAM_LAYERS, RiverOptions, encodings
 from gridfate.cli.options.tiles import Tiles
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.options.wrap import Wrapping, wrap_note, wrapped_axes
 from gridfate.cli.outputs import Layer
-from gridfate.cli.reports.rivers import Rivers, read
-from gridfate.encodings.known import pit_code
+from gridfate.cli.reports.rivers import Rivers
+from gridfate.encodings import pit_code
 from gridfate.errors import blaming, plural
 
 
@@ -28,10 +27,7 @@ class Options:
     encoding: Annotated[
         str | None, encodings("What the numbers mean. Needed unless the file declares it.")
     ]
-    tied_sinks: Annotated[
-        bool,
-        Option(["--tied-sinks"], is_flag=True, help="Read ArcGIS's sums of directions as pits."),
-    ]
+    tied_sinks: Annotated[bool, switch("--tied-sinks", "Read ArcGIS's sums of directions as pits.")]
     repair: Annotated[
         str | None, file("--repair", "Write the directions with a pit in each loop, as --out does.")
     ]
@@ -43,7 +39,7 @@ class Options:
 def command(
     reading: Reading, given: Options, asked: RiverOptions, tiles: Tiles, answering: Answering
 ) -> None:
-    """Where does it drain? Follow the arrows from every cell.
+    """Follow flow directions from every cell: where does it drain?
 
     \b
     Examples:
@@ -54,39 +50,33 @@ def command(
       gridfate drain globe.tif --encoding merit --wrap x --basins basins.gpkg
       gridfate drain continent.vrt --encoding merit --chunks 4096 --out basins.zarr
     """
-    asked.check(given.layer)
+    asked.check(given.layer, tiles)
     if "z" in given.wrap:
         raise click.UsageError("drain takes no volumes, so it wraps only x and y")
-    asked.check_tiled(tiles, given.layer, answering, given.repair)
     outputs = {"--repair": given.repair} | asked.outputs()
-    with running(reading, answering, given.layer, outputs, asked.inputs()) as job, tiles.running():
+    with running(reading, answering, given.layer, outputs, asked.inputs(), tiles=tiles) as job:
         extra = memory.river_bytes(asked, given.layer, answering)
-        extra += memory.REPAIR * bool(given.repair)
-        raster = read(job, partial(memory.drain_bytes, extra), tiles, letters=True)
-        _drain(job, raster, given, asked)
-
-
-def _drain(job: Job, raster: io.Raster, given: Options, asked: RiverOptions) -> None:
-    wrap = wrapped_axes(given.wrap, volume=False)
-    rivers = Rivers(job, asked, given.layer, wrap)
-    with blaming(job.reading.file):
-        encoding = choose_encoding(raster, given.encoding, asked.south_up)
-        if given.repair:  # Fails now if no pit can be written.
-            pit_code(encoding, raster.values.dtype, raster.nodata)
-        walks = gf.drain(
-            raster,
-            encoding=encoding,
-            south_up=asked.south_up,
-            tied_sinks=given.tied_sinks,
-            spacing=asked.spacing,
-            wrap=wrap,
-        )
-    rivers.answer(walks)
-    job.facts["encoding"] = encoding
-    job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
-    job.assumed += wrap_note(given.wrap)
-    rivers.write(walks, {})
-    job.write.raster(given.repair, lambda: _repaired(raster, walks, encoding), raster.georef)
+        extra += memory.REPAIR if given.repair else 0
+        raster = job.read(partial(memory.drain_bytes, extra), letters=True)
+        wrap, encoding = wrapped_axes(given.wrap, volume=False), given.encoding or raster.encoding
+        rivers = Rivers(job, asked, given.layer, wrap)
+        with blaming(reading.file):
+            walks = gf.drain(
+                raster,
+                encoding=given.encoding,
+                south_up=asked.south_up,
+                tied_sinks=given.tied_sinks,
+                spacing=asked.spacing,
+                wrap=wrap,
+            )
+            if given.repair:  # Fails before the walks are followed, if no pit can be written.
+                pit_code(encoding, raster.values.dtype, raster.nodata)
+        rivers.answer(walks)
+        job.facts["encoding"] = encoding
+        job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
+        job.assumed += wrap_note(given.wrap)
+        rivers.write(walks, {})
+        job.write.raster(given.repair, lambda: _repaired(raster, walks, encoding), raster.georef)
 
 
 def _repaired(raster: io.Raster, walks: gf.Drainage, encoding: str | None) -> Layer:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 import gridfate as gf
 from gridfate.cli import memory
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import Answering, Classes, MinSize, Questions, Reading, layers
+from gridfate.cli.options.common import Answering, Classes, MinSize, Questions, Reading
+from gridfate.cli.options.kinds import layers, string
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.outputs import Layer
@@ -22,8 +23,7 @@ def command(
     reading: Reading,
     classes: Classes,
     rate: Annotated[
-        str | None,
-        Option(["--rate"], metavar="R|FILE", help="Loss for each exposed side a year. Default: 1."),
+        str | None, string("--rate", "R|FILE", "Loss for each exposed side a year. Default: 1.")
     ],
     lakes: Annotated[
         bool,
@@ -34,7 +34,7 @@ def command(
     layer: Annotated[str | None, layers("melt-year", "labels", "heights", "critical")],
     answering: Answering,
 ) -> None:
-    """When does it split? Melt a grid of heights from its exposed sides.
+    """Melt heights from their exposed sides: when do they split?
 
     \b
     Examples:
@@ -44,7 +44,7 @@ def command(
     inputs = [classes.walls, rate, *files_among(asked.typed_places())]
     with running(reading, answering, layer, asked.outputs(), inputs) as job:
         timeline = Timeline(job, asked, YEARS, layer, "melt-year")
-        timeline.read(memory.ERODE, _extra_bytes(classes, rate, layer))
+        timeline.read(memory.ERODE, memory.erode_bytes(classes, rate, layer))
         heights, walls = job.cells_and_walls(classes)
         rates = _rates(job, rate or "1")
         with blaming(reading.file):
@@ -69,11 +69,6 @@ def command(
             },
         )
         timeline.answer(ice, account)
-
-
-def _extra_bytes(classes: Classes, rate: str | None, layer: str | None) -> float:
-    walls = memory.wall_bytes(classes)
-    return walls + memory.RATES * bool(rate) + memory.HEIGHTS * (layer == "heights")
 
 
 def _rates(job: Job, text: str) -> ArrayLike:

@@ -10,7 +10,7 @@ from gridfate.cli.terminal import progress, wants_colour
 
 @typed_command("explain")
 def command(problem: Problem, file: File, lang: Lang) -> None:
-    """Show step by step how a contest problem's answer comes about.
+    """Explain a contest problem's answer, step by step.
 
     PROBLEM is iceberg (2573, 빙산), civilization (14868, 문명) or piper (16724, 피리). FILE is
     standard input by default.

@@ -1,6 +1,7 @@
 """``gridfate flood``."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -13,27 +14,17 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory, summary
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import (
-    TABLES,
-    Answering,
-    MinSize,
-    Questions,
-    Reading,
-    file,
-    layers,
-    places,
-)
+from gridfate.cli.options.common import TABLES, Answering, MinSize, Questions, Reading
+from gridfate.cli.options.kinds import file, layers, places
 from gridfate.cli.options.places import files_among
-from gridfate.cli.options.tiles import CHUNKS, Tiles, by_tile
+from gridfate.cli.options.tiles import Tiles, by_tile
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.options.wrap import Wrapping
 from gridfate.cli.reports.exposure import report_places
 from gridfate.cli.reports.timeline import Account, Timeline
-from gridfate.errors import plural, warn
+from gridfate.errors import plural
 from gridfate.grid import Array
-from gridfate.grid._cells import warn_of_markers
 from gridfate.history import LEVELS
-from gridfate.io.writing import TILED_SUFFIXES
 
 MOST_STEPS = 1_000_000
 
@@ -49,10 +40,7 @@ class Options:
             help="Follow the land, which splits (the default), or the water, which merges.",
         ),
     ]
-    listed: Annotated[
-        str | None,
-        Option(["--places", "listed"], metavar="FILE", help="Say when each of these floods."),
-    ]
+    listed: Annotated[str | None, file("--places", "Say when each of these floods.")]
     mainland: Annotated[
         tuple[str, ...], places("--mainland", "Say when each is cut off from here.")
     ]
@@ -74,7 +62,7 @@ def command(
     layer: Annotated[str | None, layers("labels", "level", "depth", "critical")],
     answering: Answering,
 ) -> None:
-    """At what level does it flood, or is it cut off? Raise water over a surface.
+    """Raise water over heights: what floods, and what is cut off?
 
     \b
     Examples:
@@ -90,46 +78,37 @@ def command(
         | {"--events": asked.events, "--polygons": asked.polygons}
         | {"--plot": answering.plot, "--animate": asked.animate}
     )
-    if tiles.side and answering.out:
-        io.check_output(answering.out, overwrite=answering.overwrite, suffixes=TILED_SUFFIXES)
     outputs = asked.outputs() | {"--report": given.report}
     inputs = files_among([*asked.typed_places(), *given.sea, *given.mainland, given.listed])
-    with running(reading, answering, layer, outputs, inputs, volumes=True) as job, tiles.running():
+    with running(reading, answering, layer, outputs, inputs, volumes=True, tiles=tiles) as job:
         main_layer = ("level" if asked.at is None else "depth") if given.sea else "labels"
         timeline = Timeline(job, asked, LEVELS, layer, main_layer, wrap)
-        try:
-            raster = timeline.read(memory.FLOOD, memory.SEA * bool(given.sea), tiles.side)
-        except io.TooLargeError as error:
-            if reading.volume or tiles.side:
-                raise
-            raise io.TooLargeError(f"{error} Work tile by tile with --chunks {CHUNKS}.") from None
-        if not (given.sea or tiles.side):  # With a sea, the library does this.
-            warn_of_markers(raster.values)
-        sea, mainland = _find_sea(timeline, given.sea), timeline.place(given.mainland)
+        raster = timeline.read(memory.FLOOD, memory.SEA if given.sea else 0)
+        sea = timeline.finder.united(given.sea, sea=True) if given.sea else None
+        mainland = timeline.place(given.mainland)
         listed = timeline.finder.listed(given.listed) if given.listed else None
-        flood = partial(
-            gf.flood, connectivity=asked.connectivity, min_size=min_size, wrap=timeline.wrap
+        result = gf.flood(
+            job.with_values(raster.values),
+            sea=sea,
+            track=given.track or "land",
+            connectivity=asked.connectivity,
+            min_size=min_size,
+            wrap=timeline.wrap,
         )
-        result = flood(raster, sea=sea, track=given.track or "land")
 
         _report_water(job, result, given, asked.at, mainland)
         if listed is not None:
-            report_places(
-                job,
-                result.report(listed, mainland=mainland, at=asked.at),
-                listed,
-                asked.at,
-                given.report,
-            )
+            rows = result.report(listed, mainland=mainland, at=asked.at)
+            report_places(job, rows, listed, asked.at, given.report)
+        nodata = "open water within the sea, and a wall elsewhere"
+        never = (
+            "the sea never parts them" if sea and result.shrinking else "nodata keeps them apart"
+        )
         account = Account(
             lines=_describe(result),
             facts={},
-            nodata="open water within the sea, and a wall elsewhere"
-            if sea
-            else "neither land nor water",
-            never="the sea never parts them"
-            if sea and result.shrinking
-            else "nodata keeps them apart",
+            nodata=nodata if sea else "neither land nor water",
+            never=never,
             layers={
                 "level": lambda: timeline.layer_of_times(
                     "the level at which each cell floods", result.level
@@ -141,11 +120,7 @@ def command(
             animate_until=asked.at if sea else None,
         )
         if sea and not given.track:  # Whoever names a sea wants the outline of the flood.
-            outlined = (
-                "the water",
-                lambda at: flood(result.level, track="water", min_size=1).labels_at(at),
-            )
-            account = account._replace(outlined=outlined)
+            account = account._replace(outlined=("the water", partial(_water_at, result)))
         timeline.answer(result, account)
 
 
@@ -158,17 +133,12 @@ def _check(given: Options, asked: Questions) -> None:
         raise click.UsageError("--curve-step must be a positive number, and needs --curve")
 
 
-def _find_sea(timeline: Timeline, texts: tuple[str, ...]) -> io.Places | None:
-    if not texts:
-        return None
-    sea = timeline.finder.united(texts, with_nodata=True)
-    if "nodata" in map(str.lower, texts):
-        return sea
-    domain = timeline.finder.domain
-    if beyond := int((domain.nodata_joined_to(sea) & ~domain.places(sea).mask()).sum()):
-        cells = plural(beyond, "more cell")
-        warn(f"the sea's nodata goes on for {cells}, which stop water. Is --sea nodata meant?")
-    return sea
+def _water_at(result: gf.Flooding, at: float) -> Array:
+    with warnings.catch_warnings(action="ignore", category=gf.InputWarning):  # Said already.
+        water = gf.flood(
+            result.level, track="water", connectivity=result.connectivity, wrap=result.wrap
+        )
+    return water.labels_at(at)
 
 
 def _report_water(
@@ -185,7 +155,7 @@ def _report_water(
     job.facts["flooded"] = {"area": area, "volume": volume if np.isfinite(volume) else None}
     cell = 1 if georef else math.prod(job.raster.spacing or ())  # A voxel's size, if it has one.
     extent = summary.area(area, georef) if georef else plural(round(area / cell), "cell")
-    where = " outside the sea" * bool(given.sea)
+    where = " outside the sea" if given.sea else ""
     line = f"At level {at}, water covers {extent}{where}"
     line += f", and holds {summary.volume(volume / cell, georef)}." if np.isfinite(volume) else "."
     (job.lines if given.sea else job.later_lines).append(line)

@@ -3,9 +3,9 @@
 from typing import Annotated
 
 import click
-from click import Option
 
 from gridfate import judge
+from gridfate.cli.options.kinds import positive, string, switch
 from gridfate.cli.options.puzzle import Problem, Seed, Shapes, Size
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.terminal import printable, progress
@@ -17,24 +17,14 @@ def command(
     seed: Seed,
     size: Size,
     shapes: Shapes,
-    list_shapes: Annotated[
-        bool, Option(["--list-shapes"], is_flag=True, help="List the problem's shapes.")
-    ],
+    list_shapes: Annotated[bool, switch("--list-shapes", "List the problem's shapes.")],
     suite: Annotated[
-        str | None,
-        Option(["--suite"], metavar="DIR", help="Write NAME.in and NAME.out pairs there instead."),
+        str | None, string("--suite", "DIR", "Write NAME.in and NAME.out pairs there instead.")
     ],
-    runs: Annotated[
-        int,
-        Option(
-            ["--runs"], type=click.IntRange(1), default=30, help="Pairs in a suite. Default: 30."
-        ),
-    ],
-    overwrite: Annotated[
-        bool, Option(["--overwrite"], is_flag=True, help="Replace files of the suite that exist.")
-    ],
+    runs: Annotated[int, positive("--runs", "Pairs in a suite. Default: 30.", 30)],
+    overwrite: Annotated[bool, switch("--overwrite", "Replace files of the suite that exist.")],
 ) -> None:
-    """Print a legal input for a contest problem, the same for the same seed.
+    """Print a legal input for a contest problem, by shape and seed.
 
     \b
     Examples:

@@ -1,6 +1,6 @@
 """``gridfate grow``."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 import click
@@ -11,7 +11,8 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory, summary
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import Answering, Classes, Questions, Reading, layers
+from gridfate.cli.options.common import Answering, Classes, Questions, Reading
+from gridfate.cli.options.kinds import layers, switch
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.options.wrap import Wrapping
@@ -19,15 +20,11 @@ from gridfate.cli.outputs import Layer
 from gridfate.cli.reports.timeline import Account, Timeline
 from gridfate.errors import blaming, plural
 from gridfate.history import YEARS
-from gridfate.io.tables import records
 
 
 @dataclass(frozen=True)
 class Points:
-    wanted: Annotated[
-        bool,
-        Option(["--points"], is_flag=True, help="FILE is a CSV of coordinates on an open plane."),
-    ]
+    wanted: Annotated[bool, switch("--points", "FILE is a CSV of coordinates on an open plane.")]
     cell_size: Annotated[
         float | None,
         Option(
@@ -46,7 +43,7 @@ def command(
     layer: Annotated[str | None, layers("arrival-year", "owner", "labels", "critical")],
     answering: Answering,
 ) -> None:
-    """When does it merge? Spread regions from the non-zero cells, a step a year.
+    """Spread regions a step a year: when do they merge?
 
     \b
     Examples:
@@ -68,10 +65,10 @@ def command(
 
 def _from_raster(timeline: Timeline, classes: Classes) -> None:
     job, asked = timeline.job, timeline.asked
-    raster = timeline.read(memory.GROW, memory.wall_bytes(classes))
+    timeline.read(memory.GROW, memory.wall_bytes(classes))
     sources, walls = job.cells_and_walls(classes)
     regions = gf.grow(
-        replace(raster, values=sources, nodata=None),
+        job.with_values(sources),
         walls=walls,
         connectivity=asked.connectivity,
         wrap=timeline.wrap,
@@ -82,7 +79,8 @@ def _from_raster(timeline: Timeline, classes: Classes) -> None:
     elif final == 0:
         answer = "Never one piece: there is no source."
     else:
-        barriers = ["walls"] * (walls is not None) + ["nodata"] * bool(np.ma.is_masked(sources))
+        present = {"walls": walls is not None, "nodata": np.ma.is_masked(sources)}
+        barriers = [name for name in present if present[name]]
         since = regions.times[-1] if len(regions.times) else 0
         answer = (
             f"Never one piece: {final:,} remain from year {since} on, "
@@ -150,7 +148,7 @@ def _from_points(job: Job, options: Points, asked: Questions) -> None:
         "final_count": regions.count_at(gf.NEVER),
         "merge_year": regions.merge_year,
         "point_count": len(points),
-        "main_links": records(last),
+        "main_links": io.records(last),
     }
     if asked.at is not None:
         job.facts["count_at"] = count = regions.count_at(asked.at)

@@ -11,18 +11,17 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import TABLES, Answering, Reading, file, layers, places
+from gridfate.cli.options.common import TABLES, Answering, Reading
+from gridfate.cli.options.kinds import file, layers, places
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.rivers import LAYERS, STREAM_LAYERS, RiverOptions, encodings
 from gridfate.cli.options.tiles import Tiles
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.outputs import Layer
-from gridfate.cli.reports.rivers import Rivers, read
-from gridfate.encodings._writing import storage
-from gridfate.errors import blaming, plural, warn
+from gridfate.cli.reports.rivers import Rivers
+from gridfate.encodings import storage
+from gridfate.errors import blaming, plural
 from gridfate.grid import is_dask
-
-FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Options:
 def command(
     reading: Reading, asked: RiverOptions, given: Options, tiles: Tiles, answering: Answering
 ) -> None:
-    """Where do the rivers run? Fill a grid of heights, and follow its slopes.
+    """Fill heights and follow their slopes: where do rivers run?
 
     \b
     Examples:
@@ -52,30 +51,24 @@ def command(
       gridfate route lidar.vrt --chunks 4096 --layer accumulation --out upstream.zarr
     """
     layer = given.layer or ("directions" if given.encoding and answering.out else None)
-    asked.check(layer)
-    asked.check_tiled(tiles, layer, answering)
+    asked.check(layer, tiles)
     tiles.refuse({"--depressions": given.depressions})
     outputs = asked.outputs() | {"--depressions": given.depressions}
     inputs = [*asked.inputs(), *files_among(given.outlets)]
-    with running(reading, answering, layer, outputs, inputs) as job, tiles.running():
+    with running(reading, answering, layer, outputs, inputs, tiles=tiles) as job:
         extra = memory.river_bytes(asked, layer, answering)
-        raster = read(job, partial(memory.route_bytes, extra), tiles)
+        raster = job.read(partial(memory.route_bytes, extra))
         rivers = Rivers(job, asked, layer)
         outlets = rivers.finder.united(given.outlets) if given.outlets else None
         with blaming(reading.file):
-            if not asked.spacing:
-                _warn_of_degrees(raster)
             routing = gf.route(
                 raster, outlets=outlets, spacing=asked.spacing, south_up=asked.south_up
             )
             _report_filling(job, routing)
         rivers.answer(routing)
         encoding = job.facts["encoding"] = given.encoding or "esri"
-        job.assumed.insert(
-            0,
-            "water leaves at the border and beside nodata"
-            + (", and at the outlets" if given.outlets else ""),
-        )
+        leaves = "water leaves at the border and beside nodata"
+        job.assumed.insert(0, f"{leaves}, and at the outlets" if given.outlets else leaves)
         job.write.table(given.depressions, partial(io.depression_table, routing), raster.georef)
         own_layers: dict[str, Callable[[], Layer]] = {
             "filled": lambda: Layer("filled", io.Raster(routing.filled, nodata=raster.nodata)),
@@ -83,19 +76,6 @@ def command(
             "hand": partial(_hand, routing, rivers),
         }
         rivers.write(routing, own_layers)
-
-
-def _warn_of_degrees(raster: io.Raster) -> None:
-    """Cells of degrees are not square, and taken so they send water another way."""
-    georef, (height, width) = raster.georef, raster.values.shape
-    if georef is None or georef.unit:
-        return
-    x, y = np.abs(georef.xy([0, height - 1], [0, width - 1]))
-    if x.max() <= 360 and y.max() <= 90 and abs(georef.transform[0]) < FINEST_METRES:
-        warn(
-            "its coordinates look like degrees, but it has no coordinate system. "
-            "For true slopes and areas, pass --crs, such as EPSG:4326."
-        )
 
 
 def _report_filling(job: Job, routing: gf.Routing) -> None:
@@ -117,8 +97,6 @@ def _report_filling(job: Job, routing: gf.Routing) -> None:
 
 
 def _directions(routing: gf.Routing, encoding: str) -> Layer:
-    if routing.sink_counts["pit"] and not gf.ENCODINGS[encoding].pits:
-        warn(f"{encoding} has no code for a pit, so the outlets are written as nodata")
     codes, (_, marker) = routing.directions(encoding), storage(gf.ENCODINGS[encoding])
     return Layer(f"{encoding} directions", io.Raster(codes, nodata=marker, encoding=encoding))
 

@@ -12,24 +12,15 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import (
-    Answering,
-    MinSize,
-    Questions,
-    Reading,
-    classes,
-    layers,
-    number,
-    parsed,
-)
+from gridfate.cli.options.common import Answering, MinSize, Questions, Reading
+from gridfate.cli.options.kinds import classes, layers, number, parsed
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.options.wrap import Wrapping
 from gridfate.cli.outputs import Layer
 from gridfate.cli.reports.timeline import Account, Timeline
 from gridfate.errors import plural, warn
-from gridfate.grid import Array, cast
-from gridfate.grid._packing import Masked
+from gridfate.grid import Array, Masked, cast
 from gridfate.history import RADII
 
 
@@ -51,7 +42,7 @@ class Options:
     sides: Annotated[
         CellSides | None,
         Option(
-            ["--spacing", "sides"],
+            ["--spacing"],
             metavar="S",
             callback=parsed(CellSides.parse, "a size such as 1.3, 1.3um or 2,1,1"),
             help="A cell's side, or one for each axis, perhaps with a unit. Default: the file's.",
@@ -69,7 +60,7 @@ def command(
     layer: Annotated[str | None, layers("clearance", "labels", "critical")],
     answering: Answering,
 ) -> None:
-    """How narrow is the narrowest way? Wear pores or habitat back from their edges.
+    """Wear pores or habitat back: how narrow is the way through?
 
     \b
     Examples:
@@ -84,9 +75,8 @@ def command(
         timeline = Timeline(job, asked, RADII, layer, "clearance", wrap)
         raster = timeline.read(memory.SHRINK)
         spacing = _spacing(job, given.sides)
-        mask = replace(job.raster, values=_mask(job, given), nodata=None)
         result = gf.shrink(
-            mask,
+            job.with_values(_mask(job, given)),
             spacing=spacing,
             connectivity=asked.connectivity,
             min_size=min_size,
@@ -114,14 +104,10 @@ def _mask(job: Job, given: Options) -> Masked:
             warn("its non-zero cells differ, yet all are shrunk. Is --select or --below meant?")
     else:
         inside, words = np.ones(values.shape, np.bool_), []
-        for word, limit, beyond in (
-            ("above", given.above, np.greater),
-            ("below", given.below, np.less),
-        ):
+        for word, limit in (("above", given.above), ("below", given.below)):
             if limit is not None:
-                inside &= beyond(
-                    values.data, cast(limit, values.dtype) if values.dtype.kind == "f" else limit
-                )
+                exact = cast(limit, values.dtype) if values.dtype.kind == "f" else limit
+                inside &= values.data > exact if word == "above" else values.data < exact
                 words.append(f"{word} {limit}")
         what = f"the cells {' and '.join(words)}"
     mask = np.ma.MaskedArray(inside, np.ma.getmask(values))

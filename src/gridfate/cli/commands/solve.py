@@ -5,6 +5,7 @@ from typing import Annotated
 import click
 
 from gridfate import judge
+from gridfate.cli.options.kinds import switch
 from gridfate.cli.options.puzzle import File, Problem, reading
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.terminal import progress
@@ -14,12 +15,7 @@ from gridfate.cli.terminal import progress
 def command(
     problem: Problem,
     file: File,
-    strict: Annotated[
-        bool,
-        click.Option(
-            ["--strict"], is_flag=True, help="Make every broken promise of the judge an error."
-        ),
-    ],
+    strict: Annotated[bool, switch("--strict", "Make every broken promise of the judge an error.")],
 ) -> None:
     """Answer a contest problem in the judge's format.
 

@@ -1,38 +1,28 @@
-"""Options that the raster commands share."""
+"""The groups of options that the raster commands share."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import click
 from click import Option
 
+from gridfate.cli.options.kinds import (
+    classes,
+    file,
+    number,
+    parse_number,
+    parsed,
+    places,
+    positive,
+    string,
+    switch,
+)
+
 TABLES = ".csv, .geojson or .gpkg"
 
 
-def parse_number(text: str) -> float:
-    """A whole number exactly, a colour such as ``#228b22`` as its class, or a real number."""
-    text = text.strip()
-    if text.startswith("#") and len(text) == 7:
-        return int(text[1:], 16)
-    try:
-        return int(text)
-    except ValueError:
-        return float(text)
-
-
-def parsed(parse: Callable[[str], Any], expected: str) -> Callable[..., Any]:
-    def callback(_: click.Context, __: click.Parameter, text: str | None) -> Any:
-        try:
-            return None if text is None else parse(text)
-        except ValueError:
-            raise click.BadParameter(f"expected {expected}, not {text!r}") from None
-
-    return callback
-
-
-def cell_sides(text: str) -> tuple[float, float]:
+def _cell_sides(text: str) -> tuple[float, float]:
     height, width = map(float, text.split(",") if "," in text else [text, text])
     if not (0 < height < math.inf and 0 < width < math.inf):
         raise ValueError(text)
@@ -49,55 +39,29 @@ def _shape(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.lower().replace("x", ",").split(",")))
 
 
-def classes(flag: str, description: str) -> Option:
-    parse = parsed(lambda text: [*map(parse_number, text.split(","))], "values such as 23,24,25")
-    return Option([flag], metavar="V,V", callback=parse, help=description)
-
-
-def number(flag: str, metavar: str, description: str) -> Option:
-    parse = parsed(parse_number, "a number")
-    return Option([flag], metavar=metavar, callback=parse, help=description)
-
-
-def file(flag: str, description: str) -> Option:
-    return Option([flag], metavar="FILE", help=description)
-
-
-def places(flag: str, description: str, name: str | None = None) -> Option:
-    """An option for one place, which may be repeated to unite several."""
-    return Option([flag, *filter(None, [name])], multiple=True, metavar="PLACE", help=description)
-
-
-def layers(*names: str) -> Option:
-    return Option(["--layer"], type=click.Choice(names), help="Which raster --out writes.")
-
-
-MinSize = Annotated[
-    int,
+MinSize = Annotated[int, positive("--min-size", "Ignore smaller pieces.", 1)]
+Spacing = Annotated[
+    tuple[float, float] | None,
     Option(
-        ["--min-size"],
-        type=click.IntRange(1),
-        default=1,
-        metavar="N",
-        help="Ignore smaller pieces.",
+        ["--spacing"],
+        metavar="H[,W]",
+        callback=parsed(_cell_sides, "a positive size, or HEIGHT,WIDTH"),
+        help="A cell's height and width in metres. Default: the file's.",
     ),
 ]
-Xy = Annotated[bool, Option(["--xy"], is_flag=True, help="Places are map coordinates X,Y.")]
 
 
 @dataclass(frozen=True)
 class Locating:
     """How places are given."""
 
-    xy: Xy
-    lonlat: Annotated[bool, Option(["--lonlat"], is_flag=True, help="Places are degrees LON,LAT.")]
+    xy: Annotated[bool, switch("--xy", "Places are map coordinates X,Y.")]
+    lonlat: Annotated[bool, switch("--lonlat", "Places are degrees LON,LAT.")]
     columns: Annotated[
-        str | None,
-        Option(["--columns"], metavar="X,Y", help="A CSV's coordinates, by name or number."),
+        str | None, string("--columns", "X,Y", "A CSV's coordinates, by name or number.")
     ]
     place_crs: Annotated[
-        str | None,
-        Option(["--place-crs"], metavar="CRS", help="The system of files of places that lack one."),
+        str | None, string("--place-crs", "CRS", "The system of files of places that lack one.")
     ]
 
 
@@ -128,10 +92,7 @@ class Reading:
         str | None,
         Option(["--crs"], help="The coordinate system, such as EPSG:4326, if the file lacks it."),
     ]
-    volume: Annotated[
-        bool,
-        Option(["--volume"], is_flag=True, help="Pages, bands or the first axis are planes."),
-    ]
+    volume: Annotated[bool, switch("--volume", "Pages, bands or the first axis are planes.")]
     shape: Annotated[
         tuple[int, ...] | None,
         Option(
@@ -142,8 +103,7 @@ class Reading:
         ),
     ]
     dtype: Annotated[
-        str | None,
-        Option(["--dtype"], metavar="TYPE", help="Their type: uint8, or big-endian '>uint16'."),
+        str | None, string("--dtype", "TYPE", "Their type: uint8, or big-endian '>uint16'.")
     ]
 
 
@@ -182,9 +142,7 @@ class Questions:
             "bottom, left, right, edges or nodata; in a volume, PLANE,ROW,COL, front or back too.",
         ),
     ]
-    origin: Annotated[
-        tuple[str, ...], places("--from", "The same, from a place to every cell.", "origin")
-    ]
+    origin: Annotated[tuple[str, ...], places("--from", "The same, from a place to every cell.")]
     locating: Locating
     at: Annotated[float | None, number("--at", "T", "A year, level or radius.")]
     events: Annotated[str | None, file("--events", f"Write every split or merge: {TABLES}.")]
@@ -206,11 +164,6 @@ class Answering:
 
     out: Annotated[str | None, file("--out", "Write a raster: .tif, .nc, .zarr or .npy.")]
     plot: Annotated[str | None, file("--plot", "Write a picture: .png, .svg or .pdf.")]
-    overwrite: Annotated[
-        bool, Option(["--overwrite"], is_flag=True, help="Replace output files that exist.")
-    ]
-    json: Annotated[bool, Option(["--json"], is_flag=True, help="Print the answer as JSON.")]
-    threads: Annotated[
-        int | None,
-        Option(["--threads"], type=click.IntRange(1), metavar="N", help="Default: one a core."),
-    ]
+    overwrite: Annotated[bool, switch("--overwrite", "Replace output files that exist.")]
+    json: Annotated[bool, switch("--json", "Print the answer as JSON.")]
+    threads: Annotated[int | None, positive("--threads", "Default: one a core.")]

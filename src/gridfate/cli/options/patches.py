@@ -7,15 +7,8 @@ from typing import Annotated
 import click
 from click import Option
 
-from gridfate.cli.options.common import (
-    TABLES,
-    Answering,
-    Locating,
-    MinSize,
-    cell_sides,
-    file,
-    parsed,
-)
+from gridfate.cli.options.common import TABLES, Answering, Locating, MinSize, Spacing
+from gridfate.cli.options.kinds import file, string
 from gridfate.cli.options.quantities import AREAS, LENGTHS, Quantity, quantity
 
 
@@ -27,18 +20,9 @@ class PatchOptions:
         str | None, file("--cost", "The cost of a metre: a raster, or a CSV of class and cost.")
     ]
     cost_columns: Annotated[
-        str | None,
-        Option(["--cost-columns"], metavar="CLASS,COST", help="Those columns, by name or number."),
+        str | None, string("--cost-columns", "CLASS,COST", "Those columns, by name or number.")
     ]
-    spacing: Annotated[
-        tuple[float, float] | None,
-        Option(
-            ["--spacing"],
-            metavar="H[,W]",
-            callback=parsed(cell_sides, "a positive size, or HEIGHT,WIDTH"),
-            help="A cell's height and width in metres. Default: the file's.",
-        ),
-    ]
+    spacing: Spacing
     connectivity: Annotated[
         int | None,
         Option(
@@ -120,10 +104,9 @@ def check(given: PatchOptions, asked: Asked, layer: str | None, answering: Answe
     faults: dict[str, object] = {
         f"{flag} needs --within": given and not asked.within for flag, given in with_graph.items()
     }
-    endless = asked.within and asked.within.amount == math.inf
+    endless = asked.within and asked.within.amount == math.inf and not asked.at
     faults |= {
-        "--within inf needs --at, the length at which --probability holds": endless
-        and not asked.at,
+        "--within inf needs --at, the length at which --probability holds": endless,
         "--at must be finite, and above 0": asked.at and not 0 < asked.at.amount < math.inf,
         "--layer corridor needs --corridor": layer == "corridor" and not asked.corridor,
         "--cost-columns goes with --cost": given.cost_columns and not given.cost,

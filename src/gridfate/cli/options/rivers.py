@@ -1,28 +1,18 @@
 """Options that ``route`` and ``drain`` share."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import click
 from click import Option
 
 import gridfate as gf
-from gridfate import io
-from gridfate._domain import NAMES
-from gridfate.cli.options.common import (
-    TABLES,
-    Answering,
-    Locating,
-    cell_sides,
-    file,
-    parsed,
-    places,
-)
-from gridfate.cli.options.places import files_among, is_file
+from gridfate.cli.options.common import TABLES, Locating, Spacing
+from gridfate.cli.options.kinds import file, places, positive, string
+from gridfate.cli.options.places import files_among, is_cell
 from gridfate.cli.options.quantities import AREAS, LENGTHS, Quantity, quantity
 from gridfate.cli.options.tiles import Tiles
 from gridfate.cli.sizes import KM2
-from gridfate.io.writing import TILED_SUFFIXES
 
 LAYERS = ("labels", "steps", "accumulation", "catchment", "area", "length", "gauges")
 STREAM_LAYERS = ("order", "distance")
@@ -43,15 +33,7 @@ class RiverOptions:
             ["--south-up/--north-up"], default=None, help="Default: as the file's transform says."
         ),
     ]
-    spacing: Annotated[
-        tuple[float, float] | None,
-        Option(
-            ["--spacing"],
-            metavar="H[,W]",
-            callback=parsed(cell_sides, "a positive number, or HEIGHT,WIDTH"),
-            help="A cell's height and width in metres. Default: the file's.",
-        ),
-    ]
+    spacing: Spacing
     catchment: Annotated[
         tuple[str, ...], places("--catchment", "Measure what drains through a place: ROW,COL.")
     ]
@@ -62,8 +44,7 @@ class RiverOptions:
         quantity("--snap", "R", LENGTHS, "Move each to the largest river within R: 500 (m), 2km."),
     ]
     area_column: Annotated[
-        str | None,
-        Option(["--area-column"], metavar="NAME", help="Snap to the km² in this column instead."),
+        str | None, string("--area-column", "NAME", "Snap to the km² in this column instead.")
     ]
     catchments: Annotated[
         str | None, file("--catchments", f"Write the gauges' catchments as polygons: {TABLES}.")
@@ -73,10 +54,7 @@ class RiverOptions:
         Quantity | None,
         quantity("--stream-area", "KM2", AREAS, "Streams begin where this drains: 5 (km²), 20ha."),
     ]
-    stream_cells: Annotated[
-        int | None,
-        Option(["--stream-cells"], type=click.IntRange(1), metavar="N", help="The same, in cells."),
-    ]
+    stream_cells: Annotated[int | None, positive("--stream-cells", "The same, in cells.")]
     streams: Annotated[str | None, file("--streams", f"Write the streams as lines: {TABLES}.")]
     sinks: Annotated[str | None, file("--sinks", f"Write every basin's sink: {TABLES}.")]
     basins: Annotated[str | None, file("--basins", "Write the same table, as polygons.")]
@@ -91,8 +69,7 @@ class RiverOptions:
     @property
     def has_one_cell(self) -> bool:
         """Whether that is the form of ``--catchment``."""
-        first, *others = self.catchment
-        return not (others or is_file(first) or first.lower() in NAMES)
+        return len(self.catchment) == 1 and is_cell(self.catchment[0])
 
     @property
     def has_streams(self) -> bool:
@@ -103,13 +80,18 @@ class RiverOptions:
         return self.snap.amount if self.snap else None
 
     @property
+    def snapping(self) -> dict[str, Any]:
+        """For `Drainage.gauges`, to which a radius of 0 says more than none."""
+        return {"radius": self.radius} if self.snap else {}
+
+    @property
     def min_area(self) -> float | None:
         """In square metres."""
         area = self.stream_area
         return area.amount * (1 if area.has_unit else KM2) if area else None
 
-    def check(self, layer: str | None) -> None:
-        """Refuse an option that lacks the one that it builds on."""
+    def check(self, layer: str | None, tiles: Tiles) -> None:
+        """Refuse an option that lacks the one that it builds on, or that cannot go with tiles."""
         if self.stream_area and self.stream_cells:
             raise click.UsageError("streams begin either at --stream-area or at --stream-cells")
         if self.min_area == 0:
@@ -128,11 +110,6 @@ class RiverOptions:
         ):
             if given and not there:
                 raise click.UsageError(f"{flag} needs {needed}")
-
-    def check_tiled(
-        self, tiles: Tiles, layer: str | None, answering: Answering, *rasters: str | None
-    ) -> None:
-        """`rasters` are the files that the command writes as it does ``--out``."""
         tiles.refuse(
             {
                 "--stream-area": self.stream_area,
@@ -142,5 +119,3 @@ class RiverOptions:
                 "a --catchment of several cells": self.catchment and not self.has_one_cell,
             }
         )
-        for path in filter(None, (answering.out, *rasters) if tiles.side else ()):
-            io.check_output(path, overwrite=answering.overwrite, suffixes=TILED_SUFFIXES)

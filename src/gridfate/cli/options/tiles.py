@@ -1,15 +1,15 @@
 """Choose where Dask runs the tiles."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import click
 import numpy as np
-from click import Option
 
 import gridfate as gf
+from gridfate.cli.options.kinds import positive, string
 from gridfate.errors import require
 from gridfate.grid import is_dask
 
@@ -21,15 +21,9 @@ CONNECT_SECONDS = 10
 class Tiles:
     """Whether to work tile by tile, and where."""
 
-    chunks: Annotated[
-        int | None,
-        Option(
-            ["--chunks"], type=click.IntRange(1), metavar="N", help="Work in tiles of N x N cells."
-        ),
-    ]
+    chunks: Annotated[int | None, positive("--chunks", "Work in tiles of N x N cells.")]
     scheduler: Annotated[
-        str | None,
-        Option(["--scheduler"], metavar="ADDRESS", help="Send the tiles to this Dask cluster."),
+        str | None, string("--scheduler", "ADDRESS", "Send the tiles to this Dask cluster.")
     ]
 
     @property
@@ -37,13 +31,10 @@ class Tiles:
         return self.chunks or (CHUNKS if self.scheduler else None)
 
     def refuse(self, options: Mapping[str, object]) -> None:
-        """Those of some options, by flag, that were given though they need the grid in memory."""
+        """Refuse, with tiles, any of some options that was given. They are keyed by flag."""
         for flag, given in options.items():
             if given and self.side:
                 raise click.UsageError(f"{flag} needs the grid in memory, not tile by tile")
-
-    def running(self) -> AbstractContextManager[None]:
-        return scheduler(self.scheduler) if self.side else nullcontext()
 
 
 def by_tile(function: Callable[..., Any], *rasters: Any, **layout: Any) -> Any:

@@ -3,23 +3,23 @@
 import numpy as np
 
 import gridfate as gf
+from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.cli.sizes import Sizes
 from gridfate.errors import plural
-from gridfate.io.tables import LazyTable, records
 
 KINDS = {"pit": "in a pit", "edge": "at the edge", "nodata": "at nodata", "loop": "in a loop"}
 
 
-def report_basins(job: Job, walks: gf.Drainage, sinks: LazyTable, sizes: Sizes) -> None:
+def report_basins(job: Job, walks: gf.Drainage, sinks: io.LazyTable, sizes: Sizes) -> None:
     georef, kinds, longest = walks.georef, walks.sink_counts, walks.longest_path
     main = sinks[walks.largest_basins(summary.MAIN_ROWS) - 1]
     loops = walks.largest_basins(2 * summary.MAIN_ROWS, "loop")
     hidden_loops = sinks[loops[~np.isin(loops, main["basin"])][: summary.MAIN_ROWS] - 1]
     largest = int(main["size"].max(initial=0))
     job.facts |= {"count": walks.count, "largest": largest, "longest_path": longest}
-    job.facts |= {"sinks": kinds, "shape": walks.shape, "main_basins": records(main)}
+    job.facts |= {"sinks": kinds, "shape": walks.shape, "main_basins": io.records(main)}
 
     ends = ", ".join(f"{count:,} {KINDS[kind]}" for kind, count in kinds.items() if count)
     job.lines.append(f"{plural(walks.count, 'basin')}" + (f", ending: {ends}." if ends else "."))

@@ -1,18 +1,15 @@
 """``--catchment``: what drains through one place."""
 
-import numpy as np
-
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.cli.options.places import Finder
 from gridfate.cli.options.rivers import RiverOptions
-from gridfate.cli.reports.gauges import CUT_OFF, NEARBY, larger_rivers, snap_advice
+from gridfate.cli.reports.gauges import CUT_OFF
 from gridfate.cli.sizes import Sizes
-from gridfate.errors import plural, warn
+from gridfate.errors import plural
 from gridfate.grid import Cell, Mask
-from gridfate.io.tables import records
 
 
 class Catchment:
@@ -22,43 +19,27 @@ class Catchment:
     cells: Mask
 
     def __init__(self, finder: Finder, asked: RiverOptions) -> None:
-        self.typed, self.radius = " and ".join(asked.catchment), asked.radius
-        self.wrap = finder.wrap
+        self.typed, self._asked = " and ".join(asked.catchment), asked
         if asked.has_one_cell:
-            self.place = finder.cell(self.typed, with_nodata=bool(self.radius))
-        elif self.radius:
+            self.place = finder.cell(self.typed, may_be_nodata=bool(asked.radius))
+        elif asked.radius:
             raise gf.InputError("--snap moves a --catchment of one cell: for more, use --gauges")
         else:
             self.place = finder.united(asked.catchment)
 
     def report(self, job: Job, walks: gf.Drainage, sizes: Sizes) -> None:
-        given, where, snapped = self.place, self.typed, {}
-        if isinstance(given, tuple) and self.radius:
-            table = walks.gauges(given, radius=self.radius).table
-            [snapped] = records(table[["row", "col", "moved"]])
+        where, snapped, gauge = self.typed, {}, None
+        if isinstance(self.place, tuple):
+            gauge = walks.gauges(self.place, **self._asked.snapping).table
+        if gauge is not None and self._asked.radius:
+            [snapped] = io.records(gauge[["row", "col", "moved"]])
             row, col = self.place = snapped["row"], snapped["col"]
             where = f"cell {row},{col}, {sizes.length(snapped['moved'])} from {where}"
         self.cells = walks.catchment(self.place)
-        count, area = self._measure(walks)
+        count, area = summary.measure(self.cells, walks.cell_areas)
         measures = {"cells": count, "area": area} if sizes.known else {"cells": count}
         job.facts["catchment"] = measures | snapped
         words = plural(count, "cell") + (f" ({sizes.area(area)})" if sizes.known else "")
         job.lines.append(f"{words} {summary.agreeing(count, 'drain')} through {where}.")
-        if not isinstance(given, tuple):
-            return
-        if sizes.known and self._is_cut_off(walks):
+        if gauge is not None and sizes.known and not gauge["complete"][0]:
             job.lines.append(f"That catchment reaches {CUT_OFF}.")
-        if self.radius != 0 and (river := larger_rivers(walks, [given], count, self.wrap)[0]):
-            warn(
-                f"{self.typed} drains {plural(count, 'cell')}, but a river within {NEARBY} cells "
-                f"of it drains {river:,}. To move onto that, {snap_advice(self.radius)}."
-            )
-
-    def _measure(self, walks: gf.Drainage) -> tuple[int, float]:
-        areas = walks.cell_areas
-        by_row = areas.ndim == 0 or areas.shape[1] == 1  # All but rotated geographic grids.
-        counts = np.asarray(self.cells.sum(axis=1, keepdims=True) if by_row else self.cells)
-        return int(counts.sum()), float((counts * areas).sum())
-
-    def _is_cut_off(self, walks: gf.Drainage) -> bool:
-        return not walks.gauges(self.place).table["complete"][0]

@@ -9,10 +9,8 @@ from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.cli.terminal import printable
-from gridfate.errors import plural, warn
+from gridfate.errors import plural
 from gridfate.grid import AXES, Array
-from gridfate.io.shapes import points
-from gridfate.io.table_files import records
 
 MOST_LISTED = 10
 LONGEST_NAME = 30
@@ -24,8 +22,6 @@ def report_places(
 ) -> None:
     """`rows` are those of `Flooding.report`."""
     known = ~np.isnan(rows["ground"])
-    if not places.sizes.any():
-        warn("no place lies on the map: are their coordinates and their system right?")
     tally = Counter(note.split("; ")[-1] for note in rows["note"][~known])
     if at is not None:
         states = Counter(rows["state"][known])
@@ -36,23 +32,17 @@ def report_places(
     if known.any():
         job.tables += _first_affected(rows, places.names, np.flatnonzero(known))
     if job.answering.json:
-        job.facts["places"] = records(rows)
+        job.facts["places"] = io.records(rows)
     in_text = path is not None and Path(path).suffix.lower() == ".csv"
-    job.write.table(
-        path,
-        lambda: rows,
-        job.raster.georef,
-        lambda: None if in_text else _shapes(places, job.raster.georef),
-    )
+    job.write.table(path, lambda: rows, job.raster.georef, lambda: None if in_text else places)
 
 
 def _first_affected(rows: Array, names: list[str], known: Array) -> list[str]:
     titles = rows.dtype.names or ()
     first = rows["flood_level"]
-    if "cut_off_level" in titles:  # An island is no news.
-        first = np.fmin(
-            first, np.where(rows["cut_off_level"] == -np.inf, np.inf, rows["cut_off_level"])
-        )
+    if "cut_off_level" in titles:  # Places that are always cut off are not listed first.
+        cut_off = rows["cut_off_level"]
+        first = np.fmin(first, np.where(cut_off == -np.inf, np.inf, cut_off))
     chosen = known[np.argsort(first[known], kind="stable")[:MOST_LISTED]]
     shown = rows[chosen]
     columns = {"place": [printable(names[at])[:LONGEST_NAME] for at in chosen]}
@@ -69,10 +59,3 @@ def _first_affected(rows: Array, names: list[str], known: Array) -> list[str]:
             columns[cell] = ["" if None in where else ",".join(map(str, where)) for where in found]
     some = "The first places" if len(known) > MOST_LISTED else "Places"
     return summary.tabulate(f"{some} to be affected, with the levels and the cells:", columns)
-
-
-def _shapes(places: io.Places, georef: io.Georef | None) -> Array | None:
-    """Places that came as cells are points, unless those are in a volume."""
-    if places.shapes is not None or len(places.shape) == 3:
-        return places.shapes
-    return points(places.cells, georef)

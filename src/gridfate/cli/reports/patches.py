@@ -9,10 +9,8 @@ from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.cli.sizes import Sizes
-from gridfate.errors import plural, warn
+from gridfate.errors import distance_words, plural, warn
 from gridfate.grid import Array
-from gridfate.io.tables import records
-from gridfate.patches._units import distance_words
 
 QUICK = 2_000_000  # Patches times links, within groups, whose importance takes about a second.
 
@@ -75,14 +73,14 @@ class PatchReport:
         job.facts["last_gap"] = self._last_gap() if len(tree) else None
         links = f", with {plural(len(self.graph.links), 'link')}" if self.graph else ""
         if patches.count:
-            count = f"{patches.count:,} patch{'es' * (patches.count > 1)}"
+            count = "1 patch" if patches.count == 1 else f"{patches.count:,} patches"
             job.lines.append(f"{count} of {self._area(area)} in all{links}.")
 
     def _last_gap(self) -> dict[str, Any]:
         link, georef = self.patches.tree[-1:], self.patches.georef
         [line] = self.patches.lines(link)
         middle = (line[len(line) // 2] + line[(len(line) - 1) // 2]) / 2
-        gap = records(link[["a", "b", "distance"]])[0]
+        gap = io.records(link[["a", "b", "distance"]])[0]
         gap["row"], gap["col"] = np.floor(middle + 0.5).astype(int).tolist()
         if georef:
             gap["x"], gap["y"] = map(float, georef.xy(*middle))
@@ -132,7 +130,7 @@ class PatchReport:
         rows = self.table()
         main = rows[np.argsort(-rows["dpc" if self.ranked else "area"], kind="stable")]
         main = main[: summary.MAIN_ROWS]
-        self.job.facts["main_patches"] = records(main)
+        self.job.facts["main_patches"] = io.records(main)
         if not len(main):
             return
         columns = {"patch": list(map(str, main["patch"]))}

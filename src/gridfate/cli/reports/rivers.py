@@ -10,28 +10,13 @@ from gridfate import io
 from gridfate.cli.job import Job
 from gridfate.cli.options.places import Finder
 from gridfate.cli.options.rivers import RiverOptions
-from gridfate.cli.options.tiles import CHUNKS, Tiles
 from gridfate.cli.outputs import Layer
 from gridfate.cli.reports.basins import report_basins
 from gridfate.cli.reports.catchment import Catchment
 from gridfate.cli.reports.gauges import GaugeList, Measured
 from gridfate.cli.sizes import KM2, Sizes
 from gridfate.errors import blaming, plural, warn
-from gridfate.grid import Array
-from gridfate.grid._compass import Compass
-from gridfate.io.memory import check_bytes
-from gridfate.io.reading import Reserve
-from gridfate.io.tables import records, sink_rows
-
-SHAPE_BYTES = 1500  # For each polygon or line, from making it to writing it.
-
-
-def read(job: Job, reserve: Reserve, tiles: Tiles, letters: bool = False) -> io.Raster:
-    try:
-        return job.read(reserve, letters, tiles.side)
-    except io.TooLargeError as error:
-        advice = "" if tiles.side else f" Work tile by tile with --chunks {CHUNKS}."
-        raise io.TooLargeError(f"{error}{advice}") from None
+from gridfate.grid import Array, Compass
 
 
 class Rivers:
@@ -63,14 +48,14 @@ class Rivers:
         """Add to the job's report."""
         job, asked = self.job, self.asked
         with blaming(job.reading.file):
-            self.sinks = sink_rows(walks)
+            self.sinks = io.sink_table(walks, lazy=True)
             if self.catchment:
                 self.catchment.report(job, walks, self.sizes)
             if asked.has_streams:
                 self._find_streams(walks)
         if self.listed:
-            self.measured = self.listed.measure(walks, asked.radius, self.sizes)
-            named = zip(self.listed.names, records(self.measured.rows()), strict=True)
+            self.measured = Measured(self.listed, walks, asked, self.sizes)
+            named = zip(self.listed.names, io.records(self.measured.rows()), strict=True)
             job.facts["gauges"] = [{"name": name, **row} for name, row in named]
         report_basins(job, walks, self.sinks, self.sizes)
         if self.measured:
@@ -97,7 +82,9 @@ class Rivers:
         write, asked, georef = self.job.write, self.asked, walks.georef
         measured, streams = self.measured, self.streams
         write.table(asked.sinks, lambda: self.sinks, georef)
-        write.table(asked.basins, lambda: self.sinks, georef, partial(self._basin_polygons, walks))
+        write.table(
+            asked.basins, lambda: self.sinks, georef, lambda: io.polygons(walks.labels, georef)
+        )
         if measured:
             beside = measured.listed.places.beside
             write.table(
@@ -108,7 +95,6 @@ class Rivers:
             )
             write.table(asked.report, lambda: beside(measured.rows()), georef)
         if streams and asked.streams:
-            check_bytes(SHAPE_BYTES * len(streams.links), plural(len(streams.links), "line"))
             links, lines = io.stream_lines(streams)
             write.table(asked.streams, lambda: links, georef, lambda: lines)
         name = self.layer or ("catchment" if asked.catchment else "labels")
@@ -124,15 +110,11 @@ class Rivers:
             ),
         )
 
-    def _basin_polygons(self, walks: gf.Drainage) -> Array:
-        check_bytes(SHAPE_BYTES * walks.count, plural(walks.count, "polygon"))
-        return io.polygons(walks.labels, walks.georef)
-
     def _layer(self, walks: gf.Drainage, name: str) -> Layer:
         def marked(values: Array) -> Array:
             return np.where(walks.labels == 0, -1, values)
 
-        unit = " in m" * self.sizes.in_metres
+        unit = " in m" if self.sizes.in_metres else ""
         match name:
             case "catchment" if self.catchment:
                 return Layer(name, self.catchment.cells)

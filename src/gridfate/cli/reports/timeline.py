@@ -18,9 +18,8 @@ from gridfate.cli.options.tiles import by_tile
 from gridfate.cli.options.wrap import wrap_note, wrapped_axes
 from gridfate.cli.outputs import Layer
 from gridfate.errors import plural
-from gridfate.grid import Array, Mask, as_connectivity, as_wrap, by_axis, cast, is_dask
+from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast, finite, is_dask
 from gridfate.history import RADII, Clock
-from gridfate.io.tables import LazyTable, event_rows, finite, records
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,7 +62,7 @@ class Timeline:
         self.job, self.asked, self.clock = job, asked, clock
         self._wrapped, self.wrap = wrap, wrapped_axes(wrap, job.reading.volume)
         self.unit: str | None = None  # Of times.
-        as_connectivity(asked.connectivity, 2 + job.reading.volume)
+        as_connectivity(asked.connectivity, 3 if job.reading.volume else 2)
         if asked.polygons and job.reading.volume:
             raise click.UsageError("--polygons is not for volumes: write --layer labels")
         at_picks_layer = asked.at is not None and main_layer in AT_A_TIME
@@ -77,23 +76,18 @@ class Timeline:
         if asked.at is not None and not asked.at >= clock.start:
             raise click.UsageError(f"--at {asked.at} is not a {clock.unit}")
 
-    def read(self, work: Work, extra: float = 0, chunks: int | None = None) -> io.Raster:
+    def read(self, work: Work, extra: float = 0) -> io.Raster:
         """`extra` is the bytes a cell that the command's own options take."""
         asked, work = self.asked, work._replace(plain=work.plain + extra)
-        raster = self.job.read(partial(history_bytes, work, asked), chunks=chunks)
+        raster = self.job.read(partial(history_bytes, work, asked))
         self.finder = Finder(raster, asked.locating, asked.connectivity, self.wrap)
-        if footprint := self.job.write.footprint:  # The job will not see where a volume lies.
-            domain = self.finder.domain
-            domain.location._replace(footprint=footprint).warn_of_seam(
-                domain.shape, as_wrap(self.wrap, 3)
-            )
-        self.between = [self.finder.united([text]).named(text) for text in asked.between or ()]
+        self.between = [self.finder.united([text]) for text in asked.between or ()]
         self.origin = self.place(asked.origin)
         return raster
 
     def place(self, texts: Sequence[str]) -> io.Places | None:
         """What a repeated option unites, named as it was typed."""
-        return self.finder.united(texts).named(" and ".join(texts)) if texts else None
+        return self.finder.united(texts) if texts else None
 
     def figure(self, time: Any) -> str:
         """A time in a few digits, with its unit."""
@@ -141,7 +135,7 @@ class Timeline:
         self._answer_winding(result)
 
         if not result.tiled:
-            events = event_rows(result, georef)
+            events = io.event_table(result, georef, lazy=True)
             self._list_main_events(result, events, account)
             job.write.table(asked.events, lambda: events, georef)
         through = THROUGH[result.connectivity]
@@ -161,10 +155,8 @@ class Timeline:
         path, at, georef = self.asked.polygons, self.asked.at, self.job.raster.georef
         if path and at is not None:
             labels = labels_at(at)
-            rows, shapes = (
-                partial(io.piece_table, labels, georef),
-                partial(io.polygons, labels, georef),
-            )
+            rows = partial(io.piece_table, labels, georef)
+            shapes = partial(io.polygons, labels, georef)
             self.job.write.table(path, rows, georef, shapes, f"{what} {self.clock.when(at)}")
 
     def _draw(self, result: gf.History, account: Account) -> None:
@@ -203,7 +195,7 @@ class Timeline:
         for name, axis in zip(self._wrapped, self.wrap, strict=True):
             time = result.wrapping_time(axis)
             self.job.facts.setdefault("wrapping_time", {})[name] = finite(time)
-            if time == self.clock.start if result.shrinking else time is None:
+            if time == (self.clock.start if result.shrinking else None):
                 line = f"No piece ever winds round {name}."
             elif time is None:
                 line = f"Some piece always winds round {name}."
@@ -215,10 +207,8 @@ class Timeline:
     def _answer_from(self, result: gf.History, critical: "np.ma.MaskedArray[Any, Any]") -> None:
         job, at, place = self.job, self.asked.at, " and ".join(self.asked.origin)
         if at is None:
-            cells, verb = (
-                ~by_tile(np.ma.getmaskarray, critical),
-                "part from" if result.shrinking else "ever join",
-            )
+            cells = ~by_tile(np.ma.getmaskarray, critical)
+            verb = "part from" if result.shrinking else "ever join"
         else:
             level = cast(at, critical.dtype) if critical.dtype.kind == "f" else at
             cells = by_tile(lambda times: np.ma.filled(times <= level, False), critical)
@@ -229,7 +219,7 @@ class Timeline:
         verb = summary.agreeing(job.facts["from"]["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
 
-    def _list_main_events(self, result: gf.History, events: LazyTable, account: Account) -> None:
+    def _list_main_events(self, result: gf.History, events: io.LazyTable, account: Account) -> None:
         """The events whose second part is largest, and the deciding one."""
         georef, kind = self.job.raster.georef, "splits" if result.shrinking else "merges"
         deciding = account.deciding_event
@@ -237,7 +227,7 @@ class Timeline:
         if deciding is not None and len(events) and deciding % len(events) not in chosen:
             chosen[-1] = deciding % len(events)
         main = events[np.sort(chosen)]
-        self.job.facts["main_events"] = records(main)
+        self.job.facts["main_events"] = io.records(main)
         if not len(main):
             return
         word = self.figure if self.clock == RADII else str

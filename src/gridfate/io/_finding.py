@@ -1,0 +1,117 @@
+"""Find one place from its parts: names, cells, files, shapes and masks."""
+
+import os
+from collections.abc import Mapping
+from functools import reduce
+from operator import or_
+from typing import Any
+
+import numpy as np
+
+from gridfate._domain import EDGES, Domain, TiledDomain
+from gridfate._geo.location import locate
+from gridfate._geo.places import Places
+from gridfate.errors import InputError, Parameter, blaming, plural, warn
+from gridfate.grid import PLACE_NAMES, Wrap, as_cell, as_grid, is_dask
+from gridfate.io.places import read_places
+from gridfate.io.raster import Raster
+from gridfate.io.reading import read
+from gridfate.io.vectors.names import is_raster_file
+
+
+def find_place(
+    parts: Mapping[str, Any],
+    raster: Raster,
+    *,
+    sea: bool = False,
+    connectivity: int | None = None,
+    wrap: Wrap = (),
+    **options: Any,
+) -> Places:
+    """Unite several places into one, and refuse any that has no cell with data.
+
+    Parameters
+    ----------
+    parts : dict
+        For each name that messages should use: a place as the jobs take it, or a file of places.
+    raster : Raster
+        The grid to find them on.
+    sea : bool, default False
+        Take nodata too, as for `flood`'s sea. A point on nodata is all the nodata joined to it.
+    connectivity, wrap : int, optional
+        The job's own, which say how nodata is joined.
+    **options
+        Passed to `read_places` for each file.
+
+    Returns
+    -------
+    Places
+        One place, named after its parts. For a raster in chunks it is a lazy stand-in.
+
+    Examples
+    --------
+    >>> find_place({"west": "left", "well": (1, 2)}, Raster(np.ma.ones((2, 3)))).mask()
+    array([[ True, False, False],
+           [ True, False,  True]])
+    """
+    domain = _domain_of(raster, connectivity, wrap)
+    found = [_part(name, part, raster, domain, sea, options) for name, part in parts.items()]
+    if not found:
+        raise InputError("a place needs at least one part")
+    whole: Places = reduce(or_, found).named(" and ".join(parts))
+    if not sea or "nodata" in (part.lower() for part in parts.values() if _is_named(part)):
+        return whole
+    if beyond := int((domain.nodata_joined_to(whole) & ~whole.mask()).sum()):
+        seen = f"the sea's nodata goes on for {plural(beyond, 'more cell')}, which stop water. "
+        warn(seen, "Is ", Parameter("sea", "nodata"), " meant?")
+    return whole
+
+
+def _domain_of(raster: Raster, connectivity: int | None, wrap: Wrap) -> Domain | TiledDomain:
+    (values, nodata, _), location = locate(raster, "raster", volume=True)
+    if is_dask(values):
+        return TiledDomain(values, "raster", nodata, location, connectivity, wrap)
+    if np.asarray(values).dtype.kind == "U":  # Of direction letters, only the mask matters.
+        values = values != ""
+    return Domain.of_grid(as_grid(values, "raster", volume=True), location, connectivity, wrap)
+
+
+def _is_named(part: object) -> bool:
+    return isinstance(part, str) and part.lower() in PLACE_NAMES
+
+
+def _part(
+    name: str,
+    part: Any,
+    raster: Raster,
+    domain: Domain | TiledDomain,
+    sea: bool,
+    options: dict[str, Any],
+) -> Any:
+    if isinstance(part, str | os.PathLike) and not _is_named(part):
+        part = _read(os.fspath(part), raster, options)
+    is_points = (
+        isinstance(part, Places) and part.shapes is not None and part.sizes.max(initial=0) == 1
+    )
+    if isinstance(part, tuple):
+        block = [range(at, at + 1) for at in as_cell(part, domain.shape)]
+        part, is_points = Places.of_block(block, domain.shape), True
+    place = domain.places(part | part if isinstance(part, Places) else part, shore=not sea)
+    if domain.is_empty(place):
+        raise InputError(f"{name} selects no cell of the map")
+    if sea and is_points:
+        return place | domain.places(domain.nodata_joined_to(place))
+    if not sea and not domain.has_data(place):
+        what = f"the {part.lower()} edge" if _is_named(part) and part.lower() in EDGES else name
+        raise InputError(f"{what} is all nodata")
+    return place
+
+
+def _read(file: str, raster: Raster, options: dict[str, Any]) -> Any:
+    """`Places` or, for a mask of a raster in chunks, a Dask array that is never held whole."""
+    values: Any = raster.values
+    if not (is_dask(values) and is_raster_file(file)):
+        return read_places(file, raster, **options)
+    mask = read(file, chunks=max(values.chunksize))
+    with blaming(file):
+        return raster.aligned(mask) != 0
