@@ -1,0 +1,94 @@
+"""Run every command of an installed gridfate, compiled, on grids whose answers are plain.
+
+It needs only the package with its extras, so it can try a wheel on any Python and libraries.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from contextlib import chdir
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+import gridfate as gf
+from gridfate.cli import COMMANDS
+
+SIDE = 800  # Enough for every job to leave the interpreter by itself.
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+SHOWN = ("numpy", "numba", "click", "rasterio", "shapely", "matplotlib", "xarray", "dask", "zarr")
+
+# Each command, a key of its JSON, and the value that follows from `write_inputs`.
+RASTER_RUNS = [
+    ("erode rooms.tif --events splits.geojson --out years.nc", "split_year", 3),
+    ("grow seeds.tif --out years.tif --animate growth.gif", "merge_year", 100),
+    ("flood dyke.tif --track water --between left right --plot dyke.png", "critical_time", 5),
+    ("flood dyke.tif --sea left --at 4 --polygons sea.gpkg", "flooded", 399 * SIDE * 1e4),
+    ("shrink rooms.tif --between 400,200 400,600 --out widths.zarr", "critical_time", 300),
+    ("connect seeds.tif --layer reach --out reach.tif --links links.gpkg", "merge_distance", 2e4),
+    ("route valley.tif --stream-area 5 --streams rivers.gpkg", "filled_cells", 1),
+    ("route valley.tif --gauges gauges.csv --encoding esri --out d8.tif", "depression_count", 1),
+    ("drain east.tif --encoding esri --basins basins.gpkg", "count", SIDE),
+    ("drain east.tif --encoding esri --chunks 500 --out basins.zarr", "count", SIDE),
+]
+# The judge's inputs are too small for that, so these are made to compile. Each has some output.
+JUDGE_RUNS = [
+    (f"solve iceberg {shlex.quote(str(EXAMPLES / 'iceberg.txt'))}", "4\n"),
+    (f"explain civilization {shlex.quote(str(EXAMPLES / 'civilization.txt'))}", "3"),
+    ("generate piper --suite suite --runs 3 --size 5", "Wrote 3 inputs"),
+    ("check piper --shape huge-loop --size 4 --runs 2 -- echo 1", "AC: 2 cases passed"),
+]
+
+
+def write_inputs() -> None:
+    rows, cols = np.indices((SIDE, SIDE), np.int16)
+    rooms = np.zeros((SIDE, SIDE), np.uint8)  # Two, and a passage that is 6 cells wide.
+    rooms[1:-1, 1:390] = rooms[1:-1, 410:-1] = rooms[397:403, 390:410] = 1
+    seeds = np.zeros((SIDE, SIDE), np.uint8)
+    seeds[400, [300, 501]] = 1
+    dyke = np.where(cols == 400, 5, 1).astype(np.float32)
+    valley = 3 * np.abs(cols - 400) - rows
+    valley[100, 400] -= 9  # One pit.
+    east = np.ones((SIDE, SIDE), np.uint8)
+    georef = gf.io.Georef((100, 0, 5e5, 0, -100, 5e6), "EPSG:32632")
+    grids = {"rooms": rooms, "seeds": seeds, "dyke": dyke, "valley": valley, "east": east}
+    for name, grid in grids.items():
+        gf.io.write_raster(f"{name}.tif", grid, georef)
+    Path("gauges.csv").write_text("name,lon,lat\nMill,9.1,45\n")
+
+
+def run(command: str, **environment: str) -> str:
+    """What a command prints. It must succeed, warn of nothing, and run compiled kernels."""
+    words = [sys.executable, "-X", "importtime", "-m", "gridfate", *shlex.split(command)]
+    done = subprocess.run(words, env=os.environ | environment, capture_output=True, text=True)
+    said = [line for line in done.stderr.splitlines() if not line.startswith("import time:")]
+    if done.returncode or any(line.startswith("warning:") for line in said):
+        sys.exit("\n".join([f"gridfate {command} ended with {done.returncode}:", *said]))
+    if "gridfate._compile.spans" not in done.stderr:
+        sys.exit(f"gridfate {command} ran no compiled kernel")
+    return done.stdout
+
+
+def main() -> None:
+    tried = {command.split()[0] for command, *_ in RASTER_RUNS + JUDGE_RUNS}
+    if untried := set(COMMANDS) - tried:
+        sys.exit(f"no run is listed for {', '.join(untried)}")
+    write_inputs()
+    for command, key, expected in RASTER_RUNS:
+        found = json.loads(run(f"{command} --json"))[key]
+        if (found["area"] if key == "flooded" else found) != expected:
+            sys.exit(f"gridfate {command} gave {key} {found}, not {expected}")
+    for command, expected in JUDGE_RUNS:
+        if expected not in (printed := run(command, GRIDFATE_JIT="always")):
+            sys.exit(f"gridfate {command} printed {printed!r}, without {expected!r}")
+    libraries = ", ".join(f"{name} {version(name)}" for name in SHOWN)
+    print(f"All {len(tried)} commands ran on Python {sys.version.split()[0]}, with {libraries}.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        main()
