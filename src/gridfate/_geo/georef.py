@@ -1,6 +1,5 @@
 """Where a grid lies on the map, and how large its cells are."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,10 +8,19 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate.errors import InputError, Parameter, quote, require
+from gridfate._geo.crs import (
+    WGS84,
+    equivalent,
+    pyproj_crs,
+    rasterio_crs,
+    to_lonlat,
+    to_wkt,
+    transformer,
+)
+from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array, Cell, Mask
 
-WGS84 = (6378137.0, 298.257223563)  # For degrees with no system: the radius, and 1 / flattening.
+ELLIPSOID = (6378137.0, 298.257223563)  # WGS 84's radius and 1 / flattening, for bare degrees.
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ class Georef:
     @property
     def geographic(self) -> bool:
         """Whether x and y are longitude and latitude."""
-        return bool(_system(self.crs).is_geographic) if self.crs else self.degrees
+        return bool(rasterio_crs(self.crs).is_geographic) if self.crs else self.degrees
 
     @property
     def unit(self) -> str | None:
@@ -67,12 +75,12 @@ class Georef:
         """The unit's name, and its size in metres or radians."""
         if not self.crs:
             return "degree", math.radians(1)
-        name, size = _system(self.crs).units_factor
+        name, size = rasterio_crs(self.crs).units_factor
         return str(name).lower().replace("meters", "meter"), float(size)
 
     def with_crs(self, crs: str) -> "Georef":
         """The same transform in a given coordinate system."""
-        return replace(self, crs=_system(crs).to_wkt())
+        return replace(self, crs=to_wkt(crs))
 
     def xy(self, rows: ArrayLike, cols: ArrayLike) -> tuple[Array, Array]:
         """The map coordinates of the centres of cells."""
@@ -117,36 +125,23 @@ class Georef:
 
     def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Array, Array]:
         """WGS 84 longitude and latitude as map coordinates."""
-        if self.unit is None:
-            raise InputError(
-                "longitude and latitude need a coordinate system: pass ", Parameter("crs")
-            )
+        self._require_crs()
         if np.any(np.abs(lat) > 90) or np.any(np.abs(lon) > 360):
             raise InputError("these are not a longitude and a latitude, in that order")
-        pyproj = require("pyproj", "geo", "longitude and latitude")
-        try:
-            mover = pyproj.Transformer.from_crs(4326, _system(self.crs).to_wkt(), always_xy=True)
-        except pyproj.exceptions.ProjError:
-            raise InputError("the map has no longitude and latitude") from None
-        x, y = mover.transform(lon, lat)
+        if (to_map := transformer(WGS84, self.crs, "longitude and latitude")) is None:
+            raise InputError("the map has no longitude and latitude")
+        x, y = to_map.transform(lon, lat)
         return np.asarray(x), np.asarray(y)
 
     def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         """Map coordinates as WGS 84 longitude, from -180 to 180, and latitude."""
+        self._require_crs()
+        return to_lonlat(self.crs, *np.broadcast_arrays(x, y))
+
+    def _require_crs(self) -> None:
         if self.unit is None:
-            raise InputError(
-                "longitude and latitude need a coordinate system: pass ", Parameter("crs")
-            )
-        warp = require("rasterio.warp", "geo", "longitude and latitude")
-        x, y = np.broadcast_arrays(x, y)
-        try:
-            moved = warp.transform(_system(self.crs), "EPSG:4326", x.ravel(), y.ravel())
-        except Exception as error:  # Rasterio keeps the classes of GDAL's errors private.
-            raise InputError(f"the map has no longitude and latitude here: {error}") from None
-        lon, lat = np.reshape(moved, (2, *x.shape))
-        if not (np.isfinite(lon).all() and (np.abs(lat) <= 90).all()):
-            raise InputError("the map has no longitude and latitude here: is its system right?")
-        return np.where(np.abs(lon) > 180, (lon + 180) % 360 - 180, lon), lat
+            need = "longitude and latitude need a coordinate system: pass "
+            raise InputError(need, Parameter("crs"))
 
     def cell_areas(self, shape: tuple[int, ...]) -> Array:
         """Cell areas that broadcast to the grid: in square metres, or with no `unit` in map units.
@@ -190,10 +185,9 @@ class Georef:
 
     def _ellipsoid(self) -> tuple[float, float]:
         """The radius at the equator, and the square of the eccentricity."""
-        radius, inverse = WGS84
+        radius, inverse = ELLIPSOID
         if self.crs:
-            pyproj = require("pyproj", "geo", "a size on the ellipsoid")
-            ellipsoid = pyproj.CRS(_system(self.crs).to_wkt()).ellipsoid
+            ellipsoid = pyproj_crs(self.crs, "a size on the ellipsoid").ellipsoid
             radius, inverse = ellipsoid.semi_major_metre, ellipsoid.inverse_flattening
         return radius, (2 - 1 / inverse) / inverse if inverse else 0.0
 
@@ -213,7 +207,7 @@ class Georef:
         ours, theirs = np.array(self.xy(*corners)), np.array(other.xy(*corners))
         a, b, _, d, e, _ = self.transform
         tolerance = 0.01 * min(math.hypot(a, d), math.hypot(b, e))
-        if self.crs and other.crs and not _agree(self.crs, other.crs, theirs, tolerance):
+        if self.crs and other.crs and not equivalent(self.crs, other.crs, theirs, tolerance):
             return "its coordinate system differs"
         if self.geographic:
             theirs[0] += self.full_turn * np.round((ours[0, 0] - theirs[0, 0]) / self.full_turn)
@@ -223,33 +217,3 @@ class Georef:
         if np.abs(ours - theirs[:, [2, 3, 0, 1]]).max() <= tolerance:
             return "its rows run the other way"
         return f"its corners lie up to {shift:g} map units away"
-
-
-def _agree(one: str, other: str, points: Array, tolerance: float) -> bool:
-    """Whether two systems put some points in the same places, however each is spelled."""
-    first, second = _system(one), _system(other)
-    if first == second:
-        return True
-    if not any(system.is_projected or system.is_geographic for system in (first, second)):
-        return bool(math.isclose(first.units_factor[1], second.units_factor[1]))  # Local grids.
-    pyproj = require("pyproj", "geo", "a coordinate system")
-    try:
-        mover = pyproj.Transformer.from_crs(second.to_wkt(), first.to_wkt(), always_xy=True)
-    except pyproj.exceptions.ProjError:
-        return False
-    if first.is_geographic:  # The corners of a global grid may lie beyond a pole.
-        points = points.mean(axis=1, keepdims=True)
-    shift = np.abs(np.subtract(mover.transform(*points), points))
-    placed = np.isfinite(shift)
-    shift = np.minimum(shift, np.abs(shift - 360)) if first.is_geographic else shift
-    return bool(placed.any() and shift[placed].max() <= tolerance)
-
-
-@functools.lru_cache(16)
-def _system(crs: str | None) -> Any:
-    rasterio = require("rasterio", "geo", "a coordinate system")
-    try:
-        with rasterio.Env():
-            return rasterio.crs.CRS.from_user_input(crs or "EPSG:4326")
-    except (ValueError, TypeError):
-        raise InputError(f"{quote(str(crs))} is not a known coordinate system") from None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfate._geo.crs import pyproj_crs, transformer
 from gridfate._geo.georef import Georef
 from gridfate._geo.places import NO_POSITION, OFF_THE_MAP, PARTLY_OFF, Places
 from gridfate._geo.rasterize import rasterize
@@ -45,7 +46,7 @@ def chosen_system(shapes: Array, own: str | None, named: str | None) -> str | No
     """
     if own is None or named is None:
         return own or named
-    return named if _system(own).is_geographic and exceeds_degrees(shapes) else own
+    return named if pyproj_crs(own).is_geographic and exceeds_degrees(shapes) else own
 
 
 def exceeds_degrees(shapes: Array) -> tuple[float, float] | None:
@@ -75,8 +76,7 @@ def place_shapes(
             Parameter("place_crs"),
         )
     if crs is not None and crs != georef.crs:
-        source = _system(crs)
-        if source.is_geographic and (reach := exceeds_degrees(shapes)):
+        if pyproj_crs(crs).is_geographic and (reach := exceeds_degrees(shapes)):
             raise InputError(
                 f"its coordinates should be longitude and latitude, but reach {reach[0]:,.10g} "
                 f"and {reach[1]:,.10g}. Swap them, or name their system with ",
@@ -87,7 +87,7 @@ def place_shapes(
                 "it has a coordinate system, but the grid has none. Name the grid's with ",
                 Parameter("crs"),
             )
-        shapes, near, cut = _reprojected(shapely, shapes, source, georef, shape)
+        shapes, near, cut = _reprojected(shapely, shapes, crs, georef, shape)
     runs, beyond = rasterize(near, georef, shape)
     notes = np.full(len(shapes), OFF_THE_MAP, object)
     notes[runs.owner] = np.where(beyond | cut, PARTLY_OFF, "")[runs.owner]
@@ -95,34 +95,26 @@ def place_shapes(
     return Places(shape, georef, runs, notes, columns, shapes)
 
 
-def _system(crs: str) -> Any:
-    pyproj = require("pyproj", "geo", "a coordinate system")
-    return pyproj.CRS(Georef((1, 0, 0, 0, 1, 0)).with_crs(crs).crs)
-
-
 def _reprojected(
-    shapely: Any, shapes: Array, source: Any, georef: Georef, shape: tuple[int, ...]
+    shapely: Any, shapes: Array, crs: str, georef: Georef, shape: tuple[int, ...]
 ) -> tuple[Array, Array, Array]:
     """The shapes in the grid's system, their parts near the grid, and which were cut for that.
 
     Far from its middle a projection folds over, and an ocean would come out inside out.
     """
-    pyproj = require("pyproj", "geo", "a coordinate system")
-    target = pyproj.CRS(georef.with_crs(georef.crs or "EPSG:4326").crs)
+    source, target = pyproj_crs(crs), pyproj_crs(georef.crs)
     if source.equals(target, ignore_axis_order=True):
         return shapes, shapes, np.zeros(len(shapes), np.bool_)
-    try:
-        mover = pyproj.Transformer.from_crs(source, target, always_xy=True)
-    except pyproj.exceptions.ProjError:
-        raise InputError(f"there is no way from {source.name} to {target.name}") from None
+    if (to_map := transformer(crs, georef.crs)) is None:
+        raise InputError(f"there is no way from {source.name} to {target.name}")
 
     def moved(some: Array) -> Array:
-        some = shapely.transform(some, mover.transform, interleaved=False)
+        some = shapely.transform(some, to_map.transform, interleaved=False)
         return np.where(np.isfinite(shapely.bounds(some)).all(axis=1), some, np.array(None))
 
     whole = moved(shapes)
     near, cut = whole.copy(), np.zeros(len(shapes), np.bool_)
-    if around := _surroundings(shapely, mover, source, georef, shape):
+    if around := _surroundings(shapely, to_map, source, georef, shape):
         boxes, size = around
         cut = (shapely.get_dimensions(shapes) > 0) & ~shapely.covers(
             boxes, shapely.envelope(shapes)
@@ -133,12 +125,12 @@ def _reprojected(
 
 
 def _surroundings(
-    shapely: Any, mover: Any, source: Any, georef: Georef, shape: tuple[int, ...]
+    shapely: Any, to_map: Any, source: Any, georef: Georef, shape: tuple[int, ...]
 ) -> tuple[Any, float] | None:
     """The map and a wide margin in the source's system, and its size, if it has a place there."""
     x, y = georef.xy(np.array([0, 0, 1, 1]) * shape[0], np.array([0, 1, 0, 1]) * shape[1])
     bounds = x.min(), y.min(), x.max(), y.max()
-    west, south, east, north = mover.transform_bounds(*bounds, direction="INVERSE")
+    west, south, east, north = to_map.transform_bounds(*bounds, direction="INVERSE")
     if not np.isfinite([west, south, east, north]).all():
         return None
     east += 360 * (east < west)

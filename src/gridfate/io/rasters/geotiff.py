@@ -9,6 +9,7 @@ from pathlib import Path
 from gridfate import runtime
 from gridfate._base.files import replacing
 from gridfate._base.nodata import EXACT
+from gridfate._geo.crs import to_wkt
 from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.io._source import ENCODING_TAG
@@ -72,7 +73,7 @@ def keep_system(path: Path, georef: Georef) -> None:
     with suppress(UnicodeError), open_quietly(path) as written:
         if not written.crs:
             with replacing(sidecar) as partial:
-                wkt = escape(str(georef.with_crs(georef.crs).crs))
+                wkt = escape(to_wkt(georef.crs))
                 partial.write_text(f"<PAMDataset><SRS>{wkt}</SRS></PAMDataset>\n", "utf-8")
 
 

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from gridfate._geo.crs import to_wkt
 from gridfate.errors import require
 from gridfate.grid import Array
 from gridfate.io._source import ENCODING_TAG
@@ -81,7 +82,7 @@ def _attributes(layout: Layout) -> dict[str, Any]:
         attributes |= {"transform": georef.transform, "zarr_conventions": [SPATIAL]}
         attributes |= {"spatial:transform": georef.transform, "spatial:dimensions": ["y", "x"]}
     if georef and georef.crs:
-        attributes["_CRS"] = {"wkt": georef.with_crs(georef.crs).crs}  # As GDAL names it.
+        attributes["_CRS"] = {"wkt": to_wkt(georef.crs)}  # As GDAL names it.
     if layout.nodata is not None and layout.nodata == layout.nodata:
         attributes["nodata"] = np.asarray(layout.nodata, layout.dtype).item()
     if layout.encoding:

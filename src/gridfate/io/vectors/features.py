@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gridfate._base.files import PathName, real_path
+from gridfate._geo.crs import to_wkt
 from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, quote, require
 from gridfate.grid import Array, Mask
@@ -87,6 +88,7 @@ def feature_bytes(name: Path, rows: Array, shapes: Array | None, georef: Georef 
         options["layer_options"] |= {"GEOMETRY_NAME": _free("geom", titles)}
     else:
         assert georef is not None
+        # GDAL reprojects here, since it cuts shapes at the date line and the poles as it does so.
         rules = {"RFC7946": "YES", "COORDINATE_PRECISION": 10}
         options |= {"driver": "GeoJSON", "layer_options": rules}
         if not georef.geographic:
@@ -96,9 +98,7 @@ def feature_bytes(name: Path, rows: Array, shapes: Array | None, georef: Georef 
             )
     if shapes is not None:
         options |= _layer_type(shapely, shapes)
-        options["crs"] = (
-            georef.with_crs(georef.crs or "EPSG:4326").crs if georef and georef.unit else None
-        )
+        options["crs"] = to_wkt(georef.crs) if georef and georef.unit else None
         shapes = shapely.to_wkb(shapes)
     # In memory, because GDAL does not always report a full disk.
     memory, values, gaps = io.BytesIO(), [field for field, _ in fields], [gap for _, gap in fields]
