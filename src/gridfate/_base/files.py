@@ -40,7 +40,7 @@ def check_writable(path: PathName, overwrite: bool, suffixes: Collection[str] = 
                 f"{path} exists: pass ", Parameter("overwrite", True), " to replace it"
             )
     try:  # Permissions alone miss a read-only disk.
-        probe = _beside(target)
+        probe = _temporary_beside(target)
         probe.touch(exist_ok=False)
         probe.unlink()
     except OSError as error:
@@ -49,7 +49,7 @@ def check_writable(path: PathName, overwrite: bool, suffixes: Collection[str] = 
 
 
 def _is_zarr_array(path: Path) -> bool:
-    """One array, and not a group, whose other members replacing would destroy."""
+    """Whether it is one Zarr array. Replacing a group would destroy its other members."""
     if path.suffix.lower() != ".zarr":
         return False
     try:
@@ -58,12 +58,12 @@ def _is_zarr_array(path: Path) -> bool:
         return (path / ".zarray").is_file()
 
 
-def _beside(target: Path) -> Path:
+def _temporary_beside(target: Path) -> Path:
     return real_path(target).with_name(f".gridfate-{secrets.token_hex(6)}.part")
 
 
 def _sidecars(path: PathName) -> list[Path]:
-    """Those that exist, under the name as given and under the name that it links to."""
+    """GDAL's sidecar files that exist for a path, or for the file that it links to."""
     if Path(path).suffix.lower() not in HAVE_SIDECARS:
         return []
     endings = [*SIDECARS, *map(str.upper, SIDECARS)]
@@ -90,7 +90,7 @@ def replacing(
         A temporary path, which takes the real name only if the block succeeds.
     """
     target = real_path(check_writable(path, overwrite, suffixes))
-    partial = _beside(target)
+    partial = _temporary_beside(target)
     try:
         yield partial
         check_writable(path, overwrite)  # It may have appeared meanwhile.
@@ -103,7 +103,7 @@ def replacing(
             raise OSError(error.errno, error.strerror, os.fspath(path)) from error
         raise
     finally:
-        shutil.rmtree(partial) if partial.is_dir() else partial.unlink(missing_ok=True)
+        _remove(partial)
     if strays := _sidecars(path):
         warn(f"{strays[0]} was there before {path}, and GDAL will take it for a part of that")
 
@@ -122,10 +122,17 @@ def _put_in_place(partial: Path, target: Path) -> None:
     if not target.exists() or not (target.is_dir() or partial.is_dir()):
         partial.replace(target)
         return
-    aside = target.rename(_beside(target))  # A folder cannot be replaced in one step.
+    aside = target.rename(_temporary_beside(target))  # A folder cannot be replaced in one step.
     try:
         partial.rename(target)
     except BaseException:
         aside.rename(target)
         raise
-    shutil.rmtree(aside) if aside.is_dir() else aside.unlink()
+    _remove(aside)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -26,28 +26,26 @@ def type_holding(marker: Any, dtype: np.dtype[Any]) -> np.dtype[Any]:
     raise InputError(f"no type holds both {dtype} cells and the nodata value {marker}")
 
 
-def taken_for(marker: Any, grid: Array) -> Mask:
-    """The cells that a reader would take for a marker. GDAL allows real ones some rounding."""
+def clashes(marker: Any, grid: Array, missing: Mask) -> bool:
+    """Whether a reader would take a real cell for a marker. GDAL allows floats some rounding."""
     if grid.dtype.kind != "f":
-        return equal_to(grid, marker)
+        return bool((equal_to(grid, marker) & ~missing).any())
     with np.errstate(over="ignore"):
-        return np.asarray(np.isclose(grid, cast(marker, grid.dtype), 5e-7, 0))
+        return bool((np.isclose(grid, cast(marker, grid.dtype), 5e-7, 0) & ~missing).any())
 
 
-def with_room(grid: Array, missing: Mask, lowest_too: bool = True) -> tuple[Array, Any]:
-    """The grid in a type that has a value to spare, and that value.
+def with_marker(grid: Array, missing: Mask, lowest_too: bool = True) -> tuple[Array, Any]:
+    """The grid in a type that has a value to spare for nodata, and that value.
 
     It is NaN or -1 if it can be, and else the type's lowest value if `lowest_too`.
     """
     if grid.dtype.kind == "f":
         return grid, np.nan
-    lowest, highest = (
-        int(grid.min(initial=0, where=~missing)),
-        int(grid.max(initial=0, where=~missing)),
-    )
+    lowest = int(grid.min(initial=0, where=~missing))
+    highest = int(grid.max(initial=0, where=~missing))
     if lowest >= 0 and highest < 2**63:
-        signed = f"i{min(8, grid.itemsize * (1 + (grid.dtype.kind == 'u')))}"
-        return grid.astype(signed, copy=False), -1
+        size = min(2 * grid.itemsize, 8) if grid.dtype.kind == "u" else grid.itemsize
+        return grid.astype(f"i{size}", copy=False), -1
     if lowest_too and lowest > np.iinfo(grid.dtype).min and grid.itemsize < 8:
         return grid, np.iinfo(grid.dtype).min
     if max(-lowest, highest) > EXACT:
@@ -55,15 +53,15 @@ def with_room(grid: Array, missing: Mask, lowest_too: bool = True) -> tuple[Arra
     return grid.astype(np.float64), np.nan
 
 
-def far_value(dtype: np.dtype[Any]) -> Any:
+def extreme_value(dtype: np.dtype[Any]) -> Any:
     """The value of a type that real cells are least likely to have."""
     if dtype.kind == "f":
         return np.nan
     return np.iinfo(dtype).max if dtype.kind == "u" else np.iinfo(dtype).min
 
 
-def marked(raster: Any, missing: Any, never: int | None) -> tuple[Any, Any]:
-    """A raster with one value on masked cells, `missing` ones and `never`, and that value.
+def fill_missing(raster: Any, missing: Any, never: int | None) -> tuple[Any, Any]:
+    """A raster whose masked, `missing` and `never` cells hold one nodata value, and that value.
 
     Where those cells have a value to themselves already, as 0 among basins, they keep it. A plain
     mask is left as it is.
@@ -72,7 +70,7 @@ def marked(raster: Any, missing: Any, never: int | None) -> tuple[Any, Any]:
         return raster, None
     if is_dask(raster):
         dtype = np.result_type(raster.dtype, np.int8)
-        marker = far_value(dtype)
+        marker = extreme_value(dtype)
         return np.where(missing, dtype.type(marker), raster.astype(dtype)), marker
     grid: Array = np.asarray(raster, np.uint8 if raster.dtype.kind == "b" else None)
     hidden: Mask | None = either(either(None, missing), np.ma.getmaskarray(raster))
@@ -83,5 +81,5 @@ def marked(raster: Any, missing: Any, never: int | None) -> tuple[Any, Any]:
     own = grid[hidden][0]
     if not np.ma.is_masked(raster) and np.array_equal(grid == own, hidden):
         return grid, own
-    grid, marker = with_room(grid, hidden)
+    grid, marker = with_marker(grid, hidden)
     return np.where(hidden, grid.dtype.type(marker), grid), marker

@@ -100,7 +100,8 @@ class Georef:
         """
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         found = np.array(self.position(x, y))
-        for at in np.flatnonzero(~np.isfinite(found).all(axis=0)):
+        if not np.isfinite(found).all():
+            at = np.argmin(np.isfinite(found).all(axis=0))
             raise InputError(f"{x.flat[at]:g}, {y.flat[at]:g} is not a point on the map")
         if self.geographic:
             for longitude in (x - self.full_turn, x + self.full_turn, x):  # The last to fit wins.
@@ -109,6 +110,7 @@ class Georef:
         return (rows, cols) if x.ndim else (int(rows), int(cols))
 
     def _spans(self, longitude: Array, latitude: Array) -> Mask:
+        """Whether the grid covers a point, with its longitude counted as it is given."""
         if self.shape:
             row, col = self.position(longitude, latitude)
             return (row >= 0) & (row < self.shape[0]) & (col >= 0) & (col < self.shape[1])
@@ -154,8 +156,9 @@ class Georef:
         if not self.geographic:
             return np.array(flat)
         rows, cols = np.ogrid[: shape[0], : shape[1] if d else 1]
-        latitude, height = self.xy(rows, cols)[1] * scale, (abs(d) + abs(e)) * scale
-        band = self._zone(latitude + height / 2) - self._zone(latitude - height / 2)
+        latitude = self.xy(rows, cols)[1] * scale
+        height = (abs(d) + abs(e)) * scale
+        band = self._zone_area(latitude + height / 2) - self._zone_area(latitude - height / 2)
         return np.asarray(flat / height * band)
 
     def cell_sides(self, rows: int) -> tuple[Array, Array]:
@@ -191,7 +194,7 @@ class Georef:
             radius, inverse = ellipsoid.semi_major_metre, ellipsoid.inverse_flattening
         return radius, (2 - 1 / inverse) / inverse if inverse else 0.0
 
-    def _zone(self, latitude: Array) -> Array:
+    def _zone_area(self, latitude: Array) -> Array:
         """The area from the equator to a latitude, for each radian of longitude."""
         radius, squared = self._ellipsoid()
         sine = np.sin(np.clip(latitude, -math.pi / 2, math.pi / 2))

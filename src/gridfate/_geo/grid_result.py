@@ -42,8 +42,8 @@ class GridResult(Result):
             The raster with the input's dimensions, coordinates and coordinate system. Masked
             cells, the input's nodata and years that never come hold its ``_FillValue``.
         """
-        from gridfate._base.nodata import marked
-        from gridfate._geo.to_xarray import labelled
+        from gridfate._base.nodata import fill_missing
+        from gridfate._geo.to_xarray import as_data_array
 
         raster = self._companion(raster, "raster")
         raster = raster if hasattr(raster, "dtype") else np.asarray(raster)
@@ -51,8 +51,8 @@ class GridResult(Result):
             raise InputError(f"raster has shape {raster.shape}, but the grid has {self.shape}")
         missing, never, marker = self._blanks(raster)
         if marker is None:
-            raster, marker = marked(raster, missing, never)
-        return labelled(raster, self._location, marker)
+            raster, marker = fill_missing(raster, missing, never)
+        return as_data_array(raster, self._location, marker)
 
     def _blanks(self, raster: Any) -> Blanks:
         raise NotImplementedError

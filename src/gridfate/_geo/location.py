@@ -1,5 +1,6 @@
-"""Where a job's grid lies, so that companions can be checked and rasters put back."""
+"""Where a job's input lies, so that other grids can be checked and results placed like it."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Location(NamedTuple):
-    """What a grid knew of its place. For a bare array, nothing."""
+    """The georeference, orientation and coordinates that came with a grid, if any did."""
 
     georef: Georef | None = None
     compass: Compass = NORTH_UP
@@ -35,7 +36,7 @@ class Location(NamedTuple):
         return cells.values
 
     def warn_of_seam(self, shape: tuple[int, ...], wrap: tuple[int, ...]) -> None:
-        """Warn of a globe that is left open at its seam, and of less than one that is closed."""
+        """Warn if a grid spans 360° and does not wrap, or wraps and spans more or less."""
         georef = self.georef or self.footprint
         if not (georef and georef.geographic and all(shape)):
             return
@@ -44,11 +45,8 @@ class Location(NamedTuple):
         degrees = shape[axis] * step * 360 / georef.full_turn
         whole = (shape[axis] + 0.5) * step > georef.full_turn
         if whole and axis not in wrap:
-            warn(
-                "the grid spans 360°, but has an edge at its seam. To join it, pass ",
-                Parameter("wrap", axis),
-                ".",
-            )
+            advice = "To join it, pass ", Parameter("wrap", axis), "."
+            warn("the grid spans 360°, but has an edge at its seam. ", *advice)
         elif axis in wrap and (shape[axis] - 0.5) * step > georef.full_turn:
             warn(f"the grid spans {degrees:.6g}°, so what lies at both its ends counts twice")
         elif axis in wrap and not whole:
@@ -71,7 +69,7 @@ class Location(NamedTuple):
 def locate(
     data: Any, name: str, nodata: Any = None, *, volume: bool = False
 ) -> tuple[Plain, Location]:
-    """Part any grid into its cells and its place. A volume has no place on a map."""
+    """Split any grid into its cells and its place. A volume has no place on a map."""
     cells = plain(data, name, nodata, volume)
     if isinstance(data, Placed):
         if data.georef and np.ndim(data.values) == 2:
@@ -79,11 +77,11 @@ def locate(
         return cells, Location(spacing=data.spacing, unit=data.unit, footprint=data.georef)
     if not is_data_array(data) or data.ndim < 2 or not data.size:
         return cells, Location()
-    from gridfate.grid._axes import two_axes
+    from gridfate.grid._axes import squeezed
     from gridfate.grid._coordinates import placement_of
     from gridfate.grid._voxels import of_coordinates
 
-    array = two_axes(data)
+    array = squeezed(data)
     coords = array.coords.to_dataset().copy(deep=True).coords
     if array.ndim == 3:
         for dim in {"band", "time"}.intersection(array.dims):
@@ -92,8 +90,7 @@ def locate(
         return cells, Location(None, NORTH_UP, array.dims, coords, voxel.spacing, voxel.unit)
     with blaming(name):
         placement = placement_of(array)
-        georef = georef_of(placement)
-        georef = georef and fitted(georef, array.shape)
+        georef = checked_georef(georef_of(placement), array.shape)
     return cells, Location(georef, placement.compass, array.dims, coords)
 
 
@@ -111,16 +108,17 @@ def georef_of(placement: "Placement") -> Georef | None:
     return Georef(placement.transform, placement.crs, placement.degrees)
 
 
-def fitted(georef: Georef, shape: tuple[int, ...]) -> Georef:
-    """A georeference for a grid of some shape, without degrees that cannot be degrees."""
-    system: tuple[str | None, bool] = georef.crs, georef.degrees
+def checked_georef(georef: Georef | None, shape: tuple[int, ...]) -> Georef | None:
+    """A georeference that knows its grid's shape. One with impossible degrees loses its system."""
+    if georef is None:
+        return None
     if georef.geographic:
-        x, y = georef.xy([0, 0, shape[0] - 1, shape[0] - 1], [0, shape[1] - 1] * 2)
+        x, y = np.abs(georef.xy([0, 0, shape[0] - 1, shape[0] - 1], [0, shape[1] - 1] * 2))
         right_angle = georef.full_turn / 4
-        if np.abs(y).max() > 1.001 * right_angle or np.abs(x).max() > 12 * right_angle:
+        if y.max() > 1.001 * right_angle or x.max() > 12 * right_angle:
             warn(
-                f"its coordinates claim to be degrees, but reach {np.abs(x).max():,.0f} and "
-                f"{np.abs(y).max():,.0f}. They are taken as map units with no coordinate system."
+                f"its coordinates claim to be degrees, but reach {x.max():,.0f} and "
+                f"{y.max():,.0f}. They are taken as map units with no coordinate system."
             )
-            system = None, False
-    return Georef(georef.transform, *system, shape=(shape[0], shape[1]))
+            georef = Georef(georef.transform)
+    return replace(georef, shape=(shape[0], shape[1]))

@@ -55,16 +55,15 @@ class Places:
     def of_block(cls, block: Sequence[range], shape: tuple[int, ...]) -> "Places":
         """A range along each axis."""
         *down, cols = block
-        row = (
-            np.ravel_multi_index(np.ix_(*down), shape[:-1]).ravel()
-            if all(down)
-            else np.zeros(0, np.int64)
-        )
-        return cls.one([Runs(row, row, row * 0 + cols.start, row * 0 + cols.stop)], shape)
+        rows = np.zeros(0, np.int64)
+        if all(down):
+            rows = np.ravel_multi_index(np.ix_(*down), shape[:-1]).ravel()
+        starts, stops = np.full_like(rows, cols.start), np.full_like(rows, cols.stop)
+        return cls.one([Runs(rows, rows, starts, stops)], shape)
 
     def named(self, name: str) -> "Places":
         """All as one place, under a name."""
-        return replace(self | self, columns={"name": np.array([name], object)})
+        return replace(self._as_one(), columns={"name": np.array([name], object)})
 
     def __len__(self) -> int:
         return len(self.notes)
@@ -86,10 +85,10 @@ class Places:
     @property
     def names(self) -> list[str]:
         """From a column such as ``name``, or else the first of text. Otherwise numbers from 1."""
-        title = name_column(self.columns)
+        title = _name_column(self.columns)
         values = [None] * len(self) if title is None else self.columns[title].tolist()
         return [
-            str(number if value in (None, "") or value != value else value)
+            str(number if value in (None, "") or value != value else value)  # Or NaN.
             for number, value in enumerate(values, 1)
         ]
 
@@ -105,28 +104,30 @@ class Places:
         bounds = self.runs.owner.searchsorted(np.arange(len(self) + 1))
         placed = bounds[:-1] < bounds[1:]
         run = ((bounds[:-1] + bounds[1:]) // 2)[placed]
-        cells, middle = (
-            np.full((len(self), len(self.shape)), -1),
-            (self.runs.start + self.runs.stop) // 2,
-        )
+        middle = (self.runs.start + self.runs.stop) // 2
+        cells = np.full((len(self), len(self.shape)), -1)
         cells[placed] = np.column_stack(self._where(self.runs.row[run], middle[run]))
         return cells
 
     def mask(self) -> Mask:
         """A boolean raster of the cells of all places."""
         mask = np.zeros(self.shape, np.bool_)
-        for _, where in (self | self).in_slices():
+        for _, where in self._as_one().in_slices():
             mask[where] = True
         return mask
 
     def flat(self) -> Array:
         """The row-major indices of the cells of all places, ascending."""
-        index, runs = index_type(math.prod(self.shape)), (self | self).runs
-        return np.concatenate([(r * self.shape[-1] + c).astype(index) for _, r, c in runs.cells()])
+        index = index_type(math.prod(self.shape))
+        cells = self._as_one().runs.cells()
+        return np.concatenate([(row * self.shape[-1] + col).astype(index) for _, row, col in cells])
 
     def in_slices(self) -> Iterator[tuple[Array, tuple[Array, ...]]]:
         """For some cells at a time: the place that each is in, and its index along each axis."""
         return ((owners, self._where(rows, cols)) for owners, rows, cols in self.runs.cells())
+
+    def _as_one(self) -> "Places":
+        return Places.one([self.runs], self.shape)
 
     def _where(self, rows: Array, cols: Array) -> tuple[Array, ...]:
         return (rows, cols) if len(self.shape) == 2 else (*np.divmod(rows, self.shape[1]), cols)
@@ -154,7 +155,7 @@ def _rows_and_cols(shape: tuple[int, ...]) -> tuple[int, int]:
     return math.prod(shape[:-1]), shape[-1]
 
 
-def name_column(columns: Mapping[str, Any]) -> str | None:
+def _name_column(columns: Mapping[str, Any]) -> str | None:
     titles = {title.casefold(): title for title in reversed(list(columns))}
     usual = (titles[name] for name in NAME_COLUMNS if name in titles)
     named = (title for title in columns if "name" in title.casefold())

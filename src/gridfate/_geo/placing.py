@@ -26,7 +26,8 @@ def frame_places(
     frame: Any, georef: Georef | None, shape: tuple[int, ...], crs: str | None = None
 ) -> Places:
     """The places of a GeoDataFrame or a GeoSeries. An index that has a name is a column too."""
-    shapes, own = frame.geometry.to_numpy(), frame.crs and frame.crs.to_wkt()
+    shapes = frame.geometry.to_numpy()
+    own = frame.crs.to_wkt() if frame.crs else None
     series = [frame.index.to_series()] if frame.index.name is not None else []
     series += [column for _, column in frame.items()] if frame.ndim == 2 else []
     columns = {
@@ -40,9 +41,9 @@ def frame_places(
 
 
 def chosen_system(shapes: Array, own: str | None, named: str | None) -> str | None:
-    """A source's own system, unless it has none or claims degrees that it cannot hold.
+    """A file's own coordinate system, or the `named` one if it has none or impossible degrees.
 
-    One name serves all the files of a command, so it must not move those that know their place.
+    ``--place-crs`` serves all the files of a command, so it must not move those that are right.
     """
     if own is None or named is None:
         return own or named
@@ -63,7 +64,7 @@ def place_shapes(
     georef: Georef | None,
     shape: tuple[int, ...],
 ) -> Places:
-    """Shapes may lack a coordinate system only if the grid does too."""
+    """Reproject shapes and rasterize them. They may lack a system only if the grid does too."""
     shapely = require("shapely", "geo", "a place on the map")
     if georef is None:
         raise InputError("these places have map coordinates, but the grid has none")
@@ -116,9 +117,8 @@ def _reprojected(
     near, cut = whole.copy(), np.zeros(len(shapes), np.bool_)
     if around := _surroundings(shapely, to_map, source, georef, shape):
         boxes, size = around
-        cut = (shapely.get_dimensions(shapes) > 0) & ~shapely.covers(
-            boxes, shapely.envelope(shapes)
-        )
+        covered = shapely.covers(boxes, shapely.envelope(shapes))
+        cut = (shapely.get_dimensions(shapes) > 0) & ~covered
         inner = shapely.intersection(shapely.make_valid(shapes[cut]), boxes)
         near[cut] = moved(shapely.segmentize(inner, size / 1000))
     return whole, near, cut
@@ -127,13 +127,14 @@ def _reprojected(
 def _surroundings(
     shapely: Any, to_map: Any, source: Any, georef: Georef, shape: tuple[int, ...]
 ) -> tuple[Any, float] | None:
-    """The map and a wide margin in the source's system, and its size, if it has a place there."""
+    """A box around the map with a wide margin, in the source's system, and the margin's width."""
     x, y = georef.xy(np.array([0, 0, 1, 1]) * shape[0], np.array([0, 1, 0, 1]) * shape[1])
     bounds = x.min(), y.min(), x.max(), y.max()
     west, south, east, north = to_map.transform_bounds(*bounds, direction="INVERSE")
     if not np.isfinite([west, south, east, north]).all():
         return None
-    east += 360 * (east < west)
+    if east < west:  # It spans the date line.
+        east += 360
     size = max(east - west, north - south, SURROUNDINGS * (1 if source.is_geographic else 1e5))
     turns = np.array([-360, 0, 360] if source.is_geographic else [0])
     boxes = shapely.box(west - size + turns, south - size, east + size + turns, north + size)

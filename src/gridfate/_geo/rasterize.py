@@ -1,6 +1,6 @@
-"""The cells of points, lines and polygons, found for all of them at once.
+"""Rasterize points, lines and polygons, all at once and each to its own runs of cells.
 
-GDAL would burn them into one raster, where they hide each other, or else take a call for each.
+GDAL would draw them into one raster, where they hide each other, or else take a call for each.
 """
 
 from typing import Any
@@ -12,7 +12,7 @@ from gridfate._geo.georef import Georef
 from gridfate.errors import require
 from gridfate.grid import Array, Mask
 
-POINT, POLYGON = 0, 3  # Shapely's numbers. Lines lie between them, and collections above.
+POLYGON = 3  # Shapely's type id. Points and lines have lower ones, and collections higher.
 
 
 def rasterize(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Runs, Mask]:
@@ -28,7 +28,8 @@ def rasterize(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Ru
     strokes = np.concatenate([parts[~filled], rings])
     part = np.concatenate([np.flatnonzero(~filled), np.flatnonzero(filled)[polygons]])
     points, stroke = shapely.get_coordinates(strokes, return_index=True)
-    part, (x, y) = part[stroke], points.T
+    x, y = points.T
+    part = part[stroke]
     owner, on_ring = owners[part], filled[part]
     edges = np.flatnonzero(stroke[1:] == stroke[:-1])  # Each is from a point to the next.
 
@@ -53,7 +54,7 @@ def simple_parts(shapely: Any, shapes: Array) -> tuple[Array, Array]:
 
 
 def _crossings(one: Array, other: Array, lines: int) -> tuple[Array, Array]:
-    """The edge and the share of its length at which each crosses a whole number below `lines`."""
+    """Where edges cross the grid lines 0 to `lines` - 1: which edge, and how far along it."""
     low, high = np.ceil(np.clip(np.sort([one, other], axis=0), 0, lines))
     edge, line = ranges(low.astype(np.int64), high.astype(np.int64))
     return edge, (line - one[edge]) / (other[edge] - one[edge])
@@ -64,7 +65,7 @@ def _along(at: Array, edges: Array, share: Array) -> Array:
 
 
 def _inside(at: Array, edges: Array, part: Array, shape: tuple[int, ...]) -> Runs:
-    """A polygon's rings cross the middle of a row in pairs, with its cells between."""
+    """Scanline fill: a polygon's rings cross the middle of a row in pairs, with cells between."""
     at = at - 0.5
     edge, share = _crossings(at[0, edges], at[0, edges + 1], shape[0])
     rows, cols = _along(at, edges[edge], share)

@@ -15,19 +15,20 @@ SpacingLike: TypeAlias = ArrayLike | None
 
 
 class Spacing:
-    """A job's `spacing` if it was given; else the georeference's, in metres; else 1."""
+    """Cell sizes: a job's `spacing` if it was given, else the georeference's, else 1."""
 
     def __init__(self, given: SpacingLike, georef: Georef | None, shape: tuple[int, ...]) -> None:
         self._shape = shape
         self._georef = georef if given is None else None
         self.unit: str | None = None
-        self.given = _as_sides(1 if given is None else given, len(shape))
+        self.given = as_sides(1 if given is None else given, len(shape))
 
     @classmethod
     def on(cls, location: Location, given: SpacingLike, shape: tuple[int, ...]) -> "Spacing":
-        """For a grid that may know the sides of its cells, though it is on no map."""
+        """As the constructor, but falling back on a voxel size that came with the grid."""
         spacing = cls(location.spacing if given is None else given, location.georef, shape)
-        spacing.unit = "m" if spacing.in_metres else location.unit if given is None else None
+        if given is None:
+            spacing.unit = "m" if spacing.in_metres else location.unit
         return spacing
 
     @property
@@ -37,11 +38,11 @@ class Spacing:
 
     @property
     def heights_in_metres(self) -> bool:
-        """Files seldom say. A map in feet most likely has its heights in feet."""
+        """Whether heights are likely in metres. Files seldom say, but a map in feet has feet."""
         return self._georef is not None and self._georef.unit in ("metre", "meter", "degree")
 
     def placed(self, georef: Georef) -> "Spacing":
-        """For the same grid, once it is known where that lies."""
+        """The sizes that a georeference gives this grid, unless others were given."""
         return Spacing(None, georef, self._shape) if self.given == (1, 1) else self
 
     @property
@@ -65,15 +66,14 @@ class Spacing:
         return self._georef.cell_sides(rows)
 
 
-def _as_sides(spacing: Any, axes: int) -> tuple[float, ...]:
+def as_sides(spacing: Any, axes: int) -> tuple[float, ...]:
     try:
         sides = np.asarray(spacing)
     except ValueError:
         sides = np.zeros(0)
     usable = sides.dtype.kind in "iuf" and sides.shape in ((), (axes,))
     if not (usable and np.isfinite(sides).all() and (sides > 0).all()):
-        each = f"{'one for planes, ' * (axes == 3)}one for rows and one for columns"
-        raise InputError(
-            Parameter("spacing"), f" must be a positive number, or {each}, not {spacing!r}"
-        )
+        planes = "one for planes, " if axes == 3 else ""
+        wanted = f"a positive number, or {planes}one for rows and one for columns"
+        raise InputError(Parameter("spacing"), f" must be {wanted}, not {spacing!r}")
     return tuple(np.broadcast_to(sides, axes).astype(float).tolist())

@@ -31,7 +31,9 @@ def decode(
 
     The engine passes a faster `look_up`, which this layer may not import.
     """
-    grid = as_array(_split_rows(directions), "directions")
+    if isinstance(directions, str | bytes):
+        directions = [row for line in directions.splitlines() if (row := line.strip())]
+    grid = as_array(directions, "directions")
     if grid.values.dtype.kind in "OT":  # As pandas holds text.
         grid = Grid(as_array(grid.values.tolist(), "directions").values, grid.missing)
     if grid.values.dtype.kind in "SU" or (grid.values.shape == (0,) and encoding is None):
@@ -58,15 +60,9 @@ def decode(
     return code
 
 
-def _split_rows(directions: Any) -> Any:
-    if isinstance(directions, str | bytes):
-        return [row for line in directions.splitlines() if (row := line.strip())]
-    return directions
-
-
 def _as_letters(grid: Grid, nodata: Any) -> Grid:
     """Rows of text, or a grid of characters, as a grid of code points."""
-    text, missing = grid.values, grid.missing
+    text, missing = grid
     text = np.ascontiguousarray(text, text.dtype.newbyteorder("="))
     if text.dtype.kind == "S":  # NumPy's own cast is 50 times slower, and fails beyond ASCII.
         text = text.view(np.uint8).astype(np.uint32).view(f"U{text.itemsize}")
@@ -98,10 +94,12 @@ def _translate(
 ) -> Array:
     """Look each value up: through a table of all 16-bit values, and one by one beyond those."""
     table = np.full(2**16, UNKNOWN, np.uint8)
-    table[[value for value in meanings if -(2**15) <= value < 2**15]] = [
-        code for value, code in meanings.items() if -(2**15) <= value < 2**15
-    ]
-    beyond = {value: code for value, code in meanings.items() if not -(2**15) <= value < 2**15}
+    beyond = {}
+    for value, meaning in meanings.items():
+        if -(2**15) <= value < 2**15:
+            table[value] = meaning
+        else:
+            beyond[value] = meaning
     code = runtime.empty(values.size, np.uint8).reshape(values.shape)
 
     def translate(rows: slice) -> None:

@@ -15,7 +15,7 @@ def anticlockwise(compass: Compass) -> list[int]:
 
 
 def encode(code: Array, encoding: Encoding, compass: Compass) -> Masked:
-    """A sealed grid of codes as a tool would write it. Reading that gives the same walks.
+    """Internal codes as those of an encoding, with the same flow. Steps off the map are `EDGE`.
 
     Nodata is masked, and so are pits if the encoding has no code for them.
     """
@@ -35,19 +35,18 @@ def storage(encoding: Encoding) -> tuple[np.dtype[np.integer], int]:
     taken = {*encoding.directions, *encoding.pits, *encoding.edges}
     for name in ("u1", "i2", "i4", "i8"):
         limits = np.iinfo(name)
-        for marker in encoding.nodata or (limits.min or limits.max,):
-            if marker not in taken and all(
-                limits.min <= v <= limits.max for v in (*needed, marker)
-            ):
+        default = limits.max if name == "u1" else limits.min
+        for marker in encoding.nodata or (default,):
+            fits = all(limits.min <= value <= limits.max for value in (*needed, marker))
+            if fits and marker not in taken:
                 return np.dtype(name), marker
     raise InputError("the codes of this encoding do not fit 64 bits")
 
 
 def _ways_out(code: Array, rows: Array, cols: Array, compass: Compass) -> Array:
     """For some sinks, a step off the map or into nodata: through a side if there is one."""
-    beyond = np.pad(
-        np.where(code == NODATA, INTO_NODATA, code.dtype.type(0)), 1, constant_values=EDGE
-    )
+    beyond = np.where(code == NODATA, INTO_NODATA, code.dtype.type(0))
+    beyond = np.pad(beyond, 1, constant_values=EDGE)
     kinds, ways = code[rows, cols], np.zeros(len(rows), np.uint8)
     for way in sorted(anticlockwise(compass), key=lambda way: way % 2)[::-1]:
         down, across = STEPS[way]

@@ -49,7 +49,8 @@ def facing_by_encoding(directions: Any, nodata: Any, compass: Compass) -> dict[s
 
 def two_cell_loops(code: Array) -> Array:
     """The flat index of the first of each two cells that point at each other."""
-    flat, width = code.ravel(), code.shape[1]
+    flat = code.ravel()
+    width = code.shape[1]
 
     def within(part: slice) -> Array:
         found = [np.zeros(0, index_type(len(flat)))]
@@ -64,6 +65,5 @@ def two_cell_loops(code: Array) -> Array:
                 found.append(cells[(columns >= 0) & (columns < width)].astype(found[0].dtype))
         return np.concatenate(found)
 
-    return np.concatenate(
-        runtime.in_parallel("reading directions", within, runtime.slices(0, len(flat)))
-    )
+    parts = runtime.slices(0, len(flat))
+    return np.concatenate(runtime.in_parallel("reading directions", within, parts))

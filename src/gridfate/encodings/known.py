@@ -90,7 +90,7 @@ def as_encoding(encoding: str | Encoding | None) -> Encoding:
 
 
 def with_tied_sinks(encoding: str | Encoding | None) -> Encoding:
-    """ArcGIS gives a sink with several lowest neighbours the sum of their codes."""
+    """An encoding whose other bytes are pits: ArcGIS sums the codes of a sink's tied directions."""
     base = as_encoding(encoding)
     if base.directions != POWERS:
         raise InputError(
@@ -112,7 +112,7 @@ def pit_code(encoding: str | Encoding | None, dtype: np.dtype[Any], nodata: Any)
 
 
 def meanings_of(encoding: Encoding, dtype: np.dtype[Any]) -> dict[int, int]:
-    """The code for each value."""
+    """The internal code, such as a step or `PIT`, for each value of an encoding."""
     meanings = {value: code for code, value in enumerate(encoding.directions)}
     for values, code in ((encoding.pits, PIT), (encoding.edges, EDGE), (encoding.nodata, NODATA)):
         meanings |= dict.fromkeys(values, code)

@@ -22,13 +22,18 @@ MARKERS = ("_FillValue", "missing_value", "nodata", "nodatavals", "fill_value")
 def packing_of(
     dtype: np.dtype[Any], attrs: Attributes, applied: Attributes, markers: tuple[Any, ...] | None
 ) -> Packing:
-    """`applied` is what xarray has decoded already. `markers` replace all that is declared."""
+    """The packing that CF attributes declare, unless `markers` replace its nodata and range.
+
+    `applied` holds the attributes that xarray has decoded already.
+    """
     if dtype.kind not in "iuf":  # A comparison of two arrays keeps their attributes.
         return Packing(markers or ())
     everything = {"dtype": dtype, **applied, **attrs}
     decoded = "scale_factor" in applied or "add_offset" in applied
     whole = np.dtype(everything["dtype"]).kind in "iu"
-    scaling = attrs if not decoded else applied if whole and dtype.kind == "f" else {}
+    scaling = attrs
+    if decoded:  # Only levels that were integers can have their rounding errors removed.
+        scaling = applied if whole and dtype.kind == "f" else {}
     packing = Packing(
         markers=markers or (),
         scale=_number(scaling, "scale_factor", 1),
@@ -68,7 +73,7 @@ def _number(attrs: Attributes, name: str, default: Any) -> Any:
 
 
 def _real_type(dtype: np.dtype[Any], attrs: Attributes) -> np.dtype[Any] | None:
-    """Classic NetCDF has no unsigned types. Older files show one by the valid range alone."""
+    """The type that ``_Unsigned`` or an old valid range means. Classic NetCDF has only signed."""
     unsigned = str(attrs.get("_Unsigned", "")).lower()
     old_style = dtype == np.int8 and max(_numbers(attrs, "valid_range"), default=0) > 127
     if dtype.kind == "i" and (unsigned == "true" or old_style):
@@ -93,9 +98,8 @@ def _valid_levels(attrs: Attributes) -> tuple[Any, Any]:
     if low > high:
         return Packing().valid
     # As netCDF4 has it, bounds are stored numbers. But a fraction is no packed integer.
-    if (scale, offset) == (1, 0) or (
-        whole and any(math.isfinite(b) and b % 1 for b in (low, high))
-    ):
+    fractional = any(math.isfinite(bound) and bound % 1 for bound in (low, high))
+    if (scale, offset) == (1, 0) or (whole and fractional):
         return low, high
     slack = 0.5 if whole else 0  # So that no rounding moves a level across its bound.
     low, high = sorted([(low - slack) * scale + offset, (high + slack) * scale + offset])

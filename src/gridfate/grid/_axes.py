@@ -6,14 +6,19 @@ from typing import Any
 
 from gridfate.errors import quote, warn
 
-METRES = {
-    r"m|met(re|er)s?": 1,
-    r"km|kilomet(re|er)s?": 1000,
-    r"cm|centimet(re|er)s?": 0.01,
-    r"mm|millimet(re|er)s?": 0.001,
-    r"ft|foot|feet|us_survey_f(oo|ee)t": 0.3048,
-    r"mi|miles?": 1609.344,
+# Each unit of length, with its spellings in lower case and its size in metres.
+LENGTHS = {
+    "km": (r"km|kilomet(re|er)s?", 1000),
+    "m": (r"m|met(re|er)s?", 1),
+    "cm": (r"cm|centimet(re|er)s?", 0.01),
+    "mm": (r"mm|millimet(re|er)s?", 0.001),
+    "µm": (r"[u\u00b5\u03bc]m|microns?|micromet(re|er)s?", 1e-6),
+    "nm": (r"nm|nanomet(re|er)s?", 1e-9),
+    "Å": (r"å|angstroms?", 1e-10),
+    "ft": (r"ft|foot|feet|us_survey_f(oo|ee)t", 0.3048),
+    "mi": (r"mi|miles?", 1609.344),
 }
+MAP_UNITS = ("km", "m", "cm", "mm", "ft", "mi")  # On a map, "nm" may be nautical miles.
 RADIANS = ("rad", "radian", "radians")
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _DEGREES = {
@@ -28,8 +33,13 @@ _OTHERS = {
 _HINTS = {"x": r"x_\w+|\w+_x|east", "y": r"y_\w+|\w+_y|north"}
 
 
+def length_unit(word: str, among: tuple[str, ...]) -> str | None:
+    """The symbol of the unit that a word spells, if it is among some of `LENGTHS`."""
+    return next((unit for unit in among if re.fullmatch(LENGTHS[unit][0], word.lower())), None)
+
+
 def axis_of(array: Any, name: Any) -> str | None:
-    """Whether a dimension or coordinate of an array runs along ``"x"`` or ``"y"``."""
+    """The axis that a dimension or coordinate runs along: ``"x"``, ``"y"`` or ``None``."""
     named = axis_named(name, array.coords[name].attrs if name in array.coords else {})
     hinted = (axis for axis in "xy" if re.fullmatch(_HINTS[axis], str(name).lower()))
     return named or (next(hinted, None) if name in array.dims else None)
@@ -48,8 +58,8 @@ def _words(name: Any, attrs: Any) -> list[str]:
     return [str(word).strip().lower() for word in (*said, name)]
 
 
-def two_axes(array: Any) -> Any:
-    """A DataArray without its further axes of length 1."""
+def squeezed(array: Any) -> Any:
+    """A DataArray without its axes of length 1, though with two axes at least."""
     spare = [dim for dim in array.dims if array.sizes[dim] == 1]
     spare.sort(key=lambda dim: axis_of(array, dim) is not None)
     return array.isel(dict.fromkeys(spare[: max(array.ndim - 2, 0)], 0))
@@ -65,8 +75,8 @@ def in_degrees(array: Any, name: Any, axis: str) -> bool:
     return any(re.fullmatch(_DEGREES[axis], word) for word in words)
 
 
-def unit_of(array: Any, name: Any, axis: str, system: Any) -> float:
-    """One unit of a coordinate, in degrees or in those of its projection."""
+def unit_factor(array: Any, name: Any, axis: str, system: Any) -> float:
+    """The factor that turns a coordinate's values into degrees, or into its projection's unit."""
     units = str(array.coords[name].attrs.get("units", "")).strip().lower()
     if system is None or not system.is_projected:
         return math.degrees(1) if units in RADIANS and in_degrees(array, name, axis) else 1
@@ -74,10 +84,10 @@ def unit_of(array: Any, name: Any, axis: str, system: Any) -> float:
         return float(system.to_dict().get("h", 1))
     factor = NUMBER.match(units)
     word = units[factor.end() :].strip() if factor else units
-    metres = next((size for names, size in METRES.items() if re.fullmatch(names, word)), None)
-    if metres is None:
+    if (unit := length_unit(word, MAP_UNITS)) is None:
         if word:
             warn(f"its coordinates {name}, in {quote(units)}, are taken in the projection's units")
         return 1
-    ratio = float(metres * float(factor[0] if factor else 1) / system.linear_units_factor[1])
+    metres = LENGTHS[unit][1] * float(factor[0] if factor else 1)
+    ratio = float(metres / system.linear_units_factor[1])
     return 1 if abs(ratio - 1) < 1e-5 else ratio  # "Feet" are the projection's own kind of feet.

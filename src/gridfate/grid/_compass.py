@@ -8,7 +8,7 @@ EAST, SOUTH, WEST, NORTH = range(0, 8, 2)
 
 
 class Compass(NamedTuple):
-    """Directions are eighths of a turn: clockwise from east, or from along a row toward down."""
+    """A grid's orientation. Directions are 0 to 7, clockwise from east or from along a row."""
 
     east: int = EAST  # The direction within the grid.
     mirrored: bool = False

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridfate.errors import warn
-from gridfate.grid._axes import axis_of, in_degrees, is_swapped, unit_of
+from gridfate.grid._axes import axis_of, in_degrees, is_swapped, unit_factor
 from gridfate.grid._cells import Array
 from gridfate.grid._compass import NORTH_UP, Compass
 from gridfate.grid._mapping import Transform, stored_system, stored_transform
@@ -21,7 +21,7 @@ MOST_COUNTED = 1000  # Whole steps of 1 from beyond here are metres, not what is
 
 
 class Placement(NamedTuple):
-    """`Georef` explains the first three. The compass is known even where the transform is not."""
+    """A DataArray's place, as `Georef` has it. Its compass may be known without a transform."""
 
     transform: Transform | None = None
     crs: str | None = None
@@ -34,27 +34,27 @@ def placement_of(array: Any, *, trusted: bool = False) -> Placement:
     """The place of a 2-D array. `trusted` takes even 0, 1, 2 for coordinates on a map."""
     system, stored = stored_system(array), stored_transform(array)
     crs = system.to_wkt() if system else None
-    names = _chosen(array, system, stored, trusted)
+    names = _xy_names(array, system, stored, trusted)
     degrees = len(names) == 2 and all(in_degrees(array, names[axis], axis) for axis in names)
     projected_degrees = degrees and system is not None and system.is_projected
-    turned = stored is not None and (stored[1] != 0 or stored[3] != 0)
+    rotated = stored is not None and (stored[1] != 0 or stored[3] != 0)
     full = all(array.coords[name].ndim == 2 for name in names.values())
-    # Coordinates along the axes cannot describe a turned grid.
-    unhelpful = not names or projected_degrees or (turned and not full)
+    # Coordinates along the axes cannot describe a rotated grid.
+    unhelpful = not names or projected_degrees or (rotated and not full)
     if stored and stored != IDENTITY and unhelpful:
         a, b, c, d, e, f = stored
-        transform = (b, a, c, e, d, f) if is_swapped(array) and not turned else stored
+        transform = (b, a, c, e, d, f) if is_swapped(array) and not rotated else stored
         return Placement(transform, crs, False, Compass.of_transform(transform))
     if not names:
         return Placement()
     system, crs = (None, None) if projected_degrees else (system, crs)
     fits = {axis: _fit(array, name, axis, system) for axis, name in names.items()}
-    return _joined(array, fits, stored)._replace(
+    return _placement_from(array, fits, stored)._replace(
         crs=crs, degrees=degrees and crs is None, from_coordinates=True
     )
 
 
-def _chosen(array: Any, system: Any, stored: Transform | None, trusted: bool) -> dict[str, Any]:
+def _xy_names(array: Any, system: Any, stored: Transform | None, trusted: bool) -> dict[str, Any]:
     """The name of the coordinate that gives x, and of the one that gives y."""
     numeric = [name for name, c in array.coords.items() if c.ndim and c.dtype.kind in "iuf"]
     order = zip("xy" if is_swapped(array) else "yx", array.dims, strict=True)
@@ -65,23 +65,23 @@ def _chosen(array: Any, system: Any, stored: Transform | None, trusted: bool) ->
         own = {}  # What rioxarray makes up for a picture.
     elif not (trusted or system):
         named = any(axis_of(array, dim) for dim in array.dims)
-        counting = all(_counts(array, dim, axis) for axis, dim in own.items())
+        counting = all(_is_index(array, dim, axis) for axis, dim in own.items())
         own = own if named and not counting else {}
     others = {axis_of(array, name): name for name in numeric if name not in array.dims}
     return own if own or not {"x", "y"} <= others.keys() else {"x": others["x"], "y": others["y"]}
 
 
-def _counts(array: Any, dim: Any, axis: str) -> bool:
-    """Whether a coordinate counts cells, or is what slicing has left of such a count."""
-    centres, units = array.coords[dim].values, array.coords[dim].attrs.get("units", "")
+def _is_index(array: Any, dim: Any, axis: str) -> bool:
+    """Whether a coordinate is an index of cells, such as 0, 1, 2, or a slice of one."""
+    units = array.coords[dim].attrs.get("units", "")
     unitless = units in ("", "1") and not in_degrees(array, dim, axis)
-    centres = np.sort(centres)
+    centres = np.sort(array.coords[dim].values)
     small = 0 <= centres[0] < MOST_COUNTED and centres[0] % 0.5 == 0
     return bool(unitless and small and (np.diff(centres) == 1).all())
 
 
 class _Fit(NamedTuple):
-    """One coordinate as ``first + down * row + across * col``."""
+    """A linear fit of one coordinate: ``first + down * row + across * col``."""
 
     name: str
     first: float
@@ -110,12 +110,12 @@ def _fit(array: Any, name: Any, axis: str, system: Any) -> _Fit:
     across = np.nansum(np.diff(centres, axis=1)) / rows.size / max(cols.max(), 1)
     rounding = np.spacing(np.abs(given).max()) if given.dtype.kind == "f" else 0
     stray = np.abs(first + down * rows + across * cols - centres).max() - rounding
-    unit = unit_of(array, name, axis, system)
+    unit = unit_factor(array, name, axis, system)
     return _Fit(str(name), first * unit, down * unit, across * unit, stray * unit)
 
 
-def _joined(array: Any, fits: dict[str, _Fit], stored: Transform | None) -> Placement:
-    """The transform that two coordinates make, or else what they show of the compass."""
+def _placement_from(array: Any, fits: dict[str, _Fit], stored: Transform | None) -> Placement:
+    """The affine transform from the fits of x and y, or only a compass if they give none."""
     blank = _Fit("", 0, 0, 0, 0)
     x, y = fits.get("x", blank), fits.get("y", blank)
     (a, b), (d, e) = (x.across, x.down), (y.across, y.down)

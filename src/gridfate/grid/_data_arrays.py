@@ -6,20 +6,18 @@ import numpy as np
 
 from gridfate.errors import InputError, blaming, warn
 from gridfate.grid._attributes import packing_of
-from gridfate.grid._axes import two_axes
+from gridfate.grid._axes import squeezed
 from gridfate.grid._cells import as_number, is_dask
 from gridfate.grid._packing import Packing
 
 
 def cells_of(data: Any, name: str, nodata: Any, volume: bool = False) -> tuple[Any, Any]:
-    """The cells, and the marker that is now masked among them."""
-    array = two_axes(data)
-    if array.ndim > 2 + volume:
+    """A DataArray's masked and unpacked cells, and the nodata value that it declared."""
+    array = squeezed(data)
+    if array.ndim > (3 if volume else 2):
         sizes = ", ".join(f"{dim}: {size}" for dim, size in array.sizes.items())
-        wanted = "2 or 3" if volume else "2"
-        raise InputError(
-            f"{name} must have {wanted} dimensions, but has ({sizes}): select one grid"
-        )
+        wanted = "2 or 3 dimensions" if volume else "2 dimensions"
+        raise InputError(f"{name} must have {wanted}, but has ({sizes}): select one grid")
     if array.dtype.kind not in "iuf":
         return array.data, None
     with blaming(name):
@@ -29,11 +27,8 @@ def cells_of(data: Any, name: str, nodata: Any, volume: bool = False) -> tuple[A
         if array.dtype.kind == "f" and not array.encoding.keys() & {"dtype", "rasterio_dtype"}:
             low, high = packing.valid
             packing = packing._replace(valid=Packing().valid)
-            if (
-                packing.valid != (low, high)
-                and not is_dask(array)
-                and ((array < low) | (array > high)).any()
-            ):
+            dropped = packing.valid != (low, high)
+            if dropped and not is_dask(array) and ((array < low) | (array > high)).any():
                 warn("its valid range is not applied, since its values may have been computed anew")
         return _unpacked(array.data, packing), packing.nodata
 

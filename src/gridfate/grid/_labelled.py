@@ -59,10 +59,10 @@ def compass_of(data: Any) -> Compass:
         return Compass.of_georef(data.georef)
     if not is_data_array(data) or data.ndim < 2 or not data.size:
         return NORTH_UP
-    from gridfate.grid._axes import two_axes
+    from gridfate.grid._axes import squeezed
     from gridfate.grid._coordinates import placement_of
 
-    return placement_of(two_axes(data)).compass
+    return placement_of(squeezed(data)).compass
 
 
 def _raster_cells(raster: Placed, replacement: Any) -> Any:

@@ -14,8 +14,8 @@ def is_grid_mapping(attrs: Any) -> bool:
     return bool(attrs.keys() & {"crs_wkt", "spatial_ref", "grid_mapping_name", "GeoTransform"})
 
 
-def mapping_of(array: Any) -> Any:
-    """The name of the coordinate that holds them, if one does."""
+def grid_mapping_name(array: Any) -> Any:
+    """The name of the coordinate that holds the system and transform: CF's grid mapping."""
     found = [name for name, value in array.coords.items() if is_grid_mapping(value.attrs)]
     return _named(array) if _named(array) in found else next(iter(found), None)
 
@@ -26,7 +26,7 @@ def _named(array: Any) -> Any:
 
 def stored_system(array: Any) -> Any:
     """A Rasterio CRS as rioxarray reads it, or ``None``."""
-    mapping = mapping_of(array)
+    mapping = grid_mapping_name(array)
     if mapping is None and "crs" not in array.attrs:
         if _named(array):
             warn(
@@ -48,7 +48,8 @@ def stored_system(array: Any) -> Any:
 
 
 def stored_transform(array: Any) -> Transform | None:
-    mapping, terms = mapping_of(array), array.attrs.get("transform")
+    mapping = grid_mapping_name(array)
+    terms = array.attrs.get("transform")
     in_gdal_order: Any = array.coords[mapping].attrs.get("GeoTransform") if mapping else None
     if isinstance(in_gdal_order, str):
         in_gdal_order = NUMBER.findall(in_gdal_order)

@@ -1,4 +1,4 @@
-"""Stored numbers as the cells that they mean: masked, and unpacked."""
+"""Unpack stored numbers: mask nodata and what is out of range, and apply a scale and offset."""
 
 import math
 from typing import Any, NamedTuple, TypeAlias
@@ -37,9 +37,9 @@ class Packing(NamedTuple):
 
     def dtype(self, stored: np.dtype[Any]) -> np.dtype[Any]:
         """The type of the unpacked cells."""
-        return (
-            np.dtype(np.float64) if self.scaled and not self.decoded else self.stored_as or stored
-        )
+        if self.scaled and not self.decoded:
+            return np.dtype(np.float64)
+        return self.stored_as or stored
 
     def unpack(self, stored: Array, missing: Mask | None = None) -> Masked:
         if np.ma.is_masked(stored):
@@ -86,7 +86,7 @@ def _matches(values: Array, marker: Any) -> Mask:
 
 
 def _tidied(levels: Array, scale: Any, offset: Any) -> Array:
-    """Levels that someone else unpacked, with each that is within rounding of a decimal made so."""
+    """Remove the rounding errors from levels that xarray unpacked: 0.35000002 becomes 0.35."""
     with np.errstate(all="ignore"):
         meant = _levels(np.rint((levels - np.float64(offset)) / scale), scale, offset)
         rounding = 4 * np.finfo(levels.dtype).eps * (abs(meant) + abs(offset))
@@ -112,6 +112,5 @@ def _levels(stored: Array, scale: Any, offset: Any) -> Array:
 def _as_typed(number: Any) -> str:
     """The decimal that someone wrote: 0.01, even if it has since been through ``float32``."""
     short = f"{float(number):.7g}"
-    return (
-        short if float(cast(short, np.dtype(np.float32))) == float(number) else str(float(number))
-    )
+    was_float32 = float(cast(short, np.dtype(np.float32))) == float(number)
+    return short if was_float32 else str(float(number))

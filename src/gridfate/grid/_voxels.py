@@ -1,22 +1,16 @@
 """The size of a voxel, from sides in any units or from coordinates."""
 
 import math
+import operator
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-# Each unit's spellings, in lower case, and its power of ten in metres.
-UNITS = {
-    "km": (r"km|kilomet(re|er)s?", 3),
-    "m": (r"m|met(re|er)s?", 0),
-    "cm": (r"cm|centimet(re|er)s?", -2),
-    "mm": (r"mm|millimet(re|er)s?", -3),
-    "µm": (r"[u\u00b5\u03bc]m|microns?|micromet(re|er)s?", -6),
-    "nm": (r"nm|nanomet(re|er)s?", -9),
-    "Å": (r"å|angstroms?", -10),
-}
+from gridfate.grid._axes import LENGTHS, length_unit
+
+UNITS = ("km", "m", "cm", "mm", "µm", "nm", "Å")
 UNEVEN = 0.01  # Of a step. Coordinates are often rounded.
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})")  # ImageJ's descriptions are ASCII.
 
@@ -28,20 +22,17 @@ class Voxel(NamedTuple):
 
 
 def voxel_from(sides: Sequence[Any], units: Sequence[Any]) -> Voxel:
-    """Sides in the unit of the last, if all are sizes and their units can be compared."""
+    """A voxel in the unit of its last side. It is empty unless all are lengths that convert."""
     names = [_unit_named(unit) for unit in units]
     try:
         sizes = [float(side) for side in sides]
     except (TypeError, ValueError):
         return Voxel()
     if len(set(names)) > 1:
-        if not set(names) <= UNITS.keys():
+        if not set(names) <= set(UNITS):
             return Voxel()
-        powers = [UNITS[str(name)][1] for name in names]
-        sizes = [
-            float(f"{size * 10.0 ** (power - powers[-1]):.15g}")
-            for size, power in zip(sizes, powers, strict=True)
-        ]
+        factors = [LENGTHS[str(name)][1] / LENGTHS[str(names[-1])][1] for name in names]
+        sizes = [float(f"{size:.15g}") for size in map(operator.mul, sizes, factors)]
     if not all(0 < size < math.inf for size in sizes) or (names[-1] is None and set(sizes) == {1}):
         return Voxel()
     return Voxel(tuple(sizes), names[-1])
@@ -51,12 +42,11 @@ def _unit_named(unit: Any) -> str | None:
     text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), str(unit or "")).strip()
     if text.lower() in ("", "pixel", "pixels", "px"):
         return None
-    known = (name for name, (words, _) in UNITS.items() if re.fullmatch(words, text.lower()))
-    return next(known, text)
+    return length_unit(text, UNITS) or text
 
 
 def of_coordinates(array: Any, dims: Sequence[str]) -> Voxel:
-    """From the coordinates of a DataArray, if all are even, and lengths or bare numbers."""
+    """The voxel of a DataArray whose coordinates are evenly spaced lengths or bare numbers."""
     sides, units = [], []
     for dim in dims:
         if dim not in array.coords or array[dim].dtype.kind not in "iuf" or array.sizes[dim] < 2:

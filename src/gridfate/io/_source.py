@@ -1,7 +1,8 @@
-"""What every reader is asked, and what it gives."""
+"""The interface of raster readers: each takes a `Request`, and returns a `Source` of cells."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +12,7 @@ from gridfate._geo.georef import Georef
 from gridfate.encodings import ENCODINGS
 from gridfate.errors import InputError, Parameter, quote
 from gridfate.grid._packing import Masked
+from gridfate.grid._voxels import Voxel
 
 DECLARED = "declared"
 ENCODING_TAG = "gridfate_encoding"
@@ -44,6 +46,11 @@ class Request(NamedTuple):
         """The value of missing cells: the file's, unless another was asked for."""
         return declared if self.as_declared else self.nodata
 
+    def split_band(self) -> tuple[str | None, "Request"]:
+        """The first part of a band such as ``variable:2``, and a request for the rest."""
+        first, _, rest = (self.band or "").partition(":")
+        return first or None, self._replace(band=rest or None)
+
 
 class Description(NamedTuple):
     """What is known of a grid before its cells are read. `Raster` explains the fields."""
@@ -54,8 +61,7 @@ class Description(NamedTuple):
     nodata: Any = None
     encoding: str | None = None
     notes: tuple[str, ...] = ()
-    spacing: tuple[float, ...] | None = None
-    unit: str | None = None
+    voxel: Voxel = Voxel()
 
 
 class Source(Protocol):
@@ -86,6 +92,17 @@ class InMemory:
         return self.values[..., rows, cols]
 
 
+@contextmanager
+def as_input_error(complaint: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turn a library's errors about a damaged file into an `InputError` that quotes them."""
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        raise InputError(f"{complaint} {error}") from None
+
+
 def recorded_encoding(tags: Mapping[str, Any]) -> str | None:
     """The encoding of directions that a file's tags or attributes name, if it is a known one."""
     name = str(tags.get(ENCODING_TAG))
@@ -105,15 +122,13 @@ def choose(choice: str | None, options: dict[int, str], kind: str) -> int:
     if len(shown) > MOST_LISTED:
         shown[MOST_LISTED - 1 : -1] = ["..."]
     fault = f"it has several {kind}" if choice is None else f"{quote(choice)} is none of its {kind}"
-    parts = f"{fault}; choose with ", Parameter("band"), f": {', '.join(shown)}"
-    raise InputError(
-        *parts, *(OR_AS_PLANES if choice is None and kind in ("bands", "pages") else ())
-    )
+    advice = OR_AS_PLANES if choice is None and kind in ("bands", "pages") else ()
+    raise InputError(f"{fault}; choose with ", Parameter("band"), f": {', '.join(shown)}", *advice)
 
 
 def choose_step(shape: tuple[int, ...], request: Request) -> tuple[int, ...]:
-    """The position along the axes before the last two, or before the last three of a volume."""
+    """The index that `band` chooses on the axes before the last two, or a volume's last three."""
     further = shape[: -3 if request.volume else -2]
     options = dict.fromkeys(range(1, math.prod(further) + 1), "")
     number = choose(request.band, options, "volumes" if request.volume else "bands")
-    return tuple(map(int, np.unravel_index(number - 1, further))) if further else ()
+    return tuple(map(int, np.unravel_index(number - 1, further)))

@@ -9,15 +9,17 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from gridfate._base.files import PathName
 from gridfate.errors import InputError
-from gridfate.io._source import choose
+from gridfate.io._source import as_input_error, choose
 from gridfate.io.memory import check_bytes
 
 PIECE = 1 << 24
+_DAMAGE = EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError
 # What comes with a grid in an archive. An Arc/Info coverage is opened by its one file of cells.
 _ACCOMPANYING = re.compile(
     r"(^|/)(__macosx/|info/|\.)|(?<!w001001)\.adf$|"
@@ -34,7 +36,7 @@ class Stored(NamedTuple):
     name: str
     open: Callable[[], IO[bytes]]
     beside: Callable[[str], bytes | None]  # The file of the same name with another suffix.
-    for_gdal: str | None = None
+    for_gdal: str | None = None  # The name by which GDAL can open it.
     path: Path | None = None  # Only for a plain file on disk.
     size: int | None = None  # Only for a member of a zip.
 
@@ -44,7 +46,7 @@ class Stored(NamedTuple):
 
     @contextmanager
     def reading(self) -> Iterator[IO[bytes]]:
-        with _unpacking(), self.open() as stream:
+        with as_input_error("cannot be unpacked; is it whole?", *_DAMAGE), self.open() as stream:
             yield stream
 
     def start(self, size: int) -> bytes:
@@ -60,16 +62,8 @@ class Stored(NamedTuple):
             return _read_all(stream, copies)
 
 
-@contextmanager
-def _unpacking() -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-        raise InputError(f"cannot be unpacked; is it whole? {error}") from None
-
-
 def _read_all(stream: IO[bytes], copies: float) -> bytes:
-    """Neither a pipe nor an archive can be trusted to say how much it holds."""
+    """Read to the end, checking memory on the way: pipes and archives do not tell their size."""
     whole = io.BytesIO()
     while piece := stream.read(PIECE):
         check_bytes(whole.tell() * copies, "it")
@@ -84,20 +78,19 @@ def find(path: PathName) -> Stored:
         if sys.stdin is None:
             raise InputError("it is closed")
         piped = _read_all(sys.stdin.buffer, 1)
-    elif not file.is_file():
+    elif file.is_file():
+        full = file.absolute()
+        return Stored(file.name, lambda: file.open("rb"), partial(_beside, file), str(full), full)
+    else:
         with file.open("rb") as stream:
             piped = _read_all(stream, 1)
-    else:
-
-        def beside(suffix: str) -> bytes | None:
-            stems = (file, file.with_suffix("")) if file.suffix.lower() == ".gz" else (file,)
-            others = (stem.with_suffix(s) for stem in stems for s in (suffix, suffix.upper()))
-            return next((other.read_bytes() for other in others if other.is_file()), None)
-
-        return Stored(
-            file.name, lambda: file.open("rb"), beside, str(file.absolute()), file.absolute()
-        )
     return Stored("", lambda: io.BytesIO(piped), lambda _: None)
+
+
+def _beside(file: Path, suffix: str) -> bytes | None:
+    stems = (file, file.with_suffix("")) if file.suffix.lower() == ".gz" else (file,)
+    others = (stem.with_suffix(s) for stem in stems for s in (suffix, suffix.upper()))
+    return next((other.read_bytes() for other in others if other.is_file()), None)
 
 
 def unpack(stored: Stored, choice: str | None) -> tuple[Stored, str | None]:
@@ -117,8 +110,8 @@ def _gunzipped(outer: Stored) -> Stored:
     def opened() -> IO[bytes]:
         return gzip.open(outer.path or outer.open())  # type: ignore[return-value]
 
-    name = re.sub(r"(?i)\.gz$", "", outer.name)
-    return Stored(name, opened, outer.beside, outer.for_gdal and f"/vsigzip/{outer.for_gdal}")
+    for_gdal = f"/vsigzip/{outer.for_gdal}" if outer.for_gdal else None
+    return Stored(re.sub(r"(?i)\.gz$", "", outer.name), opened, outer.beside, for_gdal)
 
 
 def _choose_member(names: list[str], choice: str | None) -> tuple[str, str | None]:
@@ -142,13 +135,12 @@ def _unzipped(outer: Stored, member: str, names: list[str]) -> Stored:
         found = next((name for name in names if name.lower() == wanted), None)
         return None if found is None else Stored(found, lambda: opened(found), beside).whole()
 
-    return Stored(
-        member, opened, beside, outer.for_gdal and f"/vsizip/{{{outer.for_gdal}}}/{member}"
-    )
+    for_gdal = f"/vsizip/{{{outer.for_gdal}}}/{member}" if outer.for_gdal else None
+    return Stored(member, opened, beside, for_gdal)
 
 
 def read_bytes(path: PathName) -> bytes:
-    """The bytes of a table, which may be packed."""
+    """The bytes of a table, which may be in a ``.gz`` or ``.zip``."""
     try:
         stored, _ = unpack(find(path), None)
     except InputError as error:

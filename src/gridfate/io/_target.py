@@ -1,4 +1,4 @@
-"""What every writer of rasters is given."""
+"""The interface of raster writers: each takes a path, `Blocks` of cells and their `Layout`."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias

@@ -85,17 +85,16 @@ class Raster(Placed):
         """A copy of the directions in which the ``row, col`` of each row of a table is a pit."""
         code = pit_code(encoding, self.values.dtype, self.nodata)
         values: Any = self.values
-        pits = cells["row"], cells["col"], code
+        repair = partial(_with_pits, cells["row"], cells["col"], code)
         if is_dask(values):
-            return values.map_blocks(
-                partial(_with_pits, *pits), meta=np.ma.zeros((0, 0), values.dtype)
-            )
-        return _with_pits(*pits, values)
+            return values.map_blocks(repair, meta=np.ma.zeros((0, 0), values.dtype))
+        return repair(values)
 
 
 def _with_pits(rows: Array, cols: Array, code: int, block: Any, block_info: Any = None) -> Any:
     top, left = (ends[0] for ends in block_info[0]["array-location"]) if block_info else (0, 0)
-    rows, cols, repaired = rows - top, cols - left, block.copy()
+    rows, cols = rows - top, cols - left
     inside = (rows >= 0) & (rows < block.shape[0]) & (cols >= 0) & (cols < block.shape[1])
+    repaired = block.copy()
     repaired[rows[inside], cols[inside]] = code
     return repaired

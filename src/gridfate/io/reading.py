@@ -16,7 +16,7 @@ from gridfate import runtime
 from gridfate._base.files import PathName
 from gridfate._base.text import decode_text
 from gridfate._geo.georef import Georef
-from gridfate._geo.location import fitted
+from gridfate._geo.location import checked_georef
 from gridfate.errors import InputError, MissingExtraError, Parameter, blaming, require
 from gridfate.io._source import DECLARED, Request, Source
 from gridfate.io._stored import Stored, find, unpack
@@ -102,12 +102,13 @@ def read(
         else:
             source = open_raw(find(path), request, shape, dtype)
         about = source.about
-        georef, (rows, cols) = about.georef, about.shape[-2:]
+        georef = about.georef
+        rows, cols = about.shape[-2:]
         if crs is not None:
             if georef is None:
                 raise InputError("it has no place on a map, so a coordinate system cannot apply")
             georef = georef.with_crs(crs)
-        georef = georef and fitted(georef, (rows, cols))
+        georef = checked_georef(georef, (rows, cols))
         if chunks is None:
             work = reserve(about.dtype, georef) if callable(reserve) else reserve
             whole = (1, *about.shape)[-3:] if volume else about.shape
@@ -115,8 +116,11 @@ def read(
             values = source.read(slice(0, rows), slice(0, cols)).reshape(whole)
         else:
             values = _in_chunks(source, chunks)
-    notes = about.notes + (("a volume of only one plane",) if volume and len(values) == 1 else ())
-    return Raster(values, georef, about.nodata, about.encoding, notes, about.spacing, about.unit)
+    spacing, unit, voxel_notes = about.voxel
+    notes = about.notes + voxel_notes
+    if volume and len(values) == 1:
+        notes += ("a volume of only one plane",)
+    return Raster(values, georef, about.nodata, about.encoding, notes, spacing, unit)
 
 
 def _open(name: str, request: Request) -> Source:
@@ -128,13 +132,12 @@ def _open(name: str, request: Request) -> Source:
         band = f"{named[3]}:{request.band or ''}" if named[3] else request.band
         return open_netcdf(Path(named[1] or named[2]).absolute(), request._replace(band=band))
     if name != "-" and path.is_dir():
-        return (
-            open_zarr(path, request) if is_zarr(path) else open_gdal(str(path.absolute()), request)
-        )
+        folder = path.absolute()
+        return open_zarr(folder, request) if is_zarr(folder) else open_gdal(str(folder), request)
 
     stored, band = unpack(find(name), request.band)
-    start, request = stored.start(_SAMPLE), request._replace(band=band)
-    if not start:
+    request = request._replace(band=band)
+    if not (start := stored.start(_SAMPLE)):
         raise InputError("it is empty")
     if start.startswith(npy.MARK) or stored.suffix == ".npy":
         return npy.open_npy(stored.path or stored.whole(2), request)
@@ -142,16 +145,13 @@ def _open(name: str, request: Request) -> Source:
         return open_netcdf(stored.path or stored.whole(2), request)
     if stored.for_gdal and start.startswith(TIFF_MARKS):
         return open_tiff(stored, stored.for_gdal, start, request)
-    if (
-        stored.for_gdal
-        and stored.suffix in RAW_SUFFIXES
-        and _CONTROL.search(start.decode("latin-1"))
-    ):
+    is_raw = stored.suffix in RAW_SUFFIXES and _CONTROL.search(start.decode("latin-1"))
+    if stored.for_gdal and is_raw:
         _check_described(stored.for_gdal)
     sample = decode_text(start)
-    typed = stored.suffix in _TEXT_SUFFIXES or _looks_typed(sample)
+    is_text = stored.suffix in _TEXT_SUFFIXES or _looks_like_text(sample)
     for_gdal = _GDAL_SUFFIXES.fullmatch(stored.suffix) or _GDAL_TEXT.match(sample)
-    if stored.for_gdal and (for_gdal or not typed):
+    if stored.for_gdal and (for_gdal or not is_text):
         return open_gdal(stored.for_gdal, request, stored.size)
     if _CONTROL.search(sample) and not stored.for_gdal:
         raise InputError("this is not text, NetCDF or NumPy's, so it must be read from a file")
@@ -159,7 +159,7 @@ def _open(name: str, request: Request) -> Source:
 
 
 def _check_described(name: str) -> None:
-    """GDAL reads raw cells if a header lies beside them."""
+    """Refuse raw cells, unless GDAL finds a header beside them."""
     try:
         with opened(name):
             return
@@ -182,7 +182,7 @@ def _open_text(stored: Stored, sample: str, request: Request) -> Source:
     return grid
 
 
-def _looks_typed(sample: str) -> bool:
+def _looks_like_text(sample: str) -> bool:
     """Raw 16-bit cells can pass for UTF-16, but not for lines of it."""
     return not _CONTROL.search(sample) and (sample.isascii() or "\n" in sample)
 

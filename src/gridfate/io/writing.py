@@ -1,6 +1,6 @@
 """Write a raster as GeoTIFF, NetCDF, Zarr or ``.npy``, and a volume as a TIFF stack too."""
 
-from contextlib import suppress
+import itertools
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,16 +10,17 @@ from numpy.typing import ArrayLike
 
 from gridfate import runtime
 from gridfate._base.files import PathName, replacing
-from gridfate._base.nodata import EXACT, far_value, fits, taken_for, type_holding, with_room
+from gridfate._base.nodata import EXACT, clashes, extreme_value, fits, type_holding, with_marker
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import locate
+from gridfate._geo.spacing import as_sides
 from gridfate.errors import InputError, Parameter, blaming, require, warn
 from gridfate.grid import NEVER, Array, Mask, as_number, is_dask
 from gridfate.grid._compass import NORTH_UP
 from gridfate.grid._labelled import Placed, is_data_array
 from gridfate.io._source import SLAB_PLANES, STRIP_ROWS
 from gridfate.io._target import Blocks, Layout
-from gridfate.io.rasters.geotiff import keep_system, write_geotiff
+from gridfate.io.rasters.geotiff import write_crs_sidecar, write_geotiff
 from gridfate.io.rasters.netcdf import write_netcdf
 from gridfate.io.rasters.npy import write_npy
 from gridfate.io.rasters.zarr_writing import write_from_workers, write_zarr
@@ -35,7 +36,7 @@ WRITERS = {
 VOLUME_WRITERS = {".tif": write_stack, ".tiff": write_stack, ".zarr": write_zarr, ".npy": write_npy}
 VOLUME_CHUNKS = SLAB_PLANES, 256, 256
 RASTER_SUFFIXES = tuple(WRITERS)
-TILED_SUFFIXES = RASTER_SUFFIXES[:-1]
+TILED_SUFFIXES = tuple(suffix for suffix in WRITERS if suffix != ".npy")
 MUST_NAME_A_FILL = (".nc", ".zarr")
 
 
@@ -70,24 +71,26 @@ def write_raster(
         ``"µm"``. By default those of `values`. They are recorded in all but ``.npy``.
     """
     suffix = Path(path).suffix.lower()
-    encoding = values.encoding if isinstance(values, Placed) else None
-    georef = georef or (values.georef if isinstance(values, Placed) else None)
+    encoding = None
+    if isinstance(values, Placed):
+        encoding, georef = values.encoding, georef or values.georef
     if isinstance(values, Placed) or is_data_array(values):
         never = None
     (values, _, declared), location = locate(values, "values", volume=True)
+    georef = georef or location.georef
     if spacing is None:
         spacing, unit = location.spacing, unit or location.unit
-    tiled, georef = is_dask(values), georef or location.georef
+    tiled = is_dask(values)
     values = values if tiled else np.ma.asarray(values)
     if values.ndim not in (2, 3) or values.dtype.kind not in "biuf":
         given = f"{values.shape} of {values.dtype}"
         raise InputError(f"a raster is a 2-D grid of numbers, or a 3-D volume, not {given}")
-    writers, sides = WRITERS, None
+    sides = None
     if values.ndim == 3:
         check_volume_format(path)
         if tiled:
             raise InputError("a volume is written from memory: compute the Dask array first")
-        writers, sides = VOLUME_WRITERS, None if spacing is None else _as_voxel(spacing)
+        sides = None if spacing is None else as_sides(spacing, 3)
     if georef is None and location.compass != NORTH_UP:  # Only their order can say where north is.
         values = location.compass.upright(values)
     dtype = np.dtype({"?": "u1", "e": "f4"}.get(values.dtype.char, values.dtype.newbyteorder("=")))
@@ -98,20 +101,14 @@ def write_raster(
         declared = None
 
     suffixes = TILED_SUFFIXES if tiled else RASTER_SUFFIXES
-    with replacing(path, overwrite=overwrite, suffixes=suffixes) as unnamed, blaming(path):
+    layout = Layout(values.shape, dtype, (), georef, nodata, nodata, tiled, encoding, sides, unit)
+    with replacing(path, overwrite=overwrite, suffixes=suffixes) as temporary, blaming(path):
         if tiled:
-            nodata = declared if nodata is None else nodata
-            fill = far_value(dtype) if nodata is None else nodata
-            layout = Layout(
-                values.shape, dtype, values.chunksize, georef, nodata, fill, True, encoding
-            )
-            _write_tiled(unnamed, values, layout, suffix)
+            _write_tiled(temporary, suffix, values, layout, declared)
         else:
-            blocks, layout = _held(values, dtype, nodata, declared, never, suffix)
-            layout = layout._replace(georef=georef, encoding=encoding, spacing=sides, unit=unit)
-            writers[suffix](unnamed, blocks, layout)
+            _write_from_memory(temporary, suffix, values, layout, declared, never)
     if WRITERS[suffix] is write_geotiff and georef:
-        keep_system(Path(path), georef)
+        write_crs_sidecar(Path(path), georef)
 
 
 def check_volume_format(path: PathName) -> None:
@@ -120,15 +117,6 @@ def check_volume_format(path: PathName) -> None:
         raise InputError(f"{path}: a volume is written as .tif, .zarr or .npy")
     if writer is write_stack:
         require("tifffile", "geo", f"writing {path}")
-
-
-def _as_voxel(spacing: Any) -> tuple[float, ...]:
-    with suppress(TypeError, ValueError):
-        sides = np.broadcast_to(np.asarray(spacing, float), 3)
-        if (np.isfinite(sides) & (sides > 0)).all():
-            return tuple(sides.tolist())
-    wanted = "a positive number, or one each for planes, rows and columns"
-    raise InputError(Parameter("spacing"), f" must be {wanted}, not {spacing!r}")
 
 
 def _is_portable(marker: Any, dtype: np.dtype[Any]) -> bool:
@@ -140,24 +128,27 @@ def _clash(nodata: Any) -> InputError:
     return InputError(cause, Parameter("nodata"))
 
 
-def _held(
-    values: Any, dtype: np.dtype[Any], nodata: Any, declared: Any, never: int | None, suffix: str
-) -> tuple[Blocks, Layout]:
-    grid, missing = np.asarray(values.data, dtype), np.ma.getmaskarray(values)
+def _write_from_memory(
+    path: Path, suffix: str, values: Any, layout: Layout, declared: Any, never: int | None
+) -> None:
+    """Choose a nodata value and a type that holds it, and write strips of rows or planes."""
+    grid, missing = np.asarray(values.data, layout.dtype), np.ma.getmaskarray(values)
+    nodata = layout.nodata
     if never is not None and values.dtype == np.int32:
         missing = missing | (grid == never)
-    if nodata is not None and missing.any() and (taken_for(nodata, grid) & ~missing).any():
+    if nodata is not None and missing.any() and clashes(nodata, grid, missing):
         raise _clash(nodata)
-    if nodata is None and declared is not None and not (taken_for(declared, grid) & ~missing).any():
+    if nodata is None and declared is not None and not clashes(declared, grid, missing):
         nodata = declared
     if nodata is None and missing.any():
-        grid, nodata = with_room(grid, missing, lowest_too=suffix != ".npy")
+        grid, nodata = with_marker(grid, missing, lowest_too=suffix != ".npy")
     fill = nodata
     if nodata is None and suffix in MUST_NAME_A_FILL:
-        grid, fill = _with_spare(grid)
+        grid, fill = _with_unused_value(grid)
     chunks = VOLUME_CHUNKS if grid.ndim == 3 else (STRIP_ROWS, STRIP_ROWS)
-    layout = Layout(grid.shape, grid.dtype, chunks, None, nodata, fill, False)
-    return _strips(grid, missing, nodata, chunks[0]), layout
+    layout = layout._replace(dtype=grid.dtype, chunks=chunks, nodata=nodata, fill=fill)
+    writers = VOLUME_WRITERS if grid.ndim == 3 else WRITERS
+    writers[suffix](path, _strips(grid, missing, nodata, chunks[0]), layout)
 
 
 def _strips(grid: Array, missing: Mask, nodata: Any, step: int) -> Blocks:
@@ -168,49 +159,52 @@ def _strips(grid: Array, missing: Mask, nodata: Any, step: int) -> Blocks:
         yield rows, slice(0, grid.shape[1]), strip
 
 
-def _with_spare(grid: Array) -> tuple[Array, Any]:
+def _with_unused_value(grid: Array) -> tuple[Array, Any]:
     """A value that no cell has, and the grid in a wider type if it uses every value of its own."""
-    far = far_value(grid.dtype)
+    far = extreme_value(grid.dtype)
     if not (grid == far).any():
         return grid, far
     inward = -1 if grid.dtype.kind == "u" else 1
     used = set(np.unique(grid).tolist())
-    spare = next(
-        value for value in range(far, far + inward * (len(used) + 1), inward) if value not in used
-    )
+    spare = next(value for value in itertools.count(int(far), inward) if value not in used)
     return grid.astype(type_holding(spare, grid.dtype), copy=False), spare
 
 
-def _write_tiled(path: Path, values: Any, layout: Layout, suffix: str) -> None:
+def _write_tiled(path: Path, suffix: str, values: Any, layout: Layout, declared: Any) -> None:
+    """Write a Dask array. Only its blocks, as they come, can show that nodata clashes."""
     from gridfate.tiled.computing import blocks
 
-    nodata, dtype, fill = layout.nodata, layout.dtype, layout.fill
-    seen = np.zeros(2, np.bool_)
+    nodata = declared if layout.nodata is None else layout.nodata
+    fill = extreme_value(layout.dtype) if nodata is None else nodata
+    layout = layout._replace(chunks=values.chunksize, nodata=nodata, fill=fill)
+    prepare = partial(_filled, layout.dtype, fill)
+    any_missing = any_alike = False
 
-    def check(note: Mask) -> None:
-        any_missing, any_alike = np.logical_or(seen, note, out=seen)
-        if any_missing and nodata is None and dtype.kind != "f":
+    def check(note: tuple[bool, bool]) -> None:
+        nonlocal any_missing, any_alike
+        any_missing, any_alike = any_missing or note[0], any_alike or note[1]
+        if any_missing and nodata is None and layout.dtype.kind != "f":
             raise InputError("a masked Dask array of integers needs ", Parameter("nodata"))
         if any_alike and (any_missing or (nodata is None and suffix == ".nc")):
             raise _clash(fill)
 
     def filled() -> Blocks:
         for rows, cols, block in blocks("writing", values):
-            cells, note = _filled(dtype, fill, block)
+            cells, note = prepare(block)
             check(note)
             yield rows, cols, cells
 
     if suffix == ".zarr":
-        write_from_workers(path, values, partial(_filled, dtype, fill), check, layout)
+        write_from_workers(path, values, prepare, check, layout)
     else:
         WRITERS[suffix](path, filled(), layout)
-    if seen[1] and nodata is None and suffix in MUST_NAME_A_FILL:
-        doubt = f"GDAL will take the cells that hold {fill} for nodata, unless you name another "
-        warn(doubt, Parameter("nodata"))
+    if any_alike and nodata is None and suffix in MUST_NAME_A_FILL:
+        risk = f"GDAL will take the cells that hold {fill} for nodata, unless you name another "
+        warn(risk, Parameter("nodata"))
 
 
-def _filled(dtype: np.dtype[Any], fill: Any, block: Any) -> tuple[Array, Mask]:
+def _filled(dtype: np.dtype[Any], fill: Any, block: Any) -> tuple[Array, tuple[bool, bool]]:
     """A block's cells, and whether any is missing and any other looks like `fill`."""
     cells, missing = np.asarray(block, dtype), np.ma.getmaskarray(block)
-    note = np.array([missing.any(), (taken_for(fill, cells) & ~missing).any()])
+    note = bool(missing.any()), clashes(fill, cells, missing)
     return np.where(missing, dtype.type(fill), cells) if note[0] else cells, note

@@ -15,13 +15,13 @@ from gridfate import runtime
 from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, Parameter, require, warn
 from gridfate.grid import Array, either
+from gridfate.grid._coordinates import IDENTITY
 from gridfate.grid._packing import Masked, Packing
 from gridfate.io._source import (
     OR_AS_PLANES,
     STRIP_ROWS,
     Description,
     Request,
-    Source,
     choose,
     recorded_encoding,
 )
@@ -89,7 +89,7 @@ def open_quietly(name: Any, mode: str = "r", **profile: Any) -> Any:
 
 @contextmanager
 def opened(name: str, alone: bool = False) -> Iterator[Any]:
-    """`alone` saves the search for files beside it."""
+    """A Rasterio dataset whose errors become `InputError`. `alone` skips looking for sidecars."""
     rasterio = require("rasterio", "geo", "this format")
     settings = {
         "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # That path gives no error for a truncated file.
@@ -109,10 +109,9 @@ def opened(name: str, alone: bool = False) -> Iterator[Any]:
         raise InputError(f"cannot be read as a raster; is it whole? GDAL says: {detail}") from None
 
 
-def open_gdal(name: str, request: Request, size: int | None = None) -> Source:
-    """`size` is the length of a file that lies in an archive."""
-    first, _, rest = (request.band or "").partition(":")
-    within = request._replace(band=rest or None)
+def open_gdal(name: str, request: Request, size: int | None = None) -> GdalBand:
+    """The band that a request chooses. `size` is the length of a file that lies in an archive."""
+    first, within = request.split_band()
     with opened(name) as source:
         check_whole(source, size)
         parts = source.subdatasets
@@ -125,12 +124,12 @@ def open_gdal(name: str, request: Request, size: int | None = None) -> Source:
             return (_planes if request.volume else _band)(name, source, request)
         if source.count:
             parts.sort(key=lambda part: int(part.split(":")[1]))  # Rasterio puts 10 before 2.
-            at = choose(first or None, dict.fromkeys(range(1, len(parts) + 1), ""), "pages")
+            at = choose(first, dict.fromkeys(range(1, len(parts) + 1), ""), "pages")
             if at == 1:  # Only under its own name does GDAL read the files beside it.
                 return _band(name, source, within)
         elif parts:
             names = (part.rpartition(":")[2].lstrip("/") for part in parts)
-            at = choose(first or None, dict(enumerate(names, 1)), "variables")
+            at = choose(first, dict(enumerate(names, 1)), "variables")
         else:
             raise InputError("it holds no raster")
     return open_gdal(parts[at - 1], within)
@@ -167,14 +166,13 @@ def _band(name: str, source: Any, request: Request) -> GdalBand:
     flags = {flag.name for flag in source.mask_flag_enums[at]}
     if "nodata" in flags:  # GDAL's comparison allows for rounding, so it sees more than ours.
         exact = stored.kind != "f" and isinstance(nodata, int | float) and nodata % 1 == 0
-        has_mask = request.as_declared and not exact and nodata == nodata
+        has_mask = request.as_declared and not exact and nodata == nodata  # Not NaN.
     else:
         has_mask = "all_valid" not in flags and request.nodata is not None
     is_ldd = source.tags().get("PCRASTER_VALUESCALE") == "VS_LDD"
     encoding = "ldd" if is_ldd else recorded_encoding(source.tags(indexes[0]))
-    about = Description(
-        source.shape, packing.dtype(stored), _georef(source), packing.nodata, encoding
-    )
+    dtype = packing.dtype(stored)
+    about = Description(source.shape, dtype, _georef(source), packing.nodata, encoding)
     return GdalBand(about, name, indexes, packing, has_mask, grey=request.band != COLOURS)
 
 
@@ -206,7 +204,7 @@ def _marker(source: Any, at: int) -> Any:
 
 
 def _georef(source: Any) -> Georef | None:
-    if source.transform[:6] != (1, 0, 0, 0, 1, 0):  # GDAL's stand-in for no transform.
+    if source.transform[:6] != IDENTITY:
         return Georef(source.transform, source.crs.to_wkt() if source.crs else None)
     if source.gcps[0] or source.tags(ns="RPC"):
         warn(

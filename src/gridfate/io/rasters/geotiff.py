@@ -23,7 +23,7 @@ def write_geotiff(path: Path, blocks: Blocks, layout: Layout) -> None:
     """What is streamed becomes BigTIFF, written straight to the disk."""
     # GDAL does not always report a full disk. So Python writes the file, or else checks it.
     if layout.streamed:
-        _fill(path, blocks, layout)
+        _write(path, blocks, layout)
         _check_whole(path)
     else:
         with in_memory(blocks, layout) as file:
@@ -34,14 +34,14 @@ def write_geotiff(path: Path, blocks: Blocks, layout: Layout) -> None:
 def in_memory(blocks: Blocks, layout: Layout) -> Iterator[memoryview]:
     """The bytes of a GeoTIFF."""
     with require("rasterio", "geo", "GeoTIFF").MemoryFile() as memory:
-        _fill(memory.name, blocks, layout)
+        _write(memory.name, blocks, layout)
         yield memory.getbuffer()
 
 
-def _fill(name: Path | str, blocks: Blocks, layout: Layout) -> None:
+def _write(name: Path | str, blocks: Blocks, layout: Layout) -> None:
     rasterio = require("rasterio", "geo", "GeoTIFF")
-    (height, width), dtype, georef, big = layout.shape, layout.dtype, layout.georef, layout.streamed
-    nodata = layout.nodata
+    height, width = layout.shape
+    dtype, georef, nodata, big = layout.dtype, layout.georef, layout.nodata, layout.streamed
     if nodata is not None and dtype.kind != "f" and abs(nodata) > EXACT:
         # Rasterio passes it as a float, and GDAL reads -9.2e+18 back as -9.
         raise InputError(f"a GeoTIFF cannot be given the nodata value {nodata}: keep within 2**53")
@@ -65,8 +65,8 @@ def _fill(name: Path | str, blocks: Blocks, layout: Layout) -> None:
             target.write(block, 1, window=((rows.start, rows.stop), (cols.start, cols.stop)))
 
 
-def keep_system(path: Path, georef: Georef) -> None:
-    """GeoTIFF cannot hold some systems, such as a rotated pole. GDAL looks for those beside it."""
+def write_crs_sidecar(path: Path, georef: Georef) -> None:
+    """Put a system that GeoTIFF cannot hold, such as a rotated pole, in GDAL's ``.aux.xml``."""
     sidecar = Path(f"{path}.aux.xml")
     if not georef.crs or sidecar.exists():
         return

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gridfate._geo.location import Location
-from gridfate._geo.to_xarray import labelled
+from gridfate._geo.to_xarray import as_data_array
 from gridfate.errors import InputError, require
 from gridfate.grid._attributes import MARKERS
 from gridfate.io._source import ENCODING_TAG, Request, Source
@@ -32,7 +32,7 @@ _LIBRARY = threading.RLock()  # libnetcdf is not safe across threads.
 
 
 def is_netcdf(start: bytes, suffix: str) -> bool:
-    """Other HDF5 files are left to GDAL, and so are GMT's oldest grids, which are one long row."""
+    """Whether xarray is to read it. GDAL gets other HDF5, and GMT's old grids of one long row."""
     named = suffix in (".nc", ".nc4", ".cdf", ".netcdf", ".grd", "") or b"_NCProperties" in start
     classic = start[:4] in (b"CDF\1", b"CDF\2", b"CDF\5") and b"xysize" not in start
     return classic or (named and suffix not in (".h5", ".hdf5") and start.startswith(b"\x89HDF"))
@@ -48,9 +48,8 @@ def _opened(file: Path | bytes) -> Iterator[dict[str, Any]]:
             variables, groups = {}, [root]
             for group in groups:
                 groups.extend(group.groups.values())
-                for name, variable in (
-                    xarray.backends.NetCDF4DataStore(group).get_variables().items()
-                ):
+                store = xarray.backends.NetCDF4DataStore(group)
+                for name, variable in store.get_variables().items():
                     variables[f"{group.path}/{name}".lstrip("/")] = variable
             yield variables
     except (OSError, RuntimeError) as error:
@@ -103,9 +102,8 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
     netcdf = require("netCDF4", "geo", "NetCDF")
     if not all(layout.shape):
         raise InputError("a NetCDF grid cannot be empty: write .npy")
-    frame = labelled(
-        np.broadcast_to(0, layout.shape), Location(layout.georef), every_cell=False
-    ).coords.to_dataset()
+    blank = np.broadcast_to(0, layout.shape)
+    frame = as_data_array(blank, Location(layout.georef), every_cell=False).coords.to_dataset()
     attributes: dict[str, Any] = {}
     if "spatial_ref" in frame:
         attributes |= {"grid_mapping": "spatial_ref", "coordinates": "spatial_ref"}
@@ -115,6 +113,7 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
         attributes[ENCODING_TAG] = layout.encoding
     unmarked = {name: {"_FillValue": None} for name in frame.coords}
     chunks = [min(CHUNK, size) for size in layout.shape]
+    options = {"zlib": True, "complevel": 1, "chunksizes": chunks, "fill_value": layout.fill}
     with _writing():
         frame.reset_coords().assign_attrs(Conventions="CF-1.8").to_netcdf(
             path, engine="netcdf4", encoding=unmarked
@@ -125,12 +124,6 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
             for dim, size in zip("yx", layout.shape, strict=True):
                 if dim not in file.dimensions:
                     file.createDimension(dim, size)
-            options = {
-                "zlib": True,
-                "complevel": 1,
-                "chunksizes": chunks,
-                "fill_value": layout.fill,
-            }
             variable = file.createVariable(VARIABLE, layout.dtype, ("y", "x"), **options)
             variable.setncatts(attributes)
         for rows, cols, block in blocks:  # Making a block may read NetCDF on another thread.

@@ -37,7 +37,8 @@ def _array(file: Path | bytes) -> Any:
 
 
 def open_npy(file: Path | bytes, request: Request) -> Source:
-    array, nodata = _array(file), request.marker()
+    array = _array(file)
+    nodata = request.marker()
     if array.ndim < 2 or (array.ndim > 3 and not request.volume):
         wanted = "a volume must have 3" if request.volume else "a grid must have 2"
         raise InputError(f"{wanted} dimensions, but its shape is {array.shape}")

@@ -1,4 +1,4 @@
-"""Cells that lie one after another in a file, with nothing to say what they are."""
+"""Raw binary files: cells one after another, with no header to give their shape or type."""
 
 import math
 import operator
@@ -54,23 +54,22 @@ def open_raw(stored: Stored, request: Request, shape: Any, dtype: Any) -> Source
     if shape is None or dtype is None:
         raise InputError("raw cells need both ", Parameter("shape"), " and ", Parameter("dtype"))
     shape, dtype = _as_shape(shape), _as_dtype(dtype)
-    needed, band = math.prod(shape) * dtype.itemsize, request.band
+    needed = math.prod(shape) * dtype.itemsize
     file = stored.path or stored.whole(2)
     if _size(file) != needed:  # Or else its first cells could be taken for the mark of an archive.
-        stored, band = unpack(stored, band)
+        stored, band = unpack(stored, request.band)
+        request = request._replace(band=band)
         file = stored.path or stored.whole(2)
     if _size(file) != needed:
-        raise _misfit(_size(file), shape, dtype)
+        raise _wrong_size(_size(file), shape, dtype)
 
-    picks = choose_step(shape, request._replace(band=band))
-    grid, nodata = shape if request.volume else shape[-2:], request.marker()
-    order = (
-        "" if dtype.itemsize == 1 else "big-endian " if dtype.str[0] == ">" else "little-endian "
-    )
+    picks = choose_step(shape, request)
+    grid = shape if request.volume else shape[-2:]
+    order = {">": "big-endian ", "<": "little-endian ", "|": ""}[dtype.str[0]]
     counts = map(plural, shape, ("plane", "row", "column")[-len(shape) :])
     note = f"raw {order}{dtype.name}, in {' of '.join(counts)}"
-    about = Description(grid, dtype.newbyteorder("="), nodata=nodata, notes=(note,))
-    packing = Packing(() if nodata is None else (nodata,))
+    packing = Packing(request.markers or ())
+    about = Description(grid, dtype.newbyteorder("="), nodata=request.marker(), notes=(note,))
     return Contiguous(about, file, 0, dtype, shape, picks, packing)
 
 
@@ -90,7 +89,7 @@ def _as_shape(shape: Any) -> tuple[int, ...]:
 
 
 def _as_dtype(given: Any) -> np.dtype[Any]:
-    """Little-endian unless it says otherwise. NumPy takes no order before a name like uint16."""
+    """A dtype, little-endian by default. NumPy itself refuses a spelling such as ``>uint16``."""
     big = isinstance(given, str) and given.startswith(">")
     try:
         dtype: np.dtype[Any] = np.dtype(given.lstrip("<>") if isinstance(given, str) else given)
@@ -102,7 +101,8 @@ def _as_dtype(given: Any) -> np.dtype[Any]:
     return dtype.newbyteorder(">" if big or dtype.byteorder == ">" else "<")
 
 
-def _misfit(size: int, shape: Sequence[int], dtype: np.dtype[Any]) -> InputError:
+def _wrong_size(size: int, shape: Sequence[int], dtype: np.dtype[Any]) -> InputError:
+    """The error for a file of another size, with the types and shapes that would fit it."""
     cells = math.prod(shape)
     needed = cells * dtype.itemsize
     fits: list[tuple[object, ...]] = []

@@ -1,4 +1,4 @@
-"""Notice a cut file in the formats whose libraries fill the missing part with zeros, or skip it."""
+"""Detect truncated files, in formats whose libraries pad the missing part with zeros or skip it."""
 
 import io
 import math
@@ -15,7 +15,7 @@ NETCDF_ITEM_BYTES = (0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8)  # By type code.
 
 
 def check_whole(source: Any, size: int | None) -> None:
-    """Refuse an open dataset whose file, of some size or on disk, is too short for its header."""
+    """Refuse a dataset that is shorter than its header says. `size` is for a file in an archive."""
     if source.files and (path := Path(source.files[0])).is_file():
         size = path.stat().st_size
         if source.driver == "netCDF":
@@ -34,7 +34,7 @@ def check_netcdf(file: Path | bytes) -> None:
 
 
 def check_tiff(stream: IO[bytes]) -> None:
-    """Follow the chain of pages to its end. Libraries give the pages that are left."""
+    """Refuse a TIFF whose chain of pages is cut off. Libraries just give the pages that remain."""
     mark = stream.read(4)
     order: Literal["little", "big"] = "little" if mark.startswith(b"II") else "big"
     count_bytes, tag_bytes, offset_bytes = (8, 20, 8) if b"+" in mark else (2, 12, 4)
@@ -96,5 +96,6 @@ def _classic_netcdf_size(stream: BinaryIO) -> int:
             record_end, record_bytes = max(record_end, end), record_bytes + size
         else:
             fixed_end = max(fixed_end, end)
-    counted = 0 < records < 256**count_bytes - 1
-    return max(fixed_end, counted * (record_end + (records - 1) * record_bytes))
+    if not 0 < records < 256**count_bytes - 1:  # The largest count means that it is unknown.
+        return fixed_end
+    return max(fixed_end, record_end + (records - 1) * record_bytes)

@@ -66,24 +66,24 @@ def choose_variable(options: dict[int, str], request: Request) -> tuple[str, Req
     """The variable that ``band`` names, and the request for a step of it."""
     if not options:
         raise InputError("it holds no grid of numbers")
-    first, _, rest = (request.band or "").partition(":")
-    if len(options) == 1 and first.isdecimal() and not rest:
+    first, within = request.split_band()
+    if len(options) == 1 and first and first.isdecimal() and not within.band:
         return next(iter(options.values())), request
-    in_a_group = [name for name in options.values() if name.endswith(f"/{first}")]
+    in_a_group = [name for name in options.values() if first and name.endswith(f"/{first}")]
     if len(in_a_group) == 1 and first not in options.values():
         first = in_a_group[0]
-    return options[choose(first or None, options, "variables")], request._replace(band=rest or None)
+    return options[choose(first, options, "variables")], within
 
 
-def is_measured(coordinate: Any) -> bool:
-    """Whether a coordinate in a file is more than a count of cells from the first."""
+def _is_measured(coordinate: Any) -> bool:
+    """Whether a coordinate holds positions, and not just an index such as 0, 1, 2."""
     centres = coordinate.values
     numeric = centres.dtype.kind in "iuf" and centres.ndim == 1 and len(centres) > 0
     return bool(numeric and not (centres[0] in (0, 0.5, 1) and (np.diff(centres) == 1).all()))
 
 
 def with_coordinates(variable: Any, others: Mapping[str, Any]) -> Any:
-    """A stored variable as a DataArray, with those of the others that place it, decoded."""
+    """A stored variable as a DataArray, with its coordinates and grid mapping from the others."""
     xarray = require("xarray", "geo", "this format")
     beside = {
         name: other.copy(deep=False)
@@ -91,7 +91,7 @@ def with_coordinates(variable: Any, others: Mapping[str, Any]) -> Any:
         if other is not variable and other.sizes.items() <= variable.sizes.items()
     }
     # Further coordinates may be as large as the grid, so they are read only if they are needed.
-    placed = sum(dim in beside and is_measured(beside[dim]) for dim in variable.dims) >= 2
+    placed = sum(dim in beside and _is_measured(beside[dim]) for dim in variable.dims) >= 2
     chosen = {
         name: other
         for name, other in beside.items()
@@ -121,9 +121,7 @@ class Variable:
 
     def read(self, rows: slice, cols: slice) -> Masked:
         with self.opener() as variable:
-            window = variable.isel(self.picks).isel(
-                dict(zip(self.dims[-2:], (rows, cols), strict=True))
-            )
+            window = variable.isel(self.picks).isel({self.dims[-2]: rows, self.dims[-1]: cols})
             shape = [window.sizes[dim] for dim in self.dims]
             stored = np.empty(shape, window.dtype.newbyteorder("="))
             step = STRIP_ROWS
@@ -153,7 +151,7 @@ def open_variable(
     picks, planes = _step(array, request)
     grid = array.isel(picks | dict.fromkeys(planes, 0))
     trust = any(
-        is_measured(grid.coords[dim]) or trusted(grid.coords[dim])
+        _is_measured(grid.coords[dim]) or trusted(grid.coords[dim])
         for dim in grid.dims
         if dim in grid.coords
     )
@@ -165,13 +163,11 @@ def open_variable(
     packing = packing_of(array.dtype, array.attrs, {}, request.markers)
     dtype = packing.dtype(array.dtype.newbyteorder("="))
     dims = (*planes, rows, cols)
-    shape, encoding = tuple(array.sizes[dim] for dim in dims), recorded_encoding(array.attrs)
-    voxel = (
-        of_coordinates(array, dims) if planes and not (georef and georef.geographic) else Voxel()
-    )
-    about = Description(
-        shape, dtype, georef, packing.nodata, encoding, voxel.notes, voxel.spacing, voxel.unit
-    )
+    shape = tuple(array.sizes[dim] for dim in dims)
+    in_degrees = georef is not None and georef.geographic
+    voxel = of_coordinates(array, dims) if planes and not in_degrees else Voxel()
+    encoding = recorded_encoding(array.attrs)
+    about = Description(shape, dtype, georef, packing.nodata, encoding, voxel=voxel)
     return Variable(about, opener, picks, dims, packing)
 
 
@@ -185,15 +181,16 @@ def _arrangement(
         placement = placement_of(grid, trusted=trusted)
     (rows, cols), compass = grid.dims, placement.compass
     if not placement.from_coordinates:
-        return rows, cols, [rows] * bottom_up
+        return rows, cols, [rows] if bottom_up else []
     # With no transform, only the order of the cells can say where north and east are.
     unplaced = placement.transform is None
     flip_rows = compass.in_grid(NORTH) == SOUTH and (north_first or unplaced)
-    return rows, cols, [rows] * flip_rows + [cols] * (compass.east == WEST and unplaced)
+    flip_cols = compass.east == WEST and unplaced
+    return rows, cols, [dim for dim, flip in ((rows, flip_rows), (cols, flip_cols)) if flip]
 
 
 def _step(array: Any, request: Request) -> tuple[dict[str, int | slice], list[str]]:
-    """The position along each further axis, for a band counted from 1; and any axis of planes."""
+    """The index that `band` chooses on each further axis, and for a volume the axis of planes."""
     # An axis of length 1 is no part of the grid, unless a volume needs all three.
     spare = {dim for dim in array.dims if array.sizes[dim] == 1}
     spare = set() if request.volume and array.ndim == 3 else spare

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,14 @@ from gridfate.errors import InputError, require
 from gridfate.grid._attributes import packing_of
 from gridfate.grid._packing import Masked, Packing
 from gridfate.grid._voxels import Voxel, voxel_from
-from gridfate.io._source import Description, Request, Source, choose_step, recorded_encoding
+from gridfate.io._source import (
+    Description,
+    Request,
+    Source,
+    as_input_error,
+    choose_step,
+    recorded_encoding,
+)
 from gridfate.io.rasters.variables import (
     Member,
     choose_variable,
@@ -27,18 +34,14 @@ def is_zarr(path: Path) -> bool:
     return any((path / name).is_file() for name in ("zarr.json", ".zarray", ".zgroup"))
 
 
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (ValueError, TypeError, KeyError, RuntimeError) as error:
-        raise InputError(f"cannot be read as Zarr; is it damaged? {error}") from None
+def _reading() -> AbstractContextManager[None]:
+    errors = ValueError, TypeError, KeyError, RuntimeError
+    return as_input_error("cannot be read as Zarr; is it damaged?", *errors)
 
 
 def open_zarr(path: Path, request: Request) -> Source:
-    zarr, path = require("zarr", "dask", "Zarr"), path.absolute()
+    """The path must be absolute, since workers may read from it."""
+    zarr = require("zarr", "dask", "Zarr")
     with _reading():
         opened = zarr.open(str(path), mode="r")
         if isinstance(opened, zarr.Group):
@@ -63,13 +66,11 @@ def _open_member(group: Path, arrays: dict[str, Any], request: Request) -> Sourc
     }
     # Single grids are numbered before those with steps.
     ranked = [name for name, array in arrays.items() if array.ndim > 1]
-    ranked.sort(key=lambda name: set(arrays[name].shape[:-2]) - {1} != set())
+    ranked.sort(key=lambda name: any(size != 1 for size in arrays[name].shape[:-2]))
     grids = grid_names(members)
     options = {number: name for number, name in enumerate(ranked, 1) if name in grids}
     name, request = choose_variable(options, request)
-    if not _dims(arrays[name]) or (
-        "_CRS" in arrays[name].attrs and "transform" in arrays[name].attrs
-    ):
+    if not _dims(arrays[name]) or {"_CRS", "transform"} <= arrays[name].attrs.keys():
         return _open_alone(arrays[name], request)
     store = _store(group)
     others = {
@@ -83,11 +84,11 @@ def _open_member(group: Path, arrays: dict[str, Any], request: Request) -> Sourc
             array.attrs.setdefault("_FillValue", arrays[name].fill_value)
         array.attrs["crs"] = array.attrs["_CRS"]["wkt"]
     opener = partial(_variable, group, name)
-    return open_variable(array, opener, request, north_first=False, trusted=_is_real)
+    return open_variable(array, opener, request, north_first=False, trusted=_is_on_map)
 
 
-def _is_real(coordinate: Any) -> bool:
-    """Counts of cells are integers, or halves for a picture. 0.0, 1.0, 2.0 are neither."""
+def _is_on_map(coordinate: Any) -> bool:
+    """Whether a coordinate is on a map: an index would be integers, or for a picture from 0.5."""
     return bool(coordinate.dtype.kind == "f" and coordinate.values[0] != 0.5)
 
 
@@ -136,20 +137,9 @@ def _open_alone(array: Any, request: Request) -> Source:
     transform = attrs.get("transform", attrs.get("spatial:transform"))
     crs = attrs.get("_CRS", {}).get("wkt") or attrs.get("proj:wkt2") or attrs.get("proj:code")
     georef = None if transform is None else Georef(transform, crs)
-    sides = attrs.get("spacing")
-    recorded = isinstance(sides, list) and len(sides) == array.ndim == 3
-    voxel = (
-        voxel_from(attrs["spacing"][-len(shape) :], [attrs.get("spacing_unit")] * len(shape))
-        if recorded
-        else Voxel()
-    )
-    about = Description(
-        shape,
-        packing.dtype(array.dtype),
-        georef,
-        packing.nodata,
-        recorded_encoding(attrs),
-        spacing=voxel.spacing,
-        unit=voxel.unit,
-    )
+    voxel = Voxel()
+    if isinstance(sides := attrs.get("spacing"), list) and len(sides) == array.ndim == 3:
+        voxel = voxel_from(sides[-len(shape) :], [attrs.get("spacing_unit")] * len(shape))
+    dtype = packing.dtype(array.dtype)
+    about = Description(shape, dtype, georef, packing.nodata, recorded_encoding(attrs), voxel=voxel)
     return _Array(about, array, step, packing)

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from gridfate.grid import Array
 from gridfate.io._source import ENCODING_TAG
 from gridfate.io._target import Blocks, Layout
 
-Note = TypeVar("Note")
+Prepared = tuple[Array, Any]  # A block's cells, and a note about them.
 
 # The convention by which GDAL finds the transform of an array that has no coordinates.
 SPATIAL = {"uuid": "689b58e2-cf7b-45e0-9fff-9cfc0883d6b4", "name": "spatial"}
@@ -28,8 +28,8 @@ def write_zarr(path: Path, blocks: Blocks, layout: Layout) -> None:
 def write_from_workers(
     path: Path,
     values: Any,
-    prepare: Callable[[Any], tuple[Array, Note]],
-    check: Callable[[Note], None],
+    prepare: Callable[[Any], Prepared],
+    check: Callable[[Any], None],
     layout: Layout,
 ) -> None:
     """Write a Dask array. `prepare` makes a block's cells, and a note for `check`, which runs here.
@@ -43,7 +43,8 @@ def write_from_workers(
     if not values.size:
         return
     regular = values.rechunk(layout.chunks)  # One task, one file.
-    tiling, bare = Tiling(regular, "values"), layout._replace(georef=None)
+    tiling = Tiling(regular, "values")
+    bare = layout._replace(georef=None)
     step = Step(_write_chunk, path, Step(prepare, regular), tiling.windows, bare)
     try:
         for _, box in as_computed("writing", tiling.tasks(step)):
@@ -56,10 +57,11 @@ def write_from_workers(
 
 
 def _write_chunk(
-    path: Path, prepared: tuple[Array, Note], window: Any, layout: Layout
-) -> tuple[Note, dict[str, bytes]]:
-    """Zarr's own store would make the folder anew, on another disk or after a failure."""
-    (cells, note), store = prepared, dict[str, Any]()
+    path: Path, prepared: Prepared, window: Any, layout: Layout
+) -> tuple[Any, dict[str, bytes]]:
+    """Write one chunk, or return its files if this worker does not see the folder."""
+    cells, note = prepared
+    store: dict[str, Any] = {}  # Zarr's own store would make a missing folder anew.
     _create(store, layout, {})[window.rows, window.cols] = cells
     files = {key: data.to_bytes() for key, data in store.items() if key != "zarr.json"}
     if not path.is_dir():
@@ -77,13 +79,13 @@ def _put(path: Path, files: dict[str, bytes]) -> None:
 
 
 def _attributes(layout: Layout) -> dict[str, Any]:
-    georef, attributes = layout.georef, dict[str, Any]()
-    if georef:
+    attributes: dict[str, Any] = {}
+    if georef := layout.georef:
         attributes |= {"transform": georef.transform, "zarr_conventions": [SPATIAL]}
         attributes |= {"spatial:transform": georef.transform, "spatial:dimensions": ["y", "x"]}
     if georef and georef.crs:
         attributes["_CRS"] = {"wkt": to_wkt(georef.crs)}  # As GDAL names it.
-    if layout.nodata is not None and layout.nodata == layout.nodata:
+    if layout.nodata is not None and layout.nodata == layout.nodata:  # JSON has no NaN.
         attributes["nodata"] = np.asarray(layout.nodata, layout.dtype).item()
     if layout.encoding:
         attributes[ENCODING_TAG] = layout.encoding

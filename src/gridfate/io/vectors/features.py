@@ -27,9 +27,8 @@ def read_features(path: Path, layer: str | None) -> tuple[Array, str | None, dic
     errors = pyogrio.errors
     name = str(path.absolute())
     try:
-        layer = _choose_layer(
-            [str(n) for n, kind in pyogrio.list_layers(name) if kind], layer, path
-        )
+        layers = [str(layer_name) for layer_name, kind in pyogrio.list_layers(name) if kind]
+        layer = _choose_layer(layers, layer, path)
         key = pyogrio.read_info(name, layer)["fid_column"]
         options = {"force_2d": True, "datetime_as_string": True, "return_fids": True}
         about, keys, shapes, fields = pyogrio.raw.read(name, layer, **options)
@@ -61,7 +60,7 @@ def _choose_layer(layers: list[str], choice: str | None, path: Path) -> str:
 
 
 def check_one_layer(path: PathName) -> None:
-    """A GeoPackage is often someone's whole project, and a write replaces all of it."""
+    """Refuse to replace a GeoPackage that is open, or has several layers: all would be lost."""
     file = real_path(path)
     if Path(path).suffix.lower() != ".gpkg":
         return
@@ -78,14 +77,15 @@ def check_one_layer(path: PathName) -> None:
 def feature_bytes(name: Path, rows: Array, shapes: Array | None, georef: Georef | None) -> bytes:
     """A GeoPackage, or GeoJSON in longitude and latitude, as the name's suffix says."""
     pyogrio, shapely = (require(name, "geo", "a vector file") for name in ("pyogrio", "shapely"))
-    titles, packaged = list(rows.dtype.names or ()), name.suffix.lower() == ".gpkg"
-    fields = [_field(rows[title], packaged) for title in titles]
+    titles = list(rows.dtype.names or ())
+    is_gpkg = name.suffix.lower() == ".gpkg"
+    fields = [_field(rows[title], is_gpkg) for title in titles]
     options: dict[str, Any] = {"driver": "GPKG", "layer": name.stem}
     if name.stem.lower().startswith(("gpkg", "sqlite_")) or not name.stem[:1].isalnum():
         options["layer"] = f"layer_{name.stem}"
-    if packaged:  # The columns of its own must not be any of ours.
-        options["layer_options"] = {"FID": _free("fid", titles)}
-        options["layer_options"] |= {"GEOMETRY_NAME": _free("geom", titles)}
+    if is_gpkg:  # Its key and geometry columns must not take a name from the table.
+        options["layer_options"] = {"FID": _unused("fid", titles)}
+        options["layer_options"] |= {"GEOMETRY_NAME": _unused("geom", titles)}
     else:
         assert georef is not None
         # GDAL reprojects here, since it cuts shapes at the date line and the poles as it does so.
@@ -93,15 +93,14 @@ def feature_bytes(name: Path, rows: Array, shapes: Array | None, georef: Georef 
         options |= {"driver": "GeoJSON", "layer_options": rules}
         if not georef.geographic:
             a, b, _, d, e, _ = georef.transform
-            shapes = shapely.segmentize(
-                shapes, LONGEST_EDGE * min(math.hypot(a, d), math.hypot(b, e))
-            )
+            side = min(math.hypot(a, d), math.hypot(b, e))
+            shapes = shapely.segmentize(shapes, LONGEST_EDGE * side)
     if shapes is not None:
         options |= _layer_type(shapely, shapes)
         options["crs"] = to_wkt(georef.crs) if georef and georef.unit else None
         shapes = shapely.to_wkb(shapes)
-    # In memory, because GDAL does not always report a full disk.
-    memory, values, gaps = io.BytesIO(), [field for field, _ in fields], [gap for _, gap in fields]
+    values, gaps = [field for field, _ in fields], [gap for _, gap in fields]
+    memory = io.BytesIO()  # GDAL does not always report a full disk.
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "'crs' was not provided")
@@ -111,12 +110,12 @@ def feature_bytes(name: Path, rows: Array, shapes: Array | None, georef: Georef 
     return memory.getvalue()
 
 
-def _free(name: str, taken: list[str]) -> str:
-    return _free(f"{name}_", taken) if name in map(str.lower, taken) else name
+def _unused(name: str, taken: list[str]) -> str:
+    return _unused(f"{name}_", taken) if name in map(str.lower, taken) else name
 
 
 def _layer_type(shapely: Any, shapes: Array) -> Mapping[str, Any]:
-    """A layer has one type, so where some shapes have several parts, all are written so."""
+    """pyogrio's options for a layer's geometry type. If any shape is multipart, all become so."""
     names = ["Point", "LineString", "LineString", "Polygon"]
     names += ["MultiPoint", "MultiLineString", "MultiPolygon", "Unknown"]
     kinds = {names[kind] for kind in np.unique(shapely.get_type_id(shapes)) if kind >= 0}

@@ -25,20 +25,20 @@ def write_stack(path: Path, blocks: Blocks, layout: Layout) -> None:
     shape, dtype = layout.shape, layout.dtype
     if not all(shape):
         raise InputError("a TIFF cannot be empty: write .npy")
-    said: dict[str, Any] = {"axes": "ZYX"}
+    metadata: dict[str, Any] = {"axes": "ZYX"}
     options: dict[str, Any] = {"photometric": "minisblack", "resolutionunit": "none"}
     if layout.spacing:
-        said["spacing"], height, width = layout.spacing
+        metadata["spacing"], height, width = layout.spacing
         if not all(1e-9 <= side <= 1e9 for side in (height, width)):  # Its fractions have 32 bits.
             raise InputError("a TIFF cannot hold so extreme a voxel size: give it in another unit")
         options["resolution"] = 1 / width, 1 / height
-        said["unit"] = escaped(layout.unit or "pixel")
+        metadata["unit"] = escaped(layout.unit or "pixel")
     large = math.prod(shape) * dtype.itemsize + shape[0] * PAGE_BYTES > LARGEST_CLASSIC
     one_page = large and dtype.char in OWN_TYPES
     if one_page:
-        options |= {"metadata": said, "truncate": True}
+        options |= {"metadata": metadata, "truncate": True}
     else:
-        options |= {"metadata": None, "description": tifffile.imagej_description(shape, **said)}
+        options |= {"metadata": None, "description": tifffile.imagej_description(shape, **metadata)}
     planes = (plane.tobytes() for _, _, block in blocks for plane in block)
     with tifffile.TiffWriter(
         path, imagej=one_page, ome=False, bigtiff=large and not one_page

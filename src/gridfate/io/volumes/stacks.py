@@ -7,7 +7,7 @@ import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from gridfate import runtime
 from gridfate.errors import InputError, require
 from gridfate.grid._packing import Masked
 from gridfate.grid._voxels import Voxel
-from gridfate.io._source import Description, Request, Source, choose
+from gridfate.io._source import Description, Request, Source, as_input_error, choose
 from gridfate.io._stored import Stored
 from gridfate.io.rasters.gdal import PAGE, GdalBand, first_band, open_gdal, opened
 from gridfate.io.rasters.raw import Contiguous
@@ -25,6 +25,7 @@ from gridfate.io.rasters.truncation import check_tiff
 from gridfate.io.volumes import voxel_size
 
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_DAMAGE = ValueError, LookupError, RuntimeError, TypeError, SyntaxError, struct.error
 AXES = {"T": "time", "C": "channel", "S": "sample", "Z": "plane"}
 # Near the start of a file that may hold more images than GDAL sees pages.
 _DESCRIBED = re.compile(rb'ImageJ=|"truncated": ?true')
@@ -58,17 +59,8 @@ class _Pages:
         return self.first.packing.unpack(cells)
 
 
-@dataclass(frozen=True)
-class _Sized:
-    about: Description
-    source: Source
-
-    def read(self, rows: slice, cols: slice) -> Masked:
-        return self.source.read(rows, cols)
-
-
 def open_tiff(stored: Stored, name: str, start: bytes, request: Request) -> Source:
-    """`name` is GDAL's for the file, and `start` its first bytes."""
+    """A page or a volume of a TIFF. `name` is GDAL's for the file, and `start` its first bytes."""
     with stored.reading() as stream:
         check_tiff(stream)
     if not (request.volume or _DESCRIBED.search(start) or stored.suffix == ".stk"):
@@ -77,42 +69,38 @@ def open_tiff(stored: Stored, name: str, start: bytes, request: Request) -> Sour
     with tiff_file(file) as tiff:
         _check_whole(tiff)
         stack, request = _choose_stack(tiff, request)
-        images = math.prod(n for axis, n in zip(*stack[:2], strict=True) if axis not in "YXS")
+        sizes = zip(stack.axes, stack.shape, strict=True)
+        images = math.prod(size for axis, size in sizes if axis not in "YXS")
+        source: GdalBand | Contiguous | _Pages
         if images > 1 and (request.volume or len(tiff.pages) == 1):
             source = _open_stack(tiff, stack, file, first_band(name, request), request)
         else:
             source = open_gdal(name, request, stored.size)
         voxel = _voxel(tiff, stack, 3 if request.volume else 2)
-    notes = source.about.notes + voxel.notes
-    return _Sized(
-        source.about._replace(spacing=voxel.spacing, unit=voxel.unit, notes=notes), source
-    )
+    return replace(source, about=source.about._replace(voxel=voxel))
 
 
 @contextmanager
 def tiff_file(file: Path | bytes) -> Iterator[Any]:
-    tifffile, log = (
-        require("tifffile", "geo", "a stack of TIFF pages"),
-        logging.getLogger("tifffile"),
-    )
+    tifffile = require("tifffile", "geo", "a stack of TIFF pages")
+    log = logging.getLogger("tifffile")
 
     def silence(_: logging.LogRecord) -> bool:  # It logs damage and goes on. We raise instead.
         return False
 
     log.addFilter(silence)
     try:
-        with tifffile.TiffFile(io.BytesIO(file) if isinstance(file, bytes) else file) as tiff:
+        with (
+            as_input_error("cannot be read as a stack of pages; is it whole?", *_DAMAGE),
+            tifffile.TiffFile(io.BytesIO(file) if isinstance(file, bytes) else file) as tiff,
+        ):
             yield tiff
-    except InputError:
-        raise
-    except (ValueError, LookupError, RuntimeError, TypeError, SyntaxError, struct.error) as error:
-        raise InputError(f"cannot be read as a stack of pages; is it whole? {error}") from None
     finally:
         log.removeFilter(silence)
 
 
 def _check_whole(tiff: Any) -> None:
-    """Where cells have no pages of their own, only the description says how many there are."""
+    """Refuse a TIFF that holds fewer images than its description says."""
     first = tiff.series[0]
     if first.dataoffset is not None and first.kind not in ("generic", "uniform"):
         whole = first.dataoffset + first.nbytes <= tiff.filehandle.size
@@ -130,12 +118,9 @@ def _choose_stack(tiff: Any, request: Request) -> tuple[_Stack, Request]:
         return _plain_pages(tiff), request
     number = 0
     if request.volume and len(every) > 1:
-        first, _, rest = (request.band or "").partition(":")
+        first, request = request.split_band()
         options = {n: " x ".join(map(str, series.shape)) for n, series in enumerate(every, 1)}
-        number, request = (
-            choose(first or None, options, "stacks") - 1,
-            request._replace(band=rest or None),
-        )
+        number = choose(first, options, "stacks") - 1
     series = every[number]
     return _Stack(series.axes, series.shape, series, series.dataoffset, number), request
 
@@ -153,7 +138,7 @@ def _plain_pages(tiff: Any) -> _Stack:
 
 def _open_stack(
     tiff: Any, stack: _Stack, file: Path | bytes, first: GdalBand, request: Request
-) -> Source:
+) -> Contiguous | _Pages:
     picks, notes = _picks(stack, request)
     shape = np.broadcast_to(0, stack.shape)[picks].shape
     about = first.about._replace(shape=shape, notes=notes)
@@ -176,8 +161,9 @@ def _open_stack(
 
 def _picks(stack: _Stack, request: Request) -> tuple[tuple[int | slice, ...], tuple[str, ...]]:
     """The index of the volume, or of the page, that was asked for; and what that assumes."""
-    axes, kept, notes = stack.axes, "YX", tuple[str, ...]()
-    further = [at for at, axis in enumerate(axes) if axis not in kept]
+    axes = stack.axes
+    notes: tuple[str, ...] = ()
+    further = [at for at, axis in enumerate(axes) if axis not in "YX"]
     if request.volume:
         paged = [at for at in further if axes[at] != "S" and stack.shape[at] > 1]
         planes = max(paged, key=lambda at: (axes[at] == "Z", axes[at] != "C", at))

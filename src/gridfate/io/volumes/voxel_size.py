@@ -14,22 +14,25 @@ def escaped(unit: str) -> str:
     return re.sub(r"[^ -~]|=", lambda char: f"\\u{ord(char[0]):04X}", unit)
 
 
-def of_imagej(said: Mapping[str, Any], tags: Any, axes: int) -> Voxel:
-    """From ImageJ's description, and from the tags of the first page."""
-    unit = said.get("unit")
-    if "spacing" not in said and unit in (None, "inch"):  # A printer's resolution, such as 72 dpi.
+def of_imagej(info: Mapping[str, Any], tags: Any, axes: int) -> Voxel:
+    """The voxel size in ImageJ's description, and in the resolution tags of the first page."""
+    unit = info.get("unit")
+    if "spacing" not in info and unit in (None, "inch"):  # A printer's resolution, such as 72 dpi.
         return Voxel()
-    depth = said.get("spacing", 1)
+    depth = info.get("spacing", 1)
     sides = [depth, *(_side(tags.valueof(f"{axis}Resolution", (1, 1)), depth) for axis in "YX")]
-    units = [said.get("zunit", unit), said.get("yunit", unit), unit]
+    units = [info.get("zunit", unit), info.get("yunit", unit), unit]
     voxel = voxel_from(sides[-axes:], units[-axes:])
-    if voxel.spacing and axes == 3 and "spacing" not in said and voxel.spacing[-1] != 1:
+    if voxel.spacing and axes == 3 and "spacing" not in info and voxel.spacing[-1] != 1:
         return voxel._replace(notes=(f"planes 1 {voxel.unit or 'unit'} apart, as in ImageJ",))
     return voxel
 
 
 def _side(resolution: tuple[int, int], depth: Any) -> float:
-    """The size that was typed. ImageJ cuts 1 / 1.3 to 0.769230, and a cube must stay a cube."""
+    """The side that a resolution was meant as. ImageJ cuts 1 / 1.3 to 0.769230, and that is 1.3.
+
+    `depth` is tried first, so that a cube stays a cube.
+    """
     cells, length = resolution[:2]
     if not (cells and length):
         return math.nan
