@@ -84,6 +84,15 @@ def replacing(
 
     A file that is replaced passes on its permissions, and takes GDAL's sidecars with it.
 
+    Parameters
+    ----------
+    path : str or path-like
+        The file to write.
+    overwrite : bool, default False
+        Whether to replace a file that exists, which is otherwise an `InputError`.
+    suffixes : collection of str, optional
+        The endings that the name may have, in lower case, such as ``".csv"``. By default, any.
+
     Yields
     ------
     pathlib.Path

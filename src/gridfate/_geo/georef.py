@@ -25,18 +25,18 @@ ELLIPSOID = (6378137.0, 298.257223563)  # WGS 84's radius and 1 / flattening, fo
 
 @dataclass(frozen=True)
 class Georef:
-    """A grid's place on the map.
+    """A georeference: a grid's affine transform and coordinate system.
 
     Parameters
     ----------
-    transform
+    transform : sequence of float
         ``(a, b, c, d, e, f)``, as Rasterio orders them: the corner of a cell is at
         ``x = a * col + b * row + c`` and ``y = d * col + e * row + f``.
-    crs
+    crs : str, optional
         The coordinate system as WKT or a code such as ``"EPSG:4326"``, if it is known.
-    degrees
+    degrees : bool, default False
         With no `crs`: the file says that x and y are longitude and latitude.
-    shape
+    shape : tuple of int, optional
         The grid's rows and columns, if they are known. They help `cell` to find a longitude.
     """
 
@@ -79,11 +79,33 @@ class Georef:
         return str(name).lower().replace("meters", "meter"), float(size)
 
     def with_crs(self, crs: str) -> "Georef":
-        """The same transform in a given coordinate system."""
+        """The same transform in another coordinate system. Nothing is reprojected.
+
+        Parameters
+        ----------
+        crs : str
+            The system, as WKT or a code such as ``"EPSG:4326"``.
+
+        Returns
+        -------
+        Georef
+            A copy whose `crs` is that system as WKT.
+        """
         return replace(self, crs=to_wkt(crs))
 
     def xy(self, rows: ArrayLike, cols: ArrayLike) -> tuple[Array, Array]:
-        """The map coordinates of the centres of cells."""
+        """The map coordinates of the centres of cells.
+
+        Parameters
+        ----------
+        rows, cols : array_like
+            The cells, which may lie outside the grid.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(x, y)``, in the unit of the map.
+        """
         a, b, c, d, e, f = self.transform
         row, col = np.add(rows, 0.5), np.add(cols, 0.5)
         return a * col + b * row + c, d * col + e * row + f
@@ -93,10 +115,18 @@ class Georef:
     @overload
     def cell(self, x: Array | Sequence[float], y: ArrayLike) -> tuple[Array, Array]: ...
     def cell(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """The cell that holds a point, or the rows and columns for arrays of points.
+        """The cell that holds a point, which may lie outside the grid.
 
-        A cell may lie outside the grid. A longitude is found whether the grid counts from -180,
-        from 0 or from anywhere else.
+        Parameters
+        ----------
+        x, y : float or array_like
+            Map coordinates. A longitude is found whether the grid counts from -180, from 0 or from
+            anywhere else.
+
+        Returns
+        -------
+        tuple
+            ``(row, col)``: integers for one point, and arrays for several.
         """
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         found = np.array(self.position(x, y))
@@ -118,7 +148,18 @@ class Georef:
         return (west <= longitude) & (longitude < self.full_turn / (1 if west >= -abs(step) else 2))
 
     def position(self, x: Array, y: Array) -> tuple[Array, Array]:
-        """Points as real rows and columns, counted from the corner of the first cell."""
+        """Points as fractional rows and columns.
+
+        Parameters
+        ----------
+        x, y : numpy.ndarray
+            Map coordinates.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(rows, cols)`` from the corner of the first cell, whose centre is at 0.5, 0.5.
+        """
         a, b, c, d, e, f = self.transform
         with np.errstate(all="ignore"):
             row = (a * (y - f) - d * (x - c)) / (a * e - b * d)
@@ -126,7 +167,18 @@ class Georef:
             return np.round(row, 9), np.round(col, 9)  # An edge stays an edge.
 
     def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Array, Array]:
-        """WGS 84 longitude and latitude as map coordinates."""
+        """Reproject longitude and latitude to the map, whose system must be known.
+
+        Parameters
+        ----------
+        lon, lat : array_like
+            WGS 84 degrees.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(x, y)``, which are infinite where the projection has none.
+        """
         self._require_crs()
         if np.any(np.abs(lat) > 90) or np.any(np.abs(lon) > 360):
             raise InputError("these are not a longitude and a latitude, in that order")
@@ -136,7 +188,18 @@ class Georef:
         return np.asarray(x), np.asarray(y)
 
     def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        """Map coordinates as WGS 84 longitude, from -180 to 180, and latitude."""
+        """Reproject points of the map, whose system must be known, to longitude and latitude.
+
+        Parameters
+        ----------
+        x, y : array_like
+            Map coordinates. A point that has no longitude and latitude is an `InputError`.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(lon, lat)`` in WGS 84 degrees, with longitudes from -180 to 180.
+        """
         self._require_crs()
         return to_lonlat(self.crs, *np.broadcast_arrays(x, y))
 
@@ -146,9 +209,17 @@ class Georef:
             raise InputError(need, Parameter("crs"))
 
     def cell_areas(self, shape: tuple[int, ...]) -> Array:
-        """Cell areas that broadcast to the grid: in square metres, or with no `unit` in map units.
+        """The areas of cells: on the ellipsoid if they are geographic, else on the projection.
 
-        Geographic cells are measured on the ellipsoid, and projected ones on the projection.
+        Parameters
+        ----------
+        shape : tuple of int
+            The grid's rows and columns.
+
+        Returns
+        -------
+        numpy.ndarray
+            Areas that broadcast to the grid: in square metres, or with no `unit` in map units.
         """
         a, b, _, d, e, _ = self.transform
         scale = self._unit()[1] if self.unit else 1.0
@@ -162,9 +233,22 @@ class Georef:
         return np.asarray(flat / height * band)
 
     def cell_sides(self, rows: int) -> tuple[Array, Array]:
-        """The height and the width of the cells in each of so many rows, as `cell_areas` measures.
+        """The sides of the cells of each row. Geographic cells are measured at their centres.
 
-        Geographic cells are measured at their centres.
+        Parameters
+        ----------
+        rows : int
+            The number of rows.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(heights, widths)``, one for each row: in metres, or with no `unit` in map units.
+
+        Raises
+        ------
+        InputError
+            If the grid is sheared, or is geographic and rotated.
         """
         a, b, _, d, e, _ = self.transform
         scale = self._unit()[1] if self.unit else 1.0
@@ -205,7 +289,20 @@ class Georef:
         return np.asarray(radius**2 * (1 - squared) / 2 * authalic)
 
     def mismatch(self, other: "Georef", shape: tuple[int, ...]) -> str | None:
-        """Why another grid of the same shape does not line up with this one, if it does not."""
+        """Check that another grid lines up with this one, to a hundredth of a cell.
+
+        Parameters
+        ----------
+        other : Georef
+            The other grid's georeference.
+        shape : tuple of int
+            The rows and columns of both.
+
+        Returns
+        -------
+        str or None
+            Why it does not line up, or ``None`` if it does.
+        """
         corners = np.array([0, 0, 1, 1]) * shape[0] - 0.5, np.array([0, 1, 0, 1]) * shape[1] - 0.5
         ours, theirs = np.array(self.xy(*corners)), np.array(other.xy(*corners))
         a, b, _, d, e, _ = self.transform

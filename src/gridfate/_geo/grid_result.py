@@ -36,6 +36,11 @@ class GridResult(Result):
     def to_xarray(self, raster: Any) -> Any:
         """Put a raster of this result back where the input lay.
 
+        Parameters
+        ----------
+        raster : array_like
+            Cells in the shape of the grid, such as one of this result's rasters.
+
         Returns
         -------
         xarray.DataArray

@@ -22,38 +22,80 @@ class Places:
 
     ``len(places)`` counts them, and ``places[i]`` is one alone.
 
-    Attributes
+    Parameters
     ----------
-    shape, georef
-        Those of the grid.
-    notes
+    shape : tuple of int
+        The shape of the grid.
+    georef : Georef or None
+        The grid's place on the map.
+    runs : Runs
+        The cells, as runs along rows. In a volume, rows count on through the planes.
+    notes : numpy.ndarray
         For each place ``"no position"``, ``"off the map"``, ``"partly off the map"`` or ``""``.
-    columns
+    columns : mapping of str to numpy.ndarray, optional
         The source's own columns, by name. A missing value is NaN or ``None``.
-    shapes
+    shapes : numpy.ndarray, optional
         Their Shapely geometries in the map's coordinates, or ``None`` if the source had cells.
     """
 
     shape: tuple[int, ...]
     georef: Georef | None
-    runs: Runs  # In a volume, their rows count on through the planes.
+    runs: Runs
     notes: Array
     columns: Mapping[str, Array] = field(default_factory=dict)
     shapes: Array | None = None
 
     @classmethod
     def one(cls, parts: Iterable[Runs], shape: tuple[int, ...]) -> "Places":
-        """One place of all the cells of some runs."""
+        """Unite runs of cells.
+
+        Parameters
+        ----------
+        parts : iterable of Runs
+            The runs, such as the `runs` of other places. What is off the grid is dropped.
+        shape : tuple of int
+            The shape of the grid.
+
+        Returns
+        -------
+        Places
+            One place, with no name and no georeference.
+        """
         runs = Runs.tidy((part.owned_by(0) for part in parts), _rows_and_cols(shape))
         return cls(shape, None, runs, np.array([""], object))
 
     @classmethod
     def of_mask(cls, mask: Mask) -> "Places":
+        """The true cells of a mask.
+
+        Parameters
+        ----------
+        mask : numpy.ndarray
+            A boolean grid or volume.
+
+        Returns
+        -------
+        Places
+            One place, with no name and no georeference.
+        """
         return cls.one([Runs.of_raster(mask.reshape(_rows_and_cols(mask.shape)))], mask.shape)
 
     @classmethod
     def of_block(cls, block: Sequence[range], shape: tuple[int, ...]) -> "Places":
-        """A range along each axis."""
+        """A rectangle or a box of cells.
+
+        Parameters
+        ----------
+        block : sequence of range
+            The indices along each axis.
+        shape : tuple of int
+            The shape of the grid.
+
+        Returns
+        -------
+        Places
+            One place, with no name and no georeference.
+        """
         *down, cols = block
         rows = np.zeros(0, np.int64)
         if all(down):
@@ -62,7 +104,18 @@ class Places:
         return cls.one([Runs(rows, rows, starts, stops)], shape)
 
     def named(self, name: str) -> "Places":
-        """All as one place, under a name."""
+        """Unite all the places under a name.
+
+        Parameters
+        ----------
+        name : str
+            The name, which becomes the only column.
+
+        Returns
+        -------
+        Places
+            One place.
+        """
         return replace(self._as_one(), columns={"name": np.array([name], object)})
 
     def __len__(self) -> int:
@@ -84,7 +137,7 @@ class Places:
 
     @property
     def names(self) -> list[str]:
-        """From a column such as ``name``, or else the first of text. Otherwise numbers from 1."""
+        """The names: from a column such as ``name``, or the first of text, or numbers from 1."""
         title = _name_column(self.columns)
         values = [None] * len(self) if title is None else self.columns[title].tolist()
         return [
@@ -110,20 +163,38 @@ class Places:
         return cells
 
     def mask(self) -> Mask:
-        """A boolean raster of the cells of all places."""
+        """The cells of all places, as a raster.
+
+        Returns
+        -------
+        numpy.ndarray
+            A boolean mask in the shape of the grid.
+        """
         mask = np.zeros(self.shape, np.bool_)
         for _, where in self._as_one().in_slices():
             mask[where] = True
         return mask
 
     def flat(self) -> Array:
-        """The row-major indices of the cells of all places, ascending."""
+        """The cells of all places, as flat indices.
+
+        Returns
+        -------
+        numpy.ndarray
+            Row-major indices, ascending, each once.
+        """
         index = index_type(math.prod(self.shape))
         cells = self._as_one().runs.cells()
         return np.concatenate([(row * self.shape[-1] + col).astype(index) for _, row, col in cells])
 
     def in_slices(self) -> Iterator[tuple[Array, tuple[Array, ...]]]:
-        """For some cells at a time: the place that each is in, and its index along each axis."""
+        """The cells of all places, a batch at a time so that they take little memory.
+
+        Returns
+        -------
+        iterator of tuple
+            For the cells of a batch: the place of each, and their indices along each axis.
+        """
         return ((owners, self._where(rows, cols)) for owners, rows, cols in self.runs.cells())
 
     def _as_one(self) -> "Places":
@@ -133,9 +204,18 @@ class Places:
         return (rows, cols) if len(self.shape) == 2 else (*np.divmod(rows, self.shape[1]), cols)
 
     def beside(self, rows: Array) -> Array:
-        """A table with a row for each place, after the places' own columns.
+        """Join the places' own columns to a table.
 
-        One of those whose name the table has too, in any letter case, gets ``own_`` before it.
+        Parameters
+        ----------
+        rows : numpy.ndarray
+            A structured array with a row for each place.
+
+        Returns
+        -------
+        numpy.ndarray
+            The places' columns, then the table's. One of the former whose name the table has too,
+            in any letter case, gets ``own_`` before it.
         """
         ours = {name: rows[name] for name in rows.dtype.names or ()}
         taken = {name.casefold() for name in ours}

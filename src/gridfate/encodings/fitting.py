@@ -25,6 +25,15 @@ def fitting_encodings(
     none, and a wrong reading usually makes many. This is evidence for a person, not proof:
     directions from a priority flood may have none either way.
 
+    Parameters
+    ----------
+    directions : array_like, Raster or xarray.DataArray
+        The grid of flow directions.
+    nodata : float, optional
+        The value of missing cells, in place of any that the grid declares.
+    south_up : bool, optional
+        Whether north is the next row. By default the grid's place on the map says, or it is not.
+
     Returns
     -------
     dict

@@ -19,17 +19,17 @@ LETTERS = {"RrEe>": 0, "DdSsVv": 2, "LlWw<": 4, "UuNn^": 6}
 
 @dataclass(frozen=True)
 class Encoding:
-    """How a raster writes flow directions.
+    """The codes with which a raster writes D8 flow directions.
 
     Parameters
     ----------
-    directions
+    directions : sequence of int
         The codes for east, south-east, south, south-west, west, north-west, north and north-east.
-    pits
+    pits : iterable of int, optional
         Codes of cells that drain nowhere.
-    nodata
+    nodata : iterable of int, optional
         Codes of missing cells.
-    edges
+    edges : iterable of int, optional
         Codes of cells that drain off the map.
 
     Examples

@@ -20,23 +20,22 @@ from gridfate.grid._packing import Masked
 class Raster(Placed):
     """A grid and what its file says about it, as `read` returns it. Every job takes one.
 
-    Attributes
+    Parameters
     ----------
-    values
-        A masked array. Nodata is masked, and keeps its value underneath.
-        A volume has three axes: plane, row and column. If it was read in chunks, a Dask array of
-        such blocks.
-    georef
-        The place on the map, or ``None``.
-    nodata
+    values : numpy.ma.MaskedArray
+        The cells. Nodata is masked, and keeps its value underneath. A volume has three axes:
+        plane, row and column. If it was read in chunks, a Dask array of such blocks.
+    georef : Georef, optional
+        The place on the map, if it has one.
+    nodata : number or str, optional
         The value that marks missing cells, if one does.
-    encoding
+    encoding : str, optional
         The encoding of directions, if the file declares one.
-    notes
+    notes : tuple of str, optional
         What was assumed in reading, such as a title that was skipped.
-    spacing
+    spacing : tuple of float, optional
         The size of a voxel or pixel along each axis, in array order, if the file gives one.
-    unit
+    unit : str, optional
         The unit of `spacing`, such as ``"µm"``, if the file names one.
     """
 
@@ -54,12 +53,34 @@ class Raster(Placed):
         return self.georef is not None and self.georef.south_up
 
     def window(self, rows: slice, cols: slice) -> Masked:
-        """Part of the values, in memory even if they were read in chunks."""
+        """Part of the values, in memory even if they were read in chunks.
+
+        Parameters
+        ----------
+        rows, cols : slice
+            The part, which in a volume is taken from every plane.
+
+        Returns
+        -------
+        numpy.ma.MaskedArray
+            Its cells, with nodata masked.
+        """
         part: Any = self.values[..., rows, cols]
         return np.ma.asarray(part.compute() if is_dask(part) else part)
 
     def holds(self, classes: Iterable[float]) -> Mask:
-        """The cells that hold any of some values. A value that no cell holds gets a warning."""
+        """The cells that hold any of some values.
+
+        Parameters
+        ----------
+        classes : iterable of float
+            The values to find. One that no cell holds gets an `InputWarning`.
+
+        Returns
+        -------
+        numpy.ndarray
+            A boolean mask. Nodata cells count by the value underneath.
+        """
         found = np.zeros(self.values.shape, np.bool_)
         for value in classes:
             cells = equal_to(self.values.data, as_number(value, "a class"))
@@ -69,11 +90,33 @@ class Raster(Placed):
         return found
 
     def select(self, classes: Iterable[float]) -> Masked:
-        """A grid that is true on some classes, with the same nodata."""
+        """Pick out some classes, such as those of habitat, as a grid for a job.
+
+        Parameters
+        ----------
+        classes : iterable of float
+            The values to find. One that no cell holds gets an `InputWarning`.
+
+        Returns
+        -------
+        numpy.ma.MaskedArray
+            True on those classes, with the same nodata masked.
+        """
         return np.ma.MaskedArray(self.holds(classes), np.ma.getmask(self.values))
 
     def aligned(self, other: "Raster") -> Masked:
-        """The values of another raster, which must have the same cells in the same place."""
+        """Check that another raster has the same cells in the same place.
+
+        Parameters
+        ----------
+        other : Raster
+            The raster. One of another shape or place is an `InputError`.
+
+        Returns
+        -------
+        numpy.ma.MaskedArray
+            Its values.
+        """
         shape = self.values.shape
         if other.values.shape != shape:
             raise InputError(f"does not line up: its shape is {other.values.shape}, not {shape}")
@@ -82,7 +125,20 @@ class Raster(Placed):
         return other.values
 
     def with_pits(self, cells: Array, encoding: str | Encoding | None) -> Any:
-        """A copy of the directions in which the ``row, col`` of each row of a table is a pit."""
+        """Turn some cells of a raster of flow directions into pits.
+
+        Parameters
+        ----------
+        cells : numpy.ndarray
+            A table with the columns ``row`` and ``col``.
+        encoding : str or Encoding
+            The encoding of the directions, which must have a code for a pit.
+
+        Returns
+        -------
+        numpy.ma.MaskedArray or dask.array.Array
+            A copy of the values with those pits.
+        """
         code = pit_code(encoding, self.values.dtype, self.nodata)
         values: Any = self.values
         repair = partial(_with_pits, cells["row"], cells["col"], code)

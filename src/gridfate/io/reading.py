@@ -59,39 +59,47 @@ def read(
     shape: Sequence[int] | None = None,
     dtype: DTypeLike | None = None,
 ) -> Raster:
-    """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files, text or raw cells, packed or not.
+    """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files, text or raw cells, zipped or not.
 
     Parameters
     ----------
-    path
+    path : str or path-like
         A file, a folder, one of GDAL's own names, or ``"-"`` for standard input.
-    band
+    band : int or str, optional
         The number or name of a band, page, variable or member of an archive, if there are several,
         or two of those as in ``"variable:number"``. ``"rgb"`` reads each colour of a picture as
         the class ``0xRRGGBB``.
-    nodata
+    nodata : float, str or None, optional
         Replaces the value that the file declares. ``None`` drops it, and any mask.
-    header
+    header : bool, optional
         Whether a text grid begins with a header, such as a judge's ``N M``. By default this is
-        worked out, and a doubt is an error.
-    crs
+        worked out, and a file that could be read either way is refused.
+    crs : str, optional
         The coordinate system, for a file that has none or a wrong one.
-    chunks
+    chunks : int, optional
         Read nothing yet, and give a Dask array of square tiles of this side.
-    reserve
+    reserve : float or callable, default 0
         Bytes for each cell that the coming work needs, or a function from the grid's dtype and
         `Georef` to them. A grid that would not fit in memory with them is refused from its header.
-    volume
+    volume : bool, default False
         Read three axes: pages, bands or the first axis are planes. `band` then chooses among
         volumes, such as variables, channels or times.
-    shape, dtype
-        Read raw cells: ``(rows, cols)`` or ``(planes, rows, cols)`` of a type such as
-        ``"uint16"``, which is little-endian unless it starts with ``>``.
+    shape : sequence of int, optional
+        With `dtype`, read raw cells: ``(rows, cols)`` or ``(planes, rows, cols)``.
+    dtype : str or numpy.dtype, optional
+        The type of raw cells, such as ``"uint16"``: little-endian unless it starts with ``>``.
 
     Returns
     -------
     Raster
         The cells, with nodata masked, and what the file says about them.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or holds several grids and `band` chooses none.
+    TooLargeError
+        If the grid would not fit in memory.
     """
     request = Request(None if band is None else str(band), nodata, header, volume)
     if volume and chunks is not None:

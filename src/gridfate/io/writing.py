@@ -55,20 +55,26 @@ def write_raster(
 
     Parameters
     ----------
-    values
-        A 2-D array, a `Raster` or a DataArray. Those two bring their own `georef` and `nodata`. A
-        Dask array is written a few blocks at a time, and as Zarr by the workers. A `Raster`'s
-        `encoding` is recorded for `read`, in all but ``.npy``. Three axes are a volume, which is
-        written as a stack of TIFF pages, Zarr or ``.npy``.
-    nodata
+    path : str or path-like
+        The file, whose name ends in ``.tif``, ``.tiff``, ``.nc``, ``.zarr`` or ``.npy``.
+    values : array_like, Raster or xarray.DataArray
+        The cells. A `Raster` or DataArray brings its own `georef` and `nodata`, and a `Raster`'s
+        `encoding` is recorded in all but ``.npy``. A Dask array is written a few blocks at a time,
+        as Zarr by the workers, and not as ``.npy``. A volume is not written as NetCDF.
+    georef : Georef, optional
+        The place on the map, which ``.npy`` does not record.
+    nodata : float, optional
         The value for masked cells, which no other cell may then have. By default it is NaN among
         floats, and -1 among integers unless some are negative. A type too narrow for it is widened.
-    never
+    never : int or None, default NEVER
         The value of a bare ``int32`` array that is written as `nodata` too. The default suits a
         raster of years; pass ``None``, or the ``never`` of a result's clock, if it may not be one.
-    spacing, unit
-        The voxel size of a volume, as one number or one for each axis, and its unit, such as
-        ``"µm"``. By default those of `values`. They are recorded in all but ``.npy``.
+    overwrite : bool, default False
+        Whether to replace a file that exists, which is otherwise an `InputError`.
+    spacing : float or sequence of float, optional
+        A volume's voxel size, for all axes or for each. By default that of `values`.
+    unit : str, optional
+        The unit of `spacing`, such as ``"µm"``. Both are recorded in all but ``.npy``.
     """
     suffix = Path(path).suffix.lower()
     encoding = None
