@@ -1,6 +1,5 @@
 """Where a grid lies on the map, and how large its cells are."""
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,26 +8,35 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gridfate.errors import InputError, Parameter, quote, require
+from gridfate._geo.crs import (
+    WGS84,
+    equivalent,
+    pyproj_crs,
+    rasterio_crs,
+    to_lonlat,
+    to_wkt,
+    transformer,
+)
+from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array, Cell, Mask
 
-WGS84 = (6378137.0, 298.257223563)  # For degrees with no system: the radius, and 1 / flattening.
+ELLIPSOID = (6378137.0, 298.257223563)  # WGS 84's radius and 1 / flattening, for bare degrees.
 
 
 @dataclass(frozen=True)
 class Georef:
-    """A grid's place on the map.
+    """A georeference: a grid's affine transform and coordinate system.
 
     Parameters
     ----------
-    transform
+    transform : sequence of float
         ``(a, b, c, d, e, f)``, as Rasterio orders them: the corner of a cell is at
         ``x = a * col + b * row + c`` and ``y = d * col + e * row + f``.
-    crs
+    crs : str, optional
         The coordinate system as WKT or a code such as ``"EPSG:4326"``, if it is known.
-    degrees
+    degrees : bool, default False
         With no `crs`: the file says that x and y are longitude and latitude.
-    shape
+    shape : tuple of int, optional
         The grid's rows and columns, if they are known. They help `cell` to find a longitude.
     """
 
@@ -51,7 +59,7 @@ class Georef:
     @property
     def geographic(self) -> bool:
         """Whether x and y are longitude and latitude."""
-        return bool(_system(self.crs).is_geographic) if self.crs else self.degrees
+        return bool(rasterio_crs(self.crs).is_geographic) if self.crs else self.degrees
 
     @property
     def unit(self) -> str | None:
@@ -67,15 +75,37 @@ class Georef:
         """The unit's name, and its size in metres or radians."""
         if not self.crs:
             return "degree", math.radians(1)
-        name, size = _system(self.crs).units_factor
+        name, size = rasterio_crs(self.crs).units_factor
         return str(name).lower().replace("meters", "meter"), float(size)
 
     def with_crs(self, crs: str) -> "Georef":
-        """The same transform in a given coordinate system."""
-        return replace(self, crs=_system(crs).to_wkt())
+        """The same transform in another coordinate system. Nothing is reprojected.
+
+        Parameters
+        ----------
+        crs : str
+            The system, as WKT or a code such as ``"EPSG:4326"``.
+
+        Returns
+        -------
+        Georef
+            A copy whose `crs` is that system as WKT.
+        """
+        return replace(self, crs=to_wkt(crs))
 
     def xy(self, rows: ArrayLike, cols: ArrayLike) -> tuple[Array, Array]:
-        """The map coordinates of the centres of cells."""
+        """The map coordinates of the centres of cells.
+
+        Parameters
+        ----------
+        rows, cols : array_like
+            The cells, which may lie outside the grid.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(x, y)``, in the unit of the map.
+        """
         a, b, c, d, e, f = self.transform
         row, col = np.add(rows, 0.5), np.add(cols, 0.5)
         return a * col + b * row + c, d * col + e * row + f
@@ -85,14 +115,23 @@ class Georef:
     @overload
     def cell(self, x: Array | Sequence[float], y: ArrayLike) -> tuple[Array, Array]: ...
     def cell(self, x: Any, y: Any) -> tuple[Any, Any]:
-        """The cell that holds a point, or the rows and columns for arrays of points.
+        """The cell that holds a point, which may lie outside the grid.
 
-        A cell may lie outside the grid. A longitude is found whether the grid counts from -180,
-        from 0 or from anywhere else.
+        Parameters
+        ----------
+        x, y : float or array_like
+            Map coordinates. A longitude is found whether the grid counts from -180, from 0 or from
+            anywhere else.
+
+        Returns
+        -------
+        tuple
+            ``(row, col)``: integers for one point, and arrays for several.
         """
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         found = np.array(self.position(x, y))
-        for at in np.flatnonzero(~np.isfinite(found).all(axis=0)):
+        if not np.isfinite(found).all():
+            at = np.argmin(np.isfinite(found).all(axis=0))
             raise InputError(f"{x.flat[at]:g}, {y.flat[at]:g} is not a point on the map")
         if self.geographic:
             for longitude in (x - self.full_turn, x + self.full_turn, x):  # The last to fit wins.
@@ -101,6 +140,7 @@ class Georef:
         return (rows, cols) if x.ndim else (int(rows), int(cols))
 
     def _spans(self, longitude: Array, latitude: Array) -> Mask:
+        """Whether the grid covers a point, with its longitude counted as it is given."""
         if self.shape:
             row, col = self.position(longitude, latitude)
             return (row >= 0) & (row < self.shape[0]) & (col >= 0) & (col < self.shape[1])
@@ -108,7 +148,18 @@ class Georef:
         return (west <= longitude) & (longitude < self.full_turn / (1 if west >= -abs(step) else 2))
 
     def position(self, x: Array, y: Array) -> tuple[Array, Array]:
-        """Points as real rows and columns, counted from the corner of the first cell."""
+        """Points as fractional rows and columns.
+
+        Parameters
+        ----------
+        x, y : numpy.ndarray
+            Map coordinates.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(rows, cols)`` from the corner of the first cell, whose centre is at 0.5, 0.5.
+        """
         a, b, c, d, e, f = self.transform
         with np.errstate(all="ignore"):
             row = (a * (y - f) - d * (x - c)) / (a * e - b * d)
@@ -116,42 +167,59 @@ class Georef:
             return np.round(row, 9), np.round(col, 9)  # An edge stays an edge.
 
     def from_lonlat(self, lon: ArrayLike, lat: ArrayLike) -> tuple[Array, Array]:
-        """WGS 84 longitude and latitude as map coordinates."""
-        if self.unit is None:
-            raise InputError(
-                "longitude and latitude need a coordinate system: pass ", Parameter("crs")
-            )
+        """Reproject longitude and latitude to the map, whose system must be known.
+
+        Parameters
+        ----------
+        lon, lat : array_like
+            WGS 84 degrees.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(x, y)``, which are infinite where the projection has none.
+        """
+        self._require_crs()
         if np.any(np.abs(lat) > 90) or np.any(np.abs(lon) > 360):
             raise InputError("these are not a longitude and a latitude, in that order")
-        pyproj = require("pyproj", "geo", "longitude and latitude")
-        try:
-            mover = pyproj.Transformer.from_crs(4326, _system(self.crs).to_wkt(), always_xy=True)
-        except pyproj.exceptions.ProjError:
-            raise InputError("the map has no longitude and latitude") from None
-        x, y = mover.transform(lon, lat)
+        if (to_map := transformer(WGS84, self.crs, "longitude and latitude")) is None:
+            raise InputError("the map has no longitude and latitude")
+        x, y = to_map.transform(lon, lat)
         return np.asarray(x), np.asarray(y)
 
     def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-        """Map coordinates as WGS 84 longitude, from -180 to 180, and latitude."""
+        """Reproject points of the map, whose system must be known, to longitude and latitude.
+
+        Parameters
+        ----------
+        x, y : array_like
+            Map coordinates. A point that has no longitude and latitude is an `InputError`.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(lon, lat)`` in WGS 84 degrees, with longitudes from -180 to 180.
+        """
+        self._require_crs()
+        return to_lonlat(self.crs, *np.broadcast_arrays(x, y))
+
+    def _require_crs(self) -> None:
         if self.unit is None:
-            raise InputError(
-                "longitude and latitude need a coordinate system: pass ", Parameter("crs")
-            )
-        warp = require("rasterio.warp", "geo", "longitude and latitude")
-        x, y = np.broadcast_arrays(x, y)
-        try:
-            moved = warp.transform(_system(self.crs), "EPSG:4326", x.ravel(), y.ravel())
-        except Exception as error:  # Rasterio keeps the classes of GDAL's errors private.
-            raise InputError(f"the map has no longitude and latitude here: {error}") from None
-        lon, lat = np.reshape(moved, (2, *x.shape))
-        if not (np.isfinite(lon).all() and (np.abs(lat) <= 90).all()):
-            raise InputError("the map has no longitude and latitude here: is its system right?")
-        return np.where(np.abs(lon) > 180, (lon + 180) % 360 - 180, lon), lat
+            need = "longitude and latitude need a coordinate system: pass "
+            raise InputError(need, Parameter("crs"))
 
     def cell_areas(self, shape: tuple[int, ...]) -> Array:
-        """Cell areas that broadcast to the grid: in square metres, or with no `unit` in map units.
+        """The areas of cells: on the ellipsoid if they are geographic, else on the projection.
 
-        Geographic cells are measured on the ellipsoid, and projected ones on the projection.
+        Parameters
+        ----------
+        shape : tuple of int
+            The grid's rows and columns.
+
+        Returns
+        -------
+        numpy.ndarray
+            Areas that broadcast to the grid: in square metres, or with no `unit` in map units.
         """
         a, b, _, d, e, _ = self.transform
         scale = self._unit()[1] if self.unit else 1.0
@@ -159,14 +227,28 @@ class Georef:
         if not self.geographic:
             return np.array(flat)
         rows, cols = np.ogrid[: shape[0], : shape[1] if d else 1]
-        latitude, height = self.xy(rows, cols)[1] * scale, (abs(d) + abs(e)) * scale
-        band = self._zone(latitude + height / 2) - self._zone(latitude - height / 2)
+        latitude = self.xy(rows, cols)[1] * scale
+        height = (abs(d) + abs(e)) * scale
+        band = self._zone_area(latitude + height / 2) - self._zone_area(latitude - height / 2)
         return np.asarray(flat / height * band)
 
     def cell_sides(self, rows: int) -> tuple[Array, Array]:
-        """The height and the width of the cells in each of so many rows, as `cell_areas` measures.
+        """The sides of the cells of each row. Geographic cells are measured at their centres.
 
-        Geographic cells are measured at their centres.
+        Parameters
+        ----------
+        rows : int
+            The number of rows.
+
+        Returns
+        -------
+        tuple of numpy.ndarray
+            ``(heights, widths)``, one for each row: in metres, or with no `unit` in map units.
+
+        Raises
+        ------
+        InputError
+            If the grid is sheared, or is geographic and rotated.
         """
         a, b, _, d, e, _ = self.transform
         scale = self._unit()[1] if self.unit else 1.0
@@ -190,14 +272,13 @@ class Georef:
 
     def _ellipsoid(self) -> tuple[float, float]:
         """The radius at the equator, and the square of the eccentricity."""
-        radius, inverse = WGS84
+        radius, inverse = ELLIPSOID
         if self.crs:
-            pyproj = require("pyproj", "geo", "a size on the ellipsoid")
-            ellipsoid = pyproj.CRS(_system(self.crs).to_wkt()).ellipsoid
+            ellipsoid = pyproj_crs(self.crs, "a size on the ellipsoid").ellipsoid
             radius, inverse = ellipsoid.semi_major_metre, ellipsoid.inverse_flattening
         return radius, (2 - 1 / inverse) / inverse if inverse else 0.0
 
-    def _zone(self, latitude: Array) -> Array:
+    def _zone_area(self, latitude: Array) -> Array:
         """The area from the equator to a latitude, for each radian of longitude."""
         radius, squared = self._ellipsoid()
         sine = np.sin(np.clip(latitude, -math.pi / 2, math.pi / 2))
@@ -208,12 +289,25 @@ class Georef:
         return np.asarray(radius**2 * (1 - squared) / 2 * authalic)
 
     def mismatch(self, other: "Georef", shape: tuple[int, ...]) -> str | None:
-        """Why another grid of the same shape does not line up with this one, if it does not."""
+        """Check that another grid lines up with this one, to a hundredth of a cell.
+
+        Parameters
+        ----------
+        other : Georef
+            The other grid's georeference.
+        shape : tuple of int
+            The rows and columns of both.
+
+        Returns
+        -------
+        str or None
+            Why it does not line up, or ``None`` if it does.
+        """
         corners = np.array([0, 0, 1, 1]) * shape[0] - 0.5, np.array([0, 1, 0, 1]) * shape[1] - 0.5
         ours, theirs = np.array(self.xy(*corners)), np.array(other.xy(*corners))
         a, b, _, d, e, _ = self.transform
         tolerance = 0.01 * min(math.hypot(a, d), math.hypot(b, e))
-        if self.crs and other.crs and not _agree(self.crs, other.crs, theirs, tolerance):
+        if self.crs and other.crs and not equivalent(self.crs, other.crs, theirs, tolerance):
             return "its coordinate system differs"
         if self.geographic:
             theirs[0] += self.full_turn * np.round((ours[0, 0] - theirs[0, 0]) / self.full_turn)
@@ -223,33 +317,3 @@ class Georef:
         if np.abs(ours - theirs[:, [2, 3, 0, 1]]).max() <= tolerance:
             return "its rows run the other way"
         return f"its corners lie up to {shift:g} map units away"
-
-
-def _agree(one: str, other: str, points: Array, tolerance: float) -> bool:
-    """Whether two systems put some points in the same places, however each is spelled."""
-    first, second = _system(one), _system(other)
-    if first == second:
-        return True
-    if not any(system.is_projected or system.is_geographic for system in (first, second)):
-        return bool(math.isclose(first.units_factor[1], second.units_factor[1]))  # Local grids.
-    pyproj = require("pyproj", "geo", "a coordinate system")
-    try:
-        mover = pyproj.Transformer.from_crs(second.to_wkt(), first.to_wkt(), always_xy=True)
-    except pyproj.exceptions.ProjError:
-        return False
-    if first.is_geographic:  # The corners of a global grid may lie beyond a pole.
-        points = points.mean(axis=1, keepdims=True)
-    shift = np.abs(np.subtract(mover.transform(*points), points))
-    placed = np.isfinite(shift)
-    shift = np.minimum(shift, np.abs(shift - 360)) if first.is_geographic else shift
-    return bool(placed.any() and shift[placed].max() <= tolerance)
-
-
-@functools.lru_cache(16)
-def _system(crs: str | None) -> Any:
-    rasterio = require("rasterio", "geo", "a coordinate system")
-    try:
-        with rasterio.Env():
-            return rasterio.crs.CRS.from_user_input(crs or "EPSG:4326")
-    except (ValueError, TypeError):
-        raise InputError(f"{quote(str(crs))} is not a known coordinate system") from None

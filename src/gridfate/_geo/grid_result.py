@@ -36,14 +36,19 @@ class GridResult(Result):
     def to_xarray(self, raster: Any) -> Any:
         """Put a raster of this result back where the input lay.
 
+        Parameters
+        ----------
+        raster : array_like
+            Cells in the shape of the grid, such as one of this result's rasters.
+
         Returns
         -------
         xarray.DataArray
             The raster with the input's dimensions, coordinates and coordinate system. Masked
             cells, the input's nodata and years that never come hold its ``_FillValue``.
         """
-        from gridfate._base.nodata import marked
-        from gridfate._geo.to_xarray import labelled
+        from gridfate._base.nodata import fill_missing
+        from gridfate._geo.to_xarray import as_data_array
 
         raster = self._companion(raster, "raster")
         raster = raster if hasattr(raster, "dtype") else np.asarray(raster)
@@ -51,8 +56,8 @@ class GridResult(Result):
             raise InputError(f"raster has shape {raster.shape}, but the grid has {self.shape}")
         missing, never, marker = self._blanks(raster)
         if marker is None:
-            raster, marker = marked(raster, missing, never)
-        return labelled(raster, self._location, marker)
+            raster, marker = fill_missing(raster, missing, never)
+        return as_data_array(raster, self._location, marker)
 
     def _blanks(self, raster: Any) -> Blanks:
         raise NotImplementedError

@@ -16,7 +16,7 @@ from gridfate import runtime
 from gridfate._base.files import PathName
 from gridfate._base.text import decode_text
 from gridfate._geo.georef import Georef
-from gridfate._geo.location import fitted
+from gridfate._geo.location import checked_georef
 from gridfate.errors import InputError, MissingExtraError, Parameter, blaming, require
 from gridfate.io._source import DECLARED, Request, Source
 from gridfate.io._stored import Stored, find, unpack
@@ -59,39 +59,47 @@ def read(
     shape: Sequence[int] | None = None,
     dtype: DTypeLike | None = None,
 ) -> Raster:
-    """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files, text or raw cells, packed or not.
+    """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files, text or raw cells, zipped or not.
 
     Parameters
     ----------
-    path
+    path : str or path-like
         A file, a folder, one of GDAL's own names, or ``"-"`` for standard input.
-    band
+    band : int or str, optional
         The number or name of a band, page, variable or member of an archive, if there are several,
         or two of those as in ``"variable:number"``. ``"rgb"`` reads each colour of a picture as
         the class ``0xRRGGBB``.
-    nodata
+    nodata : float, str or None, optional
         Replaces the value that the file declares. ``None`` drops it, and any mask.
-    header
+    header : bool, optional
         Whether a text grid begins with a header, such as a judge's ``N M``. By default this is
-        worked out, and a doubt is an error.
-    crs
+        worked out, and a file that could be read either way is refused.
+    crs : str, optional
         The coordinate system, for a file that has none or a wrong one.
-    chunks
+    chunks : int, optional
         Read nothing yet, and give a Dask array of square tiles of this side.
-    reserve
+    reserve : float or callable, default 0
         Bytes for each cell that the coming work needs, or a function from the grid's dtype and
         `Georef` to them. A grid that would not fit in memory with them is refused from its header.
-    volume
+    volume : bool, default False
         Read three axes: pages, bands or the first axis are planes. `band` then chooses among
         volumes, such as variables, channels or times.
-    shape, dtype
-        Read raw cells: ``(rows, cols)`` or ``(planes, rows, cols)`` of a type such as
-        ``"uint16"``, which is little-endian unless it starts with ``>``.
+    shape : sequence of int, optional
+        With `dtype`, read raw cells: ``(rows, cols)`` or ``(planes, rows, cols)``.
+    dtype : str or numpy.dtype, optional
+        The type of raw cells, such as ``"uint16"``: little-endian unless it starts with ``>``.
 
     Returns
     -------
     Raster
         The cells, with nodata masked, and what the file says about them.
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or holds several grids and `band` chooses none.
+    TooLargeError
+        If the grid would not fit in memory.
     """
     request = Request(None if band is None else str(band), nodata, header, volume)
     if volume and chunks is not None:
@@ -102,12 +110,13 @@ def read(
         else:
             source = open_raw(find(path), request, shape, dtype)
         about = source.about
-        georef, (rows, cols) = about.georef, about.shape[-2:]
+        georef = about.georef
+        rows, cols = about.shape[-2:]
         if crs is not None:
             if georef is None:
                 raise InputError("it has no place on a map, so a coordinate system cannot apply")
             georef = georef.with_crs(crs)
-        georef = georef and fitted(georef, (rows, cols))
+        georef = checked_georef(georef, (rows, cols))
         if chunks is None:
             work = reserve(about.dtype, georef) if callable(reserve) else reserve
             whole = (1, *about.shape)[-3:] if volume else about.shape
@@ -115,8 +124,11 @@ def read(
             values = source.read(slice(0, rows), slice(0, cols)).reshape(whole)
         else:
             values = _in_chunks(source, chunks)
-    notes = about.notes + (("a volume of only one plane",) if volume and len(values) == 1 else ())
-    return Raster(values, georef, about.nodata, about.encoding, notes, about.spacing, about.unit)
+    spacing, unit, voxel_notes = about.voxel
+    notes = about.notes + voxel_notes
+    if volume and len(values) == 1:
+        notes += ("a volume of only one plane",)
+    return Raster(values, georef, about.nodata, about.encoding, notes, spacing, unit)
 
 
 def _open(name: str, request: Request) -> Source:
@@ -128,13 +140,12 @@ def _open(name: str, request: Request) -> Source:
         band = f"{named[3]}:{request.band or ''}" if named[3] else request.band
         return open_netcdf(Path(named[1] or named[2]).absolute(), request._replace(band=band))
     if name != "-" and path.is_dir():
-        return (
-            open_zarr(path, request) if is_zarr(path) else open_gdal(str(path.absolute()), request)
-        )
+        folder = path.absolute()
+        return open_zarr(folder, request) if is_zarr(folder) else open_gdal(str(folder), request)
 
     stored, band = unpack(find(name), request.band)
-    start, request = stored.start(_SAMPLE), request._replace(band=band)
-    if not start:
+    request = request._replace(band=band)
+    if not (start := stored.start(_SAMPLE)):
         raise InputError("it is empty")
     if start.startswith(npy.MARK) or stored.suffix == ".npy":
         return npy.open_npy(stored.path or stored.whole(2), request)
@@ -142,16 +153,13 @@ def _open(name: str, request: Request) -> Source:
         return open_netcdf(stored.path or stored.whole(2), request)
     if stored.for_gdal and start.startswith(TIFF_MARKS):
         return open_tiff(stored, stored.for_gdal, start, request)
-    if (
-        stored.for_gdal
-        and stored.suffix in RAW_SUFFIXES
-        and _CONTROL.search(start.decode("latin-1"))
-    ):
+    is_raw = stored.suffix in RAW_SUFFIXES and _CONTROL.search(start.decode("latin-1"))
+    if stored.for_gdal and is_raw:
         _check_described(stored.for_gdal)
     sample = decode_text(start)
-    typed = stored.suffix in _TEXT_SUFFIXES or _looks_typed(sample)
+    is_text = stored.suffix in _TEXT_SUFFIXES or _looks_like_text(sample)
     for_gdal = _GDAL_SUFFIXES.fullmatch(stored.suffix) or _GDAL_TEXT.match(sample)
-    if stored.for_gdal and (for_gdal or not typed):
+    if stored.for_gdal and (for_gdal or not is_text):
         return open_gdal(stored.for_gdal, request, stored.size)
     if _CONTROL.search(sample) and not stored.for_gdal:
         raise InputError("this is not text, NetCDF or NumPy's, so it must be read from a file")
@@ -159,7 +167,7 @@ def _open(name: str, request: Request) -> Source:
 
 
 def _check_described(name: str) -> None:
-    """GDAL reads raw cells if a header lies beside them."""
+    """Refuse raw cells, unless GDAL finds a header beside them."""
     try:
         with opened(name):
             return
@@ -182,7 +190,7 @@ def _open_text(stored: Stored, sample: str, request: Request) -> Source:
     return grid
 
 
-def _looks_typed(sample: str) -> bool:
+def _looks_like_text(sample: str) -> bool:
     """Raw 16-bit cells can pass for UTF-16, but not for lines of it."""
     return not _CONTROL.search(sample) and (sample.isascii() or "\n" in sample)
 
