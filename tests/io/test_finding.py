@@ -92,3 +92,9 @@ def test_too_many_polygons_are_refused_at_once(monkeypatch):
     with pytest.raises(gf.io.TooLargeError, match="90,000 polygons"):
         gf.io.polygons(np.arange(1, 90_001).reshape(300, 300))
     assert len(gf.io.polygons([[90_000]])) == 90_000
+
+
+@pytest.mark.parametrize("spacing", [2, [2], "2", ("2", 2, 2.0)])
+def test_a_voxel_size_as_metadata_gives_it(tmp_path, spacing):
+    gf.io.write_raster(tmp_path / "scan.zarr", np.ones((2, 2, 2)), spacing=spacing)
+    assert gf.io.read(tmp_path / "scan.zarr", volume=True).spacing == (2, 2, 2)

@@ -1,6 +1,7 @@
 """Write a raster as GeoTIFF, NetCDF, Zarr or ``.npy``, and a volume as a TIFF stack too."""
 
 import itertools
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -96,7 +97,10 @@ def write_raster(
         check_volume_format(path)
         if tiled:
             raise InputError("a volume is written from memory: compute the Dask array first")
-        sides = None if spacing is None else as_sides(spacing, 3)
+        if spacing is not None:
+            with suppress(TypeError, ValueError):  # Metadata has sizes such as ["2.5"].
+                spacing = np.asarray(spacing, float).squeeze().tolist()
+            sides = as_sides(spacing, 3)
     if georef is None and location.compass != NORTH_UP:  # Only their order can say where north is.
         values = location.compass.upright(values)
     dtype = np.dtype({"?": "u1", "e": "f4"}.get(values.dtype.char, values.dtype.newbyteorder("=")))
