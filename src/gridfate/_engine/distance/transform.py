@@ -1,4 +1,4 @@
-"""Each cell's exact Euclidean distance to the nearest zero cell, on two or three axes."""
+"""The exact Euclidean distance transform: how far the nearest zero cell is, and which it is."""
 
 import math
 from collections.abc import Sequence
@@ -19,6 +19,7 @@ REACH = 96  # Up to about this many cells, trying each is quicker than an envelo
 LARGEST_TERM = 1000  # Sides in a ratio of larger numbers can tie only at as many cells.
 LARGEST_WHOLE = 2**50  # Below this, rounding in the kernel stays under 1.
 LARGEST_INT32 = 2**31 - 1
+NO_LABELS = np.zeros(0, np.int32)
 
 
 def squared_clearance(
@@ -52,13 +53,38 @@ def squared_clearance(
     whole = np.int32 if longest < LARGEST_INT32 else np.int64
     squared = np.empty(zeros.shape, float if odd or longest > LARGEST_WHOLE else whole)
     jit.expect(2 * zeros.ndim * zeros.size)
-    _down_columns(zeros, squared, weights[0], 0 in wrap)
+    _down_columns(zeros, squared, NO_LABELS, weights[0], 0 in wrap)
     # Whole terms are summed first, so that 5² + 0² and 3² + 4² round alike when the rest is added.
     for axis in sorted(range(1, zeros.ndim), key=lambda axis: axis in odd):
         _along_lines(squared, axis, weights[axis], axis in wrap)
     if squared.dtype == np.int64 and squared.max() < LARGEST_INT32:
         return squared.astype(np.int32), unit
     return squared, unit
+
+
+def spread_labels(labels: Array, weights: tuple[float, float], unit: float) -> Array:
+    """Give each 0 of a C-ordered plane the nearest label, in place; the lowest on a tie.
+
+    Returns the distance to that cell, centre to centre, which is infinite if there is no label.
+    `weights` are the squares of a cell's height and width, in `unit`. To learn each cell's nearest
+    source, give every source a label of its own.
+
+    >>> labels = np.array([[7, 0, 0, 0, 5]])
+    >>> spread_labels(labels, (1.0, 1.0), 10.0).tolist(), labels.tolist()
+    ([[0.0, 10.0, 20.0, 10.0, 0.0]], [[7, 7, 5, 5, 5]])
+    """
+    if not labels.any():
+        return np.full(labels.shape, np.inf)
+    jit.expect(4 * labels.size)
+    distance, cols = np.empty(labels.shape), labels.shape[1]
+    _down_columns(labels, distance, labels, np.array(1), wraps=False)
+
+    def measure(rows: slice) -> None:
+        stack = np.empty(3 * cols, np.int64), np.empty(cols)
+        envelopes.label_lines(distance[rows].ravel(), labels[rows].ravel(), *weights, unit, *stack)
+
+    runtime.in_parallel("measuring", measure, runtime.row_slices(labels.shape))
+    return distance
 
 
 def lengths(squared: Array, unit: float) -> Array:
@@ -101,8 +127,8 @@ def _far(squared: Array) -> Any:
     return squared.dtype.type(np.inf if squared.dtype.kind == "f" else np.iinfo(squared.dtype).max)
 
 
-def _down_columns(zeros: Mask, squared: Array, weight: Array, wraps: bool) -> None:
-    flat = np.require(zeros, requirements=["C", "W"]).ravel(), squared.ravel()
+def _down_columns(zeros: Mask, squared: Array, labels: Array, weight: Array, wraps: bool) -> None:
+    flat = np.require(zeros, requirements=["C", "W"]).ravel(), squared.ravel(), labels.ravel()
     weights = np.full(len(squared), weight, squared.dtype)
 
     def measure(part: slice) -> None:
@@ -159,13 +185,15 @@ def _search_nearby(block: Array, axis: int, weight: float, wraps: bool) -> bool:
 def _take_envelopes(block: Array, weight: Array, wraps: bool) -> None:
     """Settle a block along its last axis, in time that does not depend on the distances."""
     given = lines = np.ascontiguousarray(block)
-    length, wide = block.shape[-1] + wraps, np.result_type(block, np.int64)
+    length, wide = block.shape[-1], np.result_type(block, np.int64)
     weights = np.full(block.shape[:-1], weight, wide).ravel()
     if wraps:
-        cuts, lines = given.argmin(axis=-1).ravel(), np.empty((len(weights), length), block.dtype)
-        envelopes.open_rings(given.ravel(), lines.ravel(), cuts)
-    stack = np.empty(length, np.int64), np.empty(length, wide)
+        # Nothing beyond a ring's lowest item is nearer than it: cut there, and put it at both ends.
+        cuts = given.argmin(axis=-1).ravel()
+        lines = np.empty((len(cuts), length + 1), block.dtype)
+        envelopes.rotate(given.ravel(), lines.ravel(), length, cuts)
+    stack = np.empty(lines.shape[-1], np.int64), np.empty(lines.shape[-1], wide)
     envelopes.along_lines(lines.ravel(), weights, _far(block), *stack)
     if wraps:
-        envelopes.close_rings(given.ravel(), lines.ravel(), cuts)
+        envelopes.rotate(lines.ravel(), given.ravel(), length, length - cuts)
     block[...] = given

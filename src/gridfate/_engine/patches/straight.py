@@ -1,13 +1,15 @@
 """Distances between patches in straight lines, from edge to edge."""
 
+import math
 import sys
+from fractions import Fraction
 
 import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
-from gridfate._engine.distance.nearest import Metric, spread_labels
+from gridfate._engine.distance.transform import spread_labels
 from gridfate._engine.patches.links import (
     HAIR,
     Links,
@@ -19,8 +21,10 @@ from gridfate._engine.patches.links import (
 )
 from gridfate._engine.patches.patch_runs import PatchRuns
 from gridfate._kernels.patches import gaps
-from gridfate._kernels.patches.boxes import DEEPEST, Boxes, Trees, build_trees
+from gridfate._kernels.patches.boxes import DEEPEST, Boxes, Trees, Weights, build_trees
 from gridfate.grid import Array
+
+LARGEST_TERM = 100  # Of a ratio of sides that is taken as simple.
 
 
 class StraightSolver:
@@ -29,7 +33,8 @@ class StraightSolver:
     cost = None
 
     def __init__(self, runs: PatchRuns, sides: tuple[float, float]) -> None:
-        self.runs, self.frame, self._metric = runs, runs.frame, Metric.of(*sides)
+        self.runs, self.frame = runs, runs.frame
+        self._weights, self._unit = _squared_sides(*sides)
 
     @lazy
     def _outlines(self) -> gaps.Outlines:
@@ -43,7 +48,7 @@ class StraightSolver:
         patches = _plant(
             whole, np.array([0, runs.count], index), np.arange(runs.count, dtype=index)
         )
-        return gaps.Outlines(patches, trees, root, self._metric.weights)
+        return gaps.Outlines(patches, trees, root, self._weights)
 
     @lazy
     def tree(self) -> Links:
@@ -72,7 +77,7 @@ class StraightSolver:
         if self.runs.count < 2:
             return Links.empty(0, self.frame.index)
         outlines, count = self._outlines, self.runs.count
-        units = within / self._metric.unit
+        units = within / self._unit
         limit = min(units * units * HAIR, sys.float_info.max)
 
         def links_from(part: slice) -> Links:
@@ -99,18 +104,18 @@ class StraightSolver:
         ends = (
             np.minimum(start[run] // width * width + col, stop[run] - 1) for run in (run_a, run_b)
         )
-        return Links(a + 1, b + 1, np.sqrt(squared) * self._metric.unit, *ends)
+        return Links(a + 1, b + 1, np.sqrt(squared) * self._unit, *ends)
 
     @lazy
     def nearest(self) -> tuple[Array, Array]:
         """Each cell's distance to the nearest patch, and that patch."""
         owner = self.runs.labels()
-        return spread_labels(owner, self._metric), owner
+        return spread_labels(owner, self._weights, self._unit), owner
 
     def reach_of(self, patch: int) -> Array:
         """Each cell's distance to one patch."""
         chosen = (np.arange(self.runs.count + 1) == patch).astype(self.frame.index)
-        return spread_labels(self.runs.paint(chosen), self._metric)
+        return spread_labels(self.runs.paint(chosen), self._weights, self._unit)
 
     def link(self, a: int, b: int) -> Links:
         """The link between two patches with ``a < b``."""
@@ -133,6 +138,17 @@ class StraightSolver:
 
     def _ends(self, links: Links) -> list[Array]:
         return [np.column_stack(self.frame.unflat(end)) for end in (links.cell_a, links.cell_b)]
+
+
+def _squared_sides(height: float, width: float) -> tuple[Weights, float]:
+    """The squares of a cell's sides, and their unit. Whole squares make equal distances equal.
+
+    `squared_clearance` may take another unit, which would change the last digit of a link.
+    """
+    down, across = Fraction(height / width).limit_denominator(LARGEST_TERM).as_integer_ratio()
+    if math.isclose(height * across, width * down, rel_tol=1e-15):
+        return Weights(float(down) ** 2, float(across) ** 2), width / across
+    return Weights((height / width) ** 2, 1.0), width
 
 
 def _plant(boxes: Boxes, bounds: Array, order: Array) -> Trees:

@@ -1,27 +1,47 @@
-"""The exact squared distance to the nearest zero cell, an axis at a time and in place.
+"""The exact squared Euclidean distance transform, an axis at a time and in place.
 
-After Maurer, Qi and Raghavan (2003). Unlike `parabolas`, this keeps no labels and so breaks no
-ties, which spares it every division. `far` stands for no zero cell so far.
+The first axis is two scans. Along each further one, every cell so far stands for a parabola, and
+their lower envelope is the answer. Distances run to zero cells, and `far` stands for none so far.
 """
 
+import math
+
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import Amounts, Counts, Flags, Positions, Scratch
+from gridfate._kernels.buffers import Amounts, Counts, Flags, Labels, Positions, Scratch
 
 PIECE = 256  # Cells of a row that search together, for as long as any of them must.
 
 
 @helper
-def _carry(last: Counts, steps: Counts) -> None:
-    for col in range(len(steps)):
-        steps[col] = min(steps[col], last[col] + 1)
+def _carry(steps: Counts, labels: Labels, last: int, start: int, count: int) -> None:
+    """Offer `count` cells from `start` the nearest zero cells of their neighbours from `last`."""
+    offered, own = steps[last : last + count], steps[start : start + count]
+    if len(labels):
+        other, label = labels[last : last + count], labels[start : start + count]
+        for col in range(count):
+            further = offered[col] + 1
+            wins = (further < own[col]) | ((further == own[col]) & (other[col] < label[col]))
+            label[col] = other[col] if wins else label[col]
+            own[col] = further if wins else own[col]
+    else:
+        for col in range(count):
+            own[col] = min(own[col], offered[col] + 1)
 
 
 @kernel
 def down_columns(
-    zeros: Flags, squared: Amounts, left: int, right: int, weights: Amounts, wraps: bool, far: float
+    zeros: Flags,
+    squared: Amounts,
+    labels: Labels,
+    left: int,
+    right: int,
+    weights: Amounts,
+    wraps: bool,
+    far: float,
 ) -> None:
     """Measure along the first axis, within some columns. Each row has a weight for its steps.
 
+    Unless `labels` is empty, each cell takes that of its nearest zero cell: the lower on a tie.
     Every inner loop runs across the columns, so that it vectorises.
     """
     rows = len(weights)
@@ -36,7 +56,7 @@ def down_columns(
         row = move if move < moves else 2 * moves - move
         last = row % rows * width + left
         start = (row + 1 if move < moves else row - 1) % rows * width + left
-        _carry(squared[last : last + count], squared[start : start + count])
+        _carry(squared, labels, last, start, count)
     for row in range(rows):
         steps, weight = squared[row * width + left : row * width + right], weights[row]
         for col in range(count):
@@ -127,7 +147,8 @@ def along_lines(
 ) -> None:
     """Add one more axis, along which `squared` holds whole lines, each with a weight.
 
-    The scratch arrays are as long as a line. They are a stack of parabolas.
+    After Maurer, Qi and Raghavan (2003). The scratch arrays, each as long as a line, are a stack of
+    parabolas.
     """
     length = len(apex)
     for number in range(len(weights)):
@@ -146,25 +167,58 @@ def along_lines(
 
 
 @kernel
-def open_rings(rings: Amounts, lines: Amounts, cuts: Counts) -> None:
-    """Cut each ring at its lowest item, and lay it out as a line with that item at both ends.
+def label_lines(
+    lines: Amounts,
+    labels: Labels,
+    down: float,
+    across: float,
+    unit: float,
+    stack: Scratch,
+    height: Amounts,
+) -> None:
+    """Add the second axis of a plane, with the nearest zero cell's label: the lowest on a tie.
 
-    Nothing beyond that item is nearer than it, so the line needs no more of the ring.
+    `lines` holds whole rows: squared steps down the columns before, and distances after. `down` and
+    `across` are the squared sides of a cell in `unit`.
+
+    After Meijster, Roerdink and Hesselink (2000). Unlike `along_lines`, this finds where parabolas
+    cross, because their rounded heights can be equal where one label is nearer.
     """
-    length = len(rings) // len(cuts)
-    for number in range(len(cuts)):
-        ring, line = rings[number * length :], lines[number * (length + 1) :]
-        cut = cuts[number]
-        for at in range(length + 1):
-            line[at] = ring[at + cut - (length if at + cut >= length else 0)]
+    width = len(height)
+    # The stack has each parabola's column, the first column in which it is lowest, and its label.
+    apex, begins, label = stack[:width], stack[width : 2 * width], stack[2 * width :]
+    for start in range(0, len(lines), width):
+        line, own = lines[start : start + width], labels[start : start + width]
+        top = -1
+        for col in range(width):
+            if own[col] == 0:
+                continue
+            first = 0
+            while top >= 0:
+                rise, run = (line[col] - height[top]) * down, (col - apex[top]) * across
+                crossing = (rise + run * (col + apex[top])) / (2 * run)  # Exact if all are whole.
+                first = math.floor(min(max(crossing, -1.0), width))
+                first += (first < crossing) | (label[top] < own[col])
+                if first > begins[top]:
+                    break
+                top, first = top - 1, 0
+            if first < width:
+                top += 1
+                apex[top], height[top], begins[top], label[top] = col, line[col], first, own[col]
+        stop = width
+        for at in range(top, -1, -1):
+            rise, middle, nearest = height[at] * down, apex[at], label[at]
+            for col in range(begins[at], stop):
+                line[col] = math.sqrt(rise + float(col - middle) ** 2 * across) * unit
+                own[col] = nearest
+            stop = begins[at]
 
 
 @kernel
-def close_rings(rings: Amounts, lines: Amounts, cuts: Counts) -> None:
-    """Undo `open_rings`."""
-    length = len(rings) // len(cuts)
-    for number in range(len(cuts)):
-        ring, line = rings[number * length :], lines[number * (length + 1) :]
-        cut = cuts[number]
-        for at in range(length):
-            ring[at + cut - (length if at + cut >= length else 0)] = line[at]
+def rotate(source: Amounts, target: Amounts, length: int, shifts: Counts) -> None:
+    """Fill each row of `target` from a ring of `length` items in that of `source`, from a shift."""
+    source_width, width = len(source) // len(shifts), len(target) // len(shifts)
+    for row in range(len(shifts)):
+        ring, line, shift = source[row * source_width :], target[row * width :], shifts[row]
+        for at in range(width):
+            line[at] = ring[at + shift - (length if at + shift >= length else 0)]
