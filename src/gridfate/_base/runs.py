@@ -1,7 +1,7 @@
 """Sets of cells as runs along rows, whose memory follows their outlines and not their areas."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +20,11 @@ class Runs(NamedTuple):
     @classmethod
     def of_cells(cls, owner: Array, rows: Array, cols: Array) -> "Runs":
         return cls(owner, rows, cols, cols + 1)
+
+    @classmethod
+    def flat(cls, owner: Array, start: Array, stop: Array) -> Self:
+        """Runs in a flattened grid, which is one long row. Their `row` takes no memory."""
+        return cls(owner, np.broadcast_to(np.int8(0), len(owner)), start, stop)
 
     @classmethod
     def of_raster(cls, values: Array) -> "Runs":
@@ -49,6 +54,10 @@ class Runs(NamedTuple):
 
     def owned_by(self, owner: int) -> "Runs":
         return self._replace(owner=np.full(len(self.row), owner))
+
+    def cell_counts(self) -> Array:
+        """How many cells each owner has, from owner 0 to the last."""
+        return np.bincount(self.owner, self.stop - self.start, minlength=1)
 
     def cells(self) -> Iterator[tuple[Array, Array, Array]]:
         """The owners, rows and columns of the cells, a slice at a time."""

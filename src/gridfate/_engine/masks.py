@@ -1,25 +1,15 @@
-"""A mask at one moment, in time that follows its words and its runs: its cells and its pieces."""
-
-from typing import NamedTuple
+"""Bit-packed masks, 64 cells to a word: dilation, and labelling of connected pieces by runs."""
 
 import numpy as np
 
 from gridfate import runtime
+from gridfate._base.runs import Runs
 from gridfate._compile import jit
 from gridfate._kernels import bits, run_labels
 from gridfate.grid import Array, Mask, index_type
 
 YEARS_AT_ONCE = 32  # An even number, so that each call ends in the array in which it began.
 MARGIN = 2  # Empty rows at each end, so that every word has all eight neighbours.
-
-
-class Runs(NamedTuple):
-    """For each run along a row: its first bit, the bit after it, and its piece from 1."""
-
-    start: Array
-    stop: Array
-    piece: Array
-    pieces: int
 
 
 def packed(mask: Array) -> Array:
@@ -49,6 +39,7 @@ def all_cells(shape: tuple[int, ...]) -> Array:
 
 
 def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
+    """Binary dilation of a packed mask, a step a year, within the packed `ground`."""
     jit.expect(2 * years * words.size)
     words, spare = words.copy(), np.zeros_like(words)
     corners = ~np.uint64(0) if connectivity == 8 else np.uint64(0)
@@ -58,23 +49,25 @@ def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
     return spare if years % 2 else words
 
 
-def label_runs(words: Array, connectivity: int) -> Runs:
+def packed_runs(words: Array, connectivity: int) -> Runs:
+    """The runs of a packed mask, as flat ranges of bits, each owned by its piece."""
     jit.expect(0.3 * words.size)
     edges = np.empty(2 * words.size, index_type(64 * words.size))
     count = bits.list_edges(words.ravel(), edges)
     jit.expect(2 * count)
-    if count > len(edges):  # Over a run a word.
+    if count > len(edges):  # There are more runs than words.
         edges = np.empty(count, edges.dtype)
         bits.list_edges(words.ravel(), edges)
     start, stop = edges[:count:2].copy(), edges[1:count:2].copy()
-    return Runs(start, stop, *number_runs(start, stop, 64 * words.shape[1], connectivity))
+    return label_runs(start, stop, 64 * words.shape[1], connectivity)
 
 
-def number_runs(start: Array, stop: Array, width: int, connectivity: int) -> tuple[Array, int]:
-    """Each run's piece, and how many there are. Rows of `width` places end with an empty one."""
+def label_runs(start: Array, stop: Array, width: int, connectivity: int) -> Runs:
+    """Number the connected pieces of flat runs from 1. Rows of `width` end with an empty cell."""
     parent, above = np.arange(len(start), dtype=start.dtype), 0
     tables = (width, int(connectivity == 8), start, stop, parent)
     for part in runtime.in_turn("finding pieces", runtime.slices(0, len(start))):
         above = run_labels.join_runs(part.start, part.stop, above, *tables)
     piece = np.empty_like(parent)
-    return piece, run_labels.number_sets(parent, piece)
+    run_labels.number_sets(parent, piece)
+    return Runs.flat(piece, start, stop)

@@ -1,4 +1,4 @@
-"""The pieces of a mask, from its runs: the unbroken stretches of cells along each row."""
+"""Connected-component labelling by union-find over runs, the stretches of cells along rows."""
 
 from gridfate._compile.jit import kernel
 from gridfate._kernels.buffers import CellIds, Labels, NodeIds
@@ -32,7 +32,7 @@ def join_runs(
 
 
 @kernel
-def number_sets(parent: NodeIds, number: Labels) -> int:
+def number_sets(parent: NodeIds, number: Labels) -> None:
     """Number the sets from 1, by their first nodes. No node may come before its parent."""
     sets = 0
     for node in range(len(parent)):
@@ -41,4 +41,3 @@ def number_sets(parent: NodeIds, number: Labels) -> int:
             number[node] = sets
         else:
             number[node] = number[parent[node]]
-    return sets

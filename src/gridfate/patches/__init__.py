@@ -99,7 +99,7 @@ def connect(
     if location.georef and sizes.in_metres:
         warn_of_stretch(location.georef, frame.shape, sides)
     if cost is None and walls is None:
-        straight = StraightSolver(PatchRuns(cells, frame, connectivity, min_size), sides)
+        straight = StraightSolver(PatchRuns.of_mask(cells, frame, connectivity, min_size), sides)
         return Patches(straight, location, missing, sizes, weighted=False)
 
     blocked = missing
@@ -110,7 +110,7 @@ def connect(
     costs, unknown = as_companion(given, "cost", frame.shape)
     surface = lay_out(costs, either(blocked, unknown), frame, sides)
     cells = _passable(without(cells, blocked), frame.inside(surface.cost))
-    solver = LeastCostSolver(PatchRuns(cells, frame, connectivity, min_size), surface)
+    solver = LeastCostSolver(PatchRuns.of_mask(cells, frame, connectivity, min_size), surface)
     return Patches(solver, location, missing, sizes, weighted=cost is not None)
 
 

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.masks import all_cells, label_runs, packed, spread
+from gridfate._engine.masks import all_cells, packed, packed_runs, spread
 from gridfate.grid import NEVER, Array, Mask
 
 MELTING_YEARS = 16
@@ -22,15 +22,15 @@ def early_split(
     heights = np.zeros(np.add(exposure.shape, 2), np.uint8)
     heights[1:-1, 1:-1] = exposure if exposure.itemsize == 1 else np.minimum(exposure, 255)
     shore = None if walls is None else np.pad(~walls, 1, constant_values=True)
-    old = label_runs(packed(heights), connectivity)
+    old = packed_runs(packed(heights), connectivity)
     for year in runtime.in_turn("melting", range(1, MELTING_YEARS + 1)):
         _melt_a_year(heights, shore)
-        new = label_runs(packed(heights), connectivity)
-        if not new.pieces:
+        new = packed_runs(packed(heights), connectivity)
+        if not len(new.owner):
             return NEVER
-        whole = np.zeros(new.pieces + 1, old.piece.dtype)
-        whole[new.piece] = old.piece[old.start.searchsorted(new.start, "right") - 1]
-        counted = np.bincount(new.piece, new.stop - new.start) >= min(min_size, heights.size)
+        counted = new.cell_counts() >= min(min_size, heights.size)
+        whole = np.zeros(len(counted), old.owner.dtype)  # The old piece that holds each new one.
+        whole[new.owner] = old.owner[old.start.searchsorted(new.start, "right") - 1]
         if np.bincount(whole[counted]).max(initial=0) > 1:
             return year
         old = new
@@ -61,12 +61,12 @@ def early_merge(
     far as the pieces would lie apart if they were spread evenly.
     """
     cells, ground = math.prod(shape), all_cells(shape) if blocked is None else packed(~blocked)
-    if (pieces := label_runs(words, connectivity).pieces) <= 1:
+    if (pieces := _count_pieces(words, connectivity)) <= 1:
         return 0 if pieces else NEVER
     year, ahead = 0, math.isqrt(cells // pieces)
     while year + ahead <= SPREADING_WORDS * cells // words.size:
         later = spread(words, ground, connectivity, ahead)
-        if label_runs(later, connectivity).pieces == 1:
+        if _count_pieces(later, connectivity) == 1:
             break
         year, words = year + ahead, later
         ahead = year // 2 + 1
@@ -74,8 +74,12 @@ def early_merge(
         return None
     while ahead > 1:
         later = spread(words, ground, connectivity, ahead // 2)
-        if label_runs(later, connectivity).pieces > 1:
+        if _count_pieces(later, connectivity) > 1:
             year, words, ahead = year + ahead // 2, later, ahead - ahead // 2
         else:
             ahead //= 2
     return year + 1
+
+
+def _count_pieces(words: Array, connectivity: int) -> int:
+    return int(packed_runs(words, connectivity).owner.max(initial=0))
