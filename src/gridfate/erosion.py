@@ -60,7 +60,7 @@ class Erosion(History):
 
     @lazy
     def split_year(self) -> int | None:
-        """The first year in which a piece breaks into two or more."""
+        """The first year in which a piece breaks into two or more, or ``None`` if none does."""
         if not self._solver.is_swept:
             year = self._ice.early_split(self.connectivity, self.min_size)
             if year is not None:
@@ -75,6 +75,11 @@ class Erosion(History):
 
     def heights_at(self, year: Number) -> Array:
         """The heights left in a year.
+
+        Parameters
+        ----------
+        year : number
+            0 or more. A fraction is rounded down.
 
         Returns
         -------
@@ -114,24 +119,32 @@ def erode(
 
     Parameters
     ----------
-    heights
+    heights : array_like, Raster or DataArray
         A 2-D grid of heights, 0 or more. Zero, nodata and everything beyond the edge are empty.
         A `Raster` or a DataArray brings its nodata and its place on the map.
-    rate
+    rate : number or array_like, default 1
         The loss for each exposed side each year: a positive number, or a raster of them.
-    lakes
+    lakes : bool, default True
         If false, only water joined through sides to the outside melts ice.
-    walls
+    walls : array_like, optional
         A mask of cells that are neither solid nor empty.
-    connectivity
-        4 (the default) or 8. It decides what a piece is, never how ice melts.
-    min_size
+    connectivity : {4, 8}, default 4
+        Whether cells join through corners too. It decides what a piece is, never how ice melts.
+    min_size : int, default 1
         Leave pieces of fewer cells out of counts, labels and events.
+    nodata : number, optional
+        A value that marks missing cells, besides NaN and masked ones.
 
     Returns
     -------
     Erosion
         The pieces in every year, and the year in which each cell melts.
+
+    Raises
+    ------
+    InputError
+        If a height is negative or infinite, a rate under ice is not positive, or ice would take
+        until the year `NEVER` to melt.
 
     Notes
     -----

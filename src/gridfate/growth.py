@@ -32,7 +32,7 @@ class Growth(History):
 
     @lazy
     def merge_year(self) -> int | None:
-        """The first year with exactly one piece."""
+        """The first year with exactly one piece, or ``None`` if there never is one."""
         if not self._solver.is_swept and (year := self._sources.early_merge()) is not None:
             return None if year == NEVER else year
         return first_year_of_one(self._solver.steps)
@@ -74,15 +74,17 @@ def grow(
 
     Parameters
     ----------
-    sources
+    sources : array_like, Raster or DataArray
         A grid or a volume whose non-zero cells are settled in year 0.
         A `Raster` or a DataArray brings its nodata and its place on the map.
-    walls
+    walls : array_like, optional
         A mask of cells that are never settled. Nodata and the grid's edge are walls too.
-    connectivity
+    connectivity : int, optional
         4 (the default) spreads and touches through sides, and 8 through corners too.
         In a volume, 6 (the default), 18 or 26.
-    wrap
+    nodata : number, optional
+        A value that marks missing cells, besides NaN and masked ones.
+    wrap : int or sequence of int, optional
         An axis, or several, whose two ends are neighbours.
 
     Returns
@@ -103,10 +105,10 @@ def grow(
     grid, location = locate_grid(sources, "sources", nodata, volume=True)
     domain = Domain.of_grid(grid, location, connectivity, wrap)
     location.warn_of_seam(domain.shape, domain.wrap)
-    frame, missing, connectivity = domain.frame, grid.missing, domain.connectivity
+    frame, connectivity = domain.frame, domain.connectivity
     walls = location.companion(walls, "walls", frame.shape)
     wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
-    blocked = either(missing, wall_mask)
+    blocked = either(grid.missing, wall_mask)
     settled = without(np.require(grid.values, np.bool_, ["C", "W"]), blocked)
     origins = Sources(settled, blocked, frame, connectivity)
     # Only on so large a grid could growth take too many years, which must be said at once.

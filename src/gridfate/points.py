@@ -42,7 +42,18 @@ class PointGrowth(Result):
         return YEARS
 
     def count_at(self, year: Number) -> int:
-        """The number of pieces in a year."""
+        """Count the pieces in a year.
+
+        Parameters
+        ----------
+        year : number
+            0 or more. A fraction is rounded down.
+
+        Returns
+        -------
+        int
+            The number of pieces.
+        """
         joined = self._links["year"].searchsorted(np.int32(self.clock.as_time(year)), "right")
         return len(self._points) - int(joined)
 
@@ -92,7 +103,16 @@ class PointGrowth(Result):
     ) -> "Figure":
         """Draw the points and their links, all or those made by a year, beside the count.
 
-        `ax` is one Matplotlib Axes for the points alone, or two.
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes or pair of them, optional
+            One for the map alone, or two for the curve as well. By default, a new figure's.
+        at : number, optional
+            The year to draw. By default, `merge_year`.
+        georef : Georef, optional
+            Where the points' cells lie on the map.
+        title : str, optional
+            Replaces the title.
 
         Returns
         -------
@@ -106,7 +126,7 @@ class PointGrowth(Result):
         year = (self.merge_year or 0) if at is None else at
         count = self.count_at(year)
         if not title:
-            united = at is None and count
+            united = at is None and count > 0
             title = f"All one piece in year {year}" if united else counted(count, self.clock, year)
         links = self._links[: len(self._points) - count]
         curve = count_curve(self._steps(), self.clock, year, count)
@@ -127,13 +147,18 @@ def grow_points(points: ArrayLike) -> PointGrowth:
 
     Parameters
     ----------
-    points
+    points : array_like
         K x 2 whole coordinates. Repeated points are joined from the start.
 
     Returns
     -------
     PointGrowth
         The links that join the points, and the number of pieces in every year.
+
+    Raises
+    ------
+    InputError
+        If a coordinate is missing or not whole, or points are too far apart to count the years.
 
     Notes
     -----

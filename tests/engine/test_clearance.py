@@ -13,7 +13,7 @@ from scipy import ndimage
 
 from gridfate import runtime
 from gridfate._engine.distance import transform
-from gridfate._engine.distance.transform import lengths, squared_clearance
+from gridfate._engine.distance.transform import lengths, spread_labels, squared_clearance
 
 SIDES = ["1", "1.3", "2.6", "0.1", "0.3", "1.37", "2.0137119", "0.70710678", "1e5"]
 
@@ -129,6 +129,23 @@ def test_each_cell_measures_with_the_sides_of_its_own_row(strips, wrap):
 def test_rows_that_are_all_alike_are_one_side():
     squared, unit = squared_clearance(np.eye(2, dtype=bool), (np.full(2, 30.0), np.full(2, 30.0)))
     assert (squared.dtype, unit) == (np.int32, 30)
+
+
+@pytest.mark.parametrize("weights", [(1.0, 1.0), (4.0, 9.0), (1e18, 1.0)])
+@pytest.mark.parametrize("share", [0.1, 0.4])
+def test_each_cell_takes_the_nearest_label_and_the_lowest_of_equals(strips, weights, share):
+    """With the last weights, squared distances that differ round to the same float."""
+    random = np.random.default_rng(4)
+    labels = np.where(random.random((13, 17)) < share, random.integers(1, 99, (13, 17)), 0)
+    labels[::2] = 0
+    sources = [(*cell, labels[tuple(cell)]) for cell in np.argwhere(labels).tolist()]
+    down, across = map(int, weights)
+    distance = spread_labels(labels, weights, 0.5)
+    for row, col in np.ndindex(labels.shape):
+        square, label = min(
+            (down * (row - r) ** 2 + across * (col - c) ** 2, label) for r, c, label in sources
+        )
+        assert (distance[row, col], labels[row, col]) == (math.sqrt(square) / 2, label)
 
 
 def test_threads_change_nothing(monkeypatch):

@@ -21,11 +21,18 @@ def _parts(result: Patches | PatchGraph) -> tuple[Groups, Array]:
 def patch_table(result: Patches | PatchGraph, *, importance: bool = True) -> Array:
     """A row for each patch, in the order of ``polygons(patches.labels)``.
 
+    Parameters
+    ----------
+    result : Patches or PatchGraph
+        The patches, or a graph on them.
+    importance : bool, default True
+        Whether a graph adds the columns of `PatchGraph.importance`, which can take long.
+
     Returns
     -------
     numpy.ndarray
-        `Patches.patches`, with ``x, y`` if there is a map. A graph adds each patch's ``group``, its
-        number of ``links`` and, unless that is declined, its `importance`.
+        `Patches.patches`, with ``x, y`` if there is a map. A graph adds each patch's ``group`` and
+        its number of ``links``.
     """
     patches = result.patches if isinstance(result, PatchGraph) else result
     columns = _columns(patches.patches)
@@ -35,12 +42,18 @@ def patch_table(result: Patches | PatchGraph, *, importance: bool = True) -> Arr
         ends = np.concatenate([result.links["a"], result.links["b"]])
         columns["group"] = patches.groups_at(result.within)
         columns["links"] = np.bincount(ends - 1, minlength=patches.count)
-        columns |= _columns(result.importance) if importance else {}
+        if importance:
+            columns |= _columns(result.importance)
     return table(**columns)
 
 
 def patch_link_table(result: Patches | PatchGraph) -> Array:
     """A row for each link of a graph, or of the patches' tree, in the order of `patch_lines`.
+
+    Parameters
+    ----------
+    result : Patches or PatchGraph
+        Patches give the links of their spanning tree, and a graph gives its own.
 
     Returns
     -------
@@ -70,6 +83,11 @@ def patch_link_table(result: Patches | PatchGraph) -> Array:
 def patch_lines(result: Patches | PatchGraph) -> Array:
     """The links of a graph, or of the patches' tree, along their real courses.
 
+    Parameters
+    ----------
+    result : Patches or PatchGraph
+        Patches give the links of their spanning tree, and a graph gives its own.
+
     Returns
     -------
     numpy.ndarray
@@ -86,6 +104,11 @@ def _points(result: Patches | PatchGraph) -> tuple[Array, Array]:
 
 def group_table(patches: Patches) -> Array:
     """The number of groups at every distance.
+
+    Parameters
+    ----------
+    patches : Patches
+        What `connect` returned.
 
     Returns
     -------

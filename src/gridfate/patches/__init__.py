@@ -50,25 +50,37 @@ def connect(
 
     Parameters
     ----------
-    habitat
+    habitat : array_like, Raster or DataArray
         A 2-D grid whose non-zero cells are habitat.
         A `Raster` or a DataArray brings its nodata, its cell size and its place on the map.
-    cost
+    cost : number or array_like, optional
         The cost of a unit of length in each cell: positive, and 1 by default. Nodata blocks the
         way, in this grid or in the habitat's, and so does an infinite cost.
-    walls
+    walls : array_like, optional
         A mask of cells that are no habitat, and that no way enters.
-    spacing
+    spacing : float or pair of float, optional
         A cell's size, or its height and width. By default the map's, in metres, or else 1.
-    connectivity
-        Whether the cells of a patch join through sides (4, the default) or corners too (8).
-    min_size
+    connectivity : {4, 8}, default 4
+        Whether the cells of a patch join through sides (4) or corners too (8).
+    min_size : int, default 1
         The fewest cells of a patch. Smaller pieces are ground like any other.
+    nodata : number, optional
+        A value that marks missing cells, besides NaN and masked ones.
 
     Returns
     -------
     Patches
         The patches, their spanning tree, and graphs for any distance.
+
+    Raises
+    ------
+    InputError
+        If the grid is in degrees and has no `spacing`, or a cost is 0 or less.
+
+    Warns
+    -----
+    InputWarning
+        If the projection stretches lengths by over 5%, or some habitat has no finite cost.
 
     Notes
     -----
@@ -95,7 +107,8 @@ def connect(
     (values, missing), location = locate_grid(habitat, "habitat", nodata)
     frame = Frame(values.shape)
     sizes = even_spacing(spacing, location.georef, frame.shape)
-    cells, sides = without(np.asarray(values, np.bool_), missing), sides_of(sizes)
+    sides = sides_of(sizes)
+    cells = without(np.asarray(values, np.bool_), missing)
     if location.georef and sizes.in_metres:
         warn_of_stretch(location.georef, frame.shape, sides)
     if cost is None and walls is None:

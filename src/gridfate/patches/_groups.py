@@ -31,7 +31,7 @@ LINK_COLUMNS = ("a", "b", "distance", "row_a", "col_a", "row_b", "col_b")
 
 
 class Groups(GridResult):
-    """The part of `Patches` that a graph stands on."""
+    """The base of `Patches`, with the members that a `PatchGraph` needs."""
 
     def __init__(
         self,
@@ -41,13 +41,9 @@ class Groups(GridResult):
         spacing: Spacing,
         weighted: bool,
     ) -> None:
-        self._solver, self._location, self._missing, self._spacing = (
-            solver,
-            location,
-            missing,
-            spacing,
-        )
-        self._runs, self._frame, self._weighted = solver.runs, solver.frame, weighted
+        self._solver, self._runs, self._frame = solver, solver.runs, solver.frame
+        self._location, self._missing = location, missing
+        self._spacing, self._weighted = spacing, weighted
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -88,7 +84,8 @@ class Groups(GridResult):
     @lazy
     def patches(self) -> Array:
         """A table ``patch, row, col, size, area``, with the first cell of each."""
-        (row, col), size = self._frame.unflat(self._runs.first_cells()), self._runs.sizes
+        row, col = self._frame.unflat(self._runs.first_cells())
+        size = self._runs.sizes
         patch = np.arange(1, self.count + 1, dtype=size.dtype)
         return table(patch=patch, row=row, col=col, size=size, area=size * self._spacing.areas)
 
@@ -125,11 +122,27 @@ class Groups(GridResult):
         return int(self._solver.tree.distance.searchsorted(limit, "right"))
 
     def count_at(self, distance: Number) -> int:
-        """The number of groups, with links of at most a distance."""
+        """Count the groups, with links of at most a distance.
+
+        Parameters
+        ----------
+        distance : number
+            The longest link that joins two patches.
+
+        Returns
+        -------
+        int
+            The number of groups. A patch with no link is one.
+        """
         return self.count - self._joined(distance)
 
     def groups_at(self, distance: Number) -> Array:
         """Number the groups, with links of at most a distance.
+
+        Parameters
+        ----------
+        distance : number
+            The longest link that joins two patches.
 
         Returns
         -------
@@ -140,7 +153,12 @@ class Groups(GridResult):
         return groups_of(tree.a[:joined], tree.b[:joined], self.count)[1:]
 
     def labels_at(self, distance: Number) -> Array:
-        """`groups_at`, as a raster.
+        """A raster of the groups, with links of at most a distance.
+
+        Parameters
+        ----------
+        distance : number
+            The longest link that joins two patches.
 
         Returns
         -------
@@ -160,12 +178,17 @@ class Groups(GridResult):
         """
         tree = self._solver.tree
         apart = np.unique(self.groups_at(math.inf), return_index=True)[1][1:].astype(tree.a.dtype)
-        first, second = np.append(tree.a - 1, 0 * apart), np.append(tree.b - 1, apart)
+        first, second = np.append(tree.a - 1, np.zeros_like(apart)), np.append(tree.b - 1, apart)
         heights = np.append(tree.distance, np.full(len(apart), math.inf))
         return linkage_of(first, second, heights, self.count)
 
     def lines(self, links: Array) -> list[Array]:
-        """The course of each of some links: any rows of `tree`, or of a graph's `links`.
+        """The course of each of some links.
+
+        Parameters
+        ----------
+        links : numpy.ndarray
+            Any rows of `tree`, or of a graph's `links`.
 
         Returns
         -------
@@ -177,6 +200,11 @@ class Groups(GridResult):
 
     def in_tree(self, links: Array) -> Mask:
         """Which of some links are in the spanning tree.
+
+        Parameters
+        ----------
+        links : numpy.ndarray
+            Any rows of `tree`, or of a graph's `links`.
 
         Returns
         -------
@@ -191,11 +219,13 @@ class Groups(GridResult):
 
         land = Landscape(self.labels, self._solver.cost, self._missing, georef or self.georef)
         unit = "m" if self._spacing.in_metres else ""
-        axis = "cost" if self.weighted else "distance (m)" if unit else "distance"
+        length = "distance (m)" if unit else "distance"
+        axis = "cost" if self.weighted else length
         return Album(self._solver, land, partial(distance_words, unit, self.weighted), axis)
 
     def _as_links(self, rows: Array) -> Links:
-        if not set(LINK_COLUMNS) <= set(getattr(getattr(rows, "dtype", None), "names", None) or ()):
+        columns = getattr(getattr(rows, "dtype", None), "names", None) or ()
+        if not set(LINK_COLUMNS) <= set(columns):
             raise InputError("links must be rows of `tree`, or of a graph's `links`")
         rows = np.atleast_1d(rows)
         a, b = (rows[name].astype(self._frame.index) for name in "ab")

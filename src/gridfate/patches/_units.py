@@ -24,7 +24,7 @@ def even_spacing(spacing: SpacingLike, georef: Georef | None, shape: tuple[int, 
 
 
 def warn_of_stretch(georef: Georef, shape: tuple[int, ...], sides: tuple[float, float]) -> None:
-    """A metre of Web Mercator, for one, is half a metre of ground at 60 degrees north."""
+    """Warn if the projection distorts lengths, as Web Mercator doubles them at 60 degrees."""
     rows, cols = np.array([[0, 1, 0], [0, 0, 1]]) + np.divide(shape, 2)[:, None]
     try:
         lon, lat = georef.lonlat(*georef.xy(rows, cols))

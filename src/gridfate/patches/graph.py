@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 class PatchGraph(Result):
     """Patches and their links up to some distance, as `Patches.graph` returns them.
 
-    With areas a, the landscape's area A, and sums over all ordered pairs of patches, a patch with
-    itself too. Members are computed on first use.
+    In the indices, ``a a`` is the product of two patches' areas and A is the landscape's area. Sums
+    are over all ordered pairs, a patch with itself too. Members are computed on first use.
     """
 
     def __init__(
@@ -95,7 +95,7 @@ class PatchGraph(Result):
         return self._relative(self._indices.fewest)
 
     def _relative(self, total: float) -> float:
-        return total and total / self._patches.landscape_area**2
+        return total / self._patches.landscape_area**2 if total else 0.0
 
     @lazy
     def importance(self) -> Array:
@@ -107,7 +107,8 @@ class PatchGraph(Result):
         intra, flux, connector = self._indices.shares()
         whole = intra.sum() + flux.sum() / 2
         intra, flux, connector = intra / whole, flux / whole, connector / whole
-        patch, dpc = self._patches.patches["patch"], intra + flux + connector
+        patch = self._patches.patches["patch"]
+        dpc = intra + flux + connector
         return table(patch=patch, dpc=dpc, intra=intra, flux=flux, connector=connector)
 
     def plot(
@@ -118,9 +119,18 @@ class PatchGraph(Result):
         georef: Georef | None = None,
         title: str | None = None,
     ) -> "Figure":
-        """Draw the patches `by` ``"group"`` or ``"importance"`` and their links, beside the curve.
+        """Draw the patches and their links, beside the count of groups.
 
-        `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes or pair of them, optional
+            One for the map alone, or two for the curve as well. By default, a new figure's.
+        by : {"group", "importance"}, default "group"
+            What the patches are coloured by.
+        georef : Georef, optional
+            Where the grid lies on the map, in place of the result's.
+        title : str, optional
+            Replaces the title.
 
         Returns
         -------
@@ -132,7 +142,8 @@ class PatchGraph(Result):
         if by not in ("group", "importance"):
             raise InputError(f"by must be 'group' or 'importance', not {by!r}")
         shares = self.importance["dpc"] if by == "importance" else None
-        groups, others = self._patches.groups_at(self._within), []
+        groups = self._patches.groups_at(self._within)
+        others = []
         if len(self.links) <= MOST_DRAWN:
             others = list(compress(self.lines, ~self._patches.in_tree(self.links)))
         return drawn(self._album(georef).graph(self._within, groups, shares, others), ax, title)

@@ -38,6 +38,11 @@ class Patches(Groups):
     def link(self, a: int, b: int) -> Array:
         """Measure the link between any two patches.
 
+        Parameters
+        ----------
+        a, b : int
+            Two different patches, numbered from 1.
+
         Returns
         -------
         numpy.ndarray
@@ -48,6 +53,11 @@ class Patches(Groups):
     def path(self, a: int, b: int) -> Array | None:
         """A cheapest way between two patches. With no costs, the cells along the straight line.
 
+        Parameters
+        ----------
+        a, b : int
+            Two different patches, numbered from 1.
+
         Returns
         -------
         numpy.ndarray or None
@@ -55,10 +65,18 @@ class Patches(Groups):
             way. For many links at once, `lines` is much faster.
         """
         link = self._solver.link(*sorted(self._as_pair(a, b)))
-        return self._solver.path(link)[:: 1 if a < b else -1].copy() if len(link.a) else None
+        if not len(link.a):
+            return None
+        cells = self._solver.path(link)
+        return cells if a < b else cells[::-1].copy()
 
     def corridor(self, a: int, b: int) -> Array:
         """How much longer, or dearer, the way between two patches is if it must pass each cell.
+
+        Parameters
+        ----------
+        a, b : int
+            Two different patches, numbered from 1.
 
         Returns
         -------
@@ -78,10 +96,17 @@ class Patches(Groups):
     def graph(
         self, within: Number, *, probability: Number = 0.5, at: Number | None = None
     ) -> PatchGraph:
-        """Link every two patches that are at most `within` apart.
+        """Link every two patches that are at most a distance apart.
 
-        A link of length `at`, by default `within`, is crossed with `probability`, and so one of
-        length d with ``probability ** (d / at)``.
+        Parameters
+        ----------
+        within : number
+            The longest link: a length, or a cost.
+        probability : number, default 0.5
+            The chance of crossing a link of length `at`, above 0 and at most 1. One of length d is
+            crossed with ``probability ** (d / at)``.
+        at : number, optional
+            The length that `probability` is for. By default, `within`.
 
         Returns
         -------
@@ -106,9 +131,18 @@ class Patches(Groups):
         georef: Georef | None = None,
         title: str | None = None,
     ) -> "Figure":
-        """Draw the spanning tree, or the `corridor` of two patches, beside the count of groups.
+        """Draw the spanning tree, or the corridor of two patches, beside the count of groups.
 
-        `ax` is one Matplotlib Axes for the map alone, or two. `georef` replaces the result's.
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes or pair of them, optional
+            One for the map alone, or two for the curve as well. By default, a new figure's.
+        corridor : pair of int, optional
+            Two patches whose corridor is drawn in place of the tree.
+        georef : Georef, optional
+            Where the grid lies on the map, in place of the result's.
+        title : str, optional
+            Replaces the title.
 
         Returns
         -------
@@ -118,8 +152,8 @@ class Patches(Groups):
         if corridor is None:
             return drawn(self._album(georef).tree(), ax, title)
         a, b = self._as_pair(*corridor)
-        link, detours = self._solver.link(*sorted((a, b))), self.corridor(a, b)
-        return drawn(self._album(georef).corridor((a, b), link, detours), ax, title)
+        link = self._solver.link(*sorted((a, b)))
+        return drawn(self._album(georef).corridor((a, b), link, self.corridor(a, b)), ax, title)
 
     def _as_pair(self, a: int, b: int) -> tuple[int, int]:
         for patch in (a, b):
