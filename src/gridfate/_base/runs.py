@@ -1,4 +1,4 @@
-"""Sets of cells as runs along rows, whose memory follows their outlines and not their areas."""
+"""Run-length encoded sets of cells, whose memory follows their outlines and not their areas."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
@@ -38,7 +38,7 @@ class Runs(NamedTuple):
 
     @classmethod
     def tidy(cls, parts: Iterable["Runs"], shape: tuple[int, ...]) -> "Runs":
-        """What lies on a grid, in order and with no overlap within a set."""
+        """Clip runs to a grid, sort them, and merge those of one owner that touch or overlap."""
         columns = zip(np.zeros((4, 0), np.int64), *parts, strict=True)
         owner, row, start, stop = map(np.concatenate, columns)
         start, stop = np.maximum(start, 0), np.minimum(stop, shape[1])

@@ -11,7 +11,7 @@ BELOW_TOP = 2**63 - 1  # Python's integers do not drop the top bit in a shift.
 def spread(
     years: int, block: int, width: int, corners: Words, ground: Words, words: Words, spare: Words
 ) -> None:
-    """Each year, add the neighbours that are on `ground`: into `spare`, and the next year back.
+    """Dilate a mask within `ground`, a step a year: into `spare`, and the next year back.
 
     Rows have `width` words, and two empty ones lie at each end. `corners` has every bit set, or
     none. A block goes through all the years while it is in cache. Each year it lies a row and a

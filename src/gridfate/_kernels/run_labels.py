@@ -16,7 +16,7 @@ def join_runs(
     stop: CellIds,
     parent: NodeIds,
 ) -> int:
-    """Unite each of some runs with those that it touches in the framed row before.
+    """Unite each of some runs with those that it touches in the row above.
 
     `above` is the earliest run that could still be touched, and is returned for the next call.
     """

@@ -1,4 +1,4 @@
-"""A mask's clearance, as keys for the sweep."""
+"""A mask's distance transform, as integer keys that the sweep can sort."""
 
 import bisect
 import math
@@ -43,12 +43,13 @@ class Clearance:
 
     def __init__(self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike]) -> None:
         zeros = without(np.equal(mask.values, 0, order="C"), mask.missing)
-        # With no zero cell the sides do not matter, and whole squares say "for ever" as keys do.
+        # With no zero cell the sides do not matter, and whole squares give the key for "never".
         sides = sides if zeros.any() else [1] * zeros.ndim
         self._squares, self._unit = squared_clearance(zeros, sides, frame.wrap)
         if mask.missing is not None:
             self._squares[mask.missing] = 0
-        self._frame, dtype = frame, self._squares.dtype
+        self._frame = frame
+        dtype = self._squares.dtype
         if dtype.kind == "f":
             self.scale = Scale.fitting(RADII, self._squares)
         else:

@@ -16,7 +16,7 @@ from gridfate.grid import Array, Mask
 
 STRIP_COLS = 1024  # Narrower strips of columns would waste what the processor reads ahead.
 REACH = 96  # Up to about this many cells, trying each is quicker than an envelope.
-LARGEST_TERM = 1000  # Sides in a ratio of larger numbers can tie only at as many cells.
+LARGEST_TERM = 1000  # Of a simple ratio of sides. With larger terms, only far cells can tie.
 LARGEST_WHOLE = 2**50  # Below this, rounding in the kernel stays under 1.
 LARGEST_INT32 = 2**31 - 1
 NO_LABELS = np.zeros(0, np.int32)
@@ -76,11 +76,11 @@ def spread_labels(labels: Array, weights: tuple[float, float], unit: float) -> A
     if not labels.any():
         return np.full(labels.shape, np.inf)
     jit.expect(4 * labels.size)
-    distance, cols = np.empty(labels.shape), labels.shape[1]
+    distance = np.empty(labels.shape)
     _down_columns(labels, distance, labels, np.array(1), wraps=False)
 
     def measure(rows: slice) -> None:
-        stack = np.empty(3 * cols, np.int64), np.empty(cols)
+        stack = np.empty(3 * labels.shape[1], np.int64), np.empty(labels.shape[1])
         envelopes.label_lines(distance[rows].ravel(), labels[rows].ravel(), *weights, unit, *stack)
 
     runtime.in_parallel("measuring", measure, runtime.row_slices(labels.shape))
@@ -89,7 +89,8 @@ def spread_labels(labels: Array, weights: tuple[float, float], unit: float) -> A
 
 def lengths(squared: Array, unit: float) -> Array:
     """The ``float64`` distances for what `squared_clearance` gave, or for any part of it."""
-    flat, result, far = squared.ravel(), np.empty(squared.size), _far(squared)
+    flat, result = squared.ravel(), np.empty(squared.size)
+    far = _far(squared)
 
     def convert(part: slice) -> None:
         np.sqrt(flat[part], out=result[part], dtype=float)
@@ -185,7 +186,8 @@ def _search_nearby(block: Array, axis: int, weight: float, wraps: bool) -> bool:
 def _take_envelopes(block: Array, weight: Array, wraps: bool) -> None:
     """Settle a block along its last axis, in time that does not depend on the distances."""
     given = lines = np.ascontiguousarray(block)
-    length, wide = block.shape[-1], np.result_type(block, np.int64)
+    length = block.shape[-1]
+    wide = np.result_type(block, np.int64)
     weights = np.full(block.shape[:-1], weight, wide).ravel()
     if wraps:
         # Nothing beyond a ring's lowest item is nearer than it: cut there, and put it at both ends.

@@ -18,7 +18,7 @@ SPREADING_WORDS = 4  # For each cell of the grid, which on a wide one makes 256 
 def early_split(
     exposure: Array, walls: Mask | None, connectivity: int, min_size: int
 ) -> int | None:
-    """The year in which ice first splits, or `NEVER`. A cell melts with its `exposure`."""
+    """The year in which ice first splits, or `NEVER`. `exposure` is heights over rates."""
     heights = np.zeros(np.add(exposure.shape, 2), np.uint8)
     heights[1:-1, 1:-1] = exposure if exposure.itemsize == 1 else np.minimum(exposure, 255)
     shore = None if walls is None else np.pad(~walls, 1, constant_values=True)
@@ -60,7 +60,8 @@ def early_merge(
     The count never rises, so this looks ever further ahead, and then bisects. Its first look is as
     far as the pieces would lie apart if they were spread evenly.
     """
-    cells, ground = math.prod(shape), all_cells(shape) if blocked is None else packed(~blocked)
+    cells = math.prod(shape)
+    ground = all_cells(shape) if blocked is None else packed(~blocked)
     if (pieces := _count_pieces(words, connectivity)) <= 1:
         return 0 if pieces else NEVER
     year, ahead = 0, math.isqrt(cells // pieces)

@@ -4,18 +4,14 @@ It is written as array operations: a compiled Fenwick tree would be shorter, but
 100,000 points loading Numba takes longer than all of this.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from gridfate import runtime
 from gridfate._engine.sorting import stable_order
+from gridfate.grid import Array
 
-Ints = NDArray[Any]
 
-
-def spanning_tree(x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
+def spanning_tree(x: Array, y: Array) -> tuple[Array, Array, Array]:
     """The two ends and the length of each link, shortest first. Repeated points get length 0."""
     by_place = _order_by(x, y)
     repeated = np.flatnonzero((np.diff(x[by_place]) == 0) & (np.diff(y[by_place]) == 0)) + 1
@@ -30,12 +26,12 @@ def spanning_tree(x: Ints, y: Ints) -> tuple[Ints, Ints, Ints]:
     return first[chosen], second[chosen], length[chosen]
 
 
-def _order_by(major: Ints, minor: Ints) -> Ints:
+def _order_by(major: Array, minor: Array) -> Array:
     order = stable_order(minor)
     return order.take(stable_order(major[order]))
 
 
-def _candidates(x: Ints, y: Ints) -> list[tuple[Ints, Ints]]:
+def _candidates(x: Array, y: Array) -> list[tuple[Array, Array]]:
     """Link each point to its nearest in each of four wedges of 45 degrees.
 
     Two points in one half-open wedge are closer to each other than the farther is to its tip, so
@@ -45,7 +41,7 @@ def _candidates(x: Ints, y: Ints) -> list[tuple[Ints, Ints]]:
     return runtime.in_parallel("linking", lambda wedge: _nearest_in_wedge(*wedge), wedges)
 
 
-def _nearest_in_wedge(closed: Ints, strict: Ints, depth: Ints) -> tuple[Ints, Ints]:
+def _nearest_in_wedge(closed: Array, strict: Array, depth: Array) -> tuple[Array, Array]:
     """For each point, the least `depth` among those with `closed` no less and `strict` greater.
 
     Points are ranked by `closed` and lined up by `strict`, so the wedge holds those that rank
@@ -77,7 +73,7 @@ def _nearest_in_wedge(closed: Ints, strict: Ints, depth: Ints) -> tuple[Ints, In
     return by_rank[rank[found]], by_depth[best[found] - 1]
 
 
-def _lightest_forest(first: Ints, second: Ints, nodes: int) -> Ints:
+def _lightest_forest(first: Array, second: Array, nodes: int) -> Array:
     """Boruvka's method on links sorted by length: each round, every set takes its lightest link."""
     chosen = np.zeros(len(first), np.bool_)
     link = np.arange(len(first))

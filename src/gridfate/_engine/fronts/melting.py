@@ -1,5 +1,7 @@
 """Find the year in which every cell melts: strip by strip, then across the seams."""
 
+import math
+
 import numpy as np
 
 from gridfate import runtime
@@ -7,6 +9,7 @@ from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._engine.fronts.early import early_split
+from gridfate._engine.fronts.strips import join_strips
 from gridfate._kernels.bucket_queue import new_queue, with_room
 from gridfate._kernels.fronts import melt
 from gridfate.grid import NEVER, SIDES, Array, Mask, refuse_any
@@ -37,7 +40,7 @@ class Ice:
         return _open_years(self._heights, self._rates, self._walls, self._frame, self._lakes)
 
     def early_split(self, connectivity: int, min_size: int) -> int | None:
-        """As the function of that name. Still lakes would need a search each year."""
+        """The first split, if it comes soon. Without `lakes`, each year would need a search."""
         if not self._lakes:
             return None
         exposure = _exposure_to_melt(self._heights, self._rates)
@@ -68,7 +71,7 @@ class Ice:
 
 
 def _exposure_to_melt(heights: Array, rates: Array | None) -> Array:
-    """The side-years that each cell takes to melt: ``ceil(heights / rates)``."""
+    """The years that each cell takes to melt from one side: ``ceil(heights / rates)``."""
     if rates is None and heights.dtype.kind != "f":
         return heights
     divisors = np.broadcast_to(np.float64(1) if rates is None else rates, heights.shape)
@@ -90,7 +93,7 @@ def _rounding(values: Array) -> Array | float:
     """The relative error with which decimals are stored in these values. Whole ones are exact."""
     if values.dtype.kind != "f":
         return 0.0
-    return np.asarray((values != np.floor(values)) * (float(np.finfo(values.dtype).eps) / 2))
+    return np.where(values == np.floor(values), 0.0, float(np.finfo(values.dtype).eps) / 2)
 
 
 def _open_years(
@@ -134,34 +137,19 @@ def _settle(height: Array, year: Array, frame: Frame, delay: int) -> None:
         queue = new_queue(frame.index)
         grids = (frame.width, height, year)
         for part in runtime.slices(*frame.span(shore), max(runtime.SLICE // 2, 1)):
-            cells = _shore(part, by_year, frame.width, year)
+            marked = np.empty(part.stop - part.start, np.bool_)
+            melt.mark_shore(part.start, by_year, frame.width, year, marked)
+            cells = np.flatnonzero(marked) + part.start
             queue = with_room(queue, len(cells))
             melt.queue_cells(cells, np.empty_like(cells), *grids, queue)
-        (start, stop), batch = frame.span(rows), np.empty(2 * BATCH, np.int64)
+        start, stop = frame.span(rows)
+        batch = np.empty(2 * BATCH, np.int64)
         while melt.melt_queued(start, stop, delay, batch, *grids, queue):
             queue = with_room(queue, BATCH)
 
-    def join(pair: list[slice]) -> slice:
-        rows = slice(pair[0].start, pair[-1].stop)
-        if len(pair) == 2:
-            settle(rows, slice(pair[0].stop - 1, pair[0].stop + 1), NEVER - 1)
-        return rows
-
     # A strip may read its neighbour's edge while that changes. Any value that it sees is an upper
     # bound, and joining the two corrects what followed from it.
-    strips = _strips(frame.shape)
+    count = len(runtime.row_slices(frame.shape, STRIP_ROWS))
+    strips = runtime.slices(0, frame.shape[0], math.ceil(frame.shape[0] / count))
     runtime.in_parallel("melting", lambda rows: settle(rows, rows, 0), strips)
-    while len(strips) > 1:
-        pairs = [strips[at : at + 2] for at in range(0, len(strips), 2)]
-        strips = runtime.in_parallel("melting seams", join, pairs)
-
-
-def _shore(part: slice, by_year: int, width: int, year: Array) -> Array:
-    marked = np.empty(part.stop - part.start, np.bool_)
-    melt.mark_shore(part.start, by_year, width, year, marked)
-    return np.asarray(np.flatnonzero(marked) + part.start)
-
-
-def _strips(shape: tuple[int, ...]) -> list[slice]:
-    count = len(runtime.row_slices(shape, STRIP_ROWS))
-    return runtime.slices(0, shape[0], int(np.ceil(shape[0] / count)))
+    join_strips("melting seams", strips, lambda rows, seam: settle(rows, seam, NEVER - 1))

@@ -39,17 +39,13 @@ class Sources:
         """The framed year in which each cell is settled, or `NEVER`."""
         frame, connectivity = self._frame, self._connectivity
         jit.expect(connectivity / 2 * frame.size)
-        if (
-            self._is_plane
-            and self._blocked is None
-            and self._bits.any()
-            and sum(frame.shape) < NEVER
-        ):
+        is_open = self._is_plane and self._blocked is None
+        if is_open and self._bits.any() and sum(frame.shape) < NEVER:
             return _arrival_on_open_ground(self._settled(), frame, connectivity)
         return _arrival_around_walls(self._settled(), self._blocked, frame, connectivity)
 
     def early_merge(self) -> int | None:
-        """As the function of that name."""
+        """The first year with one piece, if it comes soon and the grid is a plane."""
         if not self._is_plane:
             return None
         return early_merge(self._bits, self._frame.shape, self._blocked, self._connectivity)
@@ -58,7 +54,8 @@ class Sources:
 def owners(sweep: Sweep) -> Array:
     """From a sweep over arrival years, the framed year-0 label that reaches each cell first."""
     jit.expect(2 * sweep.frame.size)
-    owner, neighbours = sweep.labels(0), sweep.frame.neighbours(sweep.connectivity)
+    owner = sweep.labels(0)
+    neighbours = sweep.frame.neighbours(sweep.connectivity)
     _, order = sort(sweep.key, below=NEVER)
     for part in runtime.in_turn("finding owners", runtime.slices(0, len(order))):
         spread.inherit_owners(order[part], neighbours, sweep.frame.seams, sweep.key, owner)
@@ -94,7 +91,8 @@ def _arrival_around_walls(
     np.multiply(~settled, np.int32(NEVER), out=frame.inside(year))
     if blocked is not None:
         np.copyto(frame.inside(year), spread.WALL, where=blocked)
-    queue, around = np.empty(frame.size, frame.index), (frame.neighbours(connectivity), frame.seams)
+    queue = np.empty(frame.size, frame.index)
+    around = (frame.neighbours(connectivity), frame.seams)
     head, tail = 0, int(np.count_nonzero(settled))
     queue[:tail] = np.flatnonzero(year == 0)
     while head < tail:

@@ -19,7 +19,7 @@ EXTREME = 1e150  # Totals between this and its inverse neither overflow nor vani
 def lay_out(
     costs: Array, blocked: Mask | None, frame: Frame, sides: tuple[float, float]
 ) -> CostGrid:
-    """Blocked cells may hold any value. An infinite cost blocks too."""
+    """Framed costs, infinite where `blocked`, whatever those cells hold."""
     cost = np.full(frame.size, math.inf)
     inside = frame.inside(cost)
 
@@ -32,7 +32,8 @@ def lay_out(
             return strip.min(initial=math.inf), strip.sum(where=strip < math.inf)
 
     strips = runtime.in_parallel("reading costs", copy, runtime.row_slices(frame.shape))
-    lowest, whole = float(min(low for low, _ in strips)), sum(float(part) for _, part in strips)
+    lowest = float(min(low for low, _ in strips))
+    whole = sum(float(part) for _, part in strips)
     if lowest <= 0:
         advice = "Every step must cost something: use a small cost, or make such cells walls."
         refuse_any(inside <= 0, costs, f"cost {{}} is not positive. {advice}")

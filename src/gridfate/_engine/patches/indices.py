@@ -1,4 +1,4 @@
-"""The sums behind the indices of a graph of patches, a source at a time and never as a table."""
+"""The sums behind the connectivity indices PC and IIC, with no table of all pairs of patches."""
 
 from itertools import pairwise
 
@@ -7,10 +7,10 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
-from gridfate._engine.patches.links import Links, groups_of
+from gridfate._engine.patches.links import FEWER_LINKS, Links, groups_of
 from gridfate._kernels.patches import likeliest
 from gridfate._kernels.patches.likeliest import Graph, Paths, Subtrees
-from gridfate.errors import InputError, Parameter
+from gridfate.errors import InputError
 from gridfate.grid import Array
 
 MOST_STEPS = 10**10
@@ -37,14 +37,14 @@ class Indices:
 
     @lazy
     def likeliest(self) -> float:
-        """The sum over all ordered pairs of both areas and the likeliest path's probability."""
+        """PC's numerator: over all ordered pairs, both areas times the best path's probability."""
         self._check("the indices", self._links)
-        area, reached = self._graph.area, self._sum_likeliest(self._links, removing=False)[0]
-        return float((area * (area + reached)).sum())
+        reached, _ = self._sum_likeliest(self._links, removing=False)
+        return float((self._graph.area * (self._graph.area + reached)).sum())
 
     @lazy
     def fewest(self) -> float:
-        """The sum over all ordered pairs of both areas over 1 + the fewest links."""
+        """IIC's numerator: over all ordered pairs, both areas divided by 1 + the fewest links."""
         self._check("the indices", self._links)
         jit.expect((self._sizes * (self._links + 3)).sum() / 2)
         parts = runtime.in_parallel(
@@ -65,18 +65,14 @@ class Indices:
         return (area * area)[self._node], (2 * area * reached)[self._node], losses[self._node]
 
     def _check(self, what: str, steps: Array) -> None:
-        """`steps` are those for one source of each group."""
+        """Refuse too much work. `steps` has the work of one search in each group."""
         work = self._sizes * steps
         if work.sum() > MOST_STEPS:
             worst = work.argmax()
             raise InputError(
                 f"{what} would take {work.sum():.1e} steps, and the limit is {MOST_STEPS:.0e}: one "
-                f"group has {self._sizes[worst]:,} patches and {self._links[worst]:,.0f} links. "
-                "Shorten ",
-                Parameter("within"),
-                ", or leave out small patches with ",
-                Parameter("min_size"),
-                ".",
+                f"group has {self._sizes[worst]:,} patches and {self._links[worst]:,.0f} links. ",
+                *FEWER_LINKS,
             )
 
     def _batches(self, steps: Array) -> list[slice]:
@@ -99,7 +95,7 @@ class Indices:
         def run(part: slice) -> tuple[Array, Array]:
             paths = Paths(np.zeros(nodes), *np.zeros((4, nodes + 1), np.int32))
             subtrees = Subtrees(np.empty(nodes), *np.empty((3, nodes), np.int32))
-            lost = np.zeros(nodes * removing)
+            lost = np.zeros(nodes if removing else 0)
             likeliest.sum_likeliest(
                 part.start, part.stop, self._graph, paths, subtrees, reached, lost
             )

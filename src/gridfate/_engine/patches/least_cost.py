@@ -2,14 +2,16 @@
 
 import math
 import sys
+from functools import partial
 
 import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
+from gridfate._engine.fronts.strips import join_strips
 from gridfate._engine.patches.links import (
-    HAIR,
+    OVERSHOOT,
     Links,
     Polylines,
     collect,
@@ -21,7 +23,6 @@ from gridfate._engine.patches.searches import Searches
 from gridfate._kernels.bucket_queue import is_empty, new_queue, with_room
 from gridfate._kernels.patches import dijkstra, territories
 from gridfate._kernels.patches.dijkstra import ROOM, CostGrid, Search
-from gridfate._kernels.patches.territories import PatchWays
 from gridfate.grid import Array
 
 # A thin strip's front stays in cache, but each seam searches its surroundings a second time.
@@ -29,7 +30,7 @@ STRIP_ROWS = 256
 
 
 class LeastCostSolver:
-    """One search from all patches gives the tree, and a short one from each gives the links."""
+    """Dijkstra's search from all patches gives the tree, and a short one from each the links."""
 
     def __init__(self, runs: PatchRuns, surface: CostGrid) -> None:
         self.runs, self.frame, self._surface = runs, runs.frame, surface
@@ -47,7 +48,8 @@ class LeastCostSolver:
 
         def settle(rows: slice, shore: slice, most: float) -> None:
             search = Search(total, *frame.span(rows), math.inf, np.zeros(0))
-            queue, (start, stop) = new_queue(frame.index, np.int64), frame.span(shore)
+            queue = new_queue(frame.index, np.int64)
+            start, stop = frame.span(shore)
             while start < stop:
                 queue = with_room(queue, 64 * ROOM)
                 start = dijkstra.start_search(start, stop, most, surface, search, queue)
@@ -56,19 +58,11 @@ class LeastCostSolver:
                 queue = with_room(queue, ROOM)
                 dijkstra.continue_search(surface, search, queue, seen)
 
-        def join(pair: list[slice]) -> slice:
-            rows = slice(pair[0].start, pair[-1].stop)
-            if len(pair) == 2:
-                settle(rows, slice(pair[0].stop - 1, pair[0].stop + 1), sys.float_info.max)
-            return rows
-
         # Each strip lowers only its own totals, and joining two lowers them further. They end as
         # the least sums over all ways, which no order of work can change.
         strips = runtime.row_slices(frame.shape, STRIP_ROWS)
         runtime.in_parallel("spreading", lambda rows: settle(rows, rows, 0.0), strips)
-        while len(strips) > 1:
-            pairs = [strips[at : at + 2] for at in range(0, len(strips), 2)]
-            strips = runtime.in_parallel("spreading at seams", join, pairs)
+        join_strips("spreading at seams", strips, partial(settle, most=sys.float_info.max))
         return total
 
     @lazy
@@ -105,13 +99,13 @@ class LeastCostSolver:
     @lazy
     def _meetings(self) -> Links:
         """The tree, with the two cells at which each link passes from one owner to the other."""
-        tables, index = (self._surface, self._reach, self._owner), self.frame.index
+        tables = (self._surface, self._reach, self._owner)
+        index = self.frame.index
 
         def meetings(part: slice) -> Links:
-            found, recent = Links.empty(4 * (part.stop - part.start), index), np.zeros(4096, index)
-            count = territories.list_meetings(
-                part.start, part.stop, *tables, recent, PatchWays(*found)
-            )
+            found = Links.empty(4 * (part.stop - part.start), index)
+            recent = np.zeros(4096, index)
+            count = territories.list_meetings(part.start, part.stop, *tables, recent, found)
             return found.take(np.arange(count))
 
         parts = runtime.slices(*self.frame.span(), max(runtime.SLICE // 4, 1))
@@ -143,8 +137,8 @@ class LeastCostSolver:
         ).shortest_first()
 
     def _searches(self, patches: Array, within: float) -> Searches:
-        tables = (self._surface, self._reach, self._owner)
-        return Searches(self.runs, patches, *tables, min(within * HAIR, sys.float_info.max))
+        limit = min(within * OVERSHOOT, sys.float_info.max)
+        return Searches(self.runs, patches, self._surface, self._reach, self._owner, limit)
 
     def link(self, a: int, b: int) -> Links:
         """The link between two patches with ``a < b``, if there is a way."""
@@ -176,7 +170,8 @@ class LeastCostSolver:
 
     def _tree_ways(self, which: Array) -> Polylines:
         """From one patch to where two owners meet, and on to the other patch."""
-        meetings, each = self._meetings.take(which), np.arange(len(which))
+        meetings = self._meetings.take(which)
+        each = np.arange(len(which))
         first = self._ways_back(meetings.cell_a, self._reach).take(each, backwards=True)
         second = self._ways_back(meetings.cell_b, self._reach)
         halves = Polylines.joined([first, second]).take(np.add.outer(each, [0, len(each)]).ravel())

@@ -1,4 +1,4 @@
-"""Links between patches, however they were measured: their order, their forest and their limit."""
+"""Links between patches, straight or by cost: sorting, spanning forests and connected groups."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -10,22 +10,19 @@ from gridfate._base.runs import ranges
 from gridfate._compile import jit
 from gridfate._engine.sweep.sweep import merge_tree
 from gridfate._kernels import run_labels, union_find
+from gridfate._kernels.patches.territories import LinkColumns
 from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array
 
 MOST_LINKS = 10_000_000
 SAMPLES = 9
-HAIR = 1 + 1e-9  # Searches go this much too far, so that no rounding can hide a link.
+OVERSHOOT = 1 + 1e-9  # Searches go this much too far, so that no rounding can hide a link.
+SHORTEN = ("Shorten ", Parameter("within"))
+FEWER_LINKS = (*SHORTEN, ", or leave out small patches with ", Parameter("min_size"), ".")
 
 
-class Links(NamedTuple):
-    """Pairs of patches with ``a < b``, and the framed cell at each end."""
-
-    a: Array
-    b: Array
-    distance: Array
-    cell_a: Array
-    cell_b: Array
+class Links(LinkColumns):
+    """A table of links, which kernels can fill."""
 
     @classmethod
     def empty(cls, size: int, index: type[np.signedinteger]) -> "Links":
@@ -40,7 +37,7 @@ class Links(NamedTuple):
         return Links(*(column[which] for column in self))
 
     def shortest_first(self) -> "Links":
-        """Equal links go by their patches, and then keep their order."""
+        """A stable sort by distance, then by `a`, then by `b`."""
         return self.take(np.lexsort((self.pairs(), self.distance)))
 
     def pairs(self) -> Array:
@@ -48,7 +45,7 @@ class Links(NamedTuple):
         return np.asarray(self.a.astype(np.int64) << 32 | self.b)
 
     def places_in(self, other: "Links") -> Array:
-        """Where each pair stands among other links, or -1."""
+        """The index in `other` of each pair of patches, or -1."""
         order, pairs = np.argsort(other.pairs()), self.pairs()
         known = np.append(other.pairs()[order], -1)
         at = known[:-1].searchsorted(pairs)
@@ -77,10 +74,11 @@ class Polylines(NamedTuple):
 
 
 def spanning_forest(links: Links, patches: int) -> Links:
-    """Kruskal's method."""
+    """The minimum spanning forest, shortest link first, by Kruskal's method."""
     links = links.shortest_first()
     jit.expect(2 * len(links.a))
-    order, verdict = np.arange(len(links.a), dtype=links.a.dtype), np.empty(len(links.a), np.uint8)
+    order = np.arange(len(links.a), dtype=links.a.dtype)
+    verdict = np.empty(len(links.a), np.uint8)
     parent, shared = np.arange(patches + 1, dtype=links.a.dtype), np.zeros(patches + 1, np.bool_)
     for part in runtime.in_turn("merging", runtime.slices(0, len(order))):
         union_find.choose_links(order[part], links.a, links.b, shared, parent, verdict)
@@ -107,7 +105,7 @@ def linkage_of(first: Array, second: Array, heights: Array, leaves: int) -> Arra
 
 
 def batches(patches: int) -> list[slice]:
-    """Patches, counted from 0, as they are shared among threads."""
+    """Cut the patches, counted from 0, into tasks for the threads."""
     return runtime.slices(0, patches, max(runtime.SLICE >> 12, patches >> 10, 1))
 
 
@@ -133,10 +131,4 @@ def collect(links_from: Callable[[slice], Links], patches: int) -> Links:
 
 def _check_count(links: float) -> None:
     if links > MOST_LINKS:
-        raise InputError(
-            f"there would be more than {MOST_LINKS:,} links. Shorten ",
-            Parameter("within"),
-            ", or leave out small patches with ",
-            Parameter("min_size"),
-            ".",
-        )
+        raise InputError(f"there would be more than {MOST_LINKS:,} links. ", *FEWER_LINKS)

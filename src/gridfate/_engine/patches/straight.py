@@ -11,7 +11,7 @@ from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.distance.transform import spread_labels
 from gridfate._engine.patches.links import (
-    HAIR,
+    OVERSHOOT,
     Links,
     Polylines,
     batches,
@@ -28,7 +28,7 @@ LARGEST_TERM = 100  # Of a ratio of sides that is taken as simple.
 
 
 class StraightSolver:
-    """Trees of boxes over the patches' runs, so that the work follows outlines and not cells."""
+    """Bounding-box trees over the patches' runs, so that the work follows outlines, not cells."""
 
     cost = None
 
@@ -42,10 +42,10 @@ class StraightSolver:
         jit.expect(30 * len(runs.start))
         top, left = np.divmod(runs.start, self.frame.width)
         boxes = Boxes(top, top + 1, left, left + runs.stop - runs.start)
-        trees = _plant(boxes, runs.bounds, runs.order.copy())
+        trees = _build_trees(boxes, runs.bounds, runs.order.copy())
         root = 2 * runs.bounds[:-1] - np.arange(runs.count, dtype=index)
         whole = Boxes(*(side[root] for side in trees[:4]))
-        patches = _plant(
+        patches = _build_trees(
             whole, np.array([0, runs.count], index), np.arange(runs.count, dtype=index)
         )
         return gaps.Outlines(patches, trees, root, self._weights)
@@ -54,7 +54,8 @@ class StraightSolver:
     def tree(self) -> Links:
         """Boruvka's method: in each round, every group takes the shortest link that leaves it."""
         count, index = self.runs.count, self.frame.index
-        tree, floor = Links.empty(0, index), np.zeros(count)
+        tree = Links.empty(0, index)
+        floor = np.zeros(count)  # No patch is nearer than this to another group, squared.
         while len(tree.a) < count - 1:
             exits = self._exits(groups_of(tree.a, tree.b, count)[1:], floor)
             tree = spanning_forest(Links.joined([tree, exits]), count)
@@ -78,11 +79,11 @@ class StraightSolver:
             return Links.empty(0, self.frame.index)
         outlines, count = self._outlines, self.runs.count
         units = within / self._unit
-        limit = min(units * units * HAIR, sys.float_info.max)
+        limit = min(units * units * OVERSHOOT, sys.float_info.max)
 
         def links_from(part: slice) -> Links:
-            first, found = part.start, self._new_gaps(count + runtime.SLICE // 4)
-            parts = []
+            found = self._new_gaps(count + runtime.SLICE // 4)
+            first, parts = part.start, []
             while first < part.stop:
                 stop = part.stop if jit.compiling() else first + 1
                 first, size = gaps.list_gaps(first, stop, limit, outlines, *_stacks(), found)
@@ -97,7 +98,7 @@ class StraightSolver:
         return gaps.Gaps(*Links.empty(size, self.frame.index))
 
     def _as_links(self, found: gaps.Gaps, part: slice) -> Links:
-        """The ends are the cells of the two runs that are nearest: the first, if they overlap."""
+        """A link ends on the nearest cells of two runs: the leftmost, if they share columns."""
         a, b, squared, run_a, run_b = (column[part] for column in found)
         start, stop, width = self.runs.start, self.runs.stop, self.frame.width
         col = np.maximum(start[run_a] % width, start[run_b] % width)
@@ -132,7 +133,7 @@ class StraightSolver:
     def lines(self, links: Links) -> Polylines:
         """Rows and columns from edge to edge or, where that has no length, centre to centre."""
         start, stop = self._ends(links)
-        inward = np.sign(stop - start) / 2 * (links.distance[:, None] > 0)
+        inward = np.where(links.distance[:, None] > 0, np.sign(stop - start) / 2, 0)
         points = np.stack([start + inward, stop - inward], axis=1)
         return Polylines(points.reshape(-1, 2), np.full(len(points), 2))
 
@@ -151,7 +152,7 @@ def _squared_sides(height: float, width: float) -> tuple[Weights, float]:
     return Weights((height / width) ** 2, 1.0), width
 
 
-def _plant(boxes: Boxes, bounds: Array, order: Array) -> Trees:
+def _build_trees(boxes: Boxes, bounds: Array, order: Array) -> Trees:
     count = len(bounds) - 1
     trees = Trees(*np.empty((5, 2 * len(order) - count), order.dtype))
     runtime.in_parallel(
@@ -163,5 +164,5 @@ def _plant(boxes: Boxes, bounds: Array, order: Array) -> Trees:
 
 
 def _stacks() -> tuple[Array, Array]:
-    """Room to search one tree, and two at once."""
+    """Stacks for a depth-first search of one tree, and of a pair of trees."""
     return np.empty(DEEPEST, np.int64), np.empty(4 * DEEPEST, np.int64)

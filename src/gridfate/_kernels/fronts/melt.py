@@ -16,7 +16,7 @@ ROUNDS = 10_000  # Batches between chances for Ctrl-C.
 
 @helper
 def _opening_year(height: int, north: int, south: int, west: int, east: int) -> int:
-    """The best over k of sharing the height among the k sides that open first."""
+    """The year of melting: the least, over k, of (height + the k earliest years) / k."""
     early, late = min(north, south), max(north, south)
     other_early, other_late = min(west, east), max(west, east)
     second, third = max(early, other_early), min(late, other_late)
@@ -34,7 +34,10 @@ def _opening_year(height: int, north: int, south: int, west: int, east: int) -> 
 def _update(
     cells: CellIds, openings: Years, width: int, height: Heights, year: Years, queue: BucketQueue
 ) -> None:
-    """Lower the years of some cells to what their neighbours allow, and queue those that fell."""
+    """Lower the years of some cells to what their neighbours allow, and queue those that fell.
+
+    This overwrites `cells` and `openings`.
+    """
     falling = 0
     for cell in cells:
         north, south = year[cell - width], year[cell + width]
@@ -50,6 +53,9 @@ def _update(
             push(queue, cell, opening)
 
 
+queue_cells = kernel(_update)
+
+
 @kernel
 def mark_shore(start: int, by_year: int, width: int, year: Years, shore: Flags) -> None:
     """From `start` on, mark the cells with a neighbour that opens before them and by `by_year`."""
@@ -57,14 +63,6 @@ def mark_shore(start: int, by_year: int, width: int, year: Years, shore: Flags) 
     for at in range(len(shore)):
         first = min(min(above[at], below[at]), min(beside[at], beside[at + 2]))
         shore[at] = (first <= by_year) & (first < beside[at + 1])
-
-
-@kernel
-def queue_cells(
-    cells: CellIds, openings: Years, width: int, height: Heights, year: Years, queue: BucketQueue
-) -> None:
-    """Start from some cells of the shore. This overwrites `cells` and `openings`."""
-    _update(cells, openings, width, height, year, queue)
 
 
 @kernel

@@ -7,7 +7,7 @@ from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.bucket_queue import NOW, SPARE, BucketQueue, is_empty
 from gridfate._kernels.buffers import CellIds, Counts, Labels, Positions
 from gridfate._kernels.patches.dijkstra import ROOM, CostGrid, Search, offer, settle, walk_back
-from gridfate._kernels.patches.territories import PatchWays
+from gridfate._kernels.patches.territories import LinkColumns
 
 PAUSE = 1 << 20  # Cells searched between two chances to hear Ctrl-C.
 
@@ -22,9 +22,9 @@ class Origins(NamedTuple):
 
 
 class Notes(NamedTuple):
-    """What is found, and the room to find it in."""
+    """The output arrays of `list_ways`, and its scratch arrays."""
 
-    found: PatchWays
+    found: LinkColumns
     sizes: Counts  # The cells of each way,
     trail: CellIds  # and as many of those as fit, one way after another, each from b to a.
     place: Positions  # For each patch, where it was last put in `found`.
@@ -32,7 +32,7 @@ class Notes(NamedTuple):
 
 
 @kernel
-def list_crossings(
+def list_ways(
     first: int,
     sources: Origins,
     surface: CostGrid,
@@ -97,7 +97,9 @@ def _note_arrivals(
         if at >= count or found.a[at] != a or found.b[at] != b:
             at = notes.place[b] = count
             count += 1
-        elif total > found.total[at] or (total == found.total[at] and cell > found.cell_b[at]):
+        elif total > found.distance[at] or (
+            total == found.distance[at] and cell > found.cell_b[at]
+        ):
             continue
-        found.a[at], found.b[at], found.total[at], found.cell_b[at] = a, b, total, cell
+        found.a[at], found.b[at], found.distance[at], found.cell_b[at] = a, b, total, cell
     return count

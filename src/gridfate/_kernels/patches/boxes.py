@@ -62,7 +62,7 @@ def build_trees(
 
 @helper
 def _split(order: Positions, boxes: Boxes) -> int:
-    """Part boxes across the middle of their centres' longer spread, and count the first part."""
+    """Partition boxes at the middle of their centres' longer range. Counts the first part."""
     north = south = boxes.top[order[0]] + boxes.bottom[order[0]]  # All these are doubled.
     west = east = boxes.left[order[0]] + boxes.right[order[0]]
     for box in order:
@@ -106,7 +106,7 @@ def gap(these: Trees, one: int, those: Trees, other: int, weights: Weights) -> f
 
 @helper
 def _extent(trees: Trees, node: int) -> int:
-    """How much there is to gain from looking inside a node."""
+    """Half the perimeter of a node's box, or 0 for a leaf. The larger node is opened first."""
     sides: int = trees.bottom[node] - trees.top[node] + trees.right[node] - trees.left[node]
     return sides if trees.second[node] >= 0 else 0
 

@@ -1,7 +1,7 @@
 """Dijkstra's search over the eight neighbours of framed cells, and the way back from a cell.
 
-The bucket queue has a year that is as long as the cheapest step. No cell can then improve another
-of its own year, so they need no order among themselves.
+Each bucket of the queue is as wide as the cheapest step. No cell can then improve another in its
+own bucket, so they need no order among themselves.
 """
 
 import math
@@ -21,7 +21,7 @@ class CostGrid(NamedTuple):
     neighbours: Offsets
     halves: Amounts  # Half the length of the step to each neighbour.
     width: int
-    years: float  # In one unit of cost.
+    buckets: float  # Of the queue, in one unit of cost.
 
 
 class Search(NamedTuple):
@@ -31,7 +31,7 @@ class Search(NamedTuple):
     start: int
     stop: int
     limit: float
-    rest: Amounts  # What each cell must add to its total at least, to be of any use. Or empty.
+    rest: Amounts  # A lower bound on the cost from each cell to a goal, for pruning. Or empty.
 
 
 @helper
@@ -43,7 +43,7 @@ def step_cost(surface: CostGrid, cell: int, side: int) -> float:
 
 @helper
 def offer(surface: CostGrid, search: Search, queue: BucketQueue, cell: int) -> None:
-    """Lower the totals of a cell's neighbours, and queue those."""
+    """Relax a cell's edges: lower the totals of its neighbours, and queue those that fell."""
     total = search.total[cell]
     for side in range(8):
         neighbour, offered = cell + surface.neighbours[side], total + step_cost(surface, cell, side)
@@ -51,7 +51,7 @@ def offer(surface: CostGrid, search: Search, queue: BucketQueue, cell: int) -> N
             if len(search.rest) and offered + search.rest[neighbour] > search.limit:
                 continue
             search.total[neighbour] = offered
-            push(queue, neighbour, int(offered * surface.years))
+            push(queue, neighbour, int(offered * surface.buckets))
 
 
 @helper
@@ -66,8 +66,8 @@ def settle(surface: CostGrid, search: Search, queue: BucketQueue, seen: CellIds)
                 prefetch(search.total, cell + rows * surface.width)
                 prefetch(surface.cost, cell + rows * surface.width)
         for cell in due:
-            # Otherwise it was queued again, for an earlier year.
-            if int(search.total[cell] * surface.years) == queue.state[NOW]:
+            # Otherwise it was queued again, in an earlier bucket.
+            if int(search.total[cell] * surface.buckets) == queue.state[NOW]:
                 offer(surface, search, queue, cell)
     return count
 
@@ -85,9 +85,7 @@ def start_search(
     return stop
 
 
-@kernel
-def continue_search(surface: CostGrid, search: Search, queue: BucketQueue, seen: CellIds) -> None:
-    settle(surface, search, queue, seen)
+continue_search = kernel(settle)
 
 
 @helper

@@ -11,7 +11,7 @@ from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import Amounts, Labels, NodeIds, Positions, Scratch
 from gridfate._kernels.patches.boxes import Trees, Weights, gap, least_gap
 
-FIRST_LOOK = 4  # Cells.
+FIRST_LOOK = 4  # The radius of a patch's first search, in cells.
 
 
 class Outlines(NamedTuple):
@@ -95,9 +95,9 @@ def find_exits(
     pairs: Scratch,
     exits: Gaps,
 ) -> None:
-    """Lower each group's exit to the least gap from these patches to any other group.
+    """For Boruvka's method: lower each group's shortest gap to another, from some of its patches.
 
-    A patch's `floor` is what its gap is at least. Its search widens by steps from there: the boxes
+    A patch's `floor` is a lower bound on its gap. Its search widens by steps from there: the boxes
     of long, slanting patches do not tell which is near, and far pairs are slow to measure. The
     lowest of equal pairs wins.
     """

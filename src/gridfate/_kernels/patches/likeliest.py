@@ -27,7 +27,7 @@ class Paths(NamedTuple):
 
 
 class Subtrees(NamedTuple):
-    """The tree of paths, laid out so that the nodes behind each node follow it in a row."""
+    """The tree of paths in preorder, so that each subtree is one range."""
 
     before: Amounts  # By position: the probability with no node lost,
     nodes: NodeIds  # and the node.

@@ -1,6 +1,6 @@
-"""After a search from all patches: whose each cell is, and where two territories meet.
+"""Voronoi regions by cost: each cell's nearest patch, and where the regions of two meet.
 
-The cheapest meetings hold a minimum spanning tree of the patches (Mehlhorn, 1988).
+The cheapest ways across those borders contain the minimum spanning tree (Mehlhorn, 1988).
 """
 
 import math
@@ -13,12 +13,12 @@ from gridfate._kernels.patches.dijkstra import CostGrid, step_cost, way_back
 NOWHERE = 8
 
 
-class PatchWays(NamedTuple):
-    """Ways between two patches, the lower first, and a cell of each way on either side."""
+class LinkColumns(NamedTuple):
+    """Pairs of patches with ``a < b``, how far apart they are, and a framed cell on each side."""
 
     a: Labels
     b: Labels
-    total: Amounts
+    distance: Amounts
     cell_a: CellIds
     cell_b: CellIds
 
@@ -56,7 +56,7 @@ def list_meetings(
     reach: Amounts,
     owner: Labels,
     recent: Scratch,
-    found: PatchWays,
+    found: LinkColumns,
 ) -> int:
     """List the steps from a range of cells to earlier ones of another owner, and count them.
 
@@ -77,9 +77,9 @@ def list_meetings(
             if at >= count or found.a[at] != a or found.b[at] != b:
                 at = recent[slot] = count
                 count += 1
-            elif total >= found.total[at]:
+            elif total >= found.distance[at]:
                 continue
-            found.a[at], found.b[at], found.total[at] = a, b, total
+            found.a[at], found.b[at], found.distance[at] = a, b, total
             found.cell_a[at] = cell if own == a else neighbour
             found.cell_b[at] = neighbour if own == a else cell
     return count
