@@ -1,7 +1,7 @@
-"""Sets of cells as runs along rows, whose memory follows their outlines and not their areas."""
+"""Run-length encoded sets of cells, whose memory follows their outlines and not their areas."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,11 @@ class Runs(NamedTuple):
         return cls(owner, rows, cols, cols + 1)
 
     @classmethod
+    def flat(cls, owner: Array, start: Array, stop: Array) -> Self:
+        """Runs in a flattened grid, which is one long row. Their `row` takes no memory."""
+        return cls(owner, np.broadcast_to(np.int8(0), len(owner)), start, stop)
+
+    @classmethod
     def of_raster(cls, values: Array) -> "Runs":
         """The runs of equal, non-zero cells, each owned by its value."""
         changes = np.ones((len(values), values.shape[1] + 1), np.bool_)
@@ -33,7 +38,7 @@ class Runs(NamedTuple):
 
     @classmethod
     def tidy(cls, parts: Iterable["Runs"], shape: tuple[int, ...]) -> "Runs":
-        """What lies on a grid, in order and with no overlap within a set."""
+        """Clip runs to a grid, sort them, and merge those of one owner that touch or overlap."""
         columns = zip(np.zeros((4, 0), np.int64), *parts, strict=True)
         owner, row, start, stop = map(np.concatenate, columns)
         start, stop = np.maximum(start, 0), np.minimum(stop, shape[1])
@@ -49,6 +54,10 @@ class Runs(NamedTuple):
 
     def owned_by(self, owner: int) -> "Runs":
         return self._replace(owner=np.full(len(self.row), owner))
+
+    def cell_counts(self) -> Array:
+        """How many cells each owner has, from owner 0 to the last."""
+        return np.bincount(self.owner, self.stop - self.start, minlength=1)
 
     def cells(self) -> Iterator[tuple[Array, Array, Array]]:
         """The owners, rows and columns of the cells, a slice at a time."""

@@ -1,15 +1,17 @@
 """Distances between patches in straight lines, from edge to edge."""
 
+import math
 import sys
+from fractions import Fraction
 
 import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
-from gridfate._engine.distance.nearest import Metric, spread_labels
+from gridfate._engine.distance.transform import spread_labels
 from gridfate._engine.patches.links import (
-    HAIR,
+    OVERSHOOT,
     Links,
     Polylines,
     batches,
@@ -19,17 +21,20 @@ from gridfate._engine.patches.links import (
 )
 from gridfate._engine.patches.patch_runs import PatchRuns
 from gridfate._kernels.patches import gaps
-from gridfate._kernels.patches.boxes import DEEPEST, Boxes, Trees, build_trees
+from gridfate._kernels.patches.boxes import DEEPEST, Boxes, Trees, Weights, build_trees
 from gridfate.grid import Array
+
+LARGEST_TERM = 100  # Of a ratio of sides that is taken as simple.
 
 
 class StraightSolver:
-    """Trees of boxes over the patches' runs, so that the work follows outlines and not cells."""
+    """Bounding-box trees over the patches' runs, so that the work follows outlines, not cells."""
 
     cost = None
 
     def __init__(self, runs: PatchRuns, sides: tuple[float, float]) -> None:
-        self.runs, self.frame, self._metric = runs, runs.frame, Metric.of(*sides)
+        self.runs, self.frame = runs, runs.frame
+        self._weights, self._unit = _squared_sides(*sides)
 
     @lazy
     def _outlines(self) -> gaps.Outlines:
@@ -37,19 +42,20 @@ class StraightSolver:
         jit.expect(30 * len(runs.start))
         top, left = np.divmod(runs.start, self.frame.width)
         boxes = Boxes(top, top + 1, left, left + runs.stop - runs.start)
-        trees = _plant(boxes, runs.bounds, runs.order.copy())
+        trees = _build_trees(boxes, runs.bounds, runs.order.copy())
         root = 2 * runs.bounds[:-1] - np.arange(runs.count, dtype=index)
         whole = Boxes(*(side[root] for side in trees[:4]))
-        patches = _plant(
+        patches = _build_trees(
             whole, np.array([0, runs.count], index), np.arange(runs.count, dtype=index)
         )
-        return gaps.Outlines(patches, trees, root, self._metric.weights)
+        return gaps.Outlines(patches, trees, root, self._weights)
 
     @lazy
     def tree(self) -> Links:
         """Boruvka's method: in each round, every group takes the shortest link that leaves it."""
         count, index = self.runs.count, self.frame.index
-        tree, floor = Links.empty(0, index), np.zeros(count)
+        tree = Links.empty(0, index)
+        floor = np.zeros(count)  # No patch is nearer than this to another group, squared.
         while len(tree.a) < count - 1:
             exits = self._exits(groups_of(tree.a, tree.b, count)[1:], floor)
             tree = spanning_forest(Links.joined([tree, exits]), count)
@@ -72,12 +78,12 @@ class StraightSolver:
         if self.runs.count < 2:
             return Links.empty(0, self.frame.index)
         outlines, count = self._outlines, self.runs.count
-        units = within / self._metric.unit
-        limit = min(units * units * HAIR, sys.float_info.max)
+        units = within / self._unit
+        limit = min(units * units * OVERSHOOT, sys.float_info.max)
 
         def links_from(part: slice) -> Links:
-            first, found = part.start, self._new_gaps(count + runtime.SLICE // 4)
-            parts = []
+            found = self._new_gaps(count + runtime.SLICE // 4)
+            first, parts = part.start, []
             while first < part.stop:
                 stop = part.stop if jit.compiling() else first + 1
                 first, size = gaps.list_gaps(first, stop, limit, outlines, *_stacks(), found)
@@ -92,25 +98,25 @@ class StraightSolver:
         return gaps.Gaps(*Links.empty(size, self.frame.index))
 
     def _as_links(self, found: gaps.Gaps, part: slice) -> Links:
-        """The ends are the cells of the two runs that are nearest: the first, if they overlap."""
+        """A link ends on the nearest cells of two runs: the leftmost, if they share columns."""
         a, b, squared, run_a, run_b = (column[part] for column in found)
         start, stop, width = self.runs.start, self.runs.stop, self.frame.width
         col = np.maximum(start[run_a] % width, start[run_b] % width)
         ends = (
             np.minimum(start[run] // width * width + col, stop[run] - 1) for run in (run_a, run_b)
         )
-        return Links(a + 1, b + 1, np.sqrt(squared) * self._metric.unit, *ends)
+        return Links(a + 1, b + 1, np.sqrt(squared) * self._unit, *ends)
 
     @lazy
     def nearest(self) -> tuple[Array, Array]:
         """Each cell's distance to the nearest patch, and that patch."""
         owner = self.runs.labels()
-        return spread_labels(owner, self._metric), owner
+        return spread_labels(owner, self._weights, self._unit), owner
 
     def reach_of(self, patch: int) -> Array:
         """Each cell's distance to one patch."""
         chosen = (np.arange(self.runs.count + 1) == patch).astype(self.frame.index)
-        return spread_labels(self.runs.paint(chosen), self._metric)
+        return spread_labels(self.runs.paint(chosen), self._weights, self._unit)
 
     def link(self, a: int, b: int) -> Links:
         """The link between two patches with ``a < b``."""
@@ -127,7 +133,7 @@ class StraightSolver:
     def lines(self, links: Links) -> Polylines:
         """Rows and columns from edge to edge or, where that has no length, centre to centre."""
         start, stop = self._ends(links)
-        inward = np.sign(stop - start) / 2 * (links.distance[:, None] > 0)
+        inward = np.where(links.distance[:, None] > 0, np.sign(stop - start) / 2, 0)
         points = np.stack([start + inward, stop - inward], axis=1)
         return Polylines(points.reshape(-1, 2), np.full(len(points), 2))
 
@@ -135,7 +141,18 @@ class StraightSolver:
         return [np.column_stack(self.frame.unflat(end)) for end in (links.cell_a, links.cell_b)]
 
 
-def _plant(boxes: Boxes, bounds: Array, order: Array) -> Trees:
+def _squared_sides(height: float, width: float) -> tuple[Weights, float]:
+    """The squares of a cell's sides, and their unit. Whole squares make equal distances equal.
+
+    `squared_clearance` may take another unit, which would change the last digit of a link.
+    """
+    down, across = Fraction(height / width).limit_denominator(LARGEST_TERM).as_integer_ratio()
+    if math.isclose(height * across, width * down, rel_tol=1e-15):
+        return Weights(float(down) ** 2, float(across) ** 2), width / across
+    return Weights((height / width) ** 2, 1.0), width
+
+
+def _build_trees(boxes: Boxes, bounds: Array, order: Array) -> Trees:
     count = len(bounds) - 1
     trees = Trees(*np.empty((5, 2 * len(order) - count), order.dtype))
     runtime.in_parallel(
@@ -147,5 +164,5 @@ def _plant(boxes: Boxes, bounds: Array, order: Array) -> Trees:
 
 
 def _stacks() -> tuple[Array, Array]:
-    """Room to search one tree, and two at once."""
+    """Stacks for a depth-first search of one tree, and of a pair of trees."""
     return np.empty(DEEPEST, np.int64), np.empty(4 * DEEPEST, np.int64)
