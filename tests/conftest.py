@@ -1,12 +1,17 @@
+"""The fixtures that tests of several subjects share."""
+
+import itertools
 import json
 import os
 import warnings
 from pathlib import Path
 
+import dask
 import numpy as np
 import pytest
 import rasterio
 from click.testing import CliRunner
+from distributed import LocalCluster
 from hypothesis import HealthCheck, settings
 
 from gridfate import grid, runtime
@@ -20,6 +25,8 @@ from gridfate.cli.terminal import COMPILING
 
 collect_ignore = ["judge/learner.py"]  # A program, which reads its input when it is imported.
 
+pytest.register_assert_rewrite("support")
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -31,7 +38,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(params=["interpreted", "compiled", "sliced", "64-bit"])
+@pytest.fixture(
+    params=["interpreted", "compiled", pytest.param("sliced", marks=pytest.mark.slow), "64-bit"]
+)
 def engine(request, monkeypatch):
     """Each way in which the kernels run. The last two treat tiny grids as if they were huge."""
     compiled = request.param in ("compiled", "sliced")
@@ -52,6 +61,40 @@ def mode(request, monkeypatch):
     monkeypatch.setattr(jit, "mode", request.param)
 
 
+@pytest.fixture
+def half(mode):
+    """Every other grid: the two modes share them out."""
+    return lambda *grids: itertools.islice(itertools.chain(*grids), jit.mode == "always", None, 2)
+
+
+@pytest.fixture
+def default_threads(monkeypatch):
+    monkeypatch.delenv("GRIDFATE_THREADS", raising=False)
+    runtime.set_threads(None)
+    yield
+    runtime.set_threads(None)
+
+
+@pytest.fixture
+def one_thread():
+    """Dask runs its tasks in turn, which is quicker for tiny tiles."""
+    with dask.config.set(scheduler="synchronous"):
+        yield
+
+
+@pytest.fixture
+def cluster():
+    """Two Dask workers, each a process of its own."""
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as started:
+        yield started
+
+
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder with other people's data, which the project may not hold."""
@@ -62,9 +105,8 @@ def shared():
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def run(in_empty_folder):
     """Run the command line in an empty folder."""
-    monkeypatch.chdir(tmp_path)
 
     def invoke(*arguments, stdin=None):
         return CliRunner().invoke(cli, list(map(str, arguments)), stdin, catch_exceptions=False)

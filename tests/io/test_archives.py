@@ -10,12 +10,10 @@ import pytest
 
 import gridfate as gf
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
+
 GRID = np.int16([[5, 2, 7], [5, 2, 7]])
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(params=["tif", "asc", "bil", "nc", "npy", "csv"])

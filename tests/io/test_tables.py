@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import dask.array as da
 import numpy as np
@@ -10,9 +11,11 @@ import pytest
 import gridfate as gf
 
 UTM = gf.io.Georef((10, 0, 499_985, 0, -20, 10), "EPSG:32632")
+
 # Three rows from the pole to the equator of a unit sphere, one radian wide. The area of a zone is
 # the difference of the sines of its latitudes.
 SPHERE = gf.io.Georef((math.degrees(1), 0, 0, 0, -30, 90), "+proj=longlat +R=1")
+
 ZONES = [1 - math.sqrt(3) / 2, math.sqrt(3) / 2 - 0.5, 0.5]
 
 
@@ -115,22 +118,18 @@ def test_a_refused_table_changes_nothing(tmp_path, name, georef):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-@pytest.mark.parametrize("step", [3, 1000])
-def test_a_few_sinks_without_their_table(monkeypatch, step):
-    monkeypatch.setattr(gf.runtime, "SLICE", step)
-    walks = gf.drain(["RL.RRL.L.RRLL.RL.U"], nodata=".")
-    assert (walks.sink_counts, walks.cell_count) == (
-        {"pit": 0, "edge": 1, "nodata": 1, "loop": 4},
-        13,
-    )
-    assert walks.largest_basins(3).tolist() == [4, 2, 1]
-    assert walks.largest_basins(9, "loop").tolist() == [4, 2, 1, 5]
-    assert walks.sinks_of([4, 3]).tolist() == [(4, 0, 10, "loop", 2, 4), (3, 0, 7, "nodata", 0, 1)]
-    for call in (
-        lambda: walks.sinks_of([0]),
-        lambda: walks.sinks_of([7]),
-        lambda: walks.largest_basins(1, "sea"),
-        lambda: walks.largest_basins(-1),
-    ):
-        with pytest.raises(gf.InputError):
-            call()
+@pytest.mark.usefixtures("in_empty_folder")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": ["a", "z"]}, "no column 'z'"),
+        ({"columns": ["a", "b"]}, "several columns"),
+        ({"columns": ["a", 1]}, "different columns"),
+        ({"columns": "ab"}, "two names"),
+        ({"columns": [1, 2], "cell_size": 0}, "positive"),
+    ],
+)
+def test_a_faulty_choice_of_coordinates(options, message):
+    Path("points.csv").write_text("a,b,b\n1,2,3\n")
+    with pytest.raises(gf.InputError, match=message):
+        gf.io.read_points("points.csv", **options)

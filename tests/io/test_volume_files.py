@@ -17,15 +17,16 @@ import gridfate as gf
 from gridfate.io import memory
 from gridfate.io.volumes import imagej
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
+
 SCAN = np.arange(5 * 6 * 7, dtype=np.uint16).reshape(5, 6, 7)
+
 HYPER = np.arange(2 * 5 * 3 * 6 * 7, dtype=np.uint16).reshape(2, 5, 3, 6, 7)
+
 GEOREF = gf.io.Georef((30, 0, 5e5, 0, -30, 5e6), "EPSG:32632")
+
 BOTH = r"`band`.*`volume`"
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def read(path, **options):
@@ -76,6 +77,7 @@ SAVERS = {
     "group.zarr": lambda path: xr.DataArray(SCAN, name="grey").to_zarr(path, consolidated=False),
     "alone.zarr": lambda path: zarr.save_array(path, SCAN),
 }
+
 STACKS = [name for name in SAVERS if name.endswith(("tif", "btf"))]
 
 

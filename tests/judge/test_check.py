@@ -1,3 +1,5 @@
+"""`check` on commands: verdicts, hints, limits and what it leaves behind."""
+
 import json
 import os
 import shlex
@@ -13,9 +15,10 @@ import pytest
 from gridfate import judge
 from gridfate.judge import _crashes, _examiner
 
-PYTHON = [sys.executable, "-S"]
-LEARNER = [*PYTHON, str(Path(__file__).with_name("learner.py"))]
+from support.programs import LEARNER, PYTHON
+
 PROBLEMS = ("iceberg", "civilization", "piper")
+
 PATIENT = {"seconds": 120, "shrink_seconds": 120}  # No verdict may hang on the machine's speed.
 
 

@@ -1,6 +1,7 @@
+"""`generate`: every input is legal, and a seed names it for good."""
+
 import hashlib
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,10 +12,14 @@ from gridfate.judge.generating import RUNS, plan
 from gridfate.judge.problems import as_problem
 from gridfate.judge.shapes.shape import sides_of
 
-LEARNER = [sys.executable, "-S", str(Path(__file__).with_name("learner.py"))]
+from support.programs import LEARNER
+
 PROBLEMS = {"iceberg": (3, 300), "civilization": (2, 2000), "piper": (2, 1000)}
+
 THINNEST = {"iceberg": 3, "civilization": 1, "piper": 1}
+
 SHAPES = [(name, shape) for name in PROBLEMS for shape in judge.list_shapes(name)]
+
 # Digests of what the first release generated. A seed names an input for good.
 RELEASED = {
     "iceberg": {
@@ -49,6 +54,7 @@ RELEASED = {
         "full": "3718989a3ec4",
     },
 }
+
 RELEASED_SUITES = {
     "iceberg": "1c1ed6262167",
     "civilization": "d21635a72094",

@@ -10,7 +10,11 @@ import pytest
 
 from gridfate import judge
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
+
 SOLUTIONS = Path(__file__).with_name("solutions")
+
 TOOLS = {
     "c": "gcc",
     "cpp": "g++",
@@ -19,18 +23,15 @@ TOOLS = {
     "rs": "rustc",
     "py": sys.executable,
 }
+
 ONE = {"data": "1 2\nRL\n", "seconds": 120}  # A piper input whose answer is 1.
+
 DEEPEST = {"shapes": ["huge-loop"], "runs": 1, "seconds": 120, "shrink_seconds": 0}
 
 
 def needs(ending):
     if not shutil.which(TOOLS[ending]):
         pytest.skip(f"{TOOLS[ending]} is not installed")
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("problem", ["iceberg", "civilization", "piper"])

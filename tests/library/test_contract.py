@@ -1,6 +1,5 @@
 """What the library takes, what it refuses, and what its results are like."""
 
-import math
 import pickle
 import re
 
@@ -10,9 +9,8 @@ import pytest
 
 import gridfate as gf
 
-from support.compare import check_flood
-
 HEIGHTS = np.array([[9, 9, 2, 8, 8], [9, 7, 0, 8, 6], [0, 0, 0, 0, 1]])
+
 JOBS = {
     "erode": gf.erode,
     "grow": gf.grow,
@@ -107,87 +105,6 @@ def test_types_and_summaries():
     assert pd.DataFrame(walks.sinks)["kind"].tolist() == ["loop", "edge"]
     assert repr(ice) == "Erosion(shape=(3, 5), initial_count=1, split_year=1, gone_year=5)"
     assert repr(walks) == "Drainage(shape=(2, 2), count=2)"
-
-
-@pytest.mark.parametrize("track", ["land", "water"])
-@pytest.mark.parametrize("dtype", ["i1", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "?"])
-def test_levels_are_exact_at_the_ends_of_each_type(mode, dtype, track):
-    if dtype == "?":
-        levels = [False, True]
-    elif dtype[0] == "f":
-        info = np.finfo(dtype)
-        levels = [info.min, -info.smallest_subnormal, -0.0, 0.0, 1, 1 + info.eps, info.max, np.inf]
-    else:
-        info = np.iinfo(dtype)
-        levels = [info.min, info.min + 1, 5, info.max - 2, info.max - 1, info.max]
-    surface = np.random.default_rng(3).choice(np.array(levels, dtype), (6, 7))
-    check_flood(surface, track, places=[(0, 0), (5, 6), (2, 3)])
-
-
-def test_a_level_or_nodata_is_cast_to_a_float_grid():
-    surface = np.float32([[0.1, 0.3, 0.1]])
-    assert gf.flood(surface, track="water").count_at(np.float64(0.1)) == 2
-    assert gf.flood(surface, nodata=np.float64(0.3)).initial_count == 2
-    assert gf.flood(surface).count_at(1e300) == 0
-    assert gf.flood([[1, 3, 1]], track="water").count_at(2.9) == 2
-    assert gf.flood(np.uint8([[1, 241, 1]]), nodata=-9999).initial_count == 1
-
-
-def test_a_quotient_that_is_whole_but_for_rounding():
-    def side_years(height, rate):
-        return gf.erode(np.array([[height]]), rate=rate).gone_year
-
-    assert side_years(2.1 * 4, 0.3) == 7
-    assert side_years(np.float32(2.4), 0.3) == 2
-    assert side_years(np.nextafter(np.float32(12), np.float32(13)), 1) == 4
-    assert side_years(8.4001, 0.3) == 8
-    assert side_years(1e-300, 1e300) == 1
-
-
-def test_years_stop_short_of_never(mode):
-    assert gf.erode([[4 * (gf.NEVER - 1)]]).gone_year == gf.NEVER - 1
-    for height in (4 * (gf.NEVER - 1) + 1, 1e300, np.uint64(2**64 - 1)):
-        with pytest.raises(gf.InputError, match="row 0, column 0 would last until year"):
-            gf.erode([[height]])
-    walled = gf.erode(np.full((3, 3), 1e300), walls=np.arange(9).reshape(3, 3) != 4)
-    assert (walled.gone_year, walled.melt_year[1, 1], walled.count_at(math.inf)) == (
-        None,
-        gf.NEVER,
-        1,
-    )
-
-
-def test_few_points():
-    assert (gf.grow_points([]).merge_year, gf.grow_points([]).initial_count) == (None, 0)
-    assert gf.grow_points([]).linkage().shape == gf.grow_points([(5, 5)]).linkage().shape == (0, 4)
-    assert gf.grow_points([(5, 5)]).merge_year == gf.grow_points([(5.0, 5.0)] * 3).merge_year == 0
-
-
-def test_every_way_to_write_letters(mode):
-    expected = everything(gf.drain(["RDL", "ULU"]))
-    grid = np.array([list("RDL"), list("ULU")])
-    forms = [["esw", "nwn"], [">v<", "^<^"], [">V<", "^<^"], "rdl\r\nulu\n", [b"RDL", b"ULU"]]
-    for form in [
-        *forms,
-        pd.DataFrame(grid),
-        grid,
-        grid.astype("S1"),
-        grid.astype(">U3"),
-        np.asfortranarray(grid),
-    ]:
-        assert everything(gf.drain(form)) == expected
-    assert gf.drain(["R.L"], nodata=".").sinks["kind"].tolist() == ["nodata", "nodata"]
-
-
-def test_special_codes(mode):
-    def kinds(codes, encoding, **options):
-        return gf.drain(codes, encoding=encoding, **options).sinks["kind"].tolist()
-
-    assert kinds(np.int8([[0, 0], [-128, 16]]), "esri") == ["pit", "pit"]
-    assert kinds([[8, -8, 0]], "grass") == ["edge", "pit"]
-    assert kinds([[1, 255]], "merit") == ["pit"]
-    assert kinds([[1, 255]], "merit", nodata=255) == ["nodata"]
-    assert kinds([[1, 70_000]], gf.Encoding(2 ** np.arange(8), pits=[70_000])) == ["pit"]
 
 
 @pytest.mark.parametrize(

@@ -67,10 +67,3 @@ def test_one_loop_of_two_is_found_anywhere(engine, rise):
 @pytest.mark.filterwarnings("error::gridfate.InputWarning")
 def test_cells_that_face_each_other_across_the_edge_are_no_loops(mode):
     assert gf.drain([[16, 1]] * 200, encoding="esri").count == 400
-
-
-def test_a_warning_names_its_file_and_points_at_the_caller(save):
-    path = save("metres.tif", HEIGHTS, crs="EPSG:4326")
-    with pytest.warns(gf.InputWarning, match=r"metres\.tif: its coordinates") as caught:
-        gf.io.read(path)
-    assert [each.filename for each in caught if each.category is gf.InputWarning] == [__file__]

@@ -78,13 +78,3 @@ def test_the_rhine_with_one_wrong_cell(load):
     result = gf.drain(codes, encoding="merit")
     assert result.sinks[["kind", "loop_length"]].tolist() == [("pit", 0), ("loop", 2)]
     assert (result.sinks["size"].max(), result.steps.max()) == (243_487, 1152)
-
-
-@pytest.mark.parametrize(
-    ("connectivity", "level"), [(4, 0.5933145443656), (8, 0.40783333139712263)]
-)
-def test_percolation(connectivity, level):
-    surface = np.random.RandomState(0).random_sample((256, 256))
-    rows = np.indices(surface.shape)[0]
-    water = gf.flood(surface, track="water", connectivity=connectivity)
-    assert water.critical_time(rows == 0, rows == 255) == level

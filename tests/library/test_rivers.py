@@ -12,11 +12,9 @@ import gridfate as gf
 
 from support import oracles
 from support import river_oracles as plain
+from support.grids import DEGREES, TAUDEM
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* ends are joined")
-
-TAUDEM = gf.Encoding([1, 8, 7, 6, 5, 4, 3, 2], pits=[0], nodata=[9])
-DEGREES = gf.io.Georef((2, 0, 0, 0, -3, 75), "EPSG:4326")
 
 
 class Case:

@@ -13,10 +13,11 @@ import gridfate as gf
 from gridfate._compile import jit
 
 from support.compare import check_drainage
+from support.grids import TAUDEM
 from support.river_oracles import ANTICLOCKWISE
 
-TAUDEM = gf.Encoding([1, 8, 7, 6, 5, 4, 3, 2], pits=[0], nodata=[9])
 GLOBE = {"crs": "EPSG:4326", "transform": rasterio.Affine(60, 0, -180, 0, -30, 60)}
+
 # A river rises at row 1, column 4, crosses the date line, and ends in a pit at row 2, column 1.
 LDD = np.array([[8] * 6, [3, 8, 8, 8, 6, 6], [2, 5, 2, 2, 2, 2], [2] * 6], np.uint8)
 

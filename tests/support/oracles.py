@@ -39,7 +39,7 @@ def winds(state, axis, wrapped):
     """Whether a walk on the unrolled grid meets a copy of a cell further along an axis."""
     seen = {}
     for start in state:
-        front = [start] * (start not in seen)
+        front = [] if start in seen else [start]
         for unrolled in front:
             cell = folded(unrolled, wrapped)
             if cell in seen:

@@ -6,14 +6,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
-from test_tiled import cluster  # noqa: F401
-from test_tiled_flooding import COAST
 
 import gridfate as gf
 
+from support.grids import blank_vrt
+from support.tiles import COAST
+
 N = -9999
+
 TOWNS = "name,row,col\nMound,4,30\nPolder,20,20\nShore,33,9\nFar,90,90\n"
+
 OF_EVERY_PIECE = ("event_count", "main_events")
+
 DEGREES = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.5, 0, 5, 0, -0.5, 70)}
 
 
@@ -114,14 +118,11 @@ def test_other_refusals(dem, save, refused):
     assert "zero.tif selects no cell" in refused(*tiled, "--sea", "zero.tif")
     assert "elsewhere.tif: does not line up" in refused(*tiled, "--sea", "elsewhere.tif")
     assert "void.tif is all nodata" in refused(*tiled, "--from", "void.tif")
-    Path("vast.vrt").write_text(
-        '<VRTDataset rasterXSize="2000000" rasterYSize="2000000">'
-        '<VRTRasterBand dataType="Byte" band="1"/></VRTDataset>'
-    )
+    blank_vrt("vast.vrt", 2_000_000)
     assert "--chunks 4096" in refused("flood", "vast.vrt")
 
 
-def test_on_a_cluster(cluster, dem, ask):  # noqa: F811
+def test_on_a_cluster(cluster, dem, ask):
     options = "--sea nodata --places towns.csv --mainland right --at 30 --layer level --out @.tif"
     assert_same_runs(ask, dem, options, "--chunks", 16, "--scheduler", cluster.scheduler_address)
     assert cluster.scheduler.n_tasks > 20

@@ -1,12 +1,8 @@
 """A flood on Dask equals the flood in memory, however the raster is cut and wherever it runs."""
 
-import os
 import pickle
-import signal
 import warnings
-from collections import Counter
 
-import dask
 import dask.array as da
 import numpy as np
 import pytest
@@ -14,35 +10,13 @@ import xarray as xr
 from distributed import Client
 from hypothesis import given
 from hypothesis import strategies as st
-from test_tiled import cluster, ragged  # noqa: F401
 
 import gridfate as gf
 from gridfate import grid
 from gridfate._compile import jit
 
 from support.compare import fewer
-
-NOISE = np.random.default_rng(3).integers(-40, 90, (36, 40)).astype(np.int16)
-COAST = np.ma.masked_where((NOISE < -25) | (np.arange(40) < NOISE[:, :1] % 9), NOISE)
-
-
-@pytest.fixture
-def one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
-
-
-def lazily(values, chunks):
-    return da.from_array(values, chunks, asarray=False, name=False)
-
-
-def assert_rasters(pairs):
-    lazy, expected = zip(*pairs, strict=True)
-    for array, found, wanted in zip(lazy, dask.compute(*lazy), expected, strict=True):
-        assert isinstance(array, da.Array)
-        assert array.dtype == found.dtype == wanted.dtype
-        assert np.array_equal(np.ma.getmaskarray(found), np.ma.getmaskarray(wanted))
-        assert np.array_equal(np.ma.getdata(found), np.ma.getdata(wanted))
+from support.tiles import COAST, NOISE, assert_rasters, counting, dying_once, lazily, ragged
 
 
 def assert_counts(tiled, whole, levels):
@@ -163,17 +137,6 @@ def test_places_under_any_chunking(mode, one_thread, seed):
     assert said == meant
     if expected is not None:
         assert_tables(found, expected)
-
-
-def counting(values, side):
-    """A Dask array, and how often each of its tiles has been read."""
-    reads = Counter()
-
-    def read(block, block_id=None):
-        reads[block_id] += 1
-        return block
-
-    return lazily(values, side).map_blocks(read, meta=values[:0, :0]), reads
 
 
 def test_a_channel_that_winds_across_every_seam_takes_no_more_passes(one_thread):
@@ -297,15 +260,9 @@ def test_real_dems(shared, name, sea, levels):
     assert_tables(*(one.report(towns, mainland=peak, at=levels[0]) for one in (tiled, whole)))
 
 
-def test_a_worker_killed_in_each_pass_changes_nothing(cluster, tmp_path):  # noqa: F811
+def test_a_worker_killed_in_each_pass_changes_nothing(cluster, tmp_path):
     fuse = tmp_path / "fuse"
-
-    def die_once(block, block_id=None):
-        if block_id == (1, 1) and fuse.exists():
-            fuse.unlink()
-            os.kill(os.getpid(), signal.SIGKILL)
-        return block
-
+    die_once = dying_once(fuse, (1, 1))
     values = NOISE.astype(np.int8)
     whole = gf.flood(values, sea="left")
     with Client(cluster):

@@ -1,26 +1,22 @@
 """The parts that tiled floods are built of."""
 
-import dask
 import dask.array as da
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_tiled import ragged
 
 import gridfate as gf
 from gridfate.tiled.joining import joining_keys
 from gridfate.tiled.tiling import Each, Step, Tiling
 
 from support.compare import fewer
+from support.tiles import ragged
+
+pytestmark = pytest.mark.usefixtures("one_thread")
+
 
 ABSENT = np.iinfo(np.int32).max
-
-
-@pytest.fixture(autouse=True)
-def one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
 
 
 @fewer(3)

@@ -1,12 +1,8 @@
 """Routing and gauges on Dask equal those in memory, however the raster is cut."""
 
-import os
 import pickle
-import signal
-from collections import Counter
 from pathlib import Path
 
-import dask
 import dask.array as da
 import geopandas
 import numpy as np
@@ -16,7 +12,6 @@ import xarray as xr
 from distributed import Client
 from hypothesis import given
 from hypothesis import strategies as st
-from test_tiled import assert_same, cluster, ragged  # noqa: F401 - a fixture
 
 import gridfate as gf
 from gridfate import grid
@@ -24,45 +19,24 @@ from gridfate._compile import jit
 from gridfate.tiled import flats
 
 from support.compare import fewer
+from support.grids import DEGREES
+from support.tiles import assert_rasters, assert_same_drainage, counting, dying_once, ragged
 
-DEGREES = gf.io.Georef((2, 0, 0, 0, -3, 75), "EPSG:4326")
 HILLS = np.random.default_rng(3).integers(0, 4, (8, 9)).repeat(4, 0).repeat(4, 1).astype(np.uint8)
+
 HILLS[5:9, 20:23] = 255
 
 
-@pytest.fixture
-def one_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
-
-
-def assert_rasters(lazy, expected):
-    for array, found, wanted in zip(lazy, dask.compute(*lazy), expected, strict=True):
-        assert isinstance(array, da.Array)
-        assert array.dtype == found.dtype == wanted.dtype
-        assert np.array_equal(np.ma.getmaskarray(found), np.ma.getmaskarray(wanted))
-        assert np.array_equal(np.ma.filled(found, 0), np.ma.filled(wanted, 0))
-
-
 def assert_same_routing(tiled, whole, encoding="esri"):
-    assert_rasters(*([own.filled, own.directions(encoding)] for own in (tiled, whole)))
+    assert_rasters(
+        [(tiled.filled, whole.filled), (tiled.directions(encoding), whole.directions(encoding))]
+    )
 
 
 def assert_same_gauges(tiled, whole):
-    assert_rasters([tiled.labels], [whole.labels])
+    assert_rasters([(tiled.labels, whole.labels)])
     assert tiled.table.dtype == whole.table.dtype
     assert tiled.table.tolist() == list(map(pytest.approx, whole.table.tolist()))
-
-
-def counting(values, chunks):
-    """A Dask array, and how often each of its tiles has been read."""
-    reads = Counter()
-
-    def read(block, block_id=None):
-        reads[block_id] += 1
-        return block
-
-    return da.from_array(values, chunks).map_blocks(read, meta=values[:0, :0]), reads
 
 
 @fewer(6)
@@ -115,7 +89,7 @@ def test_rounds_touch_only_the_tiles_that_a_flat_has_reached(one_thread, monkeyp
     lazy, reads = counting(heights, 4)
     tiled = gf.route(lazy)
     assert (repr(tiled), set(reads.values())) == ("Routing(shape=(24, 40), tiles=60)", {1})
-    assert_same(tiled, gf.route(heights))
+    assert_same_drainage(tiled, gf.route(heights))
     assert measured == [(0, col) for col in range(4, 40, 4)]
     assert set(reads.values()) == {3}
 
@@ -136,7 +110,7 @@ def test_gauges_under_any_chunking(one_thread, seed, radius):
     )
     cells = random.choice(np.argwhere(codes != 255), random.integers(6))
     assert np.array_equal(tiled.path((0, 0)), whole.path((0, 0)))  # Before any survey.
-    assert_rasters([tiled.catchment((0, 0))], [whole.catchment((0, 0))])
+    assert_rasters([(tiled.catchment((0, 0)), whole.catchment((0, 0)))])
     asked = {"radius": radius, "areas": random.choice([np.nan, 1, 3], len(cells))}
     gauges = [walks.gauges(cells, **asked) for walks in (tiled, whole)]
     assert_same_gauges(*gauges)
@@ -163,7 +137,7 @@ def test_wide_indices_xarray_and_pickles(one_thread, monkeypatch):
     monkeypatch.setattr(grid, "INT32_CELLS", 1000)
     array = xr.DataArray(HILLS, attrs={"_FillValue": 255})
     tiled, whole = (gf.route(heights, outlets=(15, 15)) for heights in (array.chunk(14), array))
-    assert_same(tiled, whole)
+    assert_same_drainage(tiled, whole)
     tiled = pickle.loads(pickle.dumps(tiled))
     assert_same_routing(tiled, whole)
     assert_same_gauges(*(own.gauges([(9, 9), (14, 14)], radius=2) for own in (tiled, whole)))
@@ -195,7 +169,7 @@ def test_refusals_and_doubts(one_thread):
 def test_real_heights(shared, name):
     tiled, whole = (gf.route(gf.io.read(shared / "data" / name, chunks=n)) for n in (157, None))
     assert_same_routing(tiled, whole)
-    assert_same(tiled, whole)
+    assert_same_drainage(tiled, whole)
     cells = np.argwhere(whole.labels)[::9973]
     radius = 5 * float(np.sqrt(whole.cell_areas.max()))
     assert_same_gauges(*(own.gauges(cells, radius=radius) for own in (tiled, whole)))
@@ -240,15 +214,9 @@ def test_the_command_draws_gauges_and_refuses_what_needs_memory(save, ask, refus
     assert "must end in" in refused(*given, "--out", "labels.npy")
 
 
-def test_a_cluster_loses_a_worker_and_what_it_kept(cluster, tmp_path, save, ask):  # noqa: F811
+def test_a_cluster_loses_a_worker_and_what_it_kept(cluster, tmp_path, save, ask):
     fuse = tmp_path / "fuse"
-
-    def die_once(block, block_id=None):
-        if block_id == (1, 1) and fuse.exists():
-            fuse.unlink()
-            os.kill(os.getpid(), signal.SIGKILL)
-        return block
-
+    die_once = dying_once(fuse, (1, 1))
     with Client(cluster):
         tiled, whole = (
             gf.route(values, nodata=255) for values in (da.from_array(HILLS, 12), HILLS)
@@ -259,6 +227,6 @@ def test_a_cluster_loses_a_worker_and_what_it_kept(cluster, tmp_path, save, ask)
         gf.io.write_raster("d8.zarr", codes.map_blocks(die_once, meta=codes._meta), nodata=255)
         assert not fuse.exists()
         assert gf.io.read("d8.zarr").values.tolist() == whole.directions().tolist()
-        assert_same(tiled, whole)
+        assert_same_drainage(tiled, whole)
     given = ["route", save("dem.tif", HILLS, nodata=255), "--chunks", 20]
     assert ask(*given, "--scheduler", cluster.scheduler_address) == ask(*given)

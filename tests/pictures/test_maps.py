@@ -1,34 +1,15 @@
 """What is drawn, not only that something is."""
 
-from pathlib import Path
-
 import dask.array as da
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from PIL import Image, ImageSequence
 
 import gridfate as gf
 
+from support.figures import drawn, legend, pixels, title
+
 ICE = [[9, 9, 3, 9], [9, 9, 0, 0]]
-
-
-def drawn(figure, name):
-    [artist] = figure.findobj(lambda artist: artist.get_gid() == name)
-    return artist
-
-
-def title(figure):
-    return figure.axes[0].get_title("left")
-
-
-def pixels(figure):
-    return np.asarray(figure.axes[0].images[0].get_array())
-
-
-def legend(figure):
-    box = figure.axes[0].get_legend()
-    return dict(zip((text.get_text() for text in box.texts), box.legend_handles, strict=True))
 
 
 def test_the_deciding_moment():
@@ -95,44 +76,6 @@ def test_plain_grids_draw_too(grid, tmp_path):
         assert title(figure)
     for result in histories:
         assert 1 <= len(result.animate(tmp_path / "a.gif", frames=3, overwrite=True)) <= 3
-
-
-def frames_of(path):
-    with Image.open(path) as gif:
-        frames = ImageSequence.Iterator(gif)
-        return [(np.array(frame.convert("RGB"), int), frame.info["duration"]) for frame in frames]
-
-
-def cells_in_the_first_colour(result, path):
-    """In each frame, the cells in the colour of the first cell, whose piece starts with four."""
-    colour = pixels(result.plot(at=0))[0, 0, :3]
-    areas = [(np.abs(image - colour).max(axis=2) < 8).sum() for image, _ in frames_of(path)]
-    return [round(4 * area / areas[0]) for area in areas]
-
-
-def test_a_piece_keeps_its_colour_when_it_is_no_longer_the_largest(tmp_path):
-    land = gf.flood([[1, 1, 1, 2, 0, 2, 2]], nodata=0)
-    assert land.animate(tmp_path / "flood.gif") == [-np.inf, 1, 2]
-    assert cells_in_the_first_colour(land, tmp_path / "flood.gif") == [4, 1, 0]
-
-
-def test_an_animation_holds_the_deciding_moment(tmp_path):
-    ice = gf.erode(np.array([[300, 74, 900, 900]]))
-    times = ice.animate(tmp_path / "melt.gif", frames=6)
-    assert (len(times), times[0], times[1], times[-1]) == (6, 0, 37, ice.gone_year)
-    delays = [delay for _, delay in frames_of(tmp_path / "melt.gif")]
-    assert [delay == 2000 for delay in delays] == [time == 37 for time in times]
-    # The larger part inherits the colour.
-    assert cells_in_the_first_colour(ice, tmp_path / "melt.gif")[:3] == [4, 2, 2]
-
-
-@pytest.mark.parametrize(
-    ("name", "options"), [("a.gif", {"frames": 2}), ("a.gif", {"frames": 201}), ("a.mp4", {})]
-)
-def test_an_animation_that_is_refused(tmp_path, name, options):
-    with pytest.raises(gf.InputError):
-        gf.erode(ICE).animate(tmp_path / name, **options)
-    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(
@@ -242,81 +185,6 @@ def test_basins_that_touch_differ_and_only_the_largest_sinks_are_marked():
     assert {"edge (largest 40 of 49)", "nodata (1)"} <= legend(figure).keys()
 
 
-@pytest.fixture
-def saved(monkeypatch):
-    """The figures that are saved. Drawing them, which is slow, is left out."""
-    figures = []
-
-    def keep(figure, path, **_):
-        figures.append(figure)
-        Path(path).touch()
-
-    monkeypatch.setattr(Figure, "savefig", keep)
-    return figures
-
-
-@pytest.mark.parametrize(
-    ("arguments", "row", "heading", "mark"),
-    [
-        ("erode", [9, 2, 9], "First split in year 1", "neck"),
-        ("erode --at 1", [9, 2, 9], "2 pieces in year 1", "neck"),
-        ("grow", [1, 0, 1], "All one piece in year 1", "neck"),
-        (
-            "flood --between 0,0 0,2",
-            [9, 5, 9, 9, 2, 9, 9],
-            "0,0 and 0,2 part at level 5",
-            "neck",
-        ),
-        ("drain --encoding esri", [1, 0, 16], "1 basin, no loops", "pit"),
-    ],
-)
-def test_a_command_draws_its_answer_on_the_map(save, ask, saved, arguments, row, heading, mark):
-    ask(*arguments.split(), save("grid.tif", [row]), "--plot", "map.png")
-    [figure] = saved
-    assert title(figure) == heading
-    assert drawn(figure, mark).get_xydata().tolist() == [[500_150, 4_999_950]]
-
-
-def test_the_command_draws_points_in_their_own_units(ask, saved):
-    options = ["--cell-size", 10, "--crs", "EPSG:32632", "--at", 1, "--plot", "map.png"]
-    ask("grow", "-", "--points", *options, stdin="1,12\n93,14")
-    [figure] = saved
-    assert (title(figure), figure.axes[0].get_xlabel()) == ("2 pieces in year 1", "x (m)")
-    assert drawn(figure, "points").get_xydata().tolist() == [[5, 15], [95, 15]]
-
-
-def test_the_command_animates_in_map_units(save, ask):
-    path = save("seeds.tif", [[1, 0, 1]])
-    ask("grow", path, "--animate", "command.gif")
-    regions = gf.grow([[1, 0, 1]])
-    regions.animate("placed.gif", georef=gf.io.read(path).georef)
-    regions.animate("plain.gif")
-    made = [Path(f"{name}.gif").read_bytes() for name in ("command", "placed", "plain")]
-    assert made[0] == made[1] != made[2]
-
-
-@pytest.mark.parametrize(
-    ("name", "start"), [("a.png", b"\x89PNG"), ("a.svg", b"<?xml"), ("a.pdf", b"%PDF")]
-)
-def test_from_the_command_line(ask, name, start):
-    ask(
-        "flood",
-        "-",
-        "--between",
-        "left",
-        "right",
-        "--plot",
-        name,
-        "--animate",
-        "a.gif",
-        stdin="5 2 7",
-    )
-    assert Path(name).read_bytes().startswith(start)
-    assert name != "a.svg" or "left and right part at level 2" in Path(name).read_text()
-    with Image.open("a.gif") as gif:
-        assert gif.n_frames == 4
-
-
 def test_a_notebook_gets_a_table(monkeypatch):
     ice = gf.erode([[5]])
     assert "<tr><th>split_year</th><td>never</td></tr>" in ice._repr_html_()
@@ -324,44 +192,7 @@ def test_a_notebook_gets_a_table(monkeypatch):
     assert "&lt;script&gt;" in ice._repr_html_()
 
 
-POLDER = np.repeat(np.repeat([[-2.0, 4, 1, 9, 2, 9]], 10, 0), 10, 1)
-
-
 def test_the_ring_is_on_the_neck_of_the_two_places():
     lakes = gf.flood([[0, 5, 0, 9, 0, 0, 5, 0, 0]], track="water")
     assert drawn(lakes.plot(at=5), "neck").get_xydata().tolist() == [[6, 0]]
     assert drawn(lakes.plot(between=((0, 0), (0, 2))), "neck").get_xydata().tolist() == [[1, 0]]
-
-
-@pytest.mark.parametrize(
-    "draw",
-    [
-        lambda: gf.flood(POLDER, sea="left").plot(at=3),
-        lambda: gf.flood(POLDER, track="water").plot(at=3, origin=(0, 0)),
-    ],
-)
-def test_the_sea_is_blue_and_the_dry_polder_is_not(draw):
-    figure = draw()
-    sea, polder = pixels(figure)[5, [5, 25], :3].astype(int)
-    assert sea[2] > sea[0] + 50
-    assert polder[0] > polder[2] + 50
-    assert "below the level, but dry" in legend(figure)
-    assert "depth" in [axes.get_ylabel() for axes in figure.findobj(type(figure.axes[0]))]
-
-
-def test_places_are_marked_by_state_and_their_names_stay_text(tmp_path):
-    (tmp_path / "towns.csv").write_text("name,row,col\n$\\oops$,5,25\nHill,5,35\n")
-    towns = gf.io.read_places(tmp_path / "towns.csv", POLDER)
-    figure = gf.flood(POLDER, sea="left").plot(at=5, places=towns, mainland="right")
-    assert {"places flooded (1)", "places dry (1)", "spill point"} <= set(legend(figure))
-    assert 10 <= drawn(figure, "spills").get_xdata()[0] < 20
-    figure.savefig(tmp_path / "map.png")  # As a formula, the name would not parse.
-    assert "$\\oops$" in [text.get_text() for text in figure.axes[0].texts]
-
-
-def test_a_name_in_no_font_gets_one_warning(tmp_path, recwarn):
-    (tmp_path / "towns.csv").write_text("name,row,col\n\U00010400\U00010401 Å,5,25\n", "utf-8")
-    figure = gf.flood(POLDER).plot(places=gf.io.read_places(tmp_path / "towns.csv", POLDER))
-    figure.savefig(tmp_path / "map.png")
-    assert [warning.category for warning in recwarn] == [gf.InputWarning]
-    assert "□□ Å" in [text.get_text() for text in figure.axes[0].texts]

@@ -17,8 +17,11 @@ import gridfate as gf
 pytestmark = pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 
 HEIGHTS = np.int16([[9, 2, 9, -9], [9, 0, 9, 9]])
+
 X, Y = [500_050.0, 500_150.0, 500_250.0, 500_350.0], [4_999_950.0, 4_999_850.0]
+
 TRANSFORM = (100, 0, 5e5, 0, -100, 5e6)
+
 # One basin, with its pit in the south-east. It uses all eight directions.
 RIVER = np.uint8([[2, 4, 8, 16], [128, 1, 2, 32], [64, 1, 1, 0]])
 

@@ -1,52 +1,27 @@
-"""Volumes, wrapped grids and `shrink`, held against labelling at every level."""
-
-import itertools
-import math
-import pickle
+"""Volumes and wrapped grids, held against labelling at every level."""
 
 import numpy as np
 import pytest
-import xarray as xr
 from scipy import ndimage
 
 import gridfate as gf
 
 from support import oracles
-from support.compare import cells, check_growth, check_history, raster
-
-LATTICES = [
-    (connectivity, wrap)
-    for axes, choices in ((2, (4, 8)), (3, (6, 18, 26)))
-    for connectivity in choices
-    for count in range(axes + 1)
-    for wrap in itertools.combinations(range(axes), count)
-]
-
-
-def scenes(engine, count=3):
-    """For each connectivity and set of wrapped axes: a generator, a lattice, and places on it."""
-    random = np.random.default_rng(list(engine.encode()))
-    for (connectivity, wrap), _ in itertools.product(LATTICES, range(count)):
-        lengths = [1, 2, 3, 5, 7] if connectivity in (4, 8) else [1, 2, 3, 4, 5]
-        shape = tuple(random.choice(lengths, 2 if connectivity in (4, 8) else 3).tolist())
-        cell = tuple(int(random.integers(size)) for size in shape)
-        places = [cell, random.random(shape) < 0.1, (0,) * len(shape)]
-        yield random, oracles.Wrapped(connectivity, shape, wrap), places
-
-
-def options(lattice):
-    return {"connectivity": lattice.connectivity, "wrap": lattice.axes}
+from support.compare import cells, check_growth, check_history
+from support.grids import lattice_options, lattice_scenes
 
 
 @pytest.mark.filterwarnings("ignore:the sea reaches no ground")
 def test_flood(engine):
-    for random, lattice, places in scenes(engine):
+    for random, lattice, places in lattice_scenes(engine):
         shape, (shrinking, with_sea) = lattice.shape, random.random(2) < 0.5
         levels = random.integers(0, random.choice([3, 8, 25]), shape)
         surface = np.ma.array(levels, mask=random.random(shape) < random.choice([0, 0.2, 0.5]))
         sea, min_size = places[1] | (np.indices(shape).sum(axis=0) == 0), random.choice([1, 1, 3])
         asked = {"track": "land" if shrinking else "water", "min_size": min_size}
-        result = gf.flood(surface, sea=sea if with_sea else None, **asked, **options(lattice))
+        result = gf.flood(
+            surface, sea=sea if with_sea else None, **asked, **lattice_options(lattice)
+        )
         ground = {cell: surface[cell].item() for cell in cells(~surface.mask)}
         wet = oracles.flood(ground, cells(sea) if with_sea else set(ground), lattice)
         states = {t: set(ground) - wet[t] if shrinking else wet[t] for t in wet}
@@ -63,25 +38,10 @@ def test_flood(engine):
 
 
 def test_grow(engine):
-    for random, lattice, places in scenes(engine, 2):
+    for random, lattice, places in lattice_scenes(engine, 2):
         sources, walls = random.random((2, *lattice.shape))
         walls = walls < 0.4 if random.random() < 0.5 else None
-        check_growth(sources < 0.12, walls, places=places, **options(lattice))
-
-
-def test_shrink(engine):
-    for random, lattice, places in scenes(engine, 2):
-        shape = lattice.shape
-        sides = random.choice([1, 1, 2, 0.5], len(shape)).tolist()
-        mask = random.choice([1, 0, 9], shape, p=[0.7, 0.2, 0.1])
-        result = gf.shrink(mask, spacing=sides, nodata=9, **options(lattice))
-        clear = {
-            c: oracles.clearance(c, cells(mask == 0), sides, lattice) for c in cells(mask == 1)
-        }
-        assert result.clearance.tolist() == raster(clear, shape)
-        radii = [0, *sorted(set(clear.values()) - {math.inf})]
-        states = {t: {cell for cell in clear if clear[cell] > t} for t in radii}
-        check_history(result, states, True, lattice, places=places)
+        check_growth(sources < 0.12, walls, places=places, **lattice_options(lattice))
 
 
 @pytest.mark.parametrize(("connectivity", "reach"), [(6, 1), (18, 2), (26, 3)])
@@ -93,22 +53,6 @@ def test_noise_is_labelled_as_scipy_does(mode, connectivity, reach):
         labels, count = ndimage.label(noise <= level, structure)
         assert water.count_at(level) == count
         assert np.array_equal(water.labels_at(level), labels)
-
-
-@pytest.mark.parametrize("spacing", [1.3, (0.1, 0.1, 0.3), (1, math.pi, math.e)])
-def test_a_cell_is_present_while_its_clearance_is_greater(spacing):
-    pores = np.random.default_rng(0).random((6, 7, 8)) < 0.95
-    result = gf.shrink(pores, spacing=spacing)
-    assert np.allclose(result.clearance, ndimage.distance_transform_edt(pores, spacing), 1e-14, 0)
-    for radius in np.unique(result.clearance):
-        for t in (np.nextafter(radius, 0), radius):
-            assert np.array_equal(result.labels_at(t) > 0, result.clearance > t)
-
-
-def test_with_no_zero_cell_nothing_ever_parts():
-    result = gf.shrink([[1, 1], [1, 9]], nodata=9, spacing=(1, math.pi))
-    assert result.clearance.tolist() == [[math.inf, math.inf], [math.inf, 0]]
-    assert (result.critical_time("left", "right"), result.count_at(1e30)) == (None, 1)
 
 
 def test_faces():
@@ -126,20 +70,6 @@ def test_a_seam_is_no_border_and_the_sea_goes_on_across_it():
     assert (level[1, 1], level[3, 1]) == (5, 9)
     assert gf.flood(globe, track="water", wrap=1).critical_time("nodata", (1, 1)) == 5
     assert gf.flood([[9, 9], [0, 0], [9, 9]], sea="edges", wrap=1).level[1, 0] == 9
-
-
-def test_a_data_array_brings_its_voxels_and_gets_its_axes_back():
-    coords = {
-        dim: (dim, step * np.arange(3), {"units": "µm"})
-        for dim, step in zip("zyx", (2, 1, 1), strict=True)
-    }
-    scan = xr.DataArray(np.ones((3, 3, 3), bool), coords, tuple("zyx")).expand_dims("run").copy()
-    scan[0, 0, 0, 0] = False
-    result = pickle.loads(pickle.dumps(gf.shrink(scan)))
-    back = result.to_xarray(result.clearance)
-    assert (back.dims, back.sel(z=4, y=0, x=0).item()) == (tuple("zyx"), 4)
-    with pytest.warns(gf.InputWarning, match="taken as a volume, with band as an axis"):
-        gf.flood(scan.rename(z="band"))
 
 
 @pytest.mark.parametrize("job", [gf.flood, gf.grow, gf.shrink])
@@ -198,16 +128,3 @@ CUBE = np.ones((2, 2, 2))
 def test_bad_input(call, cause):
     with pytest.raises(gf.InputError, match=cause):
         call()
-
-
-@pytest.mark.parametrize(
-    ("connectivity", "squares", "count", "largest"),
-    [(6, [6, 6, 6], 331, 1_581_946), (26, [8, 8, 9], 262, 1_582_787)],
-)
-def test_berea(shared, connectivity, squares, count, largest):
-    pores = np.load(shared / "data/berea_100_to_300.npz")["im"]
-    rock = gf.shrink(pores, connectivity=connectivity)
-    faces = ("front", "back"), ("top", "bottom"), ("left", "right")
-    assert [rock.critical_time(*pair) for pair in faces] == np.sqrt(squares).tolist()
-    assert (rock.count_at(0), rock.largest_at(0)) == (count, largest)
-    assert np.rint(rock.clearance**2).sum() == 10_343_161

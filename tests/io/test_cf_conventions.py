@@ -16,18 +16,17 @@ import zarr
 import gridfate as gf
 
 pytestmark = [
+    pytest.mark.usefixtures("in_empty_folder"),
     pytest.mark.filterwarnings("ignore:Consolidated metadata"),
     pytest.mark.filterwarnings("error::gridfate.InputWarning"),
 ]
 
+
 GRID = np.int16([[0, 1, 2], [3, 4, 7]])
+
 LAST_MISSING = [[0, 1, 2], [3, 4, None]]
+
 CENTRES = {"y": [250.0, 150.0], "x": [50.0, 150.0, 250.0]}
-
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(params=["netcdf", "netcdf in chunks", "zarr 2", "zarr 3", "opened", "undecoded"])

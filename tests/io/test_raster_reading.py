@@ -1,32 +1,39 @@
-"""Each raster format, read from files that other tools wrote, and written for them to read."""
+"""Each raster format, read from files that other tools wrote."""
 
 import json
-import shutil
+import os
 from io import BytesIO
 from pathlib import Path
 
-import dask.array as da
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 import xarray as xr
 import zarr
+from PIL import Image
 
 import gridfate as gf
 
-pytestmark = pytest.mark.filterwarnings("ignore:Consolidated metadata")
+from support.grids import blank_vrt
+
+pytestmark = [
+    pytest.mark.usefixtures("in_empty_folder"),
+    pytest.mark.filterwarnings("ignore:Consolidated metadata"),
+]
+
 
 GRID = np.int16([[0, 1, 2], [3, 4, 7]])
+
+BYTES = np.uint8([[0, 255, 255], [255, 0, 7]])
+
 MASKED = [[0, 1, 2], [3, 4, None]]
+
 TRANSFORM = (100, 0, 5e5, 0, -100, 5e6)
-CENTRES = {"y": [4_999_950.0, 4_999_850.0], "x": [500_050.0, 500_150.0, 500_250.0]}
+
 UTM = rasterio.CRS.from_epsg(32632)
-PLACE = gf.io.Georef(TRANSFORM, "EPSG:32632")
 
-
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+CENTRES = {"y": [4_999_950.0, 4_999_850.0], "x": [500_050.0, 500_150.0, 500_250.0]}
 
 
 @pytest.fixture(params=[None, 2], ids=["whole", "chunks"])
@@ -177,99 +184,6 @@ def test_a_damaged_zarr_array_gets_one_line(refused, part):
     assert refused("flood", "bad.zarr").startswith("error: bad.zarr: ")
 
 
-@pytest.mark.parametrize("lazy", [False, True], ids=["numpy", "dask"])
-class TestWriting:
-    @staticmethod
-    def write(lazy, name, values, *georef, **options):
-        values = da.from_array(values, (700, 2), asarray=False) if lazy else values
-        gf.io.write_raster(name, values, *georef, **options)
-
-    def test_geotiff(self, lazy):
-        self.write(lazy, "out.TIFF", np.ma.masked_equal(GRID, 7), PLACE, nodata=-5)
-        with rasterio.open("out.TIFF") as made:
-            assert (made.transform[:6], made.crs, made.nodata) == (TRANSFORM, UTM, -5)
-            assert (made.profile["tiled"], made.compression.name) == (True, "deflate")
-            assert (made.dtypes, made.read(1).tolist()) == (("int16",), [[0, 1, 2], [3, 4, -5]])
-
-    def test_zarr(self, lazy):
-        self.write(lazy, "out.zarr", np.ma.masked_equal(GRID, 7), PLACE, nodata=-5)
-        made = zarr.open_array("out.zarr", mode="r")
-        assert (made.dtype, made[:].tolist()) == (np.int16, [[0, 1, 2], [3, 4, -5]])
-        assert (tuple(made.attrs["transform"]), made.attrs["nodata"]) == (TRANSFORM, -5)
-        assert rasterio.CRS.from_wkt(made.attrs["_CRS"]["wkt"]) == UTM
-        assert made.metadata.dimension_names == ("y", "x")
-
-    @pytest.mark.parametrize("name", ["out.tif", "out.zarr"])
-    def test_a_tall_grid_with_no_place_comes_back(self, lazy, name):
-        tall = np.ma.masked_equal(np.arange(7500, dtype=np.float32).reshape(-1, 3), 7000)
-        self.write(lazy, name, tall)
-        raster = gf.io.read(name, chunks=1100 if lazy else None)
-        values = raster.window(slice(None), slice(None))
-        assert (values.tolist(), raster.georef) == (tall.tolist(), None)
-
-
-@pytest.mark.parametrize(("given", "stored"), [("?", "u1"), ("f2", "f4"), (">i4", "i4")])
-def test_types_that_geotiff_lacks_are_widened(given, stored):
-    gf.io.write_raster("out.tif", np.array([[0, 1]], given), PLACE)
-    with rasterio.open("out.tif") as made:
-        assert (made.read(1).dtype, made.read(1).tolist()) == (stored, [[0, 1]])
-
-
-@pytest.mark.parametrize(
-    ("name", "values"),
-    [
-        ("out.tif", np.ones(3)),
-        ("out.tif", np.array([["R"]])),
-        ("out.tif", np.ones((0, 3))),
-        ("out.png", GRID),
-        ("out.npy", da.from_array(GRID)),
-        ("out.tif", da.ma.masked_equal(da.from_array(GRID), 7)),
-        ("out.npy", np.ma.masked_equal([[-(2**60) - 1, 7]], 7)),
-    ],
-)
-def test_what_cannot_be_written_leaves_nothing(name, values):
-    with pytest.raises(gf.InputError):
-        gf.io.write_raster(name, values)
-    assert list(Path().iterdir()) == []
-
-
-@pytest.mark.parametrize("name", ["old.tif", "old.zarr", "old.npy"])
-def test_a_raster_is_replaced_only_with_overwrite(name):
-    gf.io.write_raster(name, GRID)
-    with pytest.raises(gf.InputError, match="exists"):
-        gf.io.write_raster(name, GRID + 1)
-    assert gf.io.read(name).values.tolist() == GRID.tolist()
-    gf.io.write_raster(name, GRID[:1] + 1, overwrite=True)
-    assert gf.io.read(name).values.tolist() == [[1, 2, 3]]
-    assert list(Path().iterdir()) == [Path(name)]
-
-
-def test_the_sidecars_of_a_replaced_geotiff_go(save):
-    save("old.tif", GRID)
-    save("other.tif", GRID)
-    for name in ("old.tif.ovr", "old.tif.msk", "other.tif.ovr"):
-        shutil.copy("other.tif", name)
-    Path("old.tif.aux.xml").write_text("<PAMDataset/>")
-    gf.io.write_raster("old.tif", GRID + 1, PLACE, overwrite=True)
-    assert sorted(map(str, Path().iterdir())) == ["old.tif", "other.tif", "other.tif.ovr"]
-
-
-def test_check_output_refuses_before_the_work_and_leaves_no_trace():
-    Path("old.csv").touch()
-    Path("folder.csv").mkdir()
-    assert gf.io.check_output("new.CSV", suffixes=[".csv"]) == Path("new.CSV")
-    assert gf.io.check_output("old.csv", overwrite=True) == Path("old.csv")
-    for name, options, message in [
-        ("old.csv", {}, "exists"),
-        ("folder.csv", {"overwrite": True}, "never replaced"),
-        ("absent/new.csv", {}, "does not exist"),
-        ("new.txt", {"suffixes": [".csv"]}, "must end in"),
-    ]:
-        with pytest.raises(gf.InputError, match=message):
-            gf.io.check_output(name, **options)
-    assert sorted(map(str, Path().iterdir())) == ["folder.csv", "old.csv"]
-
-
 def test_a_netcdf_file_cut_in_its_last_record_is_refused():
     data = xr.Dataset({"ice": (("time", "y", "x"), np.ones((3, 20, 20), "i2"))})
     data.to_netcdf("steps.nc", engine="scipy", unlimited_dims=["time"])
@@ -288,23 +202,91 @@ def test_a_faulty_esri_header(ending, message):
         gf.io.read("grid.asc")
 
 
+def test_bands_and_nodata(save):
+    path = save("two.tif", [BYTES, BYTES // 2], nodata=7)
+    with pytest.raises(gf.InputError, match="several bands; choose with `band`: 1, 2"):
+        gf.io.read(path)
+    assert gf.io.read(path, band=2).values[0, 1] == 127
+    assert gf.io.read(path, band=1).values[1].tolist() == [255, 0, None]
+    assert gf.io.read(path, band=1, nodata=0).values[1].tolist() == [255, None, 7]
+    assert gf.io.read(path, band=1, nodata=None).values[1].tolist() == [255, 0, 7]
+
+
+def test_netcdf_variables_are_named_and_unpacked(tmp_path):
+    coords = {"lat": [50.5, 49.5], "lon": [0.5, 1.5, 2.5]}
+    data = xr.Dataset(dict.fromkeys(("ice", "bed"), (("lat", "lon"), BYTES / 2)), coords)
+    data.lat.attrs["units"], data.lon.attrs["units"] = "degrees_north", "degrees_east"
+    packing = {"dtype": "int16", "scale_factor": 0.5, "_FillValue": 7}
+    data.to_netcdf(tmp_path / "two.nc", engine="scipy", encoding={"ice": packing})
+    with pytest.raises(gf.InputError, match=r"several variables.*\(ice\)"):
+        gf.io.read(tmp_path / "two.nc")
+    raster = gf.io.read(tmp_path / "two.nc", band="ice")
+    assert raster.values.tolist() == [[0, 127.5, 127.5], [127.5, 0, None]]
+    assert raster.georef.geographic
+
+
+@pytest.mark.parametrize("colours", ["L", "P", "LA", "RGB", "RGBA"])
+def test_png_masks(tmp_path, colours):
+    Image.fromarray(BYTES).convert(colours).save(tmp_path / "mask.png")
+    raster = gf.io.read(tmp_path / "mask.png")
+    assert (raster.values.tolist(), raster.georef, raster.south_up) == (BYTES.tolist(), None, False)
+
+
+def test_a_colour_png_is_a_class_map(tmp_path, ask, refused):
+    pixels = np.uint8([[[34, 139, 34, 255], [0, 0, 9, 255], [34, 139, 34, 255], [0, 0, 0, 0]]])
+    Image.fromarray(pixels).save(tmp_path / "cover.png")
+    assert "or rgb" in refused("grow", "cover.png")
+    facts = ask("grow", "cover.png", "--band", "rgb", "--select", "#228b22")
+    assert (facts["initial_count"], facts["merge_year"], facts["nodata_cells"]) == (2, 1, 1)
+
+
+def test_an_ascii_grid_from_gdal_keeps_its_system(save):
+    raster = gf.io.read(save("grid.asc", BYTES, nodata=7))
+    assert raster.values.tolist() == [[0, 255, 255], [255, 0, None]]
+    assert raster.georef.mismatch(gf.io.read(save("grid.tif", BYTES)).georef, (2, 3)) is None
+    assert raster.georef.unit in ("metre", "meter")
+
+
 @pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"columns": ["a", "z"]}, "no column 'z'"),
-        ({"columns": ["a", "b"]}, "several columns"),
-        ({"columns": ["a", 1]}, "different columns"),
-        ({"columns": "ab"}, "two names"),
-        ({"columns": [1, 2], "cell_size": 0}, "positive"),
-    ],
+    "name", ["cut.tif", "cut.png", "cut.npy", "cut.nc", "cut.map", "cut.bil", "cut.dat"]
 )
-def test_a_faulty_choice_of_coordinates(options, message):
-    Path("points.csv").write_text("a,b,b\n1,2,3\n")
-    with pytest.raises(gf.InputError, match=message):
-        gf.io.read_points("points.csv", **options)
+def test_a_truncated_file_gets_one_line(save, refused, tmp_path, name):
+    noise = np.random.default_rng(0).integers(1, 9, (200, 200), np.uint8)
+    if name == "cut.npy":
+        np.save(name, noise)
+    elif name == "cut.nc":
+        xr.Dataset({"v": (("y", "x"), noise.astype("i2"))}).to_netcdf(name, engine="scipy")
+    elif name == "cut.dat":
+        save(name, noise, driver="ENVI")
+    else:
+        save(
+            name,
+            noise,
+            **({"driver": "PCRaster", "PCRASTER_VALUESCALE": "VS_LDD"} if "map" in name else {}),
+        )
+    assert gf.io.read(name).values.shape == (200, 200)
+    os.truncate(name, (tmp_path / name).stat().st_size * 2 // 3)
+    assert refused("flood", name).startswith(f"error: {name}: ")
 
 
-def test_a_zarr_array_of_version_2_can_be_replaced():
-    zarr.create_array("old.zarr", data=GRID * 0, zarr_format=2)
-    gf.io.write_raster("old.zarr", GRID, overwrite=True)
-    assert zarr.open_array("old.zarr", mode="r")[:].tolist() == GRID.tolist()
+def test_a_huge_raster_is_refused_from_its_header(tmp_path, refused):
+    blank_vrt(tmp_path / "huge.vrt", 900_000)
+    assert "900,000 x 900,000 cells would need about" in refused("erode", "huge.vrt")
+
+
+def test_pages_are_bands(save):
+    first, *others = (Image.fromarray(np.uint8([[page, 0]])) for page in (1, 2, 3))
+    first.save("pages.tif", save_all=True, append_images=others)
+    with pytest.raises(gf.InputError, match=r"several pages.*1, 2, 3"):
+        gf.io.read("pages.tif")
+    assert [gf.io.read("pages.tif", band=page).values[0, 0] for page in (1, 2, 3)] == [1, 2, 3]
+    assert gf.io.read("GTIFF_DIR:2:pages.tif").values[0, 0] == 2
+    with rasterio.open(save("one.tif", np.ones((4, 4))), "r+") as target:
+        target.build_overviews([2])
+    assert gf.io.read("one.tif").values.shape == (4, 4)
+
+
+def test_walls_with_several_bands_are_not_told_to_use_the_inputs_flag(save, refused):
+    save("two.tif", np.ones((2, 1, 3)))
+    line = refused("grow", save("one.tif", np.ones((1, 3))), "--walls", "two.tif")
+    assert "two.tif holds several grids" in line

@@ -1,0 +1,46 @@
+"""The engine's compiled tools do what NumPy's would."""
+
+import numpy as np
+import pytest
+
+from gridfate import runtime
+from gridfate._compile import jit
+from gridfate._engine import sorting
+from gridfate._engine.masks import list_cells
+from gridfate._engine.sweep.bands import _rounds
+
+
+@pytest.fixture(autouse=True)
+def compiled(monkeypatch):
+    monkeypatch.setattr(jit, "mode", "always")
+
+
+@pytest.mark.parametrize("size", [0, 1, 5, 2**19 - 1, 2**20 + 3])
+def test_new_arrays(size):
+    assert np.array_equal(runtime.arange(size, np.uint32), np.arange(size))
+    zeros = runtime.zeros(size, np.int32)
+    assert (zeros.shape, zeros.dtype, zeros.any()) == ((size,), np.int32, False)
+    assert size < 2**20 or zeros.ctypes.data % runtime.HUGE_PAGE == 0
+
+
+@pytest.mark.parametrize("size", [0, 1, 63, 64, 65, 1000])
+def test_listed_cells(size):
+    flags, cells = np.random.default_rng(size).random(size) < 0.6, np.zeros(size, np.int32)
+    assert np.array_equal(cells[: list_cells(flags, 7, cells)], 7 + np.flatnonzero(flags))
+
+
+@pytest.mark.parametrize("slice_size", [100, 5000], ids=["shared", "in cache"])
+@pytest.mark.parametrize("bits", [1, 10, 11, 21, 31, 40, 63])
+def test_stable_order(monkeypatch, slice_size, bits):
+    monkeypatch.setattr(runtime, "SLICE", slice_size)
+    random, dtype = np.random.default_rng(bits), np.int32 if bits < 32 else np.int64
+    keys = random.choice(random.integers(-(2**bits), 2**bits, 300, dtype), 1000)
+    assert np.array_equal(sorting.stable_order(keys), np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize(
+    ("cuts", "ends"),
+    [([0, 25, 76, 90, 100], [1, 2, 4]), ([0, 0, 100, 100], [3]), ([0, 0, 0], [2])],
+)
+def test_rounds_are_small_and_never_empty(cuts, ends):
+    assert [some.stop for some in _rounds(np.array(cuts), 0.55)] == ends
