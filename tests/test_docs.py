@@ -15,6 +15,7 @@ from gridfate.cli.terminal import COMPILING
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SLOW_PAGES = ("README.md", "dask.md", "flooding.md")  # And every guide.
 OWN_PAGES = {
     "flood": "flooding",
     "shrink": "shrinking",
@@ -28,12 +29,25 @@ def blocks(page, kind):
     return re.findall(rf"^```{kind}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "(?:pycon|console)")], ids=lambda page: page.name
-)
-def test_examples(page, run, tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    runpy.run_path("examples/make_data.py")["write_all"](".")
+def pages_with_examples():
+    for page in PAGES:
+        if blocks(page, "(?:pycon|console)"):
+            slow = page.parent.name == "guides" or page.name in SLOW_PAGES
+            yield pytest.param(page, id=page.name, marks=[pytest.mark.slow] if slow else [])
+
+
+@pytest.fixture(scope="module")
+def example_files(tmp_path_factory):
+    """A folder with `examples/`, and with what its `make_data.py` writes."""
+    folder = tmp_path_factory.mktemp("docs")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    runpy.run_path(str(folder / "examples/make_data.py"))["write_all"](folder)
+    return folder
+
+
+@pytest.mark.parametrize("page", list(pages_with_examples()))
+def test_examples(page, run, example_files):
+    shutil.copytree(example_files, ".", dirs_exist_ok=True)
     for diff in blocks(page, "diff"):
         old, new = (line[1:] for line in diff.splitlines())
         Path("main.py").write_text(Path("examples/wrong_iceberg.py").read_text().replace(old, new))

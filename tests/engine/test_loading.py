@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numba
+import pytest
 
 import gridfate as gf
 from gridfate._compile import jit
@@ -46,6 +47,7 @@ for package in (gf, gf.io):
     assert python(code) == ["False", "True", "False", "True", "True"]
 
 
+@pytest.mark.slow
 def test_only_the_command_changes_its_process():
     work = "import gc, sys, gridfate as gf; before = gc.get_threshold(); "
     report = "print(gc.get_threshold() == before, 'numba.np.linalg' in sys.modules)"
@@ -62,11 +64,13 @@ def test_only_the_command_changes_its_process():
     assert python(work + library, GRIDFATE_JIT="always") == ["True", "True"]
 
 
+@pytest.mark.slow
 def test_large_work_loads_numba():
     code = "import sys, gridfate as gf; print(gf.drain(['RL' * 500] * 900).labels.max())"
     assert python(code + "; print('numba' in sys.modules)") == ["450000", "True"]
 
 
+@pytest.mark.slow
 def test_an_edited_helper_is_compiled_again(tmp_path):
     shutil.copytree(
         Path(gf.__file__).parent, tmp_path / "gridfate", ignore=shutil.ignore_patterns("__py*")
@@ -113,6 +117,7 @@ def test_a_fingerprint_follows_imports_through_folders(tmp_path, monkeypatch):
     assert [name for name in sources if fingerprint(name) == unedited] == ["flow/one"]
 
 
+@pytest.mark.slow
 def test_no_writable_cache():
     code = "from numba.core import caching; caching.CacheImpl._locator_classes = []; " + WALK
     assert python(code, GRIDFATE_JIT="always") == ["2"]

@@ -15,6 +15,8 @@ import zarr
 
 import gridfate as gf
 
+from support.marks import slow_cases
+
 pytestmark = [
     pytest.mark.usefixtures("in_empty_folder"),
     pytest.mark.filterwarnings("ignore:Consolidated metadata"),
@@ -23,9 +25,7 @@ pytestmark = [
 
 
 GRID = np.int16([[0, 1, 2], [3, 4, 7]])
-
 LAST_MISSING = [[0, 1, 2], [3, 4, None]]
-
 CENTRES = {"y": [250.0, 150.0], "x": [50.0, 150.0, 250.0]}
 
 
@@ -118,10 +118,12 @@ def test_a_marker_that_is_no_number_gets_a_warning():
 @pytest.mark.parametrize(
     ("names", "attrs"),
     [
-        ("y x", ({}, {})),
         ("lat lon", ({}, {})),
-        ("j i", ({"axis": "Y"}, {"axis": "X"})),
-        ("a b", ({"units": "degree_N"}, {"units": "degree_E"})),
+        *slow_cases(
+            ("y x", ({}, {})),
+            ("j i", ({"axis": "Y"}, {"axis": "X"})),
+            ("a b", ({"units": "degree_N"}, {"units": "degree_E"})),
+        ),
     ],
 )
 def test_any_order_and_direction_of_the_axes(seen, names, attrs):

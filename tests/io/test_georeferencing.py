@@ -17,7 +17,6 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 OUTPUTS = ["out.tif", "out.nc", "out.zarr"]
-
 ASCII = "ncols 3\nnrows 1\nxllcorner 4000000\nyllcorner 2999990\ncellsize 10\n0 1 0\n"
 
 

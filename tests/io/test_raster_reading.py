@@ -24,15 +24,10 @@ pytestmark = [
 
 
 GRID = np.int16([[0, 1, 2], [3, 4, 7]])
-
 BYTES = np.uint8([[0, 255, 255], [255, 0, 7]])
-
 MASKED = [[0, 1, 2], [3, 4, None]]
-
 TRANSFORM = (100, 0, 5e5, 0, -100, 5e6)
-
 UTM = rasterio.CRS.from_epsg(32632)
-
 CENTRES = {"y": [4_999_950.0, 4_999_850.0], "x": [500_050.0, 500_150.0, 500_250.0]}
 
 

@@ -21,11 +21,8 @@ pytestmark = [
 
 
 GRID = np.int16([[0, 1, 2], [3, 4, 7]])
-
 TRANSFORM = (100, 0, 5e5, 0, -100, 5e6)
-
 UTM = rasterio.CRS.from_epsg(32632)
-
 PLACE = gf.io.Georef(TRANSFORM, "EPSG:32632")
 
 

@@ -59,3 +59,14 @@ def test_places_serve_as_gauges_outlets_and_catchments():
     assert rivers.catchment(grid == 5).sum() == rivers.accumulation()[1, 2]
     with pytest.raises(gf.InputError, match="gauge 1: it is not a point"):
         rivers.gauges(places | places)
+
+
+@pytest.mark.parametrize("georef", MAPS)
+def test_outer_rings_run_anticlockwise_and_holes_clockwise(georef):
+    """GeoJSON asks for that, and a program that works on a sphere takes the rest for the inside."""
+    round_a_pit = np.array([[6, 6, 2], [8, 5, 2], [8, 5, 4]])
+    walks = gf.drain(gf.io.Raster(round_a_pit, georef), encoding="ldd", south_up=False)
+    [catchment] = gf.io.catchment_polygons(walks.gauges((2, 1)))
+    _, basin = gf.io.polygons(walks.labels, georef)
+    for shape in (catchment, basin):
+        assert [ring.is_ccw for ring in (shape.exterior, *shape.interiors)] == [True, False]

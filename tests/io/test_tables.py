@@ -15,7 +15,6 @@ UTM = gf.io.Georef((10, 0, 499_985, 0, -20, 10), "EPSG:32632")
 # Three rows from the pole to the equator of a unit sphere, one radian wide. The area of a zone is
 # the difference of the sines of its latitudes.
 SPHERE = gf.io.Georef((math.degrees(1), 0, 0, 0, -30, 90), "+proj=longlat +R=1")
-
 ZONES = [1 - math.sqrt(3) / 2, math.sqrt(3) / 2 - 0.5, 0.5]
 
 

@@ -21,11 +21,8 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 SCAN = np.arange(5 * 6 * 7, dtype=np.uint16).reshape(5, 6, 7)
-
 HYPER = np.arange(2 * 5 * 3 * 6 * 7, dtype=np.uint16).reshape(2, 5, 3, 6, 7)
-
 GEOREF = gf.io.Georef((30, 0, 5e5, 0, -30, 5e6), "EPSG:32632")
-
 BOTH = r"`band`.*`volume`"
 
 

@@ -15,10 +15,10 @@ import pytest
 from gridfate import judge
 from gridfate.judge import _crashes, _examiner
 
+from support.marks import slow_cases
 from support.programs import LEARNER, PYTHON
 
 PROBLEMS = ("iceberg", "civilization", "piper")
-
 PATIENT = {"seconds": 120, "shrink_seconds": 120}  # No verdict may hang on the machine's speed.
 
 
@@ -31,12 +31,13 @@ def on_one_input(command, **options):
     return judge.check("piper", command, data="1 2\nRL\n", **PATIENT | options)
 
 
-@pytest.mark.parametrize("problem", PROBLEMS)
+@pytest.mark.parametrize("problem", [*slow_cases("iceberg", "civilization"), "piper"])
 def test_right_solutions_pass(problem):
     report = judge.check(problem, [*LEARNER, problem], runs=30, size=(7, 9), **PATIENT)
     assert (report.verdict, report.passed, report.counterexample) == ("AC", 30, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "mistake"),
     [
@@ -70,6 +71,7 @@ def test_each_mistake_is_caught_small_and_named(problem, mistake):
     assert mistake in hint
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "mistake", "shape", "size"),
     [
@@ -85,6 +87,7 @@ def test_a_cap_on_the_years_is_named_and_nothing_else(problem, mistake, shape, s
     assert hint.startswith("a cap on the years")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", PROBLEMS)
 @pytest.mark.parametrize("answer", [0, 1, 2])
 def test_a_constant_answer_gets_no_hint(problem, answer):
@@ -92,6 +95,7 @@ def test_a_constant_answer_gets_no_hint(problem, answer):
     assert (report.verdict, report.hints) == ("WA", ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("problem", "mistake", "wrong_if"),
     [
@@ -116,6 +120,7 @@ exec(open({LEARNER[-1]!r}).read())
     assert (report.verdict, report.hints) == ("WA", ())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("hangs_if", "size", "hinted"),
     [("len(text) > 10_000", 200, True), ("True", 200, False), ("len(text) < 20", 3, False)],
@@ -128,6 +133,7 @@ def test_slow_is_told_from_endless(hangs_if, size, hinted):
     assert ["too slow" in hint for hint in report.hints] == [True] * hinted
 
 
+@pytest.mark.slow
 def test_a_cap_is_not_named_if_a_longer_run_was_right():
     code = """
 (world, _), *origins = [[*map(int, line.split())] for line in open(0)]
@@ -150,8 +156,7 @@ print(0 if longest // 2 > 6 and len(joined) == 2 else longest // 2)
     ("mistake", "shape"),
     [
         ("recursive", "chain"),
-        ("recursive", "chain-reversed"),
-        ("recursive backwards", "chain-alternate"),
+        *slow_cases(("recursive", "chain-reversed"), ("recursive backwards", "chain-alternate")),
     ],
 )
 def test_a_recursive_union_find_overflows(run, mistake, shape):
@@ -202,7 +207,9 @@ def test_verdicts_in_korean(run, monkeypatch):
         ("while True: print('1' * 999)", "WA", "more than a megabyte"),
         ("print(1); raise SystemExit(3)", "RE", "code 3"),
         ("import os; os.abort()", "RE", "signal 6"),
-        ("import sys\nwhile True: sys.stderr.write('x' * 999)", "TLE", "still running"),
+        *slow_cases(
+            ("import sys\nwhile True: sys.stderr.write('x' * 999)", "TLE", "still running")
+        ),
     ],
 )
 def test_unruly_programs(code, verdict, reason):
@@ -212,11 +219,13 @@ def test_unruly_programs(code, verdict, reason):
     assert reason is None or reason in report.reason
 
 
+@pytest.mark.slow
 def test_sleep_is_not_cpu_time():
     report = on_one_input(python("import time; time.sleep(1.5); print(1)"), seconds=1)
     assert report.verdict == "AC"
 
 
+@pytest.mark.slow
 def test_one_slow_run_gets_a_second_chance(tmp_path):
     code = f"import os\nif not os.listdir({str(tmp_path)!r}):\n"
     code += f"    os.mkdir({str(tmp_path / 'ran')!r})\n    while True: pass\nprint(1)"
@@ -230,6 +239,7 @@ def test_a_program_that_blocks_is_stopped(monkeypatch):
     assert (report.verdict, report.reason) == ("TLE", "it slept or was blocked for more than 0.6 s")
 
 
+@pytest.mark.slow
 def test_the_cpu_time_of_children_counts(run):
     busy = shlex.join(python("import time\nwhile time.process_time() < 0.2: pass"))
     options = ["--input", "-", "-t", 0.3, "--", "sh", "-c", f"echo 1; {busy}; {busy}; true"]
@@ -295,7 +305,7 @@ def test_the_line_that_names_an_error(errors, line):
     assert _crashes.error_line(errors) == line
 
 
-@pytest.mark.parametrize("ending", ["exit", "SIGTERM", "SIGHUP", "SIGKILL"])
+@pytest.mark.parametrize("ending", ["SIGTERM", *slow_cases("exit", "SIGHUP", "SIGKILL")])
 def test_nothing_outlives_the_check(tmp_path, ending):
     (scratch := tmp_path / "scratch").mkdir()
     # On Linux even an orphan in a session of its own is found.

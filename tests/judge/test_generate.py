@@ -15,9 +15,7 @@ from gridfate.judge.shapes.shape import sides_of
 from support.programs import LEARNER
 
 PROBLEMS = {"iceberg": (3, 300), "civilization": (2, 2000), "piper": (2, 1000)}
-
 THINNEST = {"iceberg": 3, "civilization": 1, "piper": 1}
-
 SHAPES = [(name, shape) for name in PROBLEMS for shape in judge.list_shapes(name)]
 
 # Digests of what the first release generated. A seed names an input for good.
@@ -81,6 +79,7 @@ def test_squares_are_what_was_released(problem, tmp_path):
     assert digest(files) == RELEASED_SUITES[problem]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("problem", "shape"), SHAPES)
 def test_every_shape_is_legal_at_every_size(problem, shape):
     (least, most), thin = PROBLEMS[problem], THINNEST[problem]
@@ -148,6 +147,7 @@ def test_a_seed_fixes_the_input(run):
     assert first == again != other
 
 
+@pytest.mark.slow
 def test_shapes_are_what_they_say():
     def made(problem, shape):
         text = judge.generate(problem, shape=shape)

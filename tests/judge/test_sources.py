@@ -10,6 +10,8 @@ import pytest
 
 from gridfate import judge
 
+from support.marks import slow_cases
+
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
@@ -25,7 +27,6 @@ TOOLS = {
 }
 
 ONE = {"data": "1 2\nRL\n", "seconds": 120}  # A piper input whose answer is 1.
-
 DEEPEST = {"shapes": ["huge-loop"], "runs": 1, "seconds": 120, "shrink_seconds": 0}
 
 
@@ -34,6 +35,7 @@ def needs(ending):
         pytest.skip(f"{TOOLS[ending]} is not installed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", ["iceberg", "civilization", "piper"])
 def test_right_solutions_pass_every_default_case(problem):
     needs("c")
@@ -41,6 +43,7 @@ def test_right_solutions_pass_every_default_case(problem):
     assert (report.verdict, report.passed, report.language) == ("AC", 100, "C")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["cpp", "java", "js", "rs"])
 def test_a_million_calls_deep_under_an_odd_name(ending):
     needs(ending)
@@ -55,11 +58,8 @@ def test_a_million_calls_deep_under_an_odd_name(ending):
     ("ending", "limits"),
     [
         ("c", (2, 512)),
-        ("cpp", (2, 512)),
-        ("rs", (2, 528)),
-        ("java", (5, 1040)),
-        ("js", (8, 1024)),
         ("py", (8, 1056)),
+        *slow_cases(("cpp", (2, 512)), ("rs", (2, 528)), ("java", (5, 1040)), ("js", (8, 1024))),
     ],
 )
 def test_compile_errors_and_allowances(ending, limits):
@@ -80,6 +80,7 @@ def test_a_compilers_words_stay_text(run):
     assert r"\x1b[2J" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_java_command_gets_the_stack_unless_it_sets_its_own(run):
     needs("java")
     shutil.copy(SOLUTIONS / "piper.java", "Main.java")
@@ -91,6 +92,7 @@ def test_a_java_command_gets_the_stack_unless_it_sets_its_own(run):
     assert "deep recursion" in text
 
 
+@pytest.mark.slow
 def test_java_in_a_package_under_any_class_name():
     needs("java")
     Path("a.java").write_text("""
@@ -103,6 +105,7 @@ def test_java_in_a_package_under_any_class_name():
     assert report.notes == ("The judge ran only a class named Main, in no package.",)
 
 
+@pytest.mark.slow
 def test_recursion_that_fills_the_memory_is_named():
     needs("cpp")
     Path("main.cpp").write_text(

@@ -9,6 +9,8 @@ import pytest
 
 import gridfate as gf
 
+from support.compare import everything
+
 HEIGHTS = np.array([[9, 9, 2, 8, 8], [9, 7, 0, 8, 6], [0, 0, 0, 0, 1]])
 
 JOBS = {
@@ -17,13 +19,6 @@ JOBS = {
     "flood": gf.flood,
     "drain": lambda grid: gf.drain(grid, encoding=gf.Encoding(range(1, 9), pits=[0, 9])),
 }
-
-
-def everything(result):
-    """Every member of a result, as plain lists."""
-    names = [name for name in dir(result) if not name.startswith("_")]
-    members = {name: getattr(result, name) for name in names}
-    return {n: np.asarray(m).tolist() for n, m in members.items() if not callable(m)}
 
 
 def layouts(folder):

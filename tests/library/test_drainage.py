@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 import gridfate as gf
 
-from support.compare import COMPASS, check_drainage
+from support.compare import COMPASS, check_drainage, everything
 from support.grids import every_grid, scenes
 
 
+@pytest.mark.slow
 def test_every_tiny_drainage(half):
     steps = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
     for letters in half(every_grid("UDLR", (2, 3), (1, 3), (3, 1))):

@@ -13,6 +13,7 @@ from support.compare import check_erosion
 from support.grids import connectivities, every_grid, min_sizes, scenes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lakes", [True, False])
 def test_every_tiny_iceberg(half, lakes):
     for heights in half(every_grid([0, 2, 5], (2, 3), (1, 4)), every_grid([0, 3], (3, 3))):

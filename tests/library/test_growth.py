@@ -13,6 +13,7 @@ from support.compare import check_growth
 from support.grids import connectivities, every_grid, scenes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("connectivity", [4, 8])
 def test_every_tiny_growth(half, connectivity):
     for sources in half(every_grid([0, 1], (3, 3), (6, 1)), every_grid([0, 1, 9], (2, 3))):

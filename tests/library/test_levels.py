@@ -10,8 +10,10 @@ import gridfate as gf
 
 from support.compare import check_flood
 from support.grids import connectivities, every_grid, min_sizes, scenes
+from support.marks import slow_if_compiled
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("track", "connectivity"), [("land", 4), ("water", 8)])
 def test_every_tiny_flood(half, track, connectivity):
     for surface in half(every_grid([0, 1, 2], (2, 3)), every_grid([0, 1], (3, 3))):
@@ -46,6 +48,7 @@ def test_labels_match_scipy(dtype, connectivity):
         assert np.array_equal(result.labels_at(level), labels)
 
 
+@slow_if_compiled
 @pytest.mark.parametrize("track", ["land", "water"])
 @pytest.mark.parametrize("dtype", ["i1", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "?"])
 def test_levels_are_exact_at_the_ends_of_each_type(mode, dtype, track):

@@ -45,6 +45,7 @@ def test_the_gauge_at_lobith(rhine):
     assert 0 < snapped["moved"] <= 2000
 
 
+@pytest.mark.slow
 def test_from_heights_to_rivers(shared, ask):
     Path("gauges.csv").write_text("name,lon,lat\nCologne,6.963,50.937\nCochem,7.168,50.143\n")
     options = "--gauges gauges.csv --lonlat --snap 1500 --catchments c.gpkg --stream-area 5"

@@ -14,6 +14,7 @@ import gridfate as gf
 
 from support import oracles
 from support import river_oracles as plain
+from support.marks import slow_if_compiled
 
 ESRI = dict(zip(plain.ANTICLOCKWISE, [1, 128, 64, 32, 16, 8, 4, 2], strict=True))
 BOWL = np.array([[9, 9, 9, 9], [9, 1, 5, 3], [9, 9, 9, 9]])
@@ -59,6 +60,7 @@ def check_routing(grid, *, outlets=None, spacing=(1, 1), nodata=None, south_up=N
     assert rivers.depressions.tolist() == [pytest.approx(row) for row in sorted(expected)]
 
 
+@pytest.mark.slow
 def test_every_tiny_surface(mode):
     for inside in itertools.product([0, 1, 2, 9], repeat=4):
         grid = np.array([[2, 2, 2, 2], [1, 0, 0, 2], [2, 0, 0, 1], [2, 2, 0, 2]])
@@ -87,6 +89,7 @@ def test_ties_flats_and_nodata(engine, seed, levels, spacing, dtype):
     )
 
 
+@pytest.mark.slow
 def test_a_flat_wider_than_its_distances_can_count(mode):
     grid = np.ones((134, 136), np.int16)
     grid[:3, :5] = 2
@@ -102,6 +105,7 @@ def test_a_flat_drains_down_its_middle():
     assert gf.route(valley).path((1, 1))[2:-1].tolist() == [[3, col] for col in range(3, 10)]
 
 
+@slow_if_compiled
 @pytest.mark.parametrize("dtype", ["?", "u1", "i1", "u4", "i8", "u8", "f2", ">f4", "g"])
 @pytest.mark.parametrize("order", "CF")
 def test_any_type_and_layout(mode, dtype, order):

@@ -3,6 +3,7 @@
 import math
 import pickle
 
+import dask.array as da
 import geopandas as gpd
 import numpy as np
 import pyproj
@@ -150,6 +151,28 @@ def test_the_report_has_a_row_for_every_place():
     farm, hill = report[:2]
     assert (farm["ground"], farm["flood_level"], farm["spill_x"], farm["depth"]) == (0, 4, 15, 5)
     assert (hill["flood_level"], hill["cut_off_level"], hill["neck_x"]) == (7, 4, 45)
+
+
+@pytest.mark.parametrize("tiled", [False, True])
+@pytest.mark.parametrize("dtype", ["i4", "f4"])
+def test_a_town_is_cut_off_from_the_very_level_of_its_road_until_it_floods(dtype, tiled):
+    surface = np.array([[0, 0, 0], [9, 3, 7]], dtype)
+    mainland, town = (1, 0), (1, 2)
+    result = gf.flood(da.from_array(surface, 2) if tiled else surface, sea="top")
+
+    def just_below(level):
+        return level - 1 if dtype == "i4" else np.nextafter(np.float32(level), np.float32(0))
+
+    for level, state in [
+        (just_below(3), "dry"),
+        (3, "cut off"),
+        (just_below(7), "cut off"),
+        (7, "flooded"),
+    ]:
+        [row] = result.report(town, mainland=mainland, at=level)
+        assert (row["cut_off_level"], row["state"]) == (3, state)
+        cut_off = cells(np.asarray(result.cut_off_at(level, mainland)))
+        assert cut_off == ({town} if state == "cut off" else set())
 
 
 def test_results_are_frozen_and_pickle():

@@ -40,6 +40,26 @@ def test_a_cell_is_present_while_its_clearance_is_greater(spacing):
             assert np.array_equal(result.labels_at(t) > 0, result.clearance > t)
 
 
+@pytest.mark.parametrize(
+    ("mask", "nodata"),
+    [
+        ([[0, 1, 1, 1, 9, 1]], 9),
+        ([[0, 1, 1, 1, np.nan, 1]], None),
+        (np.ma.array([[0, 1, 1, 1, 0, 1]], mask=[[0, 0, 0, 0, 1, 0]]), None),
+        (np.ma.array([[0, 1, 1, 1, 0, 1]], bool, mask=[[0, 0, 0, 0, 1, 0]]), None),
+    ],
+    ids=["a marker", "nan", "a masked zero", "a masked false"],
+)
+def test_nodata_wears_nothing_back_whatever_it_holds(mask, nodata):
+    result = gf.shrink(mask, nodata=nodata)
+    assert result.clearance.tolist() == [[0, 1, 2, 3, 0, 5]]
+    assert result.labels_at(2).tolist() == [[0, 0, 0, 1, 0, 2]]
+
+
+def test_where_zero_marks_nodata_there_is_no_zero_cell():
+    assert gf.shrink([[1, 0, 1]], nodata=0).clearance.tolist() == [[math.inf, 0, math.inf]]
+
+
 def test_with_no_zero_cell_nothing_ever_parts():
     result = gf.shrink([[1, 1], [1, 9]], nodata=9, spacing=(1, math.pi))
     assert result.clearance.tolist() == [[math.inf, math.inf], [math.inf, 0]]
@@ -60,6 +80,7 @@ def test_a_data_array_brings_its_voxels_and_gets_its_axes_back():
         gf.flood(scan.rename(z="band"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("connectivity", "squares", "count", "largest"),
     [(6, [6, 6, 6], 331, 1_581_946), (26, [8, 8, 9], 262, 1_582_787)],

@@ -11,6 +11,7 @@ from support.compare import cells, check_growth, check_history
 from support.grids import lattice_options, lattice_scenes
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:the sea reaches no ground")
 def test_flood(engine):
     for random, lattice, places in lattice_scenes(engine):

@@ -102,6 +102,7 @@ def test_events_of_few_years_take_little_memory(monkeypatch, share, most):
     assert peak < most * sources.size
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(600, 500), (140, 50, 50)])
 def test_basins_are_the_same_by_passes_and_by_walks(monkeypatch, shape):
     monkeypatch.setattr(jit, "mode", "always")

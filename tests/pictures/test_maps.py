@@ -67,6 +67,7 @@ def test_a_large_raster_is_thinned():
         assert figure.axes[0].get_ylim() == (1499.5, -0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("grid", [[[0]], [[1]], np.zeros((0, 0)), [[np.nan]], np.ones((1, 900))])
 def test_plain_grids_draw_too(grid, tmp_path):
     histories = [gf.erode(grid), gf.grow(grid), gf.flood(grid), gf.flood(grid, track="water")]

@@ -54,6 +54,7 @@ def test_an_island_beside_a_continent_has_its_river():
     assert np.argwhere(scene.layers[1].cells[:, 260:]).tolist() == [[r, 24] for r in range(91, 100)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("grid", [np.zeros((0, 0)), [[np.nan]], [[1]], np.ones((1, 700))])
 def test_any_routing_can_be_drawn(grid):
     rivers = gf.route(grid)

@@ -31,6 +31,13 @@ def raster(values, shape, fill=0):
     )
 
 
+def everything(result):
+    """Every member of a result, as plain lists."""
+    names = [name for name in dir(result) if not name.startswith("_")]
+    members = {name: getattr(result, name) for name in names}
+    return {n: np.asarray(m).tolist() for n, m in members.items() if not callable(m)}
+
+
 def with_cells(events):
     """Each row as its time, its cell, and four sizes."""
     return [(row[0], row[1:-4], *row[-4:]) for row in events.tolist()]

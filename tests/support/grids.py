@@ -11,7 +11,6 @@ import gridfate as gf
 from support import oracles
 
 TAUDEM = gf.Encoding([1, 8, 7, 6, 5, 4, 3, 2], pits=[0], nodata=[9])
-
 DEGREES = gf.io.Georef((2, 0, 0, 0, -3, 75), "EPSG:4326")
 
 LATTICES = [
@@ -24,7 +23,6 @@ LATTICES = [
 
 
 connectivities = st.sampled_from([4, 8])
-
 min_sizes = st.sampled_from([1, 1, 2, 3, 6])
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-# For a test of many types, each of which compiles the kernels anew.
+# For a test with the `mode` fixture whose compiled run is slow: each type compiles kernels anew.
 slow_if_compiled = pytest.mark.parametrize(
     "mode",
     [

@@ -9,9 +9,7 @@ import dask.array as da
 import numpy as np
 
 CODES = np.random.default_rng(5).choice([*range(1, 10)] * 3 + [255], (60, 70)).astype(np.uint8)
-
 NOISE = np.random.default_rng(3).integers(-40, 90, (36, 40)).astype(np.int16)
-
 COAST = np.ma.masked_where((NOISE < -25) | (np.arange(40) < NOISE[:, :1] % 9), NOISE)
 
 

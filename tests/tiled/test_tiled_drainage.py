@@ -18,12 +18,14 @@ from gridfate import grid, judge
 from gridfate._compile import jit
 
 from support.compare import fewer
+from support.marks import slow_cases, slow_if_compiled
 from support.tiles import CODES, assert_same_drainage, dying_once, ragged
 
 # Random codes make many two-cell loops.
 pytestmark = pytest.mark.filterwarnings("ignore:.* looks wrong")
 
 
+@slow_if_compiled
 @fewer(3)
 @given(st.integers(0, 2**32), st.sampled_from(["ldd", "grass", "loop"]), st.booleans())
 def test_any_chunking(mode, seed, kind, south_up):
@@ -85,6 +87,7 @@ def test_refusals():
         _ = gf.drain(da.from_array(codes, 20), encoding="ldd").count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
@@ -99,7 +102,7 @@ def test_real_rasters(shared, name, encoding):
     assert_same_drainage(gf.drain(tiled, encoding=encoding), gf.drain(whole, encoding=encoding))
 
 
-@pytest.mark.parametrize("layer", ["labels", "steps", "accumulation", "catchment"])
+@pytest.mark.parametrize("layer", ["labels", *slow_cases("steps", "accumulation", "catchment")])
 @pytest.mark.parametrize("suffix", [".tif", ".zarr"])
 def test_the_command_gives_the_same_files(save, ask, layer, suffix):
     place = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.5, 0, 5, 0, -0.5, 70)}
@@ -147,6 +150,7 @@ def test_mosaics_and_groups_from_xarray(save, ask, refused):
     assert "--chunks 4096" in refused("drain", "both.vrt", "--encoding", "ldd")
 
 
+@pytest.mark.slow
 def test_the_command_on_a_cluster(cluster, save, ask):
     given = ["drain", save("ldd.tif", CODES), "--encoding", "ldd"]
     remote = ["--chunks", 16, "--scheduler", cluster.scheduler_address]
@@ -155,6 +159,7 @@ def test_the_command_on_a_cluster(cluster, save, ask):
     assert cluster.scheduler.n_tasks > 20
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_each_pass_changes_nothing(cluster, tmp_path):
     fuse = tmp_path / "fuse"
     die_once = dying_once(fuse, (2, 2))
@@ -169,6 +174,7 @@ def test_a_worker_killed_in_each_pass_changes_nothing(cluster, tmp_path):
         assert not fuse.exists()
 
 
+@pytest.mark.slow
 def test_a_file_that_was_rewritten_is_read_anew(cluster, save):
     with Client(cluster):
         old = gf.io.read(save("ldd.tif", CODES), chunks=30).values.persist()
@@ -177,6 +183,7 @@ def test_a_file_that_was_rewritten_is_read_anew(cluster, save):
         assert new.compute().tolist() == CODES[::-1].tolist()
 
 
+@pytest.mark.slow
 def test_masked_bytes_travel_between_workers(cluster, tmp_path):
     def mask(block):
         return np.ma.MaskedArray(block, block == 3)  # Its fill value is 999999.
@@ -188,6 +195,7 @@ def test_masked_bytes_travel_between_workers(cluster, tmp_path):
     assert gf.io.read(tmp_path / "codes.tif").values.tolist() == mask(CODES).tolist()
 
 
+@pytest.mark.slow
 def test_a_scheduler_alone_sends_tiles_to_the_cluster(ask, default_threads):
     local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=1, processes=False, **local) as cluster:

@@ -10,14 +10,12 @@ import rasterio
 import gridfate as gf
 
 from support.grids import blank_vrt
+from support.marks import slow_cases
 from support.tiles import COAST
 
 N = -9999
-
 TOWNS = "name,row,col\nMound,4,30\nPolder,20,20\nShore,33,9\nFar,90,90\n"
-
 OF_EVERY_PIECE = ("event_count", "main_events")
-
 DEGREES = {"crs": "EPSG:4326", "transform": rasterio.Affine(0.5, 0, 5, 0, -0.5, 70)}
 
 
@@ -52,10 +50,12 @@ def assert_same_runs(ask, dem, options, *tiling):
     [
         "--sea nodata --places towns.csv --mainland right --at 30 --report @.csv --out @.tif",
         "--sea mask.tif --sea 30,30 --places zones.tif --mainland mask.tif --out @.zarr",
-        "--sea 1,0 --track water --places nodata --between 20,21 bottom --connectivity 8",
-        "--between left right --at 40 --out @.tif",
-        "--from 20,21 --from top --out @.tif",
-        "--sea left --from nodata --at 35 --layer critical --out @.zarr",
+        *slow_cases(
+            "--sea 1,0 --track water --places nodata --between 20,21 bottom --connectivity 8",
+            "--between left right --at 40 --out @.tif",
+            "--from 20,21 --from top --out @.tif",
+            "--sea left --from nodata --at 35 --layer critical --out @.zarr",
+        ),
     ],
 )
 def test_the_same_answers_and_files(dem, ask, options):
@@ -122,6 +122,7 @@ def test_other_refusals(dem, save, refused):
     assert "--chunks 4096" in refused("flood", "vast.vrt")
 
 
+@pytest.mark.slow
 def test_on_a_cluster(cluster, dem, ask):
     options = "--sea nodata --places towns.csv --mainland right --at 30 --layer level --out @.tif"
     assert_same_runs(ask, dem, options, "--chunks", 16, "--scheduler", cluster.scheduler_address)

@@ -16,6 +16,7 @@ from gridfate import grid
 from gridfate._compile import jit
 
 from support.compare import fewer
+from support.marks import slow_if_compiled
 from support.tiles import COAST, NOISE, assert_rasters, counting, dying_once, lazily, ragged
 
 
@@ -121,6 +122,7 @@ def test_counts_and_water_under_any_chunking(mode, one_thread, seed):
         assert_water(tiled, whole, levels)
 
 
+@slow_if_compiled
 @fewer(4)
 @given(st.integers(0, 2**32))
 def test_places_under_any_chunking(mode, one_thread, seed):
@@ -236,6 +238,7 @@ def test_the_ends_of_64_bits_are_nodata_or_refused():
         gf.flood(lazily(values, 20)).count_at(0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "sea", "levels"),
     [
@@ -260,6 +263,7 @@ def test_real_dems(shared, name, sea, levels):
     assert_tables(*(one.report(towns, mainland=peak, at=levels[0]) for one in (tiled, whole)))
 
 
+@pytest.mark.slow
 def test_a_worker_killed_in_each_pass_changes_nothing(cluster, tmp_path):
     fuse = tmp_path / "fuse"
     die_once = dying_once(fuse, (1, 1))

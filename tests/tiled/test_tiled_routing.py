@@ -20,6 +20,7 @@ from gridfate.tiled import flats
 
 from support.compare import fewer
 from support.grids import DEGREES
+from support.marks import slow_if_compiled
 from support.tiles import assert_rasters, assert_same_drainage, counting, dying_once, ragged
 
 HILLS = np.random.default_rng(3).integers(0, 4, (8, 9)).repeat(4, 0).repeat(4, 1).astype(np.uint8)
@@ -39,6 +40,7 @@ def assert_same_gauges(tiled, whole):
     assert tiled.table.tolist() == list(map(pytest.approx, whole.table.tolist()))
 
 
+@slow_if_compiled
 @fewer(6)
 @given(st.integers(0, 2**32))
 def test_any_chunking(mode, one_thread, seed):
@@ -70,6 +72,19 @@ def test_mazes_and_lakes_that_are_longer_than_a_byte_counts(one_thread, seed):
     heights[1:4, :2] = 0
     tiled = gf.route(da.from_array(heights, tuple(random.integers([8, 25], [32, 99]))))
     assert_same_routing(tiled, gf.route(heights))
+
+
+def test_each_tile_of_a_geographic_grid_has_the_cell_sides_of_its_own_rows(one_thread):
+    heights = np.random.default_rng(0).random((24, 12))
+    tiled, whole = (
+        gf.route(gf.io.Raster(values, DEGREES))
+        for values in (da.from_array(heights, (8, 6)), heights)
+    )
+    assert_same_routing(tiled, whole)
+    assert np.allclose(tiled.upstream_area, whole.upstream_area)
+    # The sides matter: with those of the top row throughout, the lower tiles drain otherwise.
+    top = tuple(side[0] for side in DEGREES.cell_sides(1))
+    assert (gf.route(heights, spacing=top).directions() != whole.directions())[8:].any()
 
 
 def test_a_flat_with_no_higher_ground(one_thread):
@@ -115,6 +130,22 @@ def test_gauges_under_any_chunking(one_thread, seed, radius):
     gauges = [walks.gauges(cells, **asked) for walks in (tiled, whole)]
     assert_same_gauges(*gauges)
     assert shapely.equals(*map(gf.io.catchment_polygons, gauges)).all()
+
+
+@pytest.mark.parametrize(
+    ("gauge", "river"), [((3, 3), (4, 4)), ((3, 4), (4, 3)), ((4, 3), (3, 4)), ((4, 4), (3, 3))]
+)
+def test_a_gauge_snaps_to_a_river_in_the_diagonal_tile(one_thread, gauge, river):
+    codes = np.full((8, 8), 5, np.uint8)  # Pits, but for two cells that flow into the river's.
+    row, col = river
+    if col == 4:
+        codes[row, 5:7] = 4
+    else:
+        codes[row, 1:3] = 6
+    walks = gf.drain(da.from_array(codes, 4), encoding="ldd")
+    reached, short = (walks.gauges(gauge, radius=radius).table for radius in (1.42, 1.41))
+    assert reached[["row", "col", "size"]].tolist() == [(*river, 3)]
+    assert short[["row", "col", "size"]].tolist() == [(*gauge, 1)]
 
 
 def test_a_path_and_a_catchment_read_only_the_tiles_around_them(one_thread):
@@ -165,6 +196,7 @@ def test_refusals_and_doubts(one_thread):
     assert gf.route(da.ones((0, 3))).count == gf.route(lazy * 0, nodata=0).count == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["prairie_lidar.tif", "dem_Columbia.tif", "rhine_elv0.tif"])
 def test_real_heights(shared, name):
     tiled, whole = (gf.route(gf.io.read(shared / "data" / name, chunks=n)) for n in (157, None))
@@ -214,6 +246,7 @@ def test_the_command_draws_gauges_and_refuses_what_needs_memory(save, ask, refus
     assert "must end in" in refused(*given, "--out", "labels.npy")
 
 
+@pytest.mark.slow
 def test_a_cluster_loses_a_worker_and_what_it_kept(cluster, tmp_path, save, ask):
     fuse = tmp_path / "fuse"
     die_once = dying_once(fuse, (1, 1))

@@ -36,6 +36,7 @@ def test_a_failed_run_leaves_nothing(tmp_path, name):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--chunks", "256"]])
 def test_a_full_disk_leaves_nothing(tmp_path, options):
     def small_disk():
@@ -57,6 +58,7 @@ def test_a_full_disk_leaves_nothing(tmp_path, options):
     assert [path.name for path in tmp_path.iterdir()] == ["ldd.npy"]
 
 
+@pytest.mark.slow
 def test_a_failed_zarr_is_not_made_anew_by_a_slow_task(tmp_path):
     started, failed = threading.Event(), threading.Event()
 
