@@ -10,7 +10,13 @@ import pytest
 
 from gridfate import judge
 
+from support.marks import slow_cases
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
+
 SOLUTIONS = Path(__file__).with_name("solutions")
+
 TOOLS = {
     "c": "gcc",
     "cpp": "g++",
@@ -19,6 +25,7 @@ TOOLS = {
     "rs": "rustc",
     "py": sys.executable,
 }
+
 ONE = {"data": "1 2\nRL\n", "seconds": 120}  # A piper input whose answer is 1.
 DEEPEST = {"shapes": ["huge-loop"], "runs": 1, "seconds": 120, "shrink_seconds": 0}
 
@@ -28,11 +35,7 @@ def needs(ending):
         pytest.skip(f"{TOOLS[ending]} is not installed")
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", ["iceberg", "civilization", "piper"])
 def test_right_solutions_pass_every_default_case(problem):
     needs("c")
@@ -40,6 +43,7 @@ def test_right_solutions_pass_every_default_case(problem):
     assert (report.verdict, report.passed, report.language) == ("AC", 100, "C")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["cpp", "java", "js", "rs"])
 def test_a_million_calls_deep_under_an_odd_name(ending):
     needs(ending)
@@ -54,11 +58,8 @@ def test_a_million_calls_deep_under_an_odd_name(ending):
     ("ending", "limits"),
     [
         ("c", (2, 512)),
-        ("cpp", (2, 512)),
-        ("rs", (2, 528)),
-        ("java", (5, 1040)),
-        ("js", (8, 1024)),
         ("py", (8, 1056)),
+        *slow_cases(("cpp", (2, 512)), ("rs", (2, 528)), ("java", (5, 1040)), ("js", (8, 1024))),
     ],
 )
 def test_compile_errors_and_allowances(ending, limits):
@@ -79,6 +80,7 @@ def test_a_compilers_words_stay_text(run):
     assert r"\x1b[2J" in result.stdout
 
 
+@pytest.mark.slow
 def test_a_java_command_gets_the_stack_unless_it_sets_its_own(run):
     needs("java")
     shutil.copy(SOLUTIONS / "piper.java", "Main.java")
@@ -90,6 +92,7 @@ def test_a_java_command_gets_the_stack_unless_it_sets_its_own(run):
     assert "deep recursion" in text
 
 
+@pytest.mark.slow
 def test_java_in_a_package_under_any_class_name():
     needs("java")
     Path("a.java").write_text("""
@@ -102,6 +105,7 @@ def test_java_in_a_package_under_any_class_name():
     assert report.notes == ("The judge ran only a class named Main, in no package.",)
 
 
+@pytest.mark.slow
 def test_recursion_that_fills_the_memory_is_named():
     needs("cpp")
     Path("main.cpp").write_text(
