@@ -28,8 +28,8 @@ from gridfate.judge.generating import RUNS
 ROOT = Path(__file__).parents[1]
 SOLUTIONS = [
     *sorted(ROOT.glob("benchmarks/textbook/*.py")),
-    *sorted(ROOT.glob("tests/solutions/*.py")),
-    *sorted(ROOT.glob("tests/solutions/*.c")),
+    *sorted(ROOT.glob("tests/judge/solutions/*.py")),
+    *sorted(ROOT.glob("tests/judge/solutions/*.c")),
 ]
 SEARCHED, SEARCHED_LARGE = 4000, 12
 

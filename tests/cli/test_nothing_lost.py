@@ -146,6 +146,7 @@ def test_a_name_that_is_not_utf8(files, refused, name):
 
 
 @pytest.mark.parametrize("arguments", ["erode -", "grow - --points", "solve piper"])
+@pytest.mark.slow
 def test_a_closed_standard_input(arguments):
     done = subprocess.run(
         [*GRIDFATE, *arguments.split()],
@@ -164,6 +165,7 @@ def test_a_closed_standard_input(arguments):
         ("SIGHUP", "SIG_IGN", 0, ["out.npy"]),
     ],
 )
+@pytest.mark.slow
 def test_a_signal_while_writing(tmp_path, name, inherited, code, left):
     script = f"""
 import os, signal

@@ -146,6 +146,7 @@ class TestHistories:
         written = [",".join(row.split(",")[:2]) for row in Path("curve.csv").read_text().split()]
         assert written == ["time,count", *rows[command].split()]
 
+    @pytest.mark.slow
     def test_animate_has_a_frame_for_each_change(self, command, given, ask):
         ask(*given(command), "--animate", "run.gif")
         with Image.open("run.gif") as gif:

@@ -140,6 +140,7 @@ def test_bad_input(refused, words, cause):
     assert cause in refused(*words.split())
 
 
+@pytest.mark.slow
 def test_three_slices_meet_at_the_neck(tmp_path):
     rock = gf.shrink(SCAN < 90, spacing=(2, 1, 1))
     figure = rock.plot(between=("front", "back"))

@@ -42,6 +42,7 @@ def taken(queue, at_once):
 @pytest.mark.parametrize("kind", YEARS)
 @pytest.mark.parametrize("count", [1, BLOCK, BLOCK + 1, 700, 256 * (BLOCK + 1)])
 @pytest.mark.parametrize("growing", [False, True])
+@pytest.mark.slow
 def test_cells_come_back_by_year(kind, count, growing):
     years = YEARS[kind](count).tolist()
     queue = queued(years, 1 if growing else count)

@@ -98,3 +98,8 @@ def test_too_many_polygons_are_refused_at_once(monkeypatch):
 def test_a_voxel_size_as_metadata_gives_it(tmp_path, spacing):
     gf.io.write_raster(tmp_path / "scan.zarr", np.ones((2, 2, 2)), spacing=spacing)
     assert gf.io.read(tmp_path / "scan.zarr", volume=True).spacing == (2, 2, 2)
+
+
+def test_pieces_are_measured_from_what_polygons_takes():
+    assert gf.io.piece_table([[1, 2, 2]]).tolist() == [(1, 1), (2, 2)]
+    assert gf.io.piece_table(np.ma.masked_equal([[1, -1, 2]], -1)).tolist() == [(1, 1), (2, 1)]

@@ -1,4 +1,4 @@
-"""`connect` against Shapely, scikit-image and SciPy, in each way the kernels run."""
+"""`connect` against Shapely and SciPy, in each way the kernels run."""
 
 import math
 import pickle
@@ -257,6 +257,7 @@ def test_every_digit_is_the_same_however_the_work_is_done(engine, monkeypatch, b
     assert found == everything(habitat, cost if by_cost else None)
 
 
+@pytest.mark.slow
 def test_a_landscape_of_several_strips_and_batches(monkeypatch):
     monkeypatch.setattr(jit, "mode", "always")
     monkeypatch.setattr(runtime, "SLICE", 1 << 12)

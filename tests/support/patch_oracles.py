@@ -5,9 +5,8 @@ import math
 
 import numpy as np
 import shapely
-from scipy import ndimage
+from scipy import ndimage, sparse
 from scipy.sparse import csgraph
-from skimage.graph import MCP_Geometric
 
 
 def patches_of(habitat, connectivity=4, min_size=1):
@@ -37,7 +36,18 @@ def straight_reach(cells, sides):
 
 
 def cost_reach(cells, cost, sides):
-    return MCP_Geometric(cost, sampling=sides).find_costs(np.argwhere(cells))[0]
+    """Dijkstra's method, on a graph with an edge for each step between two neighbours."""
+    cost, node = np.asarray(cost, float), np.arange(cells.size).reshape(cells.shape)
+    beyond, edges = np.pad(node, 1, constant_values=-1), []
+    for down, across in ((0, 1), (1, -1), (1, 0), (1, 1)):
+        ends = np.roll(beyond, (-down, -across), (0, 1))[1:-1, 1:-1]
+        a, b = node[ends >= 0], ends[ends >= 0]
+        length = math.hypot(down * sides[0], across * sides[1])
+        edges.append((length * (cost.flat[a] + cost.flat[b]) / 2, a, b))
+    weights, a, b = map(np.concatenate, zip(*edges, strict=True))
+    graph = sparse.csr_matrix((weights, (a, b)), (cells.size, cells.size))
+    totals = csgraph.dijkstra(graph, directed=False, indices=node[cells], min_only=True)
+    return totals.reshape(cells.shape)
 
 
 def cost_distances(labels, reaches):

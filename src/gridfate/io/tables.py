@@ -120,12 +120,12 @@ def link_table(growth: PointGrowth, cell_size: float | None = None) -> Array:
     return _extended(growth.links, x=x, y=y)
 
 
-def piece_table(labels: Array, georef: Georef | None = None) -> Array:
+def piece_table(labels: ArrayLike, georef: Georef | None = None) -> Array:
     """Measure the cells of each label, as `polygons` outlines them.
 
     Parameters
     ----------
-    labels : numpy.ndarray
+    labels : array_like of int
         A raster of pieces, numbered from 1.
     georef : Georef, optional
         The map that it lies on.
@@ -135,10 +135,9 @@ def piece_table(labels: Array, georef: Georef | None = None) -> Array:
     numpy.ndarray
         A table ``piece, size`` for the labels from 1 to the highest, with ``area`` on a map.
     """
+    labels = np.ma.filled(np.ma.asarray(labels), 0)
     count = int(labels.max(initial=0))
-    areas = np.broadcast_to(
-        1.0 if georef is None else georef.cell_areas(labels.shape), labels.shape
-    )
+    areas = np.broadcast_to(georef.cell_areas(labels.shape) if georef else 1.0, labels.shape)
     size, area = np.zeros(count + 1, np.int64), np.zeros(count + 1)
     for rows in runtime.row_slices(labels.shape):
         np.add.at(size, labels[rows].ravel(), 1)
