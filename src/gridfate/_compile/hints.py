@@ -1,10 +1,10 @@
-"""Hints and instructions for the compiler, with what they come to when interpreted."""
+"""Compiler intrinsics in their plain Python form. `instructions` has their compiled form."""
 
 from typing import Any
 
 
 def as_word(bits: int) -> int:
-    """Compiled, a ``uint64``. A signed number would make a float of one that it met."""
+    """Cast to ``uint64`` when compiled, since Numba makes a float of a signed and an unsigned."""
     return bits
 
 

@@ -27,7 +27,7 @@ def _most(*numbers: Any) -> None:
 
 
 def with_instructions(function: Any) -> FunctionType:
-    """A copy of a function, to be compiled."""
+    """A copy of a function to be compiled, whose ``min`` and ``max`` are single instructions."""
     return FunctionType(function.__code__, function.__globals__ | {"min": _least, "max": _most})
 
 

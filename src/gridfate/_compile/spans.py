@@ -19,7 +19,7 @@ from numba.extending import NativeValue, lower_builtin, models, register_model, 
 
 
 class Span(types.IterableType):
-    """Its items are stored as `dtype` and read as `item`: narrow integers widen, as in Python."""
+    """Numba's type for a span. Items are stored as `dtype`, and narrow integers read as int64."""
 
     def __init__(self, dtype: Any, writable: bool) -> None:
         is_narrow = isinstance(dtype, types.Integer) and dtype.bitwidth < 64
@@ -60,7 +60,7 @@ def type_of(argument: Any) -> Any:
 
 
 def typed(function: Any, rule: Callable[..., Any]) -> None:
-    """Type calls by a rule from their arguments' types to a signature, or else to ``None``."""
+    """Register a Numba typing rule: from a call's argument types to a signature, or ``None``."""
 
     class Template(AbstractTemplate):
         key = function
@@ -91,7 +91,7 @@ typed(len, lambda span: types.intp(span) if isinstance(span, Span) else None)
 
 @unbox(Span)
 def _from_array(span: Span, array: Any, c: Any) -> Any:
-    """This cannot fail: the type was made from such an array."""
+    """Unbox a NumPy array. This cannot fail: the type was made from such an array."""
     whole = c.context.make_array(types.Array(span.dtype, 1, "C"))(c.context, c.builder)
     c.pyapi.numba_array_adaptor(array, c.builder.bitcast(whole._getpointer(), c.pyapi.voidptr))  # noqa: SLF001
     return NativeValue(cgutils.make_anonymous_struct(c.builder, [whole.data, whole.nitems]))

@@ -15,20 +15,20 @@ from gridfate.grid import NEVER, Array, Number, as_array, as_number
 class Clock:
     """What time means in a history.
 
-    Attributes
+    Parameters
     ----------
-    unit
+    unit : str
         ``"year"``, ``"level"`` or ``"radius"``.
-    preposition
+    preposition : str
         The word that goes before the unit: *in* year 3, but *at* level 3.
-    whole
+    whole : bool
         True if times count whole steps from `start`, as ``int32``. Otherwise they are values of
         the input, in its own type.
-    start
+    start : float
         The earliest time.
-    never
+    never : int or None
         The value that stands in a raster for a time that never comes, if one does.
-    shrinking
+    shrinking : bool, default False
         True if cells vanish as time passes, and false if they appear.
     """
 
@@ -40,11 +40,33 @@ class Clock:
     shrinking: bool = False
 
     def when(self, time: object) -> str:
-        """A time in words, such as ``in year 3``."""
+        """Put a time in words.
+
+        Parameters
+        ----------
+        time : object
+            The time, which is printed as it is.
+
+        Returns
+        -------
+        str
+            A phrase such as ``in year 3``.
+        """
         return f"{self.preposition} {self.unit} {time}"
 
     def as_time(self, time: Number) -> Any:
-        """The time that a number falls in, or an `InputError` if there is none."""
+        """Check a number, and give the time that it falls in.
+
+        Parameters
+        ----------
+        time : int or float
+            A number from `start` on. NaN or an earlier one raises `InputError`.
+
+        Returns
+        -------
+        int or float
+            The number, rounded down if times are `whole`, and kept below `never`.
+        """
         number = as_number(time, f"a {self.unit}")
         if number != number:
             raise InputError(f"a {self.unit} must be a number, not NaN")
@@ -55,7 +77,18 @@ class Clock:
         return int(number) if self.whole else number
 
     def as_times(self, times: ArrayLike) -> Array:
-        """`as_time` for each of an array of numbers."""
+        """Apply `as_time` to each of some numbers.
+
+        Parameters
+        ----------
+        times : array_like
+            Numbers from `start` on, none of them masked.
+
+        Returns
+        -------
+        numpy.ndarray
+            The times, in the same shape.
+        """
         listed = isinstance(times, list | tuple)  # Beside a float, a long integer would be rounded.
         values, missing = as_array(
             np.array(times, object) if listed else times, f"each {self.unit}"

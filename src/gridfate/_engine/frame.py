@@ -14,7 +14,10 @@ REACH = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}
 
 
 class Frame:
-    """The layout of framed arrays for one shape of grid. The ends of the axes in `wrap` meet."""
+    """The layout of *framed* arrays: a grid padded by one cell on every side, then flattened.
+
+    A framed cell is an index into such an array. The axes in `wrap` are periodic.
+    """
 
     def __init__(self, shape: tuple[int, ...], wrap: tuple[int, ...] = ()) -> None:
         self.shape, self.wrap = tuple(shape), wrap
@@ -50,7 +53,7 @@ class Frame:
         return start, max(start, (stop + 1) * self.strides[0] - margin)
 
     def steps(self, connectivity: int) -> list[Cell]:
-        """To each neighbour, in row-major order."""
+        """The step along each axis to each neighbour, in row-major order."""
         around = itertools.product((-1, 0, 1), repeat=len(self.shape))
         return [step for step in around if 0 < sum(map(abs, step)) <= REACH[connectivity]]
 
@@ -63,6 +66,7 @@ class Frame:
         return np.array([(self.strides[a], self.shape[a]) for a in self.wrap], np.int64).ravel()
 
     def flat(self, *cell: Array) -> Array:
+        """The framed indices of cells that are given as an array for each axis."""
         return np.asarray(sum((at + 1) * by for at, by in zip(cell, self.strides, strict=True)))
 
     def framed(self, cells: Array) -> Array:
@@ -74,6 +78,7 @@ class Frame:
         return np.asarray(framed)
 
     def unflat(self, cells: Array) -> tuple[Array, ...]:
+        """The reverse of `flat`."""
         found = []
         for stride in self.strides[:-1]:
             at, cells = np.divmod(cells, stride)

@@ -1,8 +1,8 @@
 """Times of any numeric type as integer keys, so that one sweep serves every job and dtype.
 
 Keys rise in the order in which cells appear. A shrinking job runs backwards, so its keys are
-negated. The largest integer marks a cell that is never present, and its negative one that
-always is.
+negated. The largest integer marks a cell that is never present (*absent*), and its negative one
+that always is. Those two keys are *timeless*.
 """
 
 import bisect
@@ -20,7 +20,7 @@ from gridfate.grid import Array, Grid, Mask, cast
 
 @dataclass(frozen=True)
 class Scale:
-    """The correspondence between one job's times and its keys."""
+    """An order-preserving map from one job's times to its keys, and back."""
 
     clock: Clock
     dtype: np.dtype[Any]
@@ -33,9 +33,10 @@ class Scale:
 
     @classmethod
     def fitting(cls, clock: Clock, values: Array) -> "Scale":
+        """The scale with the narrowest keys that hold some values, or else with their ranks."""
         dtype = values.dtype.newbyteorder("=")
         if dtype.kind == "f":
-            reach = 0 if dtype.itemsize <= 4 else 2**62 if dtype.itemsize == 8 else math.inf
+            reach = {2: 0, 4: 0, 8: 2**62}.get(dtype.itemsize, math.inf)
         elif dtype.itemsize <= 2:
             reach = 0
         else:
@@ -92,7 +93,7 @@ class Scale:
         return keys
 
     def times(self, keys: Array) -> Array:
-        """A timeless key gives some value of no meaning."""
+        """The time of each key. That of a timeless key has no meaning."""
         if self.ranked is not None:
             return np.asarray(self.ranked.take(keys * self._sign, mode="clip"))
         if self.dtype.kind != "f":
@@ -101,6 +102,12 @@ class Scale:
         np.minimum(bits, self._rising(np.array([np.inf]))[0], out=bits)
         bits |= keys * self._sign & ~self.absent
         return bits.view(self._float_type).astype(self.dtype, copy=False)
+
+    def time_of(self, key: Any) -> Any:
+        """When a join that holds from one key on is made, or if cells vanish, is broken."""
+        if key == self.absent and self.clock.shrinking:
+            return self.clock.start
+        return None if self.is_timeless(key) else self.times(np.array([key]))[0].item()
 
     def reals(self, keys: Array) -> Array:
         """Times as ``float64``, with NaN for timeless keys."""

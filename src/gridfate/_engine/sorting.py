@@ -1,4 +1,4 @@
-"""A stable radix sort for integer keys.
+"""A stable least-significant-digit radix sort for integer keys.
 
 NumPy's own sort of packed (key, index) words is as fast on some processors, but its AVX-512 code
 takes 70 ns a word on AMD's Zen 4. This one also runs on all threads, in slices.
@@ -45,14 +45,13 @@ def _radix_sort(keys: Array, below: Any, items: Array | None) -> tuple[Array, Ar
     shifts = _shifts(highest - lowest)
     order = np.zeros(0, np.int32) if items is None else items
     for shift in shifts:
-        keys, order = _by_digit(
-            keys, order, (lowest, highest, shift), shifts.step, items is not None
-        )
+        digit = lowest, highest, shift
+        keys, order = _by_digit(keys, order, digit, shifts.step, items is not None)
     return keys, order
 
 
 def _shifts(spread: int) -> range:
-    """Where each digit begins, of as few and as short digits as cover a spread of keys."""
+    """The lowest bit of each digit, for the fewest and shortest digits that cover a spread."""
     bits = max(spread, 1).bit_length()
     passes = math.ceil(bits / DIGIT_BITS)
     return range(0, bits, math.ceil(bits / passes))
@@ -69,7 +68,7 @@ def _order_in_cache(keys: Array) -> Array:
 def first_places(
     keys: Array, parts: list[slice], digit: tuple[int, int, int], bits: int
 ) -> tuple[Array, Array]:
-    """Where each part's keys with each digit go; and where each digit's begin, and the last end.
+    """The offsets of a parallel counting sort: by part and digit, and by digit with the total last.
 
     `digit` is the lowest key, the highest that is kept, and the digit's shift.
     """
@@ -86,10 +85,11 @@ def first_places(
 def _by_digit(
     keys: Array, items: Array, digit: tuple[int, int, int], bits: int, with_items: bool
 ) -> tuple[Array, Array]:
+    """One pass of a stable counting sort, on all threads."""
     parts = runtime.slices(0, len(keys))
     places, cuts = first_places(keys, parts, digit, bits)
     total = cuts[-1]
-    dealt = runtime.empty(total, keys.dtype), runtime.empty(total * with_items, items.dtype)
+    dealt = runtime.empty(total, keys.dtype), runtime.empty(total if with_items else 0, items.dtype)
 
     def deal(at: int) -> None:
         part = parts[at]

@@ -24,10 +24,10 @@ def deal(
     dealt_keys: Keys,
     dealt_items: Positions,
 ) -> None:
-    """Move each key and its item to the next place for its digit.
+    """A counting sort's scatter: move each key and its item to the next place for its digit.
 
-    With no `items`, they are the keys' positions, counted from `start`. With no `dealt_items`,
-    only keys move.
+    With no `items`, they are the keys' positions, counted from `start`. With no `dealt_items`, only
+    keys move.
     """
     mask = len(places) - 1
     for at in range(len(keys)):

@@ -1,4 +1,4 @@
-"""Union-find over links in order of time: the spanning forest, and questions that it answers."""
+"""Union-find (disjoint sets) over *links*, which are edges with integer keys as weights."""
 
 from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper, kernel
@@ -33,11 +33,8 @@ def choose_links(
     nodes stay roots, and therefore no strip writes to what another reads.
     """
     for at in range(len(order)):
-        link, near, far = (
-            order[at],
-            order[min(at + 8, len(order) - 1)],
-            order[min(at + 16, len(order) - 1)],
-        )
+        link = order[at]
+        near, far = order[min(at + 8, len(order) - 1)], order[min(at + 16, len(order) - 1)]
         for ends in (first, second):
             prefetch(ends, far)
             prefetch(parent, ends[near])
@@ -83,9 +80,10 @@ def build_tree(
     top: NodeIds,
     above: NodeIds,
 ) -> None:
-    """Give each link a tree node, numbered after the leaves, above the two nodes that it joins.
+    """Build a merge tree (dendrogram): each link is a node above the two sets that it unites.
 
-    `parent` unites leaves, and `top` has the highest tree node of each of its sets.
+    Those nodes are numbered after the leaves. `parent` unites leaves, and `top` has the highest
+    tree node of each of its sets.
     """
     for link in range(start, stop):
         near, far = min(link + 8, stop - 1), min(link + 16, stop - 1)

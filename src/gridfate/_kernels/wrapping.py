@@ -1,4 +1,4 @@
-"""Steps and links across the seams of wrapped axes."""
+"""Periodic boundaries: steps and links across the *seam* at which an axis's two ends meet."""
 
 from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import Codes, Counts, NodeIds, Offsets
@@ -30,7 +30,7 @@ def _root(parent: NodeIds, laps: Counts, node: int) -> tuple[int, int]:
 def first_winding(
     first: NodeIds, second: NodeIds, turns: Codes, parent: NodeIds, laps: Counts
 ) -> int:
-    """The first link to close a loop that crosses a seam more often one way than back, or -1."""
+    """Union-find with offsets: the first link to close a loop that winds round the axis, or -1."""
     for link in range(len(first)):
         one, to_first = _root(parent, laps, first[link])
         other, to_second = _root(parent, laps, second[link])

@@ -8,18 +8,19 @@ import numpy as np
 from gridfate._engine.patches.least_cost import LeastCostSolver
 from gridfate._engine.patches.links import Links
 from gridfate._engine.patches.straight import StraightSolver
+from gridfate._scenes.colours import ALERT, INK
 from gridfate._scenes.landscape import Landscape
-from gridfate._scenes.scene import ALERT, INK, Curve, Lines, Marks, Overlay, Scene
+from gridfate._scenes.scene import Curve, Lines, Marks, Overlay, Scene
 from gridfate.errors import plural
 from gridfate.grid import Array
 
 MOST_DRAWN = 20_000  # More links than this would be one blot.
-WIDE = 30  # A distance of so many usual gaps would squeeze the rest of an even axis.
+WIDE = 30  # A distance of so many usual gaps would squeeze the rest of a linear axis.
 LINK = "#6A51A3"
 
 
 class Album:
-    """`words` spells a distance, and `axis` names its unit."""
+    """The scenes of one set of patches. `words` formats a distance, and `axis` names its unit."""
 
     def __init__(
         self,
@@ -49,20 +50,19 @@ class Album:
         `others` are the lines of the links that are not in the tree.
         """
         count, land = int(groups.max(initial=0)), self._land
-        fill = (
-            land.by_group(groups, self._solver.runs.sizes)
-            if shares is None
-            else land.by_importance(shares)
-        )
+        if shares is None:
+            fill = land.by_group(groups, self._solver.runs.sizes)
+        else:
+            fill = land.by_importance(shares)
         joined = self._count - count
         title = f"{plural(count, 'group')} within {self._words(within)}"
         overlays = self._links(joined, others) + self._last_gap()
         return land.scene(title, fill, overlays, self._curve(within, joined))
 
     def corridor(self, ends: tuple[int, int], link: Links, detours: Array) -> Scene:
-        """`link` has one row, or none if there is no way."""
-        between, overlays, moment = f"patches {ends[0]} and {ends[1]}", [], 0.0
-        title = f"No way joins {between}"
+        """The least-cost corridor between two patches. `link` has one row, or none if no way."""
+        between = f"patches {ends[0]} and {ends[1]}"
+        title, overlays, moment = f"No way joins {between}", [], 0.0
         if len(link.a):
             title, moment = f"The corridor between {between}", float(link.distance[0])
             label = f"best way: {self._words(moment)}"
@@ -74,7 +74,8 @@ class Album:
 
     def _curve(self, moment: float, joined: int) -> Curve:
         lengths = self._tree.distance
-        gaps, moment = lengths[lengths > 0], moment if moment < math.inf else lengths.max(initial=0)
+        gaps = lengths[lengths > 0]
+        moment = moment if moment < math.inf else lengths.max(initial=0)
         return Curve(
             initial=self._count,
             times=lengths,
@@ -89,21 +90,18 @@ class Album:
         )
 
     def _links(self, joined: int, others: Sequence[Array]) -> list[Overlay]:
-        """The first so many links of the tree, of which a crowd loses its shortest, and others."""
+        """The tree's first `joined` links, over the `others`. Of too many, the longest stay."""
         tree = self._solver.lines(self._tree.take(np.arange(joined)[-MOST_DRAWN:])).split()
         width = float(np.clip(18 / math.sqrt(joined + 1), 0.5, 1.5))
-        kinds = (
-            ("links", others, LINK, width / 2.5, "other links"),
-            ("tree", tree, INK, width, "spanning tree"),
-        )
-        return [
-            Lines(name, *_with_gaps(lines), colour, points, label)
-            for name, lines, colour, points, label in kinds
-            if lines
-        ]
+        overlays: list[Overlay] = []
+        if others:
+            overlays.append(Lines("links", *_with_gaps(others), LINK, width / 2.5, "other links"))
+        if tree:
+            overlays.append(Lines("tree", *_with_gaps(tree), INK, width, "spanning tree"))
+        return overlays
 
     def _last_gap(self) -> list[Overlay]:
-        """With a ring, which shows where it is even if it is short."""
+        """The tree's longest link, with a ring that shows where it is even if it is short."""
         if not len(self._tree.a):
             return []
         line = self._solver.lines(self._tree.take([-1])).points

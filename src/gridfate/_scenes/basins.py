@@ -8,22 +8,10 @@ import numpy as np
 from gridfate._engine.flow.protocols import DrainageSolver
 from gridfate._engine.flow.sinks import KINDS, Sinks
 from gridfate._geo.georef import Georef
-from gridfate._scenes import colours
+from gridfate._scenes.colours import ALERT, BASINS, INK, RIVER, WHITE, apart_from_neighbours
 from gridfate._scenes.overlays import borders
-from gridfate._scenes.scene import (
-    ALERT,
-    INK,
-    RIVER,
-    SMALL,
-    Arrows,
-    Layer,
-    Lines,
-    Marks,
-    Overlay,
-    Scene,
-    thinning,
-    whole_map,
-)
+from gridfate._scenes.scene import Arrows, Layer, Lines, Marks, Overlay, Scene
+from gridfate._scenes.windows import SMALL, thinning, whole_map
 from gridfate.encodings import STEPS
 from gridfate.errors import plural
 from gridfate.grid import Array, Cell, Mask
@@ -45,7 +33,7 @@ def basin_scene(solver: DrainageSolver, georef: Georef | None, title: str | None
     step = thinning(solver.shape)
     labels, flow = solver.overview(step)
     ranks = np.unique(np.append(labels, 0), return_inverse=True)[1][:-1].reshape(labels.shape)
-    layers = [Layer(labels > 0, colours.BASINS[colours.apart_from_neighbours(ranks)[ranks]])]
+    layers = [Layer(labels > 0, BASINS[apart_from_neighbours(ranks)[ranks]])]
     arrows = solver.arrows() if max(solver.shape) <= SMALL else None
     overlays: list[Overlay] = [_arrows(*arrows)] if arrows else []
     if not arrows and labels.any():
@@ -64,11 +52,9 @@ def with_catchment(
     """A scene in which one catchment stands out, and all else is paled."""
     inside, step = np.asarray(catchment[whole_map(scene.shape)]), thinning(scene.shape)
     outside = scene.layers[0].cells & ~inside
-    veil = Layer(outside, "#FFFFFF", None, np.full(np.count_nonzero(outside), VEIL))
-    overlays = [
-        *scene.overlays,
-        Lines("catchment", *borders(inside, step, wrap), ALERT, 1.4, "catchment"),
-    ]
+    veil = Layer(outside, WHITE, None, np.full(np.count_nonzero(outside), VEIL))
+    outline = Lines("catchment", *borders(inside, step, wrap), ALERT, 1.4, "catchment")
+    overlays = [*scene.overlays, outline]
     if outlet:
         rows, cols = np.array([outlet]).T
         overlays.append(Marks("outlet", rows, cols, "star", 12, "its outlet", colour=ALERT))
@@ -76,7 +62,7 @@ def with_catchment(
 
 
 def least_flows(flow: Array, sizes: Array, step: int, share: float = RIVER_SHARE) -> Array:
-    """For each label, the flow above which a cell is drawn as a river, from that of the pixels.
+    """For each basin's label, the accumulation above which a cell is drawn as a river.
 
     With one threshold for all, an island beside a continent would have no river.
     """

@@ -11,13 +11,15 @@ from gridfate._engine.sweep.water import Water
 from gridfate._geo.georef import Georef
 from gridfate._geo.places import Places
 from gridfate._geo.spacing import Spacing
+from gridfate._scenes.colours import ALERT, INK, WHITE
 from gridfate._scenes.counts import when
 from gridfate._scenes.focus import Focus, Moment, Neck
-from gridfate._scenes.overlays import WHITE, place_names, place_overlays
+from gridfate._scenes.overlays import place_names, place_overlays
 from gridfate._scenes.relief import light, painted, relief
-from gridfate._scenes.scene import ALERT, INK, Bar, Curve, Layer, Marks, Overlay, Window, whole_map
+from gridfate._scenes.scene import Bar, Curve, Layer, Marks, Overlay
 from gridfate._scenes.stories import flood_story
 from gridfate._scenes.storyboard import Storyboard
+from gridfate._scenes.windows import Window, whole_map
 from gridfate.grid import Array, Mask
 
 DEPTHS = ("#A9DDF5", "#3F93D2", "#0B3C84")
@@ -45,13 +47,13 @@ class Coast(Storyboard):
         self.inland = np.isfinite(self.levels) & ~water.sea_mask[self.window]
         story = flood_story(water.pieces)._replace(numbers=lambda _: self.heights)
         if water.sea is not None:
-            level = story.deciding if self._hollow is None else self._hollow[0]
+            level = story.deciding if self._main_spill is None else self._main_spill[0]
             story = story._replace(deciding=level, answer=None)
         super().__init__(water.pieces, story, georef, water.missing, None, focus)
         self.unit = " (m)" if spacing.heights_in_metres else ""
 
     @lazy
-    def _hollow(self) -> tuple[Any, tuple[int, ...]] | None:
+    def _main_spill(self) -> tuple[Any, tuple[int, ...]] | None:
         """The level at which most ground floods at once, and where the sea then spills over."""
         shielded = self.inland & (self.levels > self.heights)
         if not shielded.any():
@@ -91,19 +93,19 @@ class Coast(Storyboard):
         if self.water.sea is None or not self.inland.any():
             return super().curve(moment, span)._replace(unit=f"level{self.unit}")
         ground = self.levels[self.inland]
-        shown = [time for time in (moment.time, *span) if np.isfinite(float(time))] or [
-            ground.max()
-        ]
+        finite = [time for time in (moment.time, *span) if np.isfinite(float(time))]
+        shown = finite or [ground.max()]
         low, high = min(self.heights[self.inland].min(), *shown), float(max(shown))
         if low < 0 < high:  # The sea bed may lie far below.
             low = max(low, -2 * high)
-        high += 0 if len(span) else high - low or np.quantile(ground, 0.1) - low or 1
+        if not len(span):  # A single picture also shows what would flood next.
+            high += (high - low) or (np.quantile(ground, 0.1) - low) or 1
         levels = np.linspace(low, high, CURVE_LEVELS)
         areas, unit = self._areas(levels)
         then = self._areas(np.array([moment.time]))[0][0]
         first = areas[0] if low > ground.min() else 0
-        labels = f"level{self.unit}", False, -np.inf, (), f"under water ({unit})"
-        return Curve(first, levels, areas, moment.time, then, *labels)
+        curve = Curve(first, levels, areas, moment.time, then, f"level{self.unit}", False, -np.inf)
+        return curve._replace(measure=f"under water ({unit})")
 
     def bar(self, moment: Moment, span: Any) -> Bar:
         """Scaled to the ground above level 0 if some is wet, since the open sea is far deeper."""
@@ -150,8 +152,8 @@ class Coast(Storyboard):
             overlays += place_overlays("mainland", self.mainland, label="mainland", symbol="square")
         if self.places is not None:
             return [*overlays, *self._places(self.places, self.water.as_reals(moment.time))]
-        if self._hollow is not None and not self.focus.between:
-            level, spill = self._hollow
+        if self._main_spill is not None and not self.focus.between:
+            level, spill = self._main_spill
             label = f"main spill point, {when(self.solver.clock, level)}"
             rows, cols = np.array([spill]).T
             overlays.append(Marks("spills", rows, cols, "star", 13, label, colour=SPILL))
@@ -163,9 +165,8 @@ class Coast(Storyboard):
         cut_off = np.zeros_like(flooded)
         if self.mainland is not None:
             cut_off = (report["cut_off_level"] <= level) & ~flooded
-            yield from _commonest(
-                report[cut_off], "neck", "diamond", 6, CUT_OFF, "where the way is cut"
-            )
+            parted = report[cut_off]
+            yield from _commonest(parted, "neck", "diamond", 6, CUT_OFF, "where the way is cut")
         unknown = np.isnan(report["ground"])
         for name, chosen, colour in (
             ("dry", ~(flooded | cut_off | unknown), WHITE),
@@ -185,10 +186,8 @@ def _commonest(
     report: Array, name: str, symbol: Any, size: float, colour: str, label: str
 ) -> Iterator[Marks]:
     """The spill points or the necks that serve the most places."""
-    cells = [
-        cell for cell in report[[f"{name}_row", f"{name}_col"]].tolist() if cell[0] is not None
-    ]
-    if cells:
+    listed = report[[f"{name}_row", f"{name}_col"]].tolist()
+    if cells := [cell for cell in listed if cell[0] is not None]:
         distinct, counts = np.unique(cells, axis=0, return_counts=True)
         rows, cols = distinct[np.argsort(-counts, kind="stable")[:MOST_SPILLS]].T
         some = f" ({MOST_SPILLS} of {len(distinct):,})" if len(distinct) > MOST_SPILLS else ""

@@ -2,9 +2,19 @@
 
 import numpy as np
 
-from gridfate._scenes.scene import rgba
 from gridfate.grid import Array
 
+
+def rgba(*colours: str) -> Array:
+    """Colours written as ``#RRGGBB``, as a row of four bytes each."""
+    return np.array([[*bytes.fromhex(colour[1:]), 255] for colour in colours], np.uint8)
+
+
+def as_hex(colour: Array) -> str:
+    return f"#{colour[:3].tobytes().hex()}"
+
+
+INK, WHITE, ALERT, RIVER, HATCH = "#222222", "#FFFFFF", "#C1121F", "#0B2A5B", "#BDBDBD"
 # Okabe and Ito's set, without its black.
 PIECES = rgba("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442")
 LAND = PIECES[[2, 1, 3, 5, 6, 0, 4]]  # With the blues last, since they read as water.
@@ -24,7 +34,7 @@ def by_size(sizes: Array) -> Array:
 
 
 def apart_from_neighbours(labels: Array) -> Array:
-    """A colour index for each label of a picture, different from those that it touches."""
+    """Greedy graph colouring: for each label, a colour index unlike those that it touches."""
     sizes = np.bincount(labels.ravel(), minlength=1)
     order = 1 + np.argsort(-sizes[1:], kind="stable")[:MOST_SEPARATED]
     rank = np.full(len(sizes), len(order))
@@ -39,12 +49,13 @@ def apart_from_neighbours(labels: Array) -> Array:
     colour = np.arange(len(sizes)) % len(BASINS)
     for at, label in enumerate(order):
         taken = colour[order[earlier[at]]].tolist()
-        colour[label] = min(((at + shift) % len(BASINS) for shift in range(7)), key=taken.count)
+        choices = ((at + shift) % len(BASINS) for shift in range(len(BASINS)))
+        colour[label] = min(choices, key=taken.count)
     return colour
 
 
 class Lineage:
-    """Colours that follow pieces from one moment to the next: the largest part keeps the colour."""
+    """Colours for an animation: when pieces split or merge, the largest part keeps the colour."""
 
     def __init__(self) -> None:
         self._labels: Array | None = None

@@ -24,14 +24,4 @@ def counted(count: int, clock: Clock, time: Any) -> str:
 def count_curve(
     steps: Steps, clock: Clock, moment: Any, count: int, span: Sequence[Any] = ()
 ) -> Curve:
-    return Curve(
-        initial=steps.initial,
-        times=steps.times,
-        counts=steps.counts,
-        moment=moment,
-        count_then=count,
-        unit=clock.unit,
-        whole=clock.whole,
-        start=clock.start,
-        span=span,
-    )
+    return Curve(*steps, moment, count, clock.unit, clock.whole, clock.start, span)

@@ -1,4 +1,4 @@
-"""The pieces of a history at one time, and the neck that matters then."""
+"""The pieces of a history at one time, and the neck at which they then split or merge."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -32,20 +32,18 @@ class Neck(NamedTuple):
 
 
 class Moment:
-    """With `apart`, pieces that merge just then are still told apart."""
+    """A history at one time. With `apart`, pieces that merge just then keep separate labels."""
 
     def __init__(self, solver: PieceSolver, time: Any, neck: Neck | None, apart: bool) -> None:
-        clock, self._solver = solver.clock, solver
-        self.time, self.neck, self.count = time, neck, solver.count_at(clock.as_time(time))
+        clock = solver.clock
+        self._solver, self.time, self.neck = solver, time, neck
+        self.count = solver.count_at(clock.as_time(time))
         self.caption = counted(self.count, clock, time)
-        self.last, self.changing = (
-            solver.scale.last_present(clock.as_time(time)),
-            changing(solver, time),
-        )
+        self.last = solver.scale.last_present(clock.as_time(time))  # The highest key present.
+        self.changing = changing(solver, time)
         self.at_neck = neck is not None and bool(solver.keys[neck.cell] == self.changing)
-        self.labelled = (
-            self.last - 1 if apart and self.at_neck and not clock.shrinking else self.last
-        )
+        just_before = apart and self.at_neck and not clock.shrinking
+        self.labelled = self.last - 1 if just_before else self.last
 
     @lazy
     def labels(self) -> Array:
@@ -66,7 +64,8 @@ class Moment:
 
 def changing(solver: PieceSolver, time: Any) -> int:
     """The key of the cells that vanish or appear at exactly this time."""
-    return solver.scale.last_present(solver.clock.as_time(time)) + solver.clock.shrinking
+    last = solver.scale.last_present(solver.clock.as_time(time))
+    return last + 1 if solver.clock.shrinking else last
 
 
 def main_neck(solver: PieceSolver, time: Any) -> Neck | None:

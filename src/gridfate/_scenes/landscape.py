@@ -7,21 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfate._geo.georef import Georef
-from gridfate._scenes import colours
+from gridfate._scenes.colours import PIECES, as_hex, by_size
 from gridfate._scenes.overlays import borders
 from gridfate._scenes.relief import painted, ramp
-from gridfate._scenes.scene import (
-    Bar,
-    Curve,
-    Layer,
-    Lines,
-    Marks,
-    Names,
-    Overlay,
-    Scene,
-    thinning,
-    whole_map,
-)
+from gridfate._scenes.scene import Bar, Curve, Layer, Lines, Marks, Names, Overlay, Scene
+from gridfate._scenes.windows import thinning, whole_map
 from gridfate.grid import Array, Mask
 
 MOST_KEYED = 5  # Costs that each get an entry in the legend.
@@ -36,7 +26,7 @@ CORRIDOR_SHARE = 0.1  # Of the ground, the part with the least detours that is p
 
 
 class Fill(NamedTuple):
-    """The colours of the patches, their key, and the patches whose numbers are shown."""
+    """The colours of the patches, their colour bar, and the patches whose numbers are shown."""
 
     layers: Sequence[Layer]
     bar: Bar | None = None
@@ -59,8 +49,8 @@ class Landscape:
 
     def by_group(self, groups: Array, sizes: Array) -> Fill:
         """`groups` and `sizes` have an item for each patch."""
-        colour = colours.by_size(np.bincount(groups, sizes, minlength=1))[np.pad(groups, (1, 0))]
-        return Fill([Layer(self._labels > 0, colours.PIECES[colour[self._labels]])])
+        colour = by_size(np.bincount(groups, sizes, minlength=1))[np.pad(groups, (1, 0))]
+        return Fill([Layer(self._labels > 0, PIECES[colour[self._labels]])])
 
     def by_importance(self, shares: Array) -> Fill:
         percent = np.pad(100 * shares, (1, 0))
@@ -84,9 +74,8 @@ class Landscape:
             rows, cols = borders(self._labels, thinning(self._shape))
             drawn.insert(0, Lines("outlines", rows, cols, OUTLINE, 0.25, None))
         layers = [*self._ground(), *fill.layers]
-        return Scene(
-            title, self._shape, self._georef, self._window, layers, drawn, curve, bar=fill.bar
-        )
+        scene = Scene(title, self._shape, self._georef, self._window, layers, drawn, curve)
+        return scene._replace(bar=fill.bar)
 
     def _ground(self) -> list[Layer]:
         """Greys by the logarithm of cost. A layer with no cells is an entry in the legend."""
@@ -101,8 +90,8 @@ class Landscape:
             return layers
         scale = math.log(values[0]), math.log(values[-1]), GROUND
         for value in values if len(values) <= MOST_KEYED else values[[0, -1]]:
-            colour = ramp(np.log(value), *scale)[:3].tobytes().hex()
-            layers.append(Layer(np.zeros_like(between), f"#{colour}", f"cost {value:,.7g}"))
+            colour = as_hex(ramp(np.log(value), *scale))
+            layers.append(Layer(np.zeros_like(between), colour, f"cost {value:,.7g}"))
         return [*layers, Layer(between, ramp(np.log(np.where(between, cost, 1)), *scale))]
 
     def _names(self, patches: Sequence[int]) -> list[Overlay]:

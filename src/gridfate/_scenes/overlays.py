@@ -5,12 +5,13 @@ import numpy as np
 from gridfate._engine.flow.walks import padded
 from gridfate._geo.places import Places
 from gridfate._geo.rasterize import POLYGON, simple_parts
-from gridfate._scenes.scene import INK, SMALL, Lines, Marks, Names, Overlay, Symbol, thinning
+from gridfate._scenes.colours import INK, WHITE
+from gridfate._scenes.scene import Lines, Marks, Names, Overlay, Symbol
+from gridfate._scenes.windows import SMALL, thinning
 from gridfate.errors import require
 from gridfate.grid import Array, Mask
 
 MOST_NAMED = 40
-WHITE = "#FFFFFF"
 
 
 def place_overlays(
@@ -23,9 +24,9 @@ def place_overlays(
     symbol: Symbol = "spot",
 ) -> list[Overlay]:
     """Some of the places, or all, with one entry in the legend."""
-    sizes = places.sizes * (True if chosen is None else chosen)
+    sizes = places.sizes if chosen is None else np.where(chosen, places.sizes, 0)
     # A shape too small to see is marked as a point is.
-    small = sizes[sizes > 0] <= 4 * thinning(places.shape) * (max(places.shape) > 100) + 1
+    small = sizes[sizes > 0] <= (4 * thinning(places.shape) + 1 if max(places.shape) > 100 else 1)
     overlays: list[Overlay] = []
     if not small.all():
         traced = np.flatnonzero(sizes)[~small]
@@ -36,7 +37,7 @@ def place_overlays(
         cells = places.cells[sizes > 0][small]
         if len(places) == 1:  # It may be several points that were united.
             cells = np.column_stack(np.divmod(places.flat(), places.shape[1]))
-        rows, cols = cells.T - 0.3 * (max(places.shape) <= SMALL)  # Clear of a cell's number.
+        rows, cols = cells.T - (0.3 if max(places.shape) <= SMALL else 0.0)  # Clear of its number.
         size = float(np.clip(60 / np.sqrt(len(places)), 2, 7))
         overlays.append(Marks(name, rows, cols, symbol, size, label, colour=colour))
     return overlays
@@ -51,6 +52,7 @@ def place_names(places: Places, order: Array | None = None) -> list[Overlay]:
 
 
 def _traces(places: Places, which: Array) -> tuple[Array, Array]:
+    """The lines and outlines of some places, as rows and columns with NaN between them."""
     georef = places.georef
     if places.shapes is None or georef is None or georef.geographic:
         # From cells, since in degrees a shape may lie a whole turn from the grid.
@@ -72,14 +74,9 @@ def _traces(places: Places, which: Array) -> tuple[Array, Array]:
 
 def borders(labels: Array, step: int, wrap: tuple[int, ...] = ()) -> tuple[Array, Array]:
     """For `Lines`: the sides at which labels differ, on a map of every `step`-th cell."""
-    rim = padded(labels, 0, wrap)
-    level = np.nonzero(rim[1:, 1:-1] != rim[:-1, 1:-1])
-    upright = np.nonzero(rim[1:-1, 1:] != rim[1:-1, :-1])
-    rows, cols = (
-        np.concatenate([flat[:, None] + across, tall[:, None] + down]).ravel() * step - 0.5
-        for flat, tall, across, down in (
-            (level[0], upright[0], [0, 0, np.nan], [0, 1, np.nan]),
-            (level[1], upright[1], [0, 1, np.nan], [0, 0, np.nan]),
-        )
-    )
+    around, gap = padded(labels, 0, wrap), (np.nan, np.nan)
+    level = np.argwhere(around[1:, 1:-1] != around[:-1, 1:-1])[:, np.newaxis]
+    upright = np.argwhere(around[1:-1, 1:] != around[1:-1, :-1])[:, np.newaxis]
+    sides = level + np.array([(0, 0), (0, 1), gap]), upright + np.array([(0, 0), (1, 0), gap])
+    rows, cols = np.concatenate(sides).reshape(-1, 2).T * step - 0.5
     return rows, cols

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gridfate._geo.georef import Georef
-from gridfate._scenes import colours
-from gridfate._scenes.scene import ALERT, Curve, Lines, Marks, Overlay, Scene
+from gridfate._scenes.colours import ALERT, LINK
+from gridfate._scenes.scene import Curve, Lines, Marks, Overlay, Scene
 from gridfate.errors import plural
 from gridfate.grid import Array
 
@@ -14,13 +14,13 @@ MOST_DRAWN = 200_000
 def link_scene(
     points: Array, links: Array, curve: Curve, georef: Georef | None, title: str
 ) -> Scene:
-    """`links` come shortest first, so those that are left out of a crowd are the least seen."""
+    """Points and their spanning tree. `links` come shortest first: of too many, those go."""
     size = float(np.clip(90 / np.sqrt(len(points) + 1), 0.4, 7))
     x, y = points.T
     ends = np.column_stack([links["a"], links["b"]])[-MOST_DRAWN:]
     shown = slice(None, None, max(1, len(points) // MOST_DRAWN))
     overlays: list[Overlay] = [
-        Lines("links", _apart(y[ends]), _apart(x[ends]), colours.LINK, size / 5 + 0.4, "links"),
+        Lines("links", _apart(y[ends]), _apart(x[ends]), LINK, size / 5 + 0.4, "links"),
         Marks("points", y[shown], x[shown], "dot", size),
     ]
     if len(links):

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from gridfate._geo.georef import Georef
-from gridfate._scenes.scene import Bar, Layer, rgba
+from gridfate._scenes.colours import rgba
+from gridfate._scenes.scene import Bar, Layer
 from gridfate.encodings import STEPS
 from gridfate.grid import Array, Mask
 from gridfate.grid._compass import Compass
@@ -28,7 +29,7 @@ def painted(cells: Mask, values: Array, bar: Bar) -> Layer:
 
 
 def light(heights: Array, georef: Georef | None) -> Array:
-    """How bright each pixel is under a sun in the north-west: 1 if level, or if not finite.
+    """Hillshade: each pixel's brightness under a sun in the north-west. It is 1 if level or NaN.
 
     Slopes count against the map's own steepest, so that a polder shows as well as a mountain.
     """
@@ -45,17 +46,11 @@ def light(heights: Array, georef: Georef | None) -> Array:
     return np.asarray(1 + 0.22 * slope - 0.1 * slope**2)
 
 
-def shaded(pixels: Array, brightness: Array) -> Array:
-    """RGBA bytes under a `light`."""
-    lit = pixels.copy()
-    lit[..., :3] = np.minimum(pixels[..., :3] * brightness[..., np.newaxis], 255)
-    return lit
-
-
 def relief(heights: Array, georef: Georef | None) -> Layer:
-    """The heights of a window, as reals with NaN on nodata."""
+    """Shaded relief, from the heights of a window as reals with NaN on nodata."""
     finite = heights[np.isfinite(heights)]
     if not len(finite):
         return Layer(~np.isnan(heights), GROUND[0])
     colours = ramp(heights, finite.min(), finite.max(), GROUND)
-    return Layer(~np.isnan(heights), shaded(colours, light(heights, georef)))
+    colours[..., :3] = np.minimum(colours[..., :3] * light(heights, georef)[..., np.newaxis], 255)
+    return Layer(~np.isnan(heights), colours)

@@ -6,27 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfate._engine.flow.reaches import courses, find_reaches, strahler_orders
-from gridfate._engine.flow.terrain import Terrain
+from gridfate._engine.flow.terrain import Terrain, as_reals
 from gridfate._engine.flow.walks import WalkSolver
 from gridfate._geo.georef import Georef
-from gridfate._scenes import colours
 from gridfate._scenes.basins import least_flows, sink_marks
+from gridfate._scenes.colours import INK, RIVER, WHITE, apart_from_neighbours, as_hex, rgba
 from gridfate._scenes.overlays import MOST_NAMED, borders
 from gridfate._scenes.relief import GROUND, ramp, relief
-from gridfate._scenes.scene import (
-    INK,
-    RIVER,
-    Layer,
-    Lines,
-    Marks,
-    Names,
-    Overlay,
-    Scene,
-    Window,
-    rgba,
-    thinning,
-    whole_map,
-)
+from gridfate._scenes.scene import Layer, Lines, Marks, Names, Overlay, Scene
+from gridfate._scenes.windows import Window, thinning, whole_map
 from gridfate.errors import plural
 from gridfate.grid import Array, Mask
 
@@ -88,7 +76,7 @@ def _divides(gauged: Gauged, wrap: tuple[int, ...]) -> Lines:
 
 def _ground(terrain: Terrain, window: Window, land: Mask, georef: Georef | None) -> Iterator[Layer]:
     key, level = (terrain.frame.inside(keys)[window] for keys in (terrain.key, terrain.level))
-    yield relief(np.where(land, terrain.reals(key), np.nan), georef)
+    yield relief(np.where(land, as_reals(terrain.scale, key), np.nan), georef)
     if filled := np.count_nonzero(level > key):
         yield Layer(level > key, LAKE, "filled", np.full(filled, 0.8))
 
@@ -111,13 +99,13 @@ def _river_lines(walks: WalkSolver, order: Array, step: int) -> Iterator[Lines]:
     for value in range(lowest, highest + 1):
         rows, cols = points[:, orders == value]
         rank = (value - lowest + 1) / (highest - lowest + 1)
-        colour = "#" + ramp(np.array(rank), 0, 1, BLUES)[:3].tobytes().hex()
+        colour = as_hex(ramp(np.array(rank), 0, 1, BLUES))
         yield Lines(f"order-{value}", rows, cols, colour, 0.35 + 1.75 * rank**2, f"order {value}")
 
 
 def _tints(labels: Array) -> Layer:
     """Each gauge's own part of its catchment, in a colour that its neighbours lack."""
-    tints = TINTS[colours.apart_from_neighbours(labels)[labels]]
+    tints = TINTS[apart_from_neighbours(labels)[labels]]
     return Layer(labels > 0, tints, None, np.full(np.count_nonzero(labels), TINT))
 
 
@@ -126,7 +114,7 @@ def _gauge_marks(gauged: Gauged) -> Iterator[Overlay]:
     size = float(np.clip(60 / np.sqrt(max(len(table), 1)), 2.5, 7))
     for name, rows, colour in (
         ("gauge", table[table["complete"]], INK),
-        ("gauge, catchment cut off", table[~table["complete"]], "#FFFFFF"),
+        ("gauge, catchment cut off", table[~table["complete"]], WHITE),
     ):
         if len(rows):
             yield Marks(name, rows["row"], rows["col"], "spot", size, name, True, colour)

@@ -3,21 +3,14 @@
 Places are rows and columns of the grid, and sizes are in points.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
 from gridfate._geo.georef import Georef
+from gridfate._scenes.windows import Window
 from gridfate.grid import Array, Mask
 
-Window: TypeAlias = tuple[slice, slice]
 Symbol: TypeAlias = Literal["ring", "triangle", "square", "diamond", "star", "spot", "dot"]
-
-PIXELS = 640  # The longest side of a drawn raster. Larger ones are thinned.
-SMALL = 24  # Up to this many cells a side, each shows its height or its arrow.
-INK, ALERT, RIVER, HATCH = "#222222", "#C1121F", "#0B2A5B", "#BDBDBD"
 
 
 class Layer(NamedTuple):
@@ -72,7 +65,7 @@ class Texts(NamedTuple):
 
 
 class Names(NamedTuple):
-    """Someone's words beside places. Where they would collide, the earlier stay."""
+    """Labels beside places, such as the names of towns. Where they collide, the earlier stay."""
 
     rows: Array
     cols: Array
@@ -83,7 +76,7 @@ Overlay: TypeAlias = Marks | Lines | Arrows | Texts | Names
 
 
 class Bar(NamedTuple):
-    """The key to a layer whose colours stand for amounts."""
+    """A colour bar, for a layer whose colours stand for amounts."""
 
     label: str
     low: float
@@ -93,7 +86,7 @@ class Bar(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """An amount that changes in steps, with one moment marked."""
+    """A step function of time, such as the number of pieces, with one `moment` marked."""
 
     initial: float
     times: Array
@@ -105,7 +98,7 @@ class Curve(NamedTuple):
     start: float
     span: Sequence[Any] = ()  # Further times that the axis must cover.
     measure: str = "pieces"
-    logarithmic: bool = False  # The axis of time, which is even only below the first change.
+    logarithmic: bool = False  # Whether the time axis is, beyond the first change.
 
 
 class Scene(NamedTuple):
@@ -123,18 +116,3 @@ class Scene(NamedTuple):
     slices: Sequence["Scene"] = ()  # Of a volume. They take the place of the map.
     axes: tuple[str, str] = ("column", "row")  # With no georef: what runs across and down,
     stretch: float = 1.0  # and a cell's height over its width.
-
-
-def thinning(shape: tuple[int, ...]) -> int:
-    """Every how many rows and columns one is drawn."""
-    return max(1, math.ceil(max(shape) / PIXELS))
-
-
-def whole_map(shape: tuple[int, ...]) -> Window:
-    step = thinning(shape)
-    return slice(0, shape[0], step), slice(0, shape[1], step)
-
-
-def rgba(*colours: str) -> Array:
-    """Colours written as ``#RRGGBB``, as a row of four bytes each."""
-    return np.array([[*bytes.fromhex(colour[1:]), 255] for colour in colours], np.uint8)

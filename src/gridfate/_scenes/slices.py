@@ -9,9 +9,10 @@ from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.places import Places
 from gridfate._scenes.focus import Focus, Moment
 from gridfate._scenes.overlays import place_overlays
-from gridfate._scenes.scene import Marks, Overlay, Scene, whole_map
+from gridfate._scenes.scene import Marks, Overlay, Scene
 from gridfate._scenes.stories import Story
 from gridfate._scenes.storyboard import Storyboard
+from gridfate._scenes.windows import whole_map
 from gridfate.grid import Array, Cell, Mask
 
 AXES = ("plane", "row", "column")
@@ -71,7 +72,7 @@ def _cut(shape: tuple[int, ...], axis: int, through: Cell) -> tuple[int | slice,
 
 
 def _crossed(place: Places, axis: int, at: int, shape: tuple[int, int]) -> Places:
-    """What a slice holds of a place."""
+    """The part of a place that lies in one slice across an axis."""
     mask = np.zeros(shape, np.bool_)
     for _, where in place.in_slices():
         mask[tuple(index[where[axis] == at] for index in where[:axis] + where[axis + 1 :])] = True

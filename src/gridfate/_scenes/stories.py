@@ -1,4 +1,4 @@
-"""What is particular to each timed job's pictures."""
+"""The titles, legends and colours that differ between `erode`, `grow`, `flood` and `shrink`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -54,7 +54,7 @@ def shrinking_story(solver: PieceSolver, unit: str | None) -> Story:
 
 
 def _most_even(solver: PieceSolver) -> tuple[Any, str]:
-    """The most even event, or with none the time at which there are most pieces."""
+    """The time and title of the event with the largest second part, or else of most pieces."""
     events, (_, levels, counts), clock = solver.events, solver.steps, solver.clock
     noun = "split" if clock.shrinking else "merge"
     if len(events):

@@ -9,24 +9,13 @@ from gridfate import runtime
 from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.georef import Georef
 from gridfate._geo.places import Places
-from gridfate._scenes import colours
+from gridfate._scenes.colours import CHANGING, HATCH, WALL, Lineage, as_hex, by_size
 from gridfate._scenes.counts import count_curve, when
 from gridfate._scenes.focus import Focus, Moment, Neck, main_neck
 from gridfate._scenes.overlays import place_overlays
-from gridfate._scenes.scene import (
-    HATCH,
-    SMALL,
-    Bar,
-    Curve,
-    Layer,
-    Marks,
-    Overlay,
-    Scene,
-    Symbol,
-    Texts,
-    whole_map,
-)
+from gridfate._scenes.scene import Bar, Curve, Layer, Marks, Overlay, Scene, Symbol, Texts
 from gridfate._scenes.stories import Story
+from gridfate._scenes.windows import SMALL, whole_map
 from gridfate.grid import Array, Mask
 
 CLOSE_UP = (7, 10)  # Rows and columns shown on each side of the neck.
@@ -34,7 +23,11 @@ FOCI: dict[str, Symbol] = {"first place": "spot", "second place": "triangle", "o
 
 
 class Storyboard:
-    """The scenes of one history."""
+    """The scenes of one history: a single picture, or the frames of an animation.
+
+    A moment's *tints* are an index into the story's palette for each label. A *span* is further
+    times that its curve and colour bar must cover, so that they hold still between frames.
+    """
 
     def __init__(
         self,
@@ -71,7 +64,7 @@ class Storyboard:
         moment = Moment(self.solver, time, self.neck_at(time), apart=at is None)
         if title is None:
             title = (self.story.answer if at is None else None) or self.caption(moment)
-        tints = self._focused(moment, colours.by_size(moment.sizes))
+        tints = self._focused(moment, by_size(moment.sizes))
         scene = self._map(moment, tints, title)
         if moment.neck is None or scene.slices or max(scene.shape) <= 2 * SMALL:
             return scene
@@ -97,12 +90,11 @@ class Storyboard:
 
     def frames(self, times: list[Any]) -> Iterator[Scene]:
         """A scene for each time, in which pieces keep their colours from one to the next."""
-        lineage = colours.Lineage()
+        lineage = Lineage()
         for time in runtime.in_turn("drawing frames", times):
             deciding = time == self.story.deciding
-            moment = Moment(
-                self.solver, time, self.neck_at(time) if deciding else None, apart=False
-            )
+            neck = self.neck_at(time) if deciding else None
+            moment = Moment(self.solver, time, neck, apart=False)
             tints = lineage.colours(self._shown(moment.labels), moment.sizes)
             tints = self._focused(moment, tints) if self.focus.origin else tints
             answer = self.story.answer if deciding and len(self.solver.events) else None
@@ -142,9 +134,8 @@ class Storyboard:
 
     def curve(self, moment: Moment, span: Any) -> Curve:
         curve = count_curve(self.solver.steps, self.solver.clock, moment.time, moment.count, span)
-        return (
-            curve._replace(unit=f"{curve.unit} ({self.story.unit})") if self.story.unit else curve
-        )
+        unit = self.story.unit
+        return curve._replace(unit=f"{curve.unit} ({unit})") if unit else curve
 
     def overlays(self, moment: Moment) -> list[Overlay]:
         small = max(self.solver.shape) <= SMALL
@@ -152,7 +143,8 @@ class Storyboard:
         if moment.neck is not None:
             overlays.append(_ring(moment.neck, 26 if small else 18))
         for name, label, symbol, place in self._foci():
-            overlays += place_overlays(name, place | place, label=label, symbol=symbol)
+            as_one = place | place
+            overlays += place_overlays(name, as_one, label=label, symbol=symbol)
         return overlays
 
     def _foci(self) -> Iterator[tuple[str, str, Symbol, Places]]:
@@ -177,23 +169,17 @@ class Storyboard:
         too_small = f"pieces under {self.solver.min_size:,} cells"
         others.append(Layer(keys <= moment.labelled, HATCH, too_small))
         if moment.at_neck:
-            others.append(Layer(keys == moment.changing, colours.CHANGING, self.story.change))
+            others.append(Layer(keys == moment.changing, CHANGING, self.story.change))
         if self.walls is not None:
-            others.append(Layer(self.walls[window], colours.WALL, "wall"))
+            others.append(Layer(self.walls[window], WALL, "wall"))
         bare, shown = labels == 0, []
         for layer in reversed(others):
             if (layer.cells & bare).any():
                 shown.append(layer._replace(cells=layer.cells & bare))
                 bare &= ~layer.cells
         if self.focus.origin:  # Only for the legend.
-            first = "#" + self.story.palette[0, :3].tobytes().hex()
-            shown.append(
-                Layer(
-                    np.zeros_like(bare),
-                    first,
-                    f"joined to {_name(self.focus.origin, 'the origin')}",
-                )
-            )
+            label = f"joined to {_name(self.focus.origin, 'the origin')}"
+            shown.append(Layer(np.zeros_like(bare), as_hex(self.story.palette[0]), label))
         return [Layer(known, pixels), *reversed(shown)]
 
     def _numbers(self, moment: Moment) -> Texts:
@@ -202,9 +188,8 @@ class Storyboard:
             values = self.story.numbers(moment.time)
         else:
             values = solver.scale.reals(solver.keys)
-        rows, cols = np.nonzero(
-            solver.keys <= moment.last if solver.clock.whole else values == values
-        )
+        shown = solver.keys <= moment.last if solver.clock.whole else ~np.isnan(values)
+        rows, cols = np.nonzero(shown)
         return Texts(rows, cols, [f"{float(value):.4g}" for value in values[rows, cols]])
 
 

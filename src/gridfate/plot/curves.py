@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
-from gridfate._scenes.scene import ALERT, RIVER, Curve
+from gridfate._scenes.colours import ALERT, RIVER
+from gridfate._scenes.scene import Curve
 from gridfate.grid import Array
-from gridfate.plot.keys import plain
+from gridfate.plot.legends import plain, round_ticks
 
 CURVE_POINTS = 4000
 
@@ -19,7 +19,7 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
     ends = [*times[:1], *times[-1:], moment, curve.start, *curve.span]
     low, high = (float(pick(filter(math.isfinite, ends), default=0)) for pick in (min, max))
     sampled = curve.counts.dtype.kind == "f"  # Then it goes on beyond its times.
-    margin = 0 if sampled else 0.03 * (high - low) or 1
+    margin = 0 if sampled else (0.03 * (high - low) or 1)
     x = np.concatenate([[max(low - margin, curve.start)], times, [high + margin]])
     y = np.concatenate([[curve.initial], curve.counts[finite]])
     y = np.append(y, y[-1])
@@ -30,21 +30,20 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
     axes.set_xlabel(plain(curve.unit), fontsize=9, parse_math=False)
     axes.set_ylabel(curve.measure, fontsize=9)
     axes.set_ylim(0, (y.max() or 1) * 1.08)
-    axes.xaxis.set_major_locator(MaxNLocator(5, integer=curve.whole, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(round_ticks(integer=curve.whole))
     if curve.logarithmic:
         axes.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(times[times > 0][0])))
         axes.set_xlim(0, 1.5 * high)
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=not sampled, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(round_ticks(integer=not sampled))
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
 
 
 def _extremes(values: Array) -> Array:
-    """Few enough indices to draw, keeping both ends and every peak and trough."""
+    """Min-max decimation: few enough indices to draw, with both ends and every peak and trough."""
     run = math.ceil(len(values) / CURVE_POINTS)
     runs = values[: len(values) // run * run].reshape(-1, run)
     starts = np.arange(len(runs)) * run
     ends = [0, len(values) - 2, len(values) - 1]
-    return np.unique(
-        np.concatenate([ends, starts + runs.argmin(axis=1), starts + runs.argmax(axis=1)])
-    )
+    troughs, peaks = starts + runs.argmin(axis=1), starts + runs.argmax(axis=1)
+    return np.unique(np.concatenate([ends, troughs, peaks]))

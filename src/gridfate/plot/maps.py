@@ -9,26 +9,14 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import StrMethodFormatter
 from matplotlib.transforms import Affine2D
 
-from gridfate._scenes.scene import (
-    ALERT,
-    HATCH,
-    INK,
-    RIVER,
-    Arrows,
-    Layer,
-    Lines,
-    Marks,
-    Names,
-    Scene,
-    Texts,
-    Window,
-    rgba,
-)
+from gridfate._scenes.colours import ALERT, HATCH, INK, RIVER, rgba
+from gridfate._scenes.scene import Arrows, Layer, Lines, Marks, Names, Scene, Texts
+from gridfate._scenes.windows import Window
 from gridfate.grid import Array
-from gridfate.plot.keys import draw_bar, draw_legend, draw_names, plain
+from gridfate.plot.legends import draw_bar, draw_legend, draw_names, plain, round_ticks
 
 MOST_VECTORS = 20_000  # Beyond this many marks or lines, SVG and PDF hold a bitmap of them.
 NODATA: dict[str, Any] = {"fc": "#F2F2F2", "ec": HATCH, "hatch": "////", "lw": 0}
@@ -58,7 +46,7 @@ def draw_slices(several: Sequence[Axes], scene: Scene) -> None:
     legend: dict[object, Artist] = {}
     for axes, part in zip(several, scene.slices, strict=False):
         legend |= {entry.get_label(): entry for entry in _Map(axes, part).draw()}
-        title = f"{plain(scene.title)}\n" * (axes is several[0]) + part.title
+        title = f"{plain(scene.title)}\n{part.title}" if axes is several[0] else part.title
         axes.set_title(title, fontsize=11, loc="left", parse_math=False)
     if legend:
         draw_legend(several[-1], list(legend.values()))
@@ -157,9 +145,7 @@ class _Map:
             names = (f"x ({unit})", f"y ({unit})")
         for axis, name in zip((self.axes.xaxis, self.axes.yaxis), names, strict=True):
             axis.set_label_text(name, fontsize=9, parse_math=False)
-            axis.set_major_locator(
-                MaxNLocator(5, integer=not self.georef, min_n_ticks=1, steps=[1, 2, 5, 10])
-            )
+            axis.set_major_locator(round_ticks(integer=not self.georef, min_n_ticks=1))
             axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         self.axes.tick_params(labelsize=8)
 

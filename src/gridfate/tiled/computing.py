@@ -25,7 +25,7 @@ def _client() -> Any:
 
 
 def _reporting(stage: str) -> Callback:
-    """For the local schedulers."""
+    """A callback that reports progress from the local schedulers."""
 
     def report(_key: Any, _result: Any, _graph: Any, state: Any, _worker: Any) -> None:
         waiting = sum(len(state[name]) for name in ("ready", "waiting", "running"))

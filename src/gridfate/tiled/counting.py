@@ -5,6 +5,7 @@ import numpy as np
 from gridfate._base.result import lazy
 from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import sort
+from gridfate._engine.sweep.pieces import Steps, forward_steps
 from gridfate._engine.sweep.sweep import CountCurve
 from gridfate.grid import Array
 from gridfate.tiled.outlines import SweptTile
@@ -12,8 +13,8 @@ from gridfate.tiled.sweep import TiledSweep
 from gridfate.tiled.tiling import Step
 
 
-class Census:
-    """On noise the count changes at every third cell, so only `times` and `counts` fetch it all."""
+class TiledCounts:
+    """A lazy `Steps`. On noise the count changes at every third cell, so `up_to` fetches less."""
 
     def __init__(self, sweep: TiledSweep, scale: Scale, index: type[np.integer]) -> None:
         self._sweep, self._scale, self._index = sweep, scale, index
@@ -23,7 +24,7 @@ class Census:
         return self._sweep.rims.pieces if self._scale.clock.shrinking else 0
 
     def up_to(self, limits: Array) -> Array:
-        """The pieces that the cells form whose keys are at most each limit."""
+        """The number of pieces among the cells with keys up to each limit."""
         if "_curve" in vars(self):
             return _count_up_to(self._curve, limits)
         sweep, step = self._sweep, Step(_counts, self._sweep.tile, limits)
@@ -45,16 +46,12 @@ class Census:
         return CountCurve(keys[changed], counts[changed])
 
     @lazy
-    def _forward(self) -> CountCurve:
-        keys, counts = self._curve
-        if self._scale.clock.shrinking:  # From each time on, the count is that of the key before.
-            keys, counts = keys[::-1], np.insert(counts, 0, 0)[:-1][::-1]
-        timed = ~self._scale.is_timeless(keys)
-        return CountCurve(keys[timed], counts[timed])
+    def _forward(self) -> Steps:
+        return forward_steps(self._curve, self._scale)
 
     @property
     def times(self) -> Array:
-        return self._scale.times(self._forward.keys)
+        return self._forward.times
 
     @property
     def counts(self) -> Array:

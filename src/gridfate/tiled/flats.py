@@ -1,8 +1,8 @@
-"""Drain flats that cross seams.
+"""Drain flats that cross tiles, by a distributed breadth-first search.
 
-A *gate* is a flat cell on a tile's rim. Each tile measures its flats from their own shores. Then,
-round after round, a tile is measured again only if a gate next door offers one of its own a shorter
-way. After r rounds, every gate is right whose shortest way crosses at most r seams.
+A *gate* is a flat cell on a tile's rim. Each tile first measures distances from its own *shores*:
+the flat cells beside lower or higher ground. It is measured again only if a gate next door offers a
+shorter way. After r rounds, every gate is right whose shortest way crosses at most r seams.
 """
 
 from typing import Any
@@ -16,12 +16,12 @@ from gridfate._kernels.flow.flats import CYCLE, FLAT, OFF_FLAT, UNREACHED
 from gridfate._kernels.flow.gates import GATE, measure_from
 from gridfate.grid import Array
 from gridfate.tiled.keeping import unpacked
-from gridfate.tiled.tiling import Each, Step, Tiling, Window, sides
+from gridfate.tiled.tiling import Each, Step, Tiling, Window
 
 FAR = 2**62
 
 
-def crossed(tiling: Tiling, descents: Each, slopes: Any) -> Step:
+def crossed(tiling: Tiling, descents: Step, slopes: Any) -> Step:
     """The step of each tile's final codes, from the `kept` pair of its `Descent.slopes`."""
     tile = Step(_Tile, slopes, tiling.windows, descents)
     gates = _Gates(tiling, tiling.ask(Step(_Tile.gates, tile)))
@@ -91,11 +91,9 @@ class _Tile:
         return self.frame.flat(*self.window.to_own(cells)).astype(self.frame.index)
 
     def gates(self) -> Array:
-        where = np.broadcast_arrays(*np.indices(self.window.shape, sparse=True))
-        rows, cols, code = (
-            np.concatenate(sides(raster)) for raster in (*where, self.frame.inside(self.code))
-        )
-        return np.unique(self.window.to_whole(rows, cols)[code == FLAT])
+        rows, cols = np.concatenate(self.window.rim(), axis=1)
+        is_flat = self.frame.inside(self.code)[rows, cols] == FLAT
+        return np.unique(self.window.to_whole(rows, cols)[is_flat])
 
     def _flats(self, beside: Array) -> Flats:
         """A flat cell of another tile is no exit, and is not searched."""

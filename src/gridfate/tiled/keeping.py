@@ -1,4 +1,4 @@
-"""Keep a byte or two a cell between passes, where they would take long to make again."""
+"""Cache a byte or two a cell between passes, compressed, where they are slow to make again."""
 
 from typing import Any
 

@@ -1,16 +1,15 @@
-"""Number the pieces of a tiled sweep in row-major order of their first cells.
+"""Connected-component labelling across tiles, in row-major order of the pieces' first cells.
 
 Were each tile alone, a piece's number would follow from how many begin in each row of each tile.
 The seams then drop the numbers of those that are part of an earlier one. So the client sees rows
-and ports, and never the pieces that lie within a tile.
+and ports (see `SweptTile`), and never the pieces that lie within a tile.
 """
 
 from typing import Any
 
 import numpy as np
 
-from gridfate._compile import jit
-from gridfate._kernels import union_find
+from gridfate._engine.sweep.sweep import roots_up_to
 from gridfate.grid import Array
 from gridfate.tiled.outlines import SweptTile
 from gridfate.tiled.sweep import Rims, TiledSweep
@@ -20,13 +19,12 @@ NONE = np.iinfo(np.int64).max
 
 
 def labels_up_to(sweep: TiledSweep, limit: int, index: Any) -> Any:
-    """The lazy raster of the pieces that the cells form whose keys are at most a limit."""
-    tiling, own = sweep.tiling, Step(_own_labels, sweep.tile, limit)
+    """A lazy raster that numbers the pieces among the cells with keys up to a limit."""
+    tiling, own = sweep.tiling, Step(SweptTile.labels, sweep.tile, limit)
     surveys = sweep.ask(Step(_survey, sweep.tile, own))
-    parts = [
-        (window.rows, at % tiling.layout[1]) for at, window in enumerate(tiling.windows.values)
-    ]
-    begin = np.zeros((tiling.shape[0], tiling.layout[1]), np.int64)
+    across = tiling.layout[1]
+    parts = [(window.rows, at % across) for at, window in enumerate(tiling.windows.values)]
+    begin = np.zeros((tiling.shape[0], across), np.int64)  # Pieces, by row and column of tiles.
     for part, (earlier, _) in zip(parts, surveys, strict=True):
         begin[part] = np.diff(earlier)
     before = begin.cumsum().reshape(begin.shape) - begin
@@ -46,11 +44,7 @@ def labels_up_to(sweep: TiledSweep, limit: int, index: Any) -> Any:
 def _least_of_joined(rims: Rims, limit: int, values: Array) -> Array:
     """For each port, the least value of those that are joined to it."""
     key, _, first, second = rims.links
-    jit.expect(len(key))
-    root, least = np.arange(rims.count, dtype=rims.index), values.copy()
-    union_find.join_up_to(key.dtype.type(limit), key, first, second, root)
-    while not np.array_equal(root, higher := root[root]):
-        root = higher
+    root, least = roots_up_to(limit, key, first, second, rims.count), values.copy()
     np.minimum.at(least, root, values)
     return np.asarray(least[root])
 
@@ -59,10 +53,6 @@ def _in_turn(before: Array, earlier: Array, labels: Array) -> Array:
     """A tile's labels, counted on in each row from the pieces `before` it. 0 stays 0."""
     rows = (earlier.searchsorted(labels) - 1).clip(0)
     return np.where(labels > 0, before[rows] + labels - earlier[rows], 0)
-
-
-def _own_labels(tile: SweptTile, limit: int) -> Array:
-    return tile.sweep.labels(limit)
 
 
 def _survey(tile: SweptTile, labels: Array) -> tuple[Array, Array]:

@@ -7,16 +7,16 @@ import numpy as np
 from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
-from gridfate._engine.sweep.moments import Moments
+from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.sweep import Sweep
-from gridfate._kernels.sweep import rims
+from gridfate._kernels.sweep import trees
 from gridfate._kernels.sweep.merges import Saddles
 from gridfate.grid import Array
-from gridfate.tiled.tiling import Window, sides
+from gridfate.tiled.tiling import Window
 
 
 class Outline(NamedTuple):
-    """A tile's rim, and of its merges only those that join one port to another."""
+    """What other tiles need of one: its rim, and only those merges that join two of its ports."""
 
     keys: list[Array]  # Of the cells of each of the four sides,
     ports: list[Array]  # and the port of each.
@@ -42,8 +42,7 @@ class SweptTile:
     @lazy
     def rim(self) -> list[Array]:
         """The framed cells of each side."""
-        where = map(sides, np.broadcast_arrays(*np.indices(self.frame.shape, sparse=True)))
-        return [self.framed(*side) for side in zip(*where, strict=True)]
+        return [self.framed(*side) for side in self.window.rim()]
 
     @lazy
     def _rim_basins(self) -> list[Array]:
@@ -64,20 +63,21 @@ class SweptTile:
     def to_whole(self, cells: Array) -> Array:
         return self.window.to_whole(*self.frame.unflat(cells))
 
-    def moments(self, cells: Array) -> Moments:
-        """Of some framed cells."""
-        return Moments(self.key[cells], self.to_whole(cells))
+    def keyed(self, cells: Array) -> KeyedCells:
+        """Some framed cells as cells of the whole raster, with their keys."""
+        return KeyedCells(self.key[cells], self.to_whole(cells))
+
+    def labels(self, limit: int) -> Array:
+        return self.sweep.labels(limit)
 
     def outline(self) -> Outline:
         sweep, above = self.sweep, self.sweep.tree
         jit.expect(len(above))
         port, other = np.zeros((2, len(above)), above.dtype)
         port[self.ports] = np.arange(len(self.ports))
-        rims.link_ports(above, port, other)
+        trees.link_ports(above, port, other)
         kept = np.flatnonzero(other)
-        links = Saddles(
-            *self.moments(sweep.links.cell[kept - sweep.nodes]), port[kept], other[kept]
-        )
+        links = Saddles(*self.keyed(sweep.links.cell[kept - sweep.nodes]), port[kept], other[kept])
         pieces = sweep.nodes - 1 - len(sweep.links.key)
         keys = [self.key[side] for side in self.rim]
         return Outline(keys, self.rim_ports, len(self.ports), links, pieces)

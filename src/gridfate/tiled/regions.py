@@ -16,7 +16,7 @@ from gridfate.tiled.tiling import Each, Step, Tiling, Window
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """It stands in for `Places`. One that came from a mask is one place, and stays lazy."""
+    """The tiled form of `Places`. One that came from a mask is a single place, and stays lazy."""
 
     tiling: Tiling
     listed: Places  # Their columns and notes, and unless they are `lazy`, their cells.
@@ -44,7 +44,7 @@ class Region:
             raise InputError(f"a mask must be boolean, not {mask.dtype}")
         if not isinstance(mask, da.Array):
             mask = da.from_array(as_mask(mask, "the mask", tiling.shape), tiling.chunks, name=False)
-        return cls.of_step(tiling, Step(_unmasked, tiling.cut(mask)))
+        return cls.of_step(tiling, Step(np.ma.filled, tiling.cut(mask), False))
 
     def named(self, name: str) -> "Region":
         listed = self.listed.named(name)
@@ -87,7 +87,7 @@ class Region:
         return held
 
     def gathered(self) -> Places:
-        """In memory, which then follows their outlines."""
+        """The places in memory, as runs along rows: their size follows their outlines."""
         if not self.lazy:
             return self.listed
         runs = Runs.tidy([runs_of(self.mask(), self.tiling.shape).owned_by(0)], self.tiling.shape)
@@ -108,29 +108,22 @@ def runs_of(values: Any, shape: tuple[int, ...]) -> Runs:
 
 
 def numbered(runs: Runs) -> tuple[Array, Runs]:
-    """The places that have runs in a tile, and the runs by the index of theirs among those."""
+    """The places that have runs in a tile, and the runs with those renumbered from 0."""
     places, owner = np.unique(runs.owner, return_inverse=True)
     return places, runs._replace(owner=owner)
 
 
 def _dealt(tiling: Tiling, runs: Runs) -> list[Runs]:
-    """The parts of some runs in each tile, by its own rows and columns."""
+    """Cut runs at the seams. Return those of each tile, by its own rows and columns."""
     tops, lefts = tiling.edges
-    which, across = ranges(
-        lefts.searchsorted(runs.start, "right") - 1, lefts.searchsorted(runs.stop)
-    )
+    first_tile = lefts.searchsorted(runs.start, "right") - 1
+    which, across = ranges(first_tile, lefts.searchsorted(runs.stop))
     owner, row, start, stop = (column[which] for column in runs)
     down, left = tops.searchsorted(row, "right") - 1, lefts[across]
-    own = (
-        owner,
-        row - tops[down],
-        np.maximum(start - left, 0),
-        np.minimum(stop, lefts[across + 1]) - left,
-    )
-    tile = down * tiling.layout[1] + across
-    order = np.argsort(tile, kind="stable")
-    cuts = tile[order].searchsorted(np.arange(1, len(tiling)))
-    return list(map(Runs, *(np.split(column[order], cuts) for column in own)))
+    start, stop = np.maximum(start - left, 0), np.minimum(stop, lefts[across + 1]) - left
+    own = owner, row - tops[down], start, stop
+    shares = tiling.shares(down * tiling.layout[1] + across)
+    return [Runs(*(column[share] for column in own)) for share in shares]
 
 
 def _painted(runs: Runs, window: Window) -> Mask:
@@ -141,17 +134,12 @@ def _traced(inside: Mask) -> Runs:
     return Runs.of_raster(inside).owned_by(0)
 
 
-def _unmasked(block: Any) -> Mask:
-    return np.asarray(np.ma.filled(block, False))
-
-
 def _held(inside: Mask, cells: Runs) -> Array:
     return np.asarray(cells.owner[inside[cells.row, cells.start]])
 
 
 def _placed_runs(block: Any, window: Window) -> Runs:
     values, missing = as_grid(block, "the mask")
-    owner, row, start, stop = Runs.of_raster(
-        np.where(without(values != 0, missing), values, values.dtype.type(0))
-    )
+    known = np.where(without(values != 0, missing), values, values.dtype.type(0))
+    owner, row, start, stop = Runs.of_raster(known)
     return Runs(owner, row + window.rows.start, start + window.cols.start, stop + window.cols.start)

@@ -1,6 +1,6 @@
 """The solver of a `Routing` for a Dask array."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from gridfate.grid._compass import Compass
 from gridfate.grid._packing import Masked
 from gridfate.tiled.drainage import TiledWalkSolver
 from gridfate.tiled.flats import crossed
-from gridfate.tiled.joining import Joins, unframed
+from gridfate.tiled.joining import Joins
 from gridfate.tiled.keeping import kept, unpacked
 from gridfate.tiled.regions import Region
 from gridfate.tiled.surface import Surface
@@ -27,18 +27,11 @@ from gridfate.tiled.sweep import TiledSweep
 from gridfate.tiled.tiling import Each, Step, Window, sides
 
 
-class _Look(NamedTuple):
-    """What the first pass sees of a tile."""
-
-    missing: list[Array]  # Along its sides.
-    extremes: Array
-    marker: Any
-
-
 class TiledRouter:
-    """It reads every tile at once, for its nodata. Each is swept twice, and its codes are kept.
+    """Fills and routes tile by tile. It reads every tile at once, for its nodata.
 
-    Made anew from the heights, they would cost each later pass several times its own work.
+    Each tile is swept twice, and its direction codes are kept. Made anew from the heights, they
+    would cost each later pass several times its own work.
     """
 
     terrain = None
@@ -50,9 +43,9 @@ class TiledRouter:
         self._tiling = tiling = surface.tiling
         self.shape, self._keys = tiling.shape, surface.keys(None)
         looks = tiling.ask(Step(_look, surface.grid, surface.missing, self._keys, surface.scale))
-        self._extremes = np.concatenate([look.extremes for look in looks])
-        self._marker = next((look.marker for look in looks if look.marker is not None), None)
-        self._blanks = tiling.lines([look.missing for look in looks])
+        blanks, ranges, markers = zip(*looks, strict=True)
+        self._blanks, self._extremes = tiling.lines(blanks), np.concatenate(ranges)
+        self._marker = next((marker for marker in markers if marker is not None), None)
         self._rim = Step(rim_of, tiling.ringed(surface.missing, self._blanks, True))
         inside = False if outlets is None else outlets.inside
         self._outlets = Step(np.logical_and, surface.known, inside)
@@ -62,13 +55,13 @@ class TiledRouter:
         """The step of each tile's filled keys, and their lines."""
         sweep = TiledSweep(self._tiling, self._keys, self._surface.scale.key_type, 8)
         joins = Joins(sweep, Step(np.logical_or, self._rim, self._outlets))
-        return Step(unframed, joins.keys, self._tiling.windows), joins.lines()
+        return Step(Frame.inside, self._tiling.frames, joins.keys), joins.lines()
 
     @lazy
     def _codes(self) -> Step:
         tiling, scale = self._tiling, self._surface.scale
         windows = tiling.windows.values
-        descents = Each(Descent(Frame(window.shape), self._compass) for window in windows)
+        descents = Step(Descent, tiling.frames, self._compass)
         sizes = Each([side[window.rows] for side in self._sizes] for window in windows)
         level = tiling.ringed(*self._fill, scale.absent)
         ends = self._rim, self._outlets, tiling.windows, self.shape
@@ -93,7 +86,8 @@ class TiledRouter:
 
     def directions(self, encoding: Encoding) -> Any:
         tiling, (dtype, _) = self._tiling, storage(encoding)
-        ringed = tiling.ringed(self._codes, [gaps * np.uint8(NODATA) for gaps in self._blanks], 0)
+        beside = [np.where(gaps, np.uint8(NODATA), np.uint8(0)) for gaps in self._blanks]
+        ringed = tiling.ringed(self._codes, beside, 0)
         step = Step(_encoded, ringed, tiling.windows, self.shape, encoding, self._compass)
         return tiling.raster(step, dtype, masked=True)
 
@@ -107,8 +101,8 @@ class TiledRouter:
         return self.walks.facts() if "walks" in vars(self) else {"tiles": len(self._tiling)}
 
 
-def _look(grid: Grid, missing: Mask, keys: Array, scale: Scale) -> _Look:
-    return _Look(sides(missing), extremes(scale, keys), marker_of(grid))
+def _look(grid: Grid, missing: Mask, keys: Array, scale: Scale) -> tuple[list[Array], Array, Any]:
+    return sides(missing), extremes(scale, keys), marker_of(grid)
 
 
 def _slopes(
@@ -123,14 +117,14 @@ def _slopes(
 ) -> Array:
     code, level = descent.slopes(scale, ringed.ravel(), sizes)
     rim, outlets = (descent.frame.framed(np.flatnonzero(cells)) for cells in (rim, outlets))
-    descent.end_walks(code, rim, outlets, (window.rows.start, window.cols.start), whole)
-    return np.stack([code, level * (code == FLAT)])  # No other's is needed, and zeros pack well.
+    descent.end_walks(code, rim, outlets, window.origin, whole)
+    return np.stack([code, level * (code == FLAT)])  # Only flats need theirs, and zeros compress.
 
 
 def _encoded(
     ringed: Array, window: Window, whole: tuple[int, int], encoding: Encoding, compass: Compass
 ) -> Masked:
-    """A sink points into nodata that may be next door, or off the map, where no ring must be."""
+    """Encode a tile. A sink points into nodata, so it needs its halo, but none off the map."""
     on_map, own = [], []
     for span, length in zip((window.rows, window.cols), whole, strict=True):
         before, after, cells = int(span.start > 0), int(span.stop < length), span.stop - span.start

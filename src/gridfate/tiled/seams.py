@@ -1,4 +1,4 @@
-"""The graph of tile edges: itself a drainage problem, with a node for each tile's sinks."""
+"""The graph of flow between tiles: itself a drainage problem, with a node for each tile's sinks."""
 
 from typing import NamedTuple
 
@@ -12,16 +12,19 @@ from gridfate.tiled.tile import NONE, TileSurvey
 
 
 class TileBasins(NamedTuple):
+    """The basins of the whole raster: their sinks, one node of each, and each node's basin."""
+
     sinks: Sinks
-    heads: Array  # A node of each basin.
+    heads: Array
     by_node: Array
 
 
 class Seams:
-    """A real sink is its own successor. An exit leads to the sink that its target reaches.
+    """Joins the tiles' surveys into one network, whose nodes are real sinks and exits from tiles.
 
-    Nodes are numbered tile by tile, and `entries` lists the exits by the tile that they lead into.
-    A tile may have an empty survey, and then walks end before it.
+    A real sink is its own successor, and an exit leads to the node that its target drains to. Nodes
+    are numbered tile by tile, and `entries` lists the exits by the tile that they lead into. A tile
+    may have an empty survey, and then walks end before it.
     """
 
     def __init__(self, surveys: list[TileSurvey], whole: tuple[int, int]) -> None:
@@ -46,15 +49,9 @@ class Seams:
         self.on_loop = np.isin(self.entries, self.network.loop_nodes())
         found.code[self.entries] = 0  # An exit that ends a basin is on a loop.
 
-    def nodes(self, tile: int) -> slice:
-        return slice(self.first_node[tile], self.first_node[tile + 1])
-
-    def entering(self, tile: int) -> slice:
-        return slice(self.first_entry[tile], self.first_entry[tile + 1])
-
     def loop_entries(self, tile: int) -> Array:
         """The cells at which loops through several tiles enter one."""
-        entering = self.entering(tile)
+        entering = slice(*self.first_entry[tile : tile + 2])
         return self.found.target.take(self.entries[entering][self.on_loop[entering]])
 
     def two_cell_loops(self) -> Array:
@@ -68,7 +65,7 @@ class Seams:
 
         It is ``None`` if the walk goes on to a tile that has no survey.
         """
-        own = self.nodes(tile)
+        own = slice(*self.first_node[tile : tile + 2])
         if last_cell not in self.found.sink[own]:  # It is on a loop within the tile.
             return NONE
         node = int(own.start + self.found.sink[own].searchsorted(last_cell))
@@ -96,11 +93,9 @@ class Seams:
         heads = network.heads[order]
         number = np.empty(len(order), self.index)
         number[order] = np.arange(1, len(order) + 1)
-        sizes = network.accumulate(self.found.size.astype(np.int64))[heads]
-        cells, lengths, sizes = (
-            column.astype(self.index)
-            for column in (cells[order], network.around_loops(np.add, lengths)[order], sizes)
-        )
+        sizes = network.accumulate(self.found.size.astype(np.int64))[heads].astype(self.index)
+        lengths = network.around_loops(np.add, lengths)[order].astype(self.index)
+        cells = cells[order].astype(self.index)
         sinks = Sinks(cells, self.found.code[heads], lengths, sizes, self.width)
         return TileBasins(sinks, heads, number[network.labels() - 1])
 

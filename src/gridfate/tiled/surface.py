@@ -17,12 +17,13 @@ ABSENT = np.iinfo(np.int32).max
 
 
 class Surface:
-    """`missing` and `known` are the steps of each tile's mask of nodata, and of the rest."""
+    """A tiled raster of levels. `missing` and `known` are steps: its nodata, and the rest."""
 
     def __init__(self, values: Any, name: str, nodata: Any) -> None:
         if values.ndim != 2:
-            advice = ". A volume must be in memory: pass it after .compute()." * (values.ndim == 3)
-            shape = f"its shape is {values.shape}{advice}"
+            shape = f"its shape is {values.shape}"
+            if values.ndim == 3:
+                shape += ". A volume must be in memory: pass it after .compute()."
             raise InputError(f"{name} must have 2 dimensions to go tile by tile, but {shape}")
         as_grid(np.empty((0, 0), values.dtype), name, nodata)  # Checks the type and `nodata`.
         self.tiling = Tiling(values, name)
@@ -32,21 +33,19 @@ class Surface:
         self.known = Step(np.logical_not, self.missing)
 
     def keys(self, sea: Region | None) -> Step:
-        """Framed and rising. The nodata within a sea is always present."""
+        """The step of framed keys, which rise with the level. A sea's nodata is always present."""
         inside = None if sea is None else sea.inside
         return Step(_keys, self.grid, inside, self.scale, self.tiling.windows)
 
     def nodata_joined_to(self, place: Region, connectivity: int) -> Region:
-        keys, sources = (
-            Step(_present, self.missing),
-            Step(np.logical_and, self.missing, place.inside),
-        )
+        keys = Step(np.where, self.missing, np.int32(0), np.int32(ABSENT))
+        sources = Step(np.logical_and, self.missing, place.inside)
         joined = joining_keys(self.tiling, keys, sources, np.int32, connectivity)
         return Region.of_step(self.tiling, Step(np.not_equal, joined, ABSENT))
 
     def beside(self, place: Region, connectivity: int) -> Region:
         ringed = self.tiling.with_halo(place.inside, False)
-        return Region.of_step(self.tiling, Step(_beside, ringed, self.tiling.windows, connectivity))
+        return Region.of_step(self.tiling, Step(_beside, ringed, self.tiling.frames, connectivity))
 
 
 def _scale_for(dtype: np.dtype[Any], name: str) -> Scale:
@@ -61,16 +60,12 @@ def _missing(grid: Grid) -> Mask:
     return np.zeros(grid.values.shape, np.bool_) if grid.missing is None else grid.missing
 
 
-def _present(cells: Mask) -> Array:
-    return np.where(cells, np.int32(0), np.int32(ABSENT))
-
-
 def _keys(grid: Grid, sea: Mask | None, scale: Scale, window: Window) -> Array:
     values, missing = grid
     if values.dtype.kind in "iu" and values.itemsize == 8:
         extreme = without((values >= scale.absent) | (values <= scale.always), missing)
-        origin = window.rows.start, window.cols.start
-        refuse_any(extreme, values, "{} is too far from 0 to be a level tile by tile", origin)
+        fault = "{} is too far from 0 to be a level tile by tile"
+        refuse_any(extreme, values, fault, window.origin)
     frame = Frame(window.shape)
     keys = scale.framed_keys(grid, frame)
     if sea is not None and missing is not None:
@@ -78,7 +73,7 @@ def _keys(grid: Grid, sea: Mask | None, scale: Scale, window: Window) -> Array:
     return keys
 
 
-def _beside(ringed: Mask, window: Window, connectivity: int) -> Mask:
-    frame, framed = Frame(window.shape), ringed.ravel()
+def _beside(ringed: Mask, frame: Frame, connectivity: int) -> Mask:
+    framed = ringed.ravel()
     near = np.any([frame.inside(framed, *step) for step in frame.steps(connectivity)], axis=0)
     return np.asarray(near & ~frame.inside(framed))

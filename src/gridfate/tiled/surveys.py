@@ -1,36 +1,23 @@
 """Survey the tiles of a drainage: all of them, or only as many as one walk needs."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from gridfate.grid import Array, Mask
-from gridfate.tiled import tile
 from gridfate.tiled.seams import Seams
-from gridfate.tiled.tile import TileSurvey
+from gridfate.tiled.tile import Tile, TileSurvey
 from gridfate.tiled.tiling import Step, Tiling
 
-
-class Extent(NamedTuple):
-    """The seams between some tiles. Of all tiles, those on its `fringe` may have others beyond."""
-
-    seams: Seams
-    fringe: Mask
+Check = Callable[[Seams], None] | None
 
 
 class Surveys:
-    """No tile is surveyed twice. `doubt` is shown the seams of the whole raster."""
+    """Each tile's `TileSurvey`, made at most once. `check` is shown the whole raster's seams."""
 
-    def __init__(
-        self,
-        tiling: Tiling,
-        tiles: Step,
-        wrap: tuple[int, ...],
-        doubt: Callable[[Seams], None] | None,
-    ) -> None:
-        self._tiling, self._wrap, self._doubt = tiling, wrap, doubt
-        self._survey = Step(tile.survey, tiles)
+    def __init__(self, tiling: Tiling, tiles: Step, wrap: tuple[int, ...], check: Check) -> None:
+        self._tiling, self._wrap, self._check = tiling, wrap, check
+        self._survey = Step(Tile.survey, tiles)
         self._some: dict[int, TileSurvey] = {}
         self.complete: Seams | None = None
 
@@ -44,20 +31,20 @@ class Surveys:
     def whole(self) -> Seams:
         if self.complete is None:
             self.complete, self._some = self._joined(list(range(len(self._tiling)))), {}
-            if self._doubt:
-                self._doubt(self.complete)
+            if self._check:
+                self._check(self.complete)
         return self.complete
 
-    def around(self, home: int) -> Iterator[Extent]:
-        """One tile, then squares of tiles that double until they are the whole."""
+    def around(self, home: int) -> Iterator[tuple[Seams, Mask]]:
+        """The seams of ever larger squares of tiles, with a mask of the tiles not well inside."""
         apart, reach = self._distances(home), 0
         while self.complete is None and reach < apart.max():
-            yield Extent(self._joined(np.flatnonzero(apart <= reach).tolist()), apart >= reach)
-            reach = 2 * reach or 1
-        yield Extent(self.whole(), np.zeros(len(apart), np.bool_))
+            yield self._joined(np.flatnonzero(apart <= reach).tolist()), apart >= reach
+            reach = max(2 * reach, 1)
+        yield self.whole(), np.zeros(len(apart), np.bool_)
 
     def _distances(self, home: int) -> Array:
-        """In a king's moves, from one tile to each."""
+        """The chessboard distance from one tile to each."""
         layout, gaps = self._tiling.layout, []
         for axis, at in enumerate(divmod(home, layout[1])):
             gap = np.abs(np.arange(layout[axis]) - at)

@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
-from gridfate._engine.sorting import gather, stable_order
-from gridfate._engine.sweep.moments import Moments
-from gridfate._engine.sweep.sweep import joined, merge_tree
-from gridfate._kernels import union_find
+from gridfate._engine.sweep.keyed_cells import KeyedCells
+from gridfate._engine.sweep.sweep import joined, merge_order, merge_tree, spanning_forest
 from gridfate._kernels.sweep.merges import Saddles
 from gridfate.grid import Array, index_type
 from gridfate.tiled.outlines import Outline, SweptTile
@@ -22,40 +19,26 @@ from gridfate.tiled.tiling import Each, Step, Tiling
 
 
 class Rims:
-    """The ports of all tiles, numbered on from tile to tile, and the `links` that merge them.
+    """The minimum spanning forest, `links`, of all tiles' ports: the basins that reach their rims.
 
-    `inner` has the keys at which ports would merge if each tile stood alone. `lines` has the
-    keys and the ports of each of `Tiling.lines`.
+    Ports are numbered on from tile to tile. `inner` has the keys at which they would merge if each
+    tile stood alone. `lines` has the keys and the ports of each of `Tiling.lines`.
     """
 
     def __init__(self, tiling: Tiling, outlines: Sequence[Outline], connectivity: int) -> None:
         starts = np.cumsum([0, *(outline.port_count for outline in outlines)])
-        self.count, self.index = int(starts[-1]), index_type(2 * int(starts[-1]))
-        self._starts = starts = starts.astype(self.index)
+        self.count = int(starts[-1])
+        self._starts = starts = starts.astype(index_type(2 * self.count))
         numbered = list(zip(outlines, starts, strict=False))
-        inner = joined(
-            [
-                links._replace(first=links.first + start, second=links.second + start)
-                for (*_, links, _), start in numbered
-            ]
-        )
+        inner = joined([_renumbered(outline.links, start) for outline, start in numbered])
         keys = tiling.lines([outline.keys for outline in outlines])
         ports = tiling.lines([[side + start for side in own.ports] for own, start in numbered])
-        self.links = self._spanning(joined([inner, *_across(tiling, keys, ports, connectivity)]))
+        links = joined([inner, *_across(tiling, keys, ports, connectivity)])
+        jit.expect(4 * len(links.key))
+        self.links = spanning_forest("joining tiles", links, merge_order(links), self.count)
         self.inner, self.lines = inner.key, list(zip(keys, ports, strict=True))
         apart = sum(outline.pieces for outline in outlines)
         self.pieces = apart + len(inner.key) - len(self.links.key)
-
-    def _spanning(self, links: Saddles) -> Saddles:
-        jit.expect(4 * len(links.key))
-        order = stable_order(links.cell)
-        order = order[stable_order(gather(links.key, order))]
-        state = np.zeros(self.count, np.bool_), np.arange(self.count, dtype=self.index)
-        verdict = np.empty(len(order), np.uint8)
-        for part in runtime.in_turn("joining tiles", runtime.slices(0, len(order))):
-            union_find.choose_links(order[part], links.first, links.second, *state, verdict)
-        order = order[verdict[order] == union_find.NEEDED]
-        return Saddles(*(gather(column, order) for column in links))
 
     @lazy
     def tree(self) -> Array:
@@ -69,19 +52,23 @@ class Rims:
         return Each(np.split(by_port, self._starts[1:-1]))
 
 
+def _renumbered(links: Saddles, start: int) -> Saddles:
+    return links._replace(first=links.first + start, second=links.second + start)
+
+
 def _across(
     tiling: Tiling, keys: list[Array], ports: list[Array], connectivity: int
 ) -> Iterator[Saddles]:
     """A link for each two present cells that are neighbours across a seam."""
     strides, absent = (tiling.shape[1], 1), np.iinfo(keys[0].dtype).max
     whole, early, late = slice(None), slice(-1), slice(1, None)
-    shifts = [(whole, whole), (early, late), (late, early)][: 1 if connectivity == 4 else 3]
+    diagonals = [(early, late), (late, early)] if connectivity == 8 else []
     for axis, (starts, ends) in enumerate([(0, 1), (2, 3)]):
         along = np.arange(tiling.shape[1 - axis], dtype=np.int64) * strides[1 - axis]
         for seam, edge in enumerate(tiling.edges[axis][1:-1].tolist()):
-            before = Moments(keys[ends][seam], along + (edge - 1) * strides[axis])
-            after = Moments(keys[starts][seam + 1], along + edge * strides[axis])
-            for one, other in shifts:
+            before = KeyedCells(keys[ends][seam], along + (edge - 1) * strides[axis])
+            after = KeyedCells(keys[starts][seam + 1], along + edge * strides[axis])
+            for one, other in [(whole, whole), *diagonals]:
                 key, cell = before.at(one).later(after.at(other))
                 links = key, cell, ports[ends][seam, one], ports[starts][seam + 1, other]
                 yield Saddles(*(column[key < absent] for column in links))
@@ -92,11 +79,10 @@ def _with_outline(tile: SweptTile, answer: Any = None) -> tuple[Outline, Any]:
 
 
 class TiledSweep:
-    """A step that makes each tile's framed keys, swept. `tile` is the step of its `SweptTile`."""
+    """Sweeps each tile's framed `keys`, and joins the results. `tile` makes its `SweptTile`."""
 
     def __init__(self, tiling: Tiling, keys: Step, key_type: Any, connectivity: int) -> None:
-        self.tiling, self.keys = tiling, keys
-        self.key_type, self.connectivity = key_type, connectivity
+        self.tiling, self.key_type, self.connectivity = tiling, key_type, connectivity
         self.tile = Step(SweptTile, keys, tiling.windows, connectivity)
         self._rims: Rims | None = None
 

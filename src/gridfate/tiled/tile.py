@@ -1,4 +1,4 @@
-"""The work on one tile. Each function here is a Dask task, and needs no neighbouring tile."""
+"""The drainage of one tile, which needs no neighbouring tile."""
 
 from typing import Any, NamedTuple
 
@@ -36,19 +36,19 @@ def _widened(values: Array, fill: int) -> Array:
 
 
 class Tile:
-    """A tile's own drainage, in which a walk ends where it leaves the tile."""
+    """A tile's own drainage, in which a walk ends at its *exit*: the cell that leaves the tile.
+
+    An *entry* is a cell that another tile's exit leads to.
+    """
 
     def __init__(
         self, code: Array, window: Window, whole: tuple[int, int], wrap: tuple[int, ...]
     ) -> None:
         self.window, self.whole, self.wrap = window, whole, wrap
         self.shape, self.index = code.shape, index_type(whole[0] * whole[1])
-        height, width = code.shape
-        self.stride = width + MARGIN
-        sides = np.add.outer(np.arange(height) * self.stride, [0, width - 1])
-        self.rim = np.union1d(
-            sides, np.add.outer([0, (height - 1) * self.stride], np.arange(width))
-        )
+        self.stride = code.shape[1] + MARGIN
+        rows, cols = np.concatenate(window.rim(), axis=1)
+        self.rim = np.unique(rows * self.stride + cols)
         self.rim_code = code[np.divmod(self.rim, self.stride)]
         self.code = _widened(seal(code), NODATA)
 
@@ -100,95 +100,84 @@ class Tile:
         return self.grid(self.network.inherit(values))
 
     def weights(self, block: Any) -> Array:
-        origin = self.window.rows.start, self.window.cols.start
-        return _widened(as_weights(as_grid(block, "weights"), self.grid(self.code), origin), 0)
+        weights = as_grid(block, "weights")
+        return _widened(as_weights(weights, self.grid(self.code), self.window.origin), 0)
 
+    def survey(self) -> TileSurvey:
+        network, labels = self.network, self.network.labels()
+        sizes = np.zeros(len(network.heads) + 1, network.index)
+        count_labels(labels, sizes)
+        return TileSurvey(
+            sink=self.to_whole(network.heads),
+            code=self.code[network.heads],
+            length=network.lengths,
+            size=sizes[1:],
+            target=self.exit_targets(network.heads),
+            rim=self.to_whole(self.rim),
+            rim_sink=labels[self.rim],
+        )
 
-def survey(tile: Tile) -> TileSurvey:
-    network, labels = tile.network, tile.network.labels()
-    sizes = np.zeros(len(network.heads) + 1, network.index)
-    count_labels(labels, sizes)
-    return TileSurvey(
-        sink=tile.to_whole(network.heads),
-        code=tile.code[network.heads],
-        length=network.lengths,
-        size=sizes[1:],
-        target=tile.exit_targets(network.heads),
-        rim=tile.to_whole(tile.rim),
-        rim_sink=labels[tile.rim],
-    )
+    def measure_loops(self, loop_entries: Array) -> tuple[Array, Array]:
+        """For each stretch of a loop through other tiles: its length, and its first cell."""
+        cells, lengths = self.stretches(loop_entries)
+        return lengths, self.to_whole(np.minimum.reduceat(cells, np.cumsum(lengths) - lengths))
 
+    def measure_steps(self, loop_entries: Array) -> tuple[Array, Array]:
+        """The steps within the tile: from each cell of its rim, and the most to each sink."""
+        longest = np.zeros(len(self.network.heads) + 1, self.index)
+        within = self.network.distances(self._strides(loop_entries))
+        np.maximum.at(longest, self.network.labels(), within)
+        return within[self.rim], longest[1:]
 
-def measure_loops(tile: Tile, loop_entries: Array) -> tuple[Array, Array]:
-    """For each stretch of a loop through other tiles: its length, and its first cell."""
-    cells, lengths = tile.stretches(loop_entries)
-    return lengths, tile.to_whole(np.minimum.reduceat(cells, np.cumsum(lengths) - lengths))
+    def weigh(self, block: Any) -> tuple[Array, float]:
+        """The weight that reaches each sink from within the tile, and a bound for overflow."""
+        weights = self.weights(block)
+        bound = absolute_total(weights)
+        return self.network.accumulate(weights)[self.network.heads], bound
 
+    def labels(self, basins: Array) -> Array:
+        return self.spread(basins, np.zeros(len(self.code), self.index))
 
-def measure_steps(tile: Tile, loop_entries: Array) -> tuple[Array, Array]:
-    """The steps within the tile: from each cell of its rim, and the most to each sink."""
-    longest = np.zeros(len(tile.network.heads) + 1, tile.index)
-    within = tile.network.distances(_strides(tile, loop_entries))
-    np.maximum.at(longest, tile.network.labels(), within)
-    return within[tile.rim], longest[1:]
+    def steps(self, beyond: Array, loop_entries: Array) -> Array:
+        return self.spread(beyond, self._strides(loop_entries))
 
+    def _strides(self, loop_entries: Array) -> Array:
+        """1 for each cell, but 0 on nodata and along the loops through other tiles."""
+        strides = self.ones(self.index)
+        strides[self.stretches(loop_entries)[0]] = 0
+        return strides
 
-def weigh(tile: Tile, block: Any) -> tuple[Array, float]:
-    """The weight that reaches each sink from within the tile, and a bound for overflow."""
-    weights = tile.weights(block)
-    bound = absolute_total(weights)
-    return tile.network.accumulate(weights)[tile.network.heads], bound
+    def accumulation(
+        self, entries: Array, inflows: Array, on_loop: Array, block: Any = None
+    ) -> Array:
+        """Where an entry is on a loop, its inflow is the total of its whole basin."""
+        values = self.ones(self.index) if block is None else self.weights(block)
+        np.add.at(values, self.to_own(entries[~on_loop]), inflows[~on_loop])
+        self.network.accumulate(values)
+        cells, lengths = self.stretches(entries[on_loop])
+        values[cells] = np.repeat(inflows[on_loop], lengths)
+        return self.grid(values)
 
+    def stopped(self, cells: Array, numbers: Array) -> Array:
+        """The number of the first of some cells on each walk, or 0. A repeat takes its last."""
+        values = np.zeros(len(self.code), numbers.dtype)
+        if len(cells):
+            code, stops = self.code.copy(), self.to_own(cells)
+            code[stops], values[stops] = PIT, numbers
+            Network.of_grid(code.reshape(-1, self.stride)).inherit(values)
+        return self.grid(values)
 
-def labels(tile: Tile, basins: Array) -> Array:
-    return tile.spread(basins, np.zeros(len(tile.code), tile.index))
+    def walks(self, starts: Array) -> Array:
+        """Each start's walk: to its exit or its sink, or once round a loop within the tile."""
+        network, own = self.network, self.to_own(starts)
+        lengths = network.distances(self.ones(network.index))[own]
+        lengths += network.lengths[network.labels()[own] - 1]
+        cells = self.to_whole(network.walk(own, lengths))
+        return np.fromiter(np.split(cells, np.cumsum(lengths)[:-1]), object, len(starts))
 
-
-def steps(tile: Tile, beyond: Array, loop_entries: Array) -> Array:
-    return tile.spread(beyond, _strides(tile, loop_entries))
-
-
-def _strides(tile: Tile, loop_entries: Array) -> Array:
-    """1 for each cell, but 0 on nodata and along the loops through other tiles."""
-    strides = tile.ones(tile.index)
-    strides[tile.stretches(loop_entries)[0]] = 0
-    return strides
-
-
-def accumulation(
-    tile: Tile, entries: Array, inflows: Array, on_loop: Array, block: Any = None
-) -> Array:
-    """Where an entry is on a loop, its inflow is the total of its whole basin."""
-    values = tile.ones(tile.index) if block is None else tile.weights(block)
-    np.add.at(values, tile.to_own(entries[~on_loop]), inflows[~on_loop])
-    tile.network.accumulate(values)
-    cells, lengths = tile.stretches(entries[on_loop])
-    values[cells] = np.repeat(inflows[on_loop], lengths)
-    return tile.grid(values)
-
-
-def stopped(tile: Tile, cells: Array, numbers: Array) -> Array:
-    """The number of the first of some cells on each walk, or 0. Of two for a cell, the later."""
-    values = np.zeros(len(tile.code), numbers.dtype)
-    if len(cells):
-        code, stops = tile.code.copy(), tile.to_own(cells)
-        code[stops], values[stops] = PIT, numbers
-        Network.of_grid(code.reshape(-1, tile.stride)).inherit(values)
-    return tile.grid(values)
-
-
-def walks(tile: Tile, starts: Array) -> Array:
-    """Each start's walk: to its exit or its sink, or once round a loop within the tile."""
-    network, own = tile.network, tile.to_own(starts)
-    lengths = network.distances(tile.ones(network.index))[own]
-    lengths += network.lengths[network.labels()[own] - 1]
-    cells = tile.to_whole(network.walk(own, lengths))
-    return np.fromiter(np.split(cells, np.cumsum(lengths)[:-1]), object, len(starts))
-
-
-def successors(tile: Tile, cells: Array) -> Array:
-    """Within the tile or beyond it. A cell that leads nowhere is its own."""
-    own = tile.to_own(cells)
-    within = tile.to_whole(own + offsets_for(tile.stride)[tile.code[own]])
-    beyond = tile.exit_targets(own)
-    return np.where(beyond < 0, within, beyond)
+    def successors(self, cells: Array) -> Array:
+        """Within the tile or beyond it. A cell that leads nowhere is its own."""
+        own = self.to_own(cells)
+        within = self.to_whole(own + offsets_for(self.stride)[self.code[own]])
+        beyond = self.exit_targets(own)
+        return np.where(beyond < 0, within, beyond)

@@ -12,6 +12,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.flow.walks import padded
+from gridfate._engine.frame import Frame
 from gridfate.errors import InputError
 from gridfate.grid import Array
 from gridfate.tiled.computing import compute_all
@@ -20,7 +21,7 @@ FAN_IN = 8  # Results that one task adds up.
 
 
 class Step:
-    """``task(*inputs)``, for each tile.
+    """A lazy call of ``task(*inputs)`` on each tile.
 
     An input is another step, a Dask array that is cut into the tiles, an `Each`, or else a value
     that all tiles share. Steps that build on each other run in one task, each of them once. Dask
@@ -49,6 +50,18 @@ class Window(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return self.rows.stop - self.rows.start, self.cols.stop - self.cols.start
 
+    @property
+    def origin(self) -> tuple[int, int]:
+        return self.rows.start, self.cols.start
+
+    def frame(self) -> Frame:
+        return Frame(self.shape)
+
+    def rim(self) -> list[tuple[Array, Array]]:
+        """The tile's own rows and columns along each of its `sides`."""
+        rows, cols = np.broadcast_arrays(*np.indices(self.shape, sparse=True))
+        return list(zip(sides(rows), sides(cols), strict=True))
+
     def to_whole(self, rows: Array, cols: Array) -> Array:
         """Cells of the tile as row-major indices of the raster."""
         first = self.rows.start * self.width + self.cols.start
@@ -61,7 +74,11 @@ class Window(NamedTuple):
 
 
 class _Program:
-    """A step with all that it builds on, in order. It holds none of their rasters."""
+    """A step and all that it builds on, fused into one function. It holds none of their rasters.
+
+    Each input has a *slot*: its kind, and its index among those of that kind. A `boxed` result is
+    wrapped in an array of one object, so that Dask takes it for a block.
+    """
 
     def __init__(self, last: Step, arrays: list[Any], lists: list[Each], boxed: bool) -> None:
         """It adds the inputs that differ between tiles to `arrays` and `lists`."""
@@ -104,15 +121,16 @@ class Tiling:
 
     def __init__(self, array: Any, name: str) -> None:
         if math.isnan(array.size):
-            raise InputError(
-                f"{name} has chunks of unknown size: call .compute_chunk_sizes() first"
-            )
+            advice = "call .compute_chunk_sizes() first"
+            raise InputError(f"{name} has chunks of unknown size: {advice}")
         self.chunks = tuple(tuple(int(size) for size in sizes if size) for sizes in array.chunks)
         self.shape = sum(self.chunks[0]), sum(self.chunks[1])
         self.layout = len(self.chunks[0]), len(self.chunks[1])
         self.edges = [np.cumsum([0, *sizes]) for sizes in self.chunks]
         spans = ([slice(*ends) for ends in itertools.pairwise(at.tolist())] for at in self.edges)
         self.windows = Each(map(Window._make, itertools.product(*spans, [self.shape[1]])))
+        self.origins = Each(window.origin for window in self.windows.values)
+        self.frames = Step(Window.frame, self.windows)
 
     def __len__(self) -> int:
         return math.prod(self.layout)
@@ -122,6 +140,11 @@ class Tiling:
         places = zip(self.edges, np.divmod(cells, self.shape[1]), strict=True)
         down, across = (edges.searchsorted(at, "right") - 1 for edges, at in places)
         return down * self.layout[1] + across
+
+    def shares(self, tiles: Array) -> list[Array]:
+        """From the tile of each of some items, the ascending indices of each tile's items."""
+        order = np.argsort(tiles, kind="stable")
+        return np.split(order, tiles[order].searchsorted(np.arange(1, len(self))))
 
     def cut(self, array: Any) -> Any:
         """A Dask array of the same shape, in these tiles."""
@@ -139,23 +162,22 @@ class Tiling:
 
     def raster(self, step: Step, dtype: Any, *, masked: bool = False) -> Any:
         """The lazy Dask array whose blocks a step makes."""
-        return self._mapped(step, (np.ma.zeros if masked else np.zeros)((0, 0), dtype), False)
+        meta = np.ma.zeros((0, 0), dtype) if masked else np.zeros((0, 0), dtype)
+        return self._mapped(step, meta, boxed=False)
 
     def tasks(self, step: Step) -> list[Any]:
         """For each tile, a delayed array whose one item is the step's result."""
-        return list(self._mapped(step, np.empty((0, 0), object), True).to_delayed().ravel())
+        return list(self._mapped(step, np.empty((0, 0), object), boxed=True).to_delayed().ravel())
 
     def ask(self, step: Step, tiles: Iterable[int] | None = None) -> list[Any]:
-        """A step's result on each tile, or on some. It must be small."""
+        """Compute a step now, on each tile or on some. Its results must be small."""
         tasks = self.tasks(step)
         chosen = tasks if tiles is None else [tasks[at] for at in tiles]
         return [box.item() for box in compute_all("surveying tiles", chosen)]
 
-    def any(self, step: Step, tiles: Iterable[int] | None = None) -> bool:
-        """Whether a mask has a true cell. It looks at ever more scattered tiles, until one has."""
-        order = np.random.default_rng(0).permutation(
-            [*range(len(self))] if tiles is None else [*tiles]
-        )
+    def any(self, step: Step, tiles: Sequence[int] | None = None) -> bool:
+        """Whether a mask has a true cell. It tries growing batches of tiles, in random order."""
+        order = np.random.default_rng(0).permutation(len(self) if tiles is None else tiles)
         batches = np.split(order, 4 ** np.arange(len(order).bit_length() // 2))
         return any(any(self.ask(Step(np.any, step), batch)) for batch in batches)
 
@@ -184,22 +206,15 @@ class Tiling:
         for at, (rows, cols, _) in enumerate(self.windows.values):
             down, across = divmod(at, self.layout[1])
             wide, tall = slice(cols.start, cols.stop + 2), slice(rows.start, rows.stop + 2)
-            ring = (
-                bottom[down, wide],
-                top[down + 2, wide],
-                right[across, tall],
-                left[across + 2, tall],
-            )
-            rings.append(ring)
+            above, below = bottom[down, wide], top[down + 2, wide]
+            rings.append((above, below, right[across, tall], left[across + 2, tall]))
         return Step(_ringed, step, Each(rings))
 
     def lines(self, rims: Sequence[Sequence[Array]]) -> list[Array]:
-        """The `sides` of all tiles as four arrays, with a line across the raster in each row."""
+        """Join the `sides` of all tiles: four arrays, whose rows each run across the raster."""
         numbers = np.arange(len(self)).reshape(self.layout)
         return [
-            np.concatenate([rims[at][side] for at in order.ravel().tolist()]).reshape(
-                len(order), -1
-            )
+            np.concatenate([rims[at][side] for at in order.ravel()]).reshape(len(order), -1)
             for side, order in enumerate([numbers, numbers, numbers.T, numbers.T])
         ]
 

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from gridfate._base.runs import Runs
-from gridfate._engine.scale import Scale
-from gridfate._engine.sweep.moments import Moments
+from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.pieces import PieceSolver
-from gridfate._engine.sweep.water import KeyedCells, Tally, Water, depth_type, turn
+from gridfate._engine.sweep.water import JoiningCells, Tally, Water, depth_type, to_tracked_side
 from gridfate._geo.places import Places
 from gridfate.grid import Array, Cell, Mask
 from gridfate.tiled.outlines import SweptTile
@@ -20,7 +19,7 @@ from gridfate.tiled.tiling import Each, Step
 
 
 class TiledWater:
-    """As `Water`, but its `surface` always follows the water. A sea is surveyed at once."""
+    """The tiled form of `Water`. Its `surface` always has rising keys. A sea is swept at once."""
 
     def __init__(
         self, surface: Surface, sea: Region | None, shrinking: bool, connectivity: int
@@ -37,7 +36,7 @@ class TiledWater:
     def _reached(self, shrinking: bool) -> TiledPieces:
         ground, scale = self.surface.keys, self.surface.scale
         rising = ground if self._from_sea is None else self._from_sea.keys
-        keys = Step(turn, Step(np.copy, rising), ground, scale, shrinking)
+        keys = Step(to_tracked_side, Step(np.copy, rising), ground, scale, shrinking)
         scale = replace(scale, clock=replace(scale.clock, shrinking=shrinking))
         return TiledPieces(self._tiling, keys, scale, self.surface.connectivity)
 
@@ -45,7 +44,7 @@ class TiledWater:
         return self.pieces.times_of(self.pieces.keys)
 
     def is_landlocked(self) -> bool:
-        floods = Step(_changing, self.pieces.keys, self.pieces.scale)
+        floods = Step(np.logical_not, Step(self.pieces.scale.is_timeless, self.pieces.keys))
         return self._from_sea is not None and not self._tiling.any(floods)
 
     def depth_at(self, level: Any) -> Any:
@@ -63,10 +62,8 @@ class TiledWater:
         if last is None or last[0].dtype != levels.dtype or not np.array_equal(last[0], levels):
             windows = self._tiling.windows.values
             own = Each(areas[window.rows] if areas.ndim else areas for window in windows)
-            self._measured = last = (
-                levels,
-                self._tiling.total(Step(_amounts, self._tile, levels, own)),
-            )
+            amounts = Step(np.array, Step(Water.amounts, self._tile, levels, own))
+            self._measured = last = levels, self._tiling.total(amounts)
         return last[1][0], last[1][1]
 
     def spill(self, place: Region) -> Cell | None:
@@ -74,20 +71,20 @@ class TiledWater:
             found = self._from_sea.necks(place, timeless=False)
         else:
             step = Step(_lowest, self.surface.sweep.tile, place.inside)
-            none = Moments.none(1, self.surface.scale.key_type)
-            found = Moments.joined([none, *self._tiling.ask(step, place.tiles)])
+            none = KeyedCells.none(1, self.surface.scale.key_type)
+            found = KeyedCells.joined([none, *self._tiling.ask(step, place.tiles)])
         return self.surface.changing_cell(found.earliest())
 
-    def spills_of(self, places: Region) -> KeyedCells | None:
+    def spills_of(self, places: Region) -> JoiningCells | None:
         if self._from_sea is None:
             return None
-        return self.surface.crossings(self._from_sea.necks(places, timeless=False))
+        return self.surface.located(self._from_sea.necks(places, timeless=False))
 
-    def necks_of(self, places: Region, mainland: Region) -> tuple[KeyedCells, Mask]:
+    def necks_of(self, places: Region, mainland: Region) -> tuple[JoiningCells, Mask]:
         necks = self.land.joins(mainland).necks(places)
         on_mainland = necks.key != self.land.scale.absent
         on_mainland[on_mainland] = mainland.holds(necks.cell[on_mainland])
-        return self.land.crossings(necks), on_mainland
+        return self.land.located(necks), on_mainland
 
     def tally(self, places: Region, level: Any) -> Tally:
         found, step = Tally.empty(len(places)), Step(_tally, self._tile, places.runs, level)
@@ -106,18 +103,10 @@ def _water(surface: PieceSolver, pieces: PieceSolver, sea: Mask | None) -> Water
     return Water(surface, cells, missing, pieces.clock.shrinking, pieces)
 
 
-def _changing(keys: Array, scale: Scale) -> Mask:
-    return ~scale.is_timeless(keys)
-
-
-def _amounts(water: Water, levels: Array, areas: Array) -> Array:
-    return np.array(water.amounts(levels, areas))
-
-
-def _lowest(tile: SweptTile, inside: Mask) -> Moments:
+def _lowest(tile: SweptTile, inside: Mask) -> KeyedCells:
     keys = np.where(inside, tile.frame.inside(tile.key), tile.key.dtype.type(tile.absent))
     first = np.array([keys.argmin()])
-    return Moments(keys.flat[first], tile.window.to_whole(*np.divmod(first, keys.shape[1])))
+    return KeyedCells(keys.flat[first], tile.window.to_whole(*np.divmod(first, keys.shape[1])))
 
 
 def _tally(water: Water, runs: Runs, level: Any) -> tuple[Array, Tally]:

@@ -1,11 +1,11 @@
-"""The connected sets of cells that filling raised."""
+"""Depressions: the connected sets of cells that filling raised, and their table."""
 
 import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import table
 from gridfate._compile import jit
-from gridfate._engine.flow.terrain import Terrain
+from gridfate._engine.flow.terrain import Terrain, as_reals
 from gridfate._engine.flow.walks import WalkSolver
 from gridfate._engine.sweep.sweep import Sweep
 from gridfate._kernels.flow import hollows
@@ -43,7 +43,7 @@ def depression_table(terrain: Terrain, labels: Array, walks: WalkSolver, areas: 
 
 def _depths(terrain: Terrain, level: Array, key: Array) -> Array:
     with np.errstate(invalid="ignore", over="ignore"):  # Heights may be infinite.
-        return np.asarray(terrain.reals(level) - terrain.reals(key))
+        return np.asarray(as_reals(terrain.scale, level) - as_reals(terrain.scale, key))
 
 
 def _survey(terrain: Terrain, labels: Array, flow: Array, areas: Array) -> hollows.Hollows:
@@ -56,13 +56,6 @@ def _survey(terrain: Terrain, labels: Array, flow: Array, areas: Array) -> hollo
     jit.expect(frame.size)
     for rows in runtime.in_turn("measuring depressions", runtime.row_slices(frame.shape)):
         some, keys, levels = (frame.inside(cells)[rows].flatten() for cells in (labels, key, level))
-        hollows.survey(
-            rows.start * frame.shape[1],
-            some,
-            keys,
-            _depths(terrain, levels, keys),
-            areas[rows].flatten(),
-            flow[rows].flatten(),
-            found,
-        )
+        amounts = _depths(terrain, levels, keys), areas[rows].flatten(), flow[rows].flatten()
+        hollows.survey(rows.start * frame.shape[1], some, keys, *amounts, found)
     return found

@@ -17,7 +17,10 @@ from gridfate.grid._compass import Compass
 
 
 class Descent:
-    """A frame's neighbours, in the order that breaks ties. Its border may hold another tile's."""
+    """Steepest descent on one frame, whose border may hold the heights of other tiles.
+
+    `directions` and their flat `offsets` are in the order that breaks ties.
+    """
 
     def __init__(self, frame: Frame, compass: Compass) -> None:
         self.frame, self.directions = frame, np.array(anticlockwise(compass), np.uint8)
@@ -33,17 +36,10 @@ class Descent:
             missing = frame.inside(keys)[rows] == scale.absent
             around = slice(rows.start * frame.width, (rows.stop + 2) * frame.width)
             distances = step_lengths(sides, rows)[:, self.directions].ravel()
+            steps = self.offsets, self.directions, distances
+            heights, scratch = as_reals(scale, keys[around]), np.empty(frame.shape[1])
             frame.inside(code)[rows] = FLAT
-            steepest.descend(
-                keys[around],
-                as_reals(scale, keys[around]),
-                self.offsets,
-                self.directions,
-                distances,
-                np.empty(frame.shape[1]),
-                code[around],
-                level[around],
-            )
+            steepest.descend(keys[around], heights, *steps, scratch, code[around], level[around])
             np.copyto(frame.inside(code)[rows], NODATA, where=missing)
 
         runtime.in_parallel("descending", descend, runtime.row_slices(frame.shape))
@@ -61,9 +57,10 @@ class Descent:
 
 
 class Flats:
-    """The flats of `Descent.slopes`, and the `distances` from their exits and from higher ground.
+    """Resolves the flats that `Descent.slopes` left, by two breadth-first searches.
 
-    At first only the shores have theirs.
+    `distances` are from each flat's exits and from higher ground. Until `measure` has run, only the
+    cells beside those have theirs.
     """
 
     def __init__(self, around: Descent, code: Array, level: Array) -> None:

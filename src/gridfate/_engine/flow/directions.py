@@ -1,4 +1,4 @@
-"""Directions as one byte a cell, in which no step leaves the grid or enters nodata."""
+"""Decode flow directions to one byte a cell, and end the walks that leave the map."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Order a network in which each node has one successor, and carry values along it."""
+"""A parallel topological sort of a flow network, and sums upstream and downstream along it."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -47,11 +47,22 @@ def flat_steps(code: Array, cells: Array, targets: Array) -> tuple[Array, Array]
     return flat, np.concatenate([offsets, jumps])
 
 
-class _Band(NamedTuple):
-    """Neighbouring strips that have been peeled as one."""
+def count_inflows(stage: str, code: Array, offsets: Array, live_codes: int) -> Array:
+    """The in-degree of each flat cell, from the cells whose codes are below `live_codes`."""
+    counts = runtime.zeros(len(code), np.uint8)
 
-    unpeeled: int
-    seam: Array  # The nodes that cross between this band and the next.
+    def count(part: slice) -> None:
+        successors.count_inflows(part.start, part.stop, code, offsets, live_codes, counts)
+
+    runtime.in_parallel(stage, count, runtime.slices(0, len(code)))
+    return counts
+
+
+class _Block(NamedTuple):
+    """Neighbouring strips that have been sorted as one."""
+
+    unpeeled: int  # The number of its nodes that are not yet in any order.
+    seam: Array  # The nodes that cross between this block and the next.
 
 
 class Network:
@@ -72,39 +83,33 @@ class Network:
     ) -> None:
         """`waiting` counts each node's inflows. `seams` has the nodes that cross after each strip.
 
-        Strips are peeled side by side with those nodes held back. Groups of strips are then
-        joined, releasing the seams inside them, until one group is left. The last seam is that of
-        wrapped axes, which may lead anywhere. Nodes with the code `absent` take no part.
+        Kahn's method *peels* off the nodes that nothing flows into. Strips are peeled side by side
+        with their seams held back, and then joined in groups until one is left. The last seam is
+        that of wrapped axes, which may lead anywhere. Nodes with the code `absent` take no part.
         """
         self.code, self.offsets, self.index = code, offsets, index_type(len(code))
         for seam in seams:
             waiting[seam] += 1
         orders = self._peel_strips(strips, absent, waiting)
         self._rounds = [orders]
-        bands = [
-            _Band(strip.stop - strip.start - len(order), seam)
+        blocks = [
+            _Block(strip.stop - strip.start - len(order), seam)
             for strip, order, seam in zip(strips, orders, seams, strict=True)
         ]
-        while len(bands) > 1:
-            bands = self._join_bands(bands, waiting)
+        while len(blocks) > 1:
+            blocks = self._join_blocks(blocks, waiting)
         if len(seams[-1]):
-            self._join_bands([*bands, _Band(0, _NONE)], waiting)
+            self._join_blocks([*blocks, _Block(0, _NONE)], waiting)
         self.heads, self.lengths = self._find_loops(waiting)
 
     @classmethod
     def of_grid(cls, code: Array, wrap: tuple[int, ...] = ()) -> "Network":
         """The network of a sealed grid of codes, without its nodata."""
         jit.expect(1.5 * code.size)
-        width, waiting = code.shape[1], runtime.zeros(code.size, np.uint8)
+        width = code.shape[1]
         crossing, targets = crossings(code, wrap)
         flat, offsets = flat_steps(code, crossing, targets)
-        runtime.in_parallel(
-            "ordering",
-            lambda part: successors.count_inflows(
-                part.start, part.stop, flat, offsets, NODATA, waiting
-            ),
-            runtime.slices(0, code.size),
-        )
+        waiting = count_inflows("ordering", flat, offsets, NODATA)
         np.add.at(waiting, targets, 1)
         rows = runtime.row_slices(code.shape, STRIP_ROWS)
         strips = [slice(strip.start * width, strip.stop * width) for strip in rows]
@@ -135,22 +140,22 @@ class Network:
 
         return runtime.in_parallel("ordering", peel, range(len(strips)))
 
-    def _join_bands(self, bands: list[_Band], waiting: Array) -> list[_Band]:
-        """Add a round in which each group of bands becomes one."""
+    def _join_blocks(self, blocks: list[_Block], waiting: Array) -> list[_Block]:
+        """Add a round in which each group of blocks becomes one."""
 
-        def join(group: list[_Band]) -> tuple[Array, _Band]:
-            held = np.concatenate([_NONE, *(band.seam for band in group[:-1])])
+        def join(group: list[_Block]) -> tuple[Array, _Block]:
+            held = np.concatenate([_NONE, *(block.seam for block in group[:-1])])
             waiting[held] -= 1
-            ready, unpeeled = held[waiting[held] == 0], sum(band.unpeeled for band in group)
+            ready, unpeeled = held[waiting[held] == 0], sum(block.unpeeled for block in group)
             queue = np.empty(unpeeled + 1, self.index)
             queue[: len(ready)] = ready
             order = self._peel(queue, len(ready), waiting)
-            return order, _Band(unpeeled - len(order), group[-1].seam)
+            return order, _Block(unpeeled - len(order), group[-1].seam)
 
-        groups = [bands[group] for group in runtime.slices(0, len(bands), GROUP)]
+        groups = [blocks[group] for group in runtime.slices(0, len(blocks), GROUP)]
         joined = runtime.in_parallel("ordering", join, groups)
         self._rounds.append([order for order, _ in joined])
-        return [band for _, band in joined]
+        return [block for _, block in joined]
 
     def _peel(self, queue: Array, tail: int, waiting: Array) -> Array:
         head = 0
@@ -167,8 +172,9 @@ class Network:
             successors.trace_loops(left, self.code, self.offsets, waiting, length)
             heads.append(left[length > 0])
             lengths.append(length[length > 0])
-        heads[:] = [np.concatenate(heads)]  # Frees the parts before the next copy.
-        return heads[0], np.concatenate(lengths)
+        all_heads = np.concatenate(heads)
+        del heads  # Before the next copy is made.
+        return all_heads, np.concatenate(lengths)
 
     def walk(self, starts: Any, lengths: Any) -> Array:
         """The nodes of walks of given lengths, one after another."""
@@ -221,7 +227,7 @@ class Network:
         return values
 
     def inherit(self, values: Array) -> Array:
-        """Add to each node, in place, the values along its walk, up to its first on a loop."""
+        """Add to each node, in place, the values downstream, as far as its first loop node."""
         jit.expect(0.3 * len(values))
 
         def carry(order: Array) -> None:

@@ -1,4 +1,4 @@
-"""Order the streams of a drainage, and cut them into reaches."""
+"""Strahler stream orders, and the *reaches* of a stream network: its links between junctions."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._compile import jit
-from gridfate._engine.flow.network import Network
+from gridfate._engine.flow.network import Network, count_inflows
 from gridfate._engine.flow.walks import WalkSolver
-from gridfate._kernels.flow import strahler, successors
+from gridfate._kernels.flow import strahler
 from gridfate.encodings import NODATA, STEPS
 from gridfate.grid import Array, Mask
 
@@ -23,7 +23,7 @@ class Reaches(NamedTuple):
 
 
 class Courses(NamedTuple):
-    """The points of one line after another, and an item for each line."""
+    """Polylines: their points in turn, and for each line its number of points and its reach."""
 
     rows: Array
     cols: Array
@@ -68,15 +68,9 @@ def find_reaches(network: Network, stream: Mask) -> Reaches:
 
 def _inflows(network: Network, stream: Mask) -> Array:
     """How many stream cells step onto each cell."""
-    code, counts = np.where(stream, network.code, NODATA), runtime.zeros(len(stream), np.uint8)
+    code = np.where(stream, network.code, NODATA)
     jit.expect(len(code))
-    runtime.in_parallel(
-        "tracing streams",
-        lambda part: successors.count_inflows(
-            part.start, part.stop, code, network.offsets, len(STEPS), counts
-        ),
-        runtime.slices(0, len(code)),
-    )
+    counts = count_inflows("tracing streams", code, network.offsets, len(STEPS))
     crossing = np.flatnonzero(code > NODATA)
     ahead = network.successors(crossing)
     np.add.at(counts, ahead[ahead != crossing], 1)

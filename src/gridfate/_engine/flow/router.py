@@ -13,7 +13,7 @@ from gridfate.grid._packing import Masked
 
 
 class Router:
-    """`sides` are the height and the width of the cells of each row."""
+    """Routes flow over a filled terrain. `sides` are the height and width of each row's cells."""
 
     def __init__(self, terrain: Terrain, sides: tuple[Array, Array], compass: Compass) -> None:
         self.terrain, self._sides, self._compass = terrain, sides, compass

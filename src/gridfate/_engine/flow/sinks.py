@@ -13,7 +13,7 @@ KINDS = ("pit", "edge", "nodata", "loop")  # The first three in the order of the
 
 
 class Sinks(NamedTuple):
-    """An item for each basin, in order."""
+    """For each basin in order: its sink's cell and code, the length of its loop, and its size."""
 
     cells: Array  # Flat indices, ascending.
     codes: Array
@@ -36,7 +36,7 @@ class Sinks(NamedTuple):
             row=rows,
             col=cols,
             kind=np.array(KINDS)[self._kinds(which)],
-            loop_length=self.lengths[which] * (self.codes[which] < PIT),
+            loop_length=np.where(self.codes[which] < PIT, self.lengths[which], 0),
             size=self.sizes[which],
         )
 
@@ -46,7 +46,7 @@ class Sinks(NamedTuple):
         return dict(zip(KINDS, np.asarray(counts).tolist(), strict=True))
 
     def largest(self, count: int, kind: str | None) -> Array:
-        """The numbers of the largest basins: the first of equals first."""
+        """The numbers of the largest basins, with one kind of sink or any. Ties stay in order."""
 
         def best(which: Array) -> Array:
             return which.take(np.argsort(-self.sizes[which], kind="stable")[:count])

@@ -1,4 +1,4 @@
-"""Snap gauges to rivers: on a whole grid, or a part of it at a time."""
+"""Snap gauges (pour points) to rivers: on a whole grid, or one tile of it at a time."""
 
 import itertools
 import math
@@ -15,7 +15,7 @@ SLACK = 1 + 1e-12  # A cell at 3 x 0.1 is within 0.3.
 
 
 class Finds(NamedTuple):
-    """The best cell that each search found. With none, it has `moved` infinitely."""
+    """The best cell that each search found. `moved` is its distance, and infinite for none."""
 
     gauge: Array
     fit: Array
@@ -24,7 +24,7 @@ class Finds(NamedTuple):
     col: Array
 
     def best(self) -> "Finds":
-        """One for each gauge, in their order."""
+        """The best find of each gauge: by fit, then distance, then row-major order."""
         order = np.lexsort((self.col, self.row, self.moved, -self.fit, self.gauge))
         firsts = order[np.unique(self.gauge[order], return_index=True)[1]]
         return Finds(*(column[firsts] for column in self))
@@ -57,7 +57,7 @@ class Snaps(NamedTuple):
         return cls(gauge, rows, cols, heights, widths, expected[gauge])
 
     def near(self, rows: slice, cols: slice, radius: float) -> "Snaps":
-        """Those that may reach into a window."""
+        """The searches that may reach into a window."""
         down = np.maximum(rows.start - self.row, self.row - (rows.stop - 1)) * self.height
         across = np.maximum(cols.start - self.col, self.col - (cols.stop - 1)) * self.width
         reaching = np.maximum(down, across) <= radius * SLACK

@@ -1,4 +1,4 @@
-"""Fill a grid of heights: a cell's level is the lowest at which water joins it to a way out."""
+"""Fill depressions: raise each cell to the lowest level at which water joins it to a way out."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ from gridfate.grid._packing import Masked
 
 
 class Terrain:
-    """Heights and their filled levels, as framed keys. Cells here are framed too."""
+    """Heights (`key`) and filled heights (`level`) as framed keys. Its cells are framed too."""
 
     def __init__(self, grid: Grid, outlets: Array | None) -> None:
         """`outlets` are row-major indices."""
@@ -38,17 +38,13 @@ class Terrain:
             down, across = np.divmod(cells, max(frame.shape[1], 1))
             return frame.flat(rows.start + down, across).astype(frame.index)
 
-        return np.concatenate(
-            runtime.in_parallel("filling", within, runtime.row_slices(frame.shape))
-        )
+        strips = runtime.row_slices(frame.shape)
+        return np.concatenate(runtime.in_parallel("filling", within, strips))
 
     @lazy
     def level(self) -> Array:
         ways_out = np.concatenate([self.rim, self.outlets], dtype=self.frame.index)
         return joining_keys(Sweep(self.key, self.frame, 8), ways_out)
-
-    def reals(self, keys: Array) -> Array:
-        return as_reals(self.scale, keys)
 
     def missing(self) -> Mask:
         return np.asarray(self.frame.inside(self.key) == self.scale.absent)

@@ -1,4 +1,4 @@
-"""Follow every walk of a grid in memory, and what the tiled solver shares with that."""
+"""The solver of a `Drainage` in memory, and the helpers that the tiled solver shares with it."""
 
 from typing import Any
 
@@ -160,13 +160,13 @@ class WalkSolver:
 
 
 def padded(values: Array, outside: Any, wrap: tuple[int, ...]) -> Array:
-    """A grid with a cell more all round: that of the other end, or else `outside`."""
+    """A grid padded by one cell: from the other end along a wrapped axis, and else `outside`."""
     joined = np.array([[axis in wrap and values.size > 0] * 2 for axis in (0, 1)], int)
     return np.pad(np.pad(values, joined, "wrap"), 1 - joined, constant_values=outside)
 
 
 def rim_of(absent: Mask) -> Mask:
-    """The present cells that touch an absent one, within a mask that has a cell more all round."""
+    """The present cells that touch an absent one, from a mask that is padded by one cell."""
     upright = absent[:-2] | absent[1:-1] | absent[2:]
     return (upright[:, :-2] | upright[:, 1:-1] | upright[:, 2:]) & ~absent[1:-1, 1:-1]
 
@@ -208,7 +208,7 @@ def as_weights(weights: Grid, code: Array, origin: Cell = (0, 0)) -> Array:
 
 
 def absolute_total(weights: Array) -> float:
-    """The most that a sum of whole weights could reach. Real ones cannot wrap around."""
+    """A bound on any sum of integer weights, to check for overflow. It is 0 for floats."""
     return float(np.abs(weights, dtype=float).sum()) if weights.dtype.kind == "i" else 0
 
 

@@ -1,4 +1,4 @@
-"""A sweep's cells in order of key, a band at a time."""
+"""A bucket sort of a sweep's cells by key. A *band* is a bucket: a range of keys."""
 
 import itertools
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.sorting import first_places, gather, stable_order
-from gridfate._engine.sweep.ladder import Ladder
+from gridfate._engine.sweep.bins import Bins
 from gridfate._engine.sweep.sweep import Sweep, part_of
 from gridfate._kernels.sweep import merges
 from gridfate._kernels.sweep.merges import Saddles
@@ -21,7 +21,7 @@ BATCH = 8  # Bands of the usual size that are worked on together.
 
 
 class Band(NamedTuple):
-    """The cells and the links of some whole keys, in order. `done` links come before them."""
+    """The cells and the links of one range of keys, sorted. `done` links have lower keys."""
 
     keys: Array
     cells: Array
@@ -31,19 +31,21 @@ class Band(NamedTuple):
 
 
 class Bands:
-    """Each can be sorted in cache. A key with more cells than that is a band of its own.
+    """Ranges of keys, chosen from a sample so that each can be sorted in cache.
 
-    `rounds` has the bands that are dealt together. Each further round is another pass over the
-    grid, and saves memory. That pays where most keys repeat, as years do: little else takes any.
+    A key with more cells than that is a band of its own. `rounds` has the bands that are scattered
+    together. Each further round is another pass over the grid, and saves memory. That pays where
+    most keys repeat, as years do: little else takes any.
     """
 
     def __init__(self, sweep: Sweep) -> None:
-        self._key, self._basin, self._links = key, _, links = sweep.key, sweep.basin, sweep.links
+        self._key, self._basin, self._links = sweep.key, sweep.basin, sweep.links
+        key, links = self._key, self._links
         sample = np.sort(key[:: len(key) // 4096 | 1])
         step = max(len(sample) * runtime.SLICE // (4 * len(key)), len(sample) // MOST_BANDS + 1)
         limits = np.minimum(np.append(sample[step::step], sweep.absent), sweep.absent - 1)
         limits = np.union1d(limits, limits[1:][limits[1:] == limits[:-1]] - 1)
-        self._band, self._parts = Ladder(limits, len(key)).steps(key), runtime.slices(0, len(key))
+        self._band, self._parts = Bins(limits, len(key)).of(key), runtime.slices(0, len(key))
         self._places, self._cuts = first_places(self._band, self._parts, (0, len(limits) - 1, 0), 8)
         self._link_cuts = np.append(0, links.key.searchsorted(limits, "right")).tolist()
         self._batch = self._cuts[1:] // (BATCH * step * len(key) // len(sample) + 1)
@@ -76,7 +78,7 @@ class Bands:
 
 
 def _rounds(cuts: Array, share: float) -> list[range]:
-    """Runs of bands with at most a share of the cells, or else with all their cells in one."""
+    """Group consecutive bands, up to a share of all cells. A larger band stands alone."""
     ends = [0]
     while ends[-1] < len(cuts) - 1:
         done = cuts[ends[-1]]

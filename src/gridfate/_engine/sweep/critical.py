@@ -1,4 +1,8 @@
-"""Find the cells at which pieces start or may merge, from the neighbours that come earlier."""
+"""Find the critical cells: local minima, where pieces start, and saddles, where they may merge.
+
+A saddle's earlier neighbours form several connected groups. A *lead* is one neighbour that
+represents its group.
+"""
 
 import functools
 from typing import NamedTuple
@@ -21,34 +25,37 @@ class Critical(NamedTuple):
     leads: Array  # For each saddle, a bit for one neighbour in each of its groups.
 
 
-class Survey:
-    """The neighbours of a framed grid's cells.
+class NeighbourScan:
+    """Classifies cells by a look-up table over which of their neighbours appear earlier.
 
-    `offsets` lead to the neighbour of each bit. Once a strip is surveyed, ``descent[way[cell]]``
-    leads from each of its cells to an earlier one, or is 0 at a minimum.
+    `offsets` has the flat offset of each neighbour, by its bit. Once a strip is scanned,
+    ``descent[way[cell]]`` is the offset from each of its cells to an earlier one, or 0 at a
+    minimum.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
         self._key, self._frame = key, frame
         self._absent = key.dtype.type(np.iinfo(key.dtype).max)
         self.way = runtime.empty(frame.size, np.uint8)
-        self._flat = len(frame.shape) == 2
-        steps = frame.steps(8) if self._flat else _nearest_first(frame.steps(max(connectivity, 18)))
+        self._is_plane = len(frame.shape) == 2
+        steps = (
+            frame.steps(8) if self._is_plane else _nearest_first(frame.steps(max(connectivity, 18)))
+        )
         self.offsets = np.array(steps, np.int64) @ np.array(frame.strides, np.int64)
         self._leads = _lead_table(tuple(steps[: saddles.TABLED]), REACH[connectivity])
-        if self._flat:
+        if self._is_plane:
             self._groups = np.bitwise_count(self._leads)
             first_lead = np.bitwise_count((self._leads - 1) & ~self._leads) % 8
-            self.descent = self.offsets[first_lead] * (self._leads != 0)
+            self.descent = np.where(self._leads, self.offsets[first_lead], 0)
         else:
-            self._shadows = _shadows(steps)
+            self._corner_neighbours = _corner_neighbours(steps)
             self.descent = np.pad(self.offsets, (0, saddles.NO_LEAD + 1 - len(steps)))
 
     def of_strip(self, rows: slice) -> Critical:
-        survey = self._in_a_plane if self._flat else self._in_a_volume
+        scan = self._in_a_plane if self._is_plane else self._in_a_volume
         span = slice(*self._frame.span(rows))
         parts = runtime.slices(span.start, span.stop, 2 * runtime.SLICE)
-        cells, leads = map(np.concatenate, zip(*map(survey, parts), strict=True))
+        cells, leads = map(np.concatenate, zip(*map(scan, parts), strict=True))
         minima = np.empty_like(cells)
         count = saddles.set_minima_apart(cells, leads, minima)
         minima = minima[: len(cells) - count].copy()
@@ -64,7 +71,7 @@ class Survey:
     def _in_a_volume(self, part: slice) -> tuple[Array, Array]:
         start, stop, key = part.start, part.stop, self._key
         cells, bits = np.empty(stop - start, self._frame.index), np.zeros(stop - start, np.uint32)
-        saddles.mark_cube(start, key, self.offsets, self._shadows, bits)
+        saddles.mark_cube(start, key, self.offsets, self._corner_neighbours, bits)
         tables = (key[part], self._absent, self._leads, self.way[part])
         count = saddles.list_in_volume(start, *tables, bits, cells)
         return cells[:count].copy(), bits[:count].copy()
@@ -75,7 +82,7 @@ def _nearest_first(steps: list[Cell]) -> list[Cell]:
     return sorted(steps, key=lambda step: (np.count_nonzero(step), *map(abs, step)))
 
 
-def _shadows(steps: list[Cell]) -> Array:
+def _corner_neighbours(steps: list[Cell]) -> Array:
     """For each corner, the bits of the six neighbours that it touches.
 
     Those all touch each other, so a corner matters only if none of them is earlier.
@@ -87,7 +94,10 @@ def _shadows(steps: list[Cell]) -> Array:
 
 @functools.cache
 def _lead_table(steps: tuple[Cell, ...], reach: int) -> Array:
-    """For each set of earlier neighbours, the first of each group of them that touches the cell."""
+    """For each bit set of earlier neighbours, the lowest bit of each group that touches the cell.
+
+    `reach` is the number of axes along which two cells may differ and still touch.
+    """
 
     def touching(place: Cell | int) -> int:
         apart = np.abs(np.subtract(steps, place))

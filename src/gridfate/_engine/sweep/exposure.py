@@ -6,7 +6,7 @@ import numpy as np
 
 from gridfate._base.result import table
 from gridfate._engine.sweep.protocols import WaterSolver
-from gridfate._engine.sweep.water import KeyedCells, as_reals
+from gridfate._engine.sweep.water import JoiningCells, as_reals
 from gridfate._geo.georef import Georef
 from gridfate.grid import Array, Mask, by_axis
 
@@ -48,14 +48,14 @@ def exposure(
     return table(**blanked, note=_notes(places.notes, remarks))
 
 
-def _levels(cells: KeyedCells) -> Array:
-    """The level at which some cells change. With no cell, it is before or after all."""
+def _levels(cells: JoiningCells) -> Array:
+    """The level at which each cell changes. Where there is no cell, it is -inf or inf."""
     scale, keys, _ = cells
     at_once = (keys == scale.absent) & scale.clock.shrinking
     return np.where(scale.is_timeless(keys), np.where(at_once, -np.inf, np.inf), scale.reals(keys))
 
 
-def _where(name: str, cells: KeyedCells, georef: Georef | None) -> dict[str, Array]:
+def _where(name: str, cells: JoiningCells, georef: Georef | None) -> dict[str, Array]:
     found, where = ~cells.scale.is_timeless(cells.keys), by_axis(cells.where)
     columns = {f"{name}_{axis}": np.where(found, at, np.array(None)) for axis, at in where.items()}
     if georef:

@@ -1,4 +1,4 @@
-"""The key at which a place first shares a piece with another, or with each cell."""
+"""Bottleneck (minimax) paths: the key at which a place first shares a piece with other cells."""
 
 from typing import Any
 
@@ -7,16 +7,18 @@ import numpy as np
 from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.sorting import gather
+from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.sweep import Sweep, joined
+from gridfate._geo.places import Places
 from gridfate._kernels import union_find
 from gridfate._kernels.sweep.merges import Saddles
-from gridfate.grid import Array
+from gridfate.grid import Array, Mask
 
 
 def joining_key(sweep: Sweep, one: Array, other: Array) -> Any:
     """The first key at which a piece holds a cell of each of two places.
 
-    This bisects, and so needs no order among the links. Each round settles about half of them.
+    This is a binary search, so the links need no sort. Each round settles about half of them.
     """
     ends = [cells[sweep.key[cells] < sweep.absent] for cells in (one, other)]
     # One place hangs from node 0, which is no basin, and the other from a new last node.
@@ -32,8 +34,10 @@ def joining_key(sweep: Sweep, one: Array, other: Array) -> Any:
         middle, trial = sample[len(sample) // 2], parent.copy()
         for part in runtime.in_turn("merging", runtime.slices(0, len(key))):
             root = union_find.join_up_to(middle, key[part], first[part], second[part], trial)
-        found, parent = (middle, parent) if root == 0 else (found, trial)
-        left = np.flatnonzero(key < middle if root == 0 else key > middle)
+        if root == 0:
+            found, left = middle, np.flatnonzero(key < middle)
+        else:
+            parent, left = trial, np.flatnonzero(key > middle)
         key, first, second = (gather(column, left) for column in (key, first, second))
     return found
 
@@ -51,3 +55,37 @@ def joining_keys(sweep: Sweep, sources: Array) -> Array:
     keys = gather(met, sweep.basin)
     np.maximum(keys, sweep.key, out=keys)
     return keys
+
+
+def first_in_basins(sweep: Sweep, cells: Array) -> KeyedCells:
+    """For each basin, the first to appear in it of some framed cells."""
+    found = KeyedCells.none(sweep.nodes, sweep.key.dtype, sweep.frame.index)
+    found.keep_earliest(sweep.basins_of(cells), KeyedCells.of(sweep.key, cells))
+    return found
+
+
+class Necks:
+    """The framed cell whose appearance first joins each place to some sources; 0 for none."""
+
+    def __init__(self, sweep: Sweep, sources: Array) -> None:
+        self._sweep = sweep
+        tree, links = sweep.tree, KeyedCells(sweep.links.key, sweep.links.cell)
+        self._by_basin = first_in_basins(sweep, sources).through_tree(tree, links)
+
+    def _of_each(self, cells: Array) -> KeyedCells:
+        own = KeyedCells.of(self._sweep.key, cells)
+        return self._by_basin.at(self._sweep.basins_of(cells)).later(own)
+
+    def of_cells(self, cells: Array) -> int:
+        return int(self._of_each(cells).earliest().cell[0])
+
+    def of_places(self, places: Places, missing: Mask | None) -> Array:
+        """The places' `missing` cells take no part, even if they are open water."""
+        frame = self._sweep.frame
+        found = KeyedCells.none(len(places), self._sweep.key.dtype, frame.index)
+        for owners, where in places.in_slices():
+            cells = frame.flat(*where).astype(frame.index)
+            if missing is not None:
+                cells[missing[where]] = 0
+            found.keep_earliest(owners.astype(frame.index), self._of_each(cells))
+        return found.cell

@@ -1,4 +1,4 @@
-"""Answer questions about pieces in terms of time, from one sweep over keys in memory."""
+"""The solver of a `History` in memory: it turns times into keys, and asks one sweep."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,9 +10,8 @@ from gridfate._base.result import lazy, table
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import gather
-from gridfate._engine.sweep.joining import joining_key, joining_keys
-from gridfate._engine.sweep.ladder import Ladder, largest_pieces
-from gridfate._engine.sweep.necks import Necks
+from gridfate._engine.sweep.bins import Bins, largest_pieces
+from gridfate._engine.sweep.joining import Necks, joining_key, joining_keys
 from gridfate._engine.sweep.replay import Merges, replay
 from gridfate._engine.sweep.sweep import CountCurve, Sweep
 from gridfate.grid import Array, Cell, Mask, by_axis
@@ -21,11 +20,21 @@ Cells = Array  # Row-major indices.
 
 
 class Steps(NamedTuple):
-    """The count in forward time: at the start, and from each time at which it changes."""
+    """The number of pieces as a step function of time: at the start, and from each change on."""
 
     initial: int
     times: Array
     counts: Array
+
+
+def forward_steps(curve: CountCurve, scale: Scale) -> Steps:
+    """A count by key as a count by time, which runs the other way if cells vanish."""
+    keys, counts = curve.keys, np.insert(curve.counts, 0, 0)
+    if scale.clock.shrinking:
+        keys, counts = keys[::-1], counts[::-1]
+    if len(keys) and scale.is_timeless(keys[-1]):  # Its cells stay to the end.
+        keys, counts = keys[:-1], counts[:-1]
+    return Steps(int(counts[0]), scale.times(keys), counts[1:].copy())
 
 
 def first_year_of_one(steps: Steps) -> int | None:
@@ -82,17 +91,11 @@ class PieceSolver:
 
     @lazy
     def steps(self) -> Steps:
-        keys, counts = self._curve
-        counts = np.concatenate([np.zeros(1, counts.dtype), counts])
-        if self.clock.shrinking:
-            keys, counts = keys[::-1], counts[::-1]
-        if len(keys) and self.scale.is_timeless(keys[-1]):  # Its cells stay to the end.
-            keys, counts = keys[:-1], counts[:-1]
-        times = self.scale.times(keys)
+        steps = forward_steps(self._curve, self.scale)
         if not self.clock.whole:
-            return Steps(int(counts[0]), times, counts[1:].copy())
-        later = times > self.clock.start
-        return Steps(self.count_at(self.clock.start), times[later], counts[1:][later])
+            return steps
+        later = steps.times > self.clock.start
+        return Steps(self.count_at(self.clock.start), steps.times[later], steps.counts[later])
 
     @property
     def events(self) -> Array:
@@ -103,7 +106,7 @@ class PieceSolver:
         if self.min_size > 1 or "_counted" in vars(self):
             return int(self.events["time"][0]) if len(self.events) else None
         key = self.sweep.last_event_key()
-        return None if key is None else int(self._time_of(key))
+        return None if key is None else int(self.scale.time_of(key))
 
     def weighted_events(self, weights: Array) -> Array:
         neck, size, parts, largest, second = self._replay(weights)[1]
@@ -134,19 +137,19 @@ class PieceSolver:
         if self.min_size > 1:
             counted = np.bincount(labels.ravel(), minlength=1) >= self.min_size
             counted[0] = False
-            numbers = (np.cumsum(counted) * counted).astype(labels.dtype)
+            numbers = np.where(counted, np.cumsum(counted), 0).astype(labels.dtype)
             labels = gather(numbers, labels.ravel()).reshape(self.shape)
         return labels
 
-    def ladder(self, times: Array) -> Ladder:
-        """The keys of some ascending times, which a shrinking job has in reverse."""
+    def bins(self, times: Array) -> Bins:
+        """Bins whose limits are the keys of ascending times: in reverse, if cells vanish."""
         limits = self.scale.last_presents(times)
-        return Ladder(limits[::-1] if self.clock.shrinking else limits, self.frame.size)
+        return Bins(limits[::-1] if self.clock.shrinking else limits, self.frame.size)
 
     def largest_at(self, times: Array) -> Array:
         if not len(times):
             return np.zeros(0, self.frame.index)
-        sizes = largest_pieces(self.sweep, self.ladder(times))
+        sizes = largest_pieces(self.sweep, self.bins(times))
         sizes[sizes < min(self.min_size, self.frame.size)] = 0
         return sizes[::-1] if self.clock.shrinking else sizes
 
@@ -154,16 +157,11 @@ class PieceSolver:
         return np.asarray(self.keys != self.scale.absent)
 
     def critical_time(self, a: Cells, b: Cells) -> Any:
-        return self._time_of(joining_key(self.sweep, self.frame.framed(a), self.frame.framed(b)))
+        key = joining_key(self.sweep, self.frame.framed(a), self.frame.framed(b))
+        return self.scale.time_of(key)
 
     def wrapping_time(self, axis: int) -> Any:
-        return self._time_of(self.sweep.winding_key(axis))
-
-    def _time_of(self, key: Any) -> Any:
-        """When what holds from one key on begins to, or for a shrinking job ceases to."""
-        if key == self.scale.absent and self.clock.shrinking:
-            return self.clock.start
-        return None if self.scale.is_timeless(key) else self.scale.times(np.array([key]))[0].item()
+        return self.scale.time_of(self.sweep.winding_key(axis))
 
     def critical_times(self, a: Cells) -> "np.ma.MaskedArray[Any, Any]":
         keys = joining_keys(self.sweep, self.frame.framed(a))
@@ -188,6 +186,6 @@ class PieceSolver:
         return self.changing_cell(cell)
 
     def changing_cell(self, framed: int) -> Cell | None:
-        """The place of a framed cell, unless it is timeless."""
+        """The row and column of a framed cell, unless it never appears or vanishes."""
         cell = tuple(map(int, self.frame.unflat(np.array(framed))))
         return None if self.scale.is_timeless(self.framed_keys[framed]) else cell

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 from gridfate._engine.clock import Clock
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
-from gridfate._engine.sweep.water import KeyedCells, Tally
+from gridfate._engine.sweep.water import JoiningCells, Tally
 from gridfate.grid import Array, Cell, Mask
 
 
@@ -59,8 +59,8 @@ class WaterSolver(Protocol):
     def tally(self, places: Any, level: Any) -> Tally:
         """With a `level` of ``None``, nothing is wet."""
 
-    def spills_of(self, places: Any) -> KeyedCells | None:
+    def spills_of(self, places: Any) -> JoiningCells | None:
         """Where the sea first gets to each place, if there is a sea."""
 
-    def necks_of(self, places: Any, mainland: Any) -> tuple[KeyedCells, Mask]:
+    def necks_of(self, places: Any, mainland: Any) -> tuple[JoiningCells, Mask]:
         """Where each place parts from the mainland, and whether that is a cell of the mainland."""

@@ -27,7 +27,7 @@ class Merges(NamedTuple):
 
 
 class Summed(NamedTuple):
-    """The sides of a band's links; and for each cell, its piece's sum and last link just then."""
+    """A band with the sizes of its pieces. `merges.add_up` says what the arrays hold."""
 
     band: Band
     sides: Sides
@@ -46,28 +46,32 @@ def replay(
     """
     jit.expect(3 * sweep.frame.size)
     counting = min_size > 1 and weights is None
-    bands, sums, player = Bands(sweep), _Sums(sweep, weights), _Player(sweep, min_size, counting)
+    bands, sums, finder = (
+        Bands(sweep),
+        _Sums(sweep, weights),
+        _MergeFinder(sweep, min_size, counting),
+    )
     light = sweep.frame.size < runtime.SLICE // 4
     for some in bands.rounds:
         ready: list[Band] = []
         summed: list[Summed] = []
-        # Summing is serial and so is playing, but each can go on while more bands are sorted.
+        # A pipeline: finding merges and summing are serial, but go on while more bands are sorted.
         for batch in runtime.in_turn("measuring pieces", [*bands.deal(some), [], []]):
             tasks: list[Callable[[], Any]] = [
-                partial(player.play, summed),
+                partial(finder.add_all, summed),
                 partial(sums.add_all, ready),
                 *batch,
             ]
             _, summed, *ready = runtime.in_parallel(None, operator.call, tasks, light=light)
         del tasks  # It holds the last bands.
-    found = Merges(*map(np.concatenate, zip(*player.merges, strict=True)))
+    found = Merges(*map(np.concatenate, zip(*finder.merges, strict=True)))
     if not counting:
         return None, found
-    return sweep.count(np.concatenate(player.births), np.concatenate(player.deaths)), found
+    return sweep.count(np.concatenate(finder.births), np.concatenate(finder.deaths)), found
 
 
 class _Sums:
-    """The size of each piece, and its weight if that is wanted, as bands are added in order."""
+    """A union-find that keeps each piece's size, and its weight if wanted, as bands are added."""
 
     def __init__(self, sweep: Sweep, weights: Array | None) -> None:
         self._frame, self._index = sweep.frame, sweep.frame.index
@@ -85,7 +89,7 @@ class _Sums:
         return [self._add(band) for band in bands]
 
     def _add(self, band: Band) -> Summed:
-        """One band may be most of the grid, so last links replace basins, and sums weights."""
+        """One band may be most of the grid, so results overwrite its basins and its weights."""
         keys, cells, basins, links, done = band
         sides = Sides(*np.zeros((3, 2 * len(links.key) + 1), self._index))
         total, none = np.empty(len(keys), self._index), np.zeros(0, self._index)
@@ -103,18 +107,22 @@ class _Sums:
         return Summed(band, sides, weighed.size, weights, basins)
 
 
-class _Player:
-    """A birth is a piece reaching `min_size`, and a death is two such becoming one."""
+class _MergeFinder:
+    """Collects the merges of each band, with their necks and their two largest parts.
+
+    If `counting`, it also lists the keys at which a piece reaches `min_size` (births), and at which
+    two such become one (deaths).
+    """
 
     def __init__(self, sweep: Sweep, min_size: int, counting: bool) -> None:
         self._min_size, self._counting, self._index = min_size, counting, sweep.frame.index
         around = sweep.frame.neighbours(sweep.connectivity), sweep.frame.seams
-        self._terrain, self._parent = KeyGrid(sweep.key, sweep.basin, *around), sweep.singletons()
+        self._grid, self._parent = KeyGrid(sweep.key, sweep.basin, *around), sweep.singletons()
         self.merges: list[Merges] = []
         self.births: list[Array] = []
         self.deaths: list[Array] = []
 
-    def play(self, bands: list[Summed]) -> None:
+    def add_all(self, bands: list[Summed]) -> None:
         for band, sides, sums, total, last_link in bands:
             if self._counting:
                 self._count(band, sides, total)
@@ -129,13 +137,13 @@ class _Player:
     def _settle(self, band: Band, sides: Sides, ranks: Ranks, merge: Array) -> Array:
         """Choose the necks. Return the last cell to appear with each merge, or -1 for no merge.
 
-        This uses up the band's cells, and `merge`.
+        This overwrites the band's cells, and `merge`, which has each cell's last link.
         """
         links, last_cell = band.links, np.full(len(band.links.key), -1, self._index)
         if len(links.key):
             found = merges.keep_rivals(band.keys, band.cells, merge, links.key, ranks, last_cell)
             search = np.full(len(links.key), merges.UNTESTED, np.uint8)
-            state = ranks, self._terrain, self._parent, search
+            state = ranks, self._grid, self._parent, search
             merges.improve_necks(band.cells[:found], merge[:found], links, sides.root, *state)
         return last_cell
 

@@ -1,4 +1,4 @@
-"""The pairs of cells that are neighbours across the seams of wrapped axes."""
+"""Periodic boundaries: the pairs of cells that are neighbours across a wrapped axis's seam."""
 
 import itertools
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ class SeamSteps(NamedTuple):
 
 
 def crossings(frame: Frame, connectivity: int, key: Array) -> SeamSteps:
-    """Each pair once, unless one of the two has the key of an absent cell."""
+    """Each pair of neighbours across a seam, once, unless either cell is absent."""
     found = []
     for step, turns in _leaving(frame, connectivity):
         starts = map(_starts, frame.shape, step, turns)

@@ -9,7 +9,8 @@ from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import gather, sorted_keys, stable_order
-from gridfate._engine.sweep.critical import Critical, Survey
+from gridfate._engine.sweep.critical import Critical, NeighbourScan
+from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.seams import crossings
 from gridfate._engine.sweep.tracing import Tracer
 from gridfate._kernels import union_find, wrapping
@@ -28,10 +29,10 @@ class CountCurve(NamedTuple):
 
 
 class Sweep:
-    """A framed grid of keys, reduced to its basins and the links that merge them.
+    """A framed grid of keys, reduced to a graph of its basins and that graph's spanning forest.
 
-    Basins are numbered from 1, so there is one fewer than `nodes`. `births` has their first keys.
-    `forest` is a minimum spanning forest of them, in parts, so each of its links is a merge.
+    Basins are numbered from 1, so there is one fewer than `nodes`. `births` has the keys of their
+    minima. `forest` is the minimum spanning forest, in parts, so each of its links is a merge.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
@@ -39,19 +40,20 @@ class Sweep:
         jit.expect((10 if volume else 2.5) * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
-        survey = Survey(key, frame, connectivity)
+        scan = NeighbourScan(key, frame, connectivity)
         strips = runtime.row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
-        found = runtime.in_parallel("finding necks", survey.of_strip, strips)
-        self._tracer = Tracer(key, frame, survey, found)
+        found = runtime.in_parallel("finding necks", scan.of_strip, strips)
+        self._tracer = Tracer(key, frame, scan, found)
         self.nodes = self._tracer.nodes
         self.births = np.concatenate([strip.births for strip in found])
         self.forest = self._span(found)
         if frame.wrap:
             self._looped, self._turns = self._with_seams(joined(self.forest))
-            self.forest = [self._spanning(self._looped)]
+            order = np.arange(len(self._turns), dtype=frame.index)
+            self.forest = [spanning_forest("merging", self._looped, order, self.nodes)]
 
     def _span(self, found: list[Critical]) -> list[Saddles]:
-        """Find the spanning forest: within each strip first, then between the strips.
+        """Kruskal's method in parallel: within each strip of rows first, then between the strips.
 
         This empties `found`. On noise, those lists and the links are most of the memory.
         """
@@ -66,13 +68,7 @@ class Sweep:
             return Saddles(self.key.take(cells), cells, *ends)
 
         def choose(links: Saddles) -> Array:
-            verdict = np.empty(len(links.key), np.uint8)
-            order = stable_order(links.key)
-            for part in runtime.slices(0, len(order)):
-                union_find.choose_links(
-                    order[part], links.first, links.second, shared, parent, verdict
-                )
-            return verdict
+            return _kruskal(None, links, stable_order(links.key), shared, parent)
 
         strips = runtime.in_parallel("linking", link, range(len(found)))
         light = sum(len(strip.saddles) for strip in found) < runtime.SLICE // 4
@@ -91,24 +87,12 @@ class Sweep:
         return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
 
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
-        """The links with those across wrapped seams, all in order, and the turns of each."""
+        """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
         here, there, turns = crossings(self.frame, self.connectivity, self.key)
-        keys = self.key[here], self.key[there]
-        later = np.where(np.where(keys[0] == keys[1], here > there, keys[0] > keys[1]), here, there)
-        across = Saddles(np.maximum(*keys), later, self.basins_of(here), self.basins_of(there))
-        links = joined([across, forest])
-        order = stable_order(links.cell)
-        order = order[stable_order(gather(links.key, order))]
+        later = KeyedCells.of(self.key, here).later(KeyedCells.of(self.key, there))
+        links = joined([Saddles(*later, self.basins_of(here), self.basins_of(there)), forest])
+        order = merge_order(links)
         return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]
-
-    def _spanning(self, links: Saddles) -> Saddles:
-        """Those of some links in order that merge."""
-        order = np.arange(len(links.key), dtype=self.frame.index)
-        state = np.zeros(self.nodes, np.bool_), self.singletons()
-        verdict = np.empty(len(order), np.uint8)
-        for part in runtime.in_turn("merging", runtime.slices(0, len(order))):
-            union_find.choose_links(order[part], links.first, links.second, *state, verdict)
-        return _chosen(links, verdict == union_find.NEEDED)
 
     def winding_key(self, axis: int) -> Any:
         """The first key at which a piece winds round a wrapped axis, or that of an absent cell."""
@@ -148,7 +132,7 @@ class Sweep:
         return self.count(*runtime.in_parallel("sorting", sorted_keys, both, light=light))
 
     def count(self, births: Array, deaths: Array) -> CountCurve:
-        """From the sorted keys at which pieces begin, and those at which two become one."""
+        """The count curve, from the sorted keys at which pieces begin and at which two merge."""
         keys = np.empty(len(births) + len(deaths), self.key.dtype)
         counts = np.empty(len(keys), self.frame.index)
         births, deaths = np.append(births, self.absent), np.append(deaths, self.absent)
@@ -170,10 +154,8 @@ class Sweep:
         """Number the pieces formed by the cells with keys up to `limit`, in a framed array."""
         jit.expect(self.frame.size)
         parent, number = self.singletons(), np.zeros(self.nodes, self.frame.index)
-        for links in runtime.in_turn("labelling", self.forest):
-            union_find.join_up_to(
-                self.key.dtype.type(limit), links.key, links.first, links.second, parent
-            )
+        for key, _, first, second in runtime.in_turn("labelling", self.forest):
+            union_find.join_up_to(self.key.dtype.type(limit), key, first, second, parent)
         labels, pieces = runtime.zeros(self.frame.size, self.frame.index), 0
         for part in runtime.in_turn("labelling", runtime.slices(*self.frame.span())):
             pieces = union_find.number_pieces(
@@ -183,18 +165,48 @@ class Sweep:
 
     @lazy
     def tree(self) -> Array:
-        """The node above each basin, and then above each link."""
+        """The `merge_tree`: the parent of each basin, and then of each link."""
         return merge_tree(self.links.first, self.links.second, self.nodes)
 
 
 def merge_tree(first: Array, second: Array, leaves: int) -> Array:
-    """The node above each node: the leaves, then one for each link. A root is above itself."""
+    """A dendrogram, as each node's parent: the leaves, then the links. A root is its own."""
     jit.expect(2 * len(first))
     above = np.arange(leaves + len(first), dtype=first.dtype)
     parent, top = above[:leaves].copy(), above[:leaves].copy()
     for part in runtime.in_turn("merging", runtime.slices(0, len(first))):
         union_find.build_tree(part.start, part.stop, first, second, parent, top, above)
     return above
+
+
+def merge_order(links: Saddles) -> Array:
+    """The indices that sort links by key, and then by cell."""
+    order = stable_order(links.cell)
+    return np.asarray(order[stable_order(gather(links.key, order))])
+
+
+def spanning_forest(stage: str, links: Saddles, order: Array, nodes: int) -> Saddles:
+    """Kruskal's method: the links that merge two sets, when they are taken in some order."""
+    parent = np.arange(nodes, dtype=links.first.dtype)
+    verdict = _kruskal(stage, links, order, np.zeros(nodes, np.bool_), parent)
+    return _taken(links, order[verdict[order] == union_find.NEEDED])
+
+
+def roots_up_to(limit: int, key: Array, first: Array, second: Array, nodes: int) -> Array:
+    """For each node, the lowest that links with keys up to a limit join it to."""
+    jit.expect(len(key))
+    root = np.arange(nodes, dtype=first.dtype)
+    union_find.join_up_to(key.dtype.type(limit), key, first, second, root)
+    while not np.array_equal(root, higher := root[root]):
+        root = higher
+    return root
+
+
+def _kruskal(stage: str | None, links: Saddles, order: Array, shared: Mask, parent: Array) -> Array:
+    verdict = np.empty(len(order), np.uint8)
+    for part in runtime.in_turn(stage, runtime.slices(0, len(order))):
+        union_find.choose_links(order[part], links.first, links.second, shared, parent, verdict)
+    return verdict
 
 
 def _taken(links: Saddles, which: Array) -> Saddles:

@@ -1,4 +1,4 @@
-"""Which minimum each cell descends to."""
+"""Label each cell with its basin: the local minimum that its earlier neighbours lead down to."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import gather
-from gridfate._engine.sweep.critical import Critical, Survey
+from gridfate._engine.sweep.critical import Critical, NeighbourScan
 from gridfate._kernels.sweep import contraction
 from gridfate.grid import Array
 
@@ -14,18 +14,20 @@ CELLS_A_SADDLE = 40  # With more saddles, passes over a strip take less time tha
 
 
 class Tracer:
-    """The basins of a framed grid, numbered from 1. Ways are followed to the end only on demand.
+    """The basins of a framed grid, numbered from 1, by lazy path compression.
 
-    `firsts` has the first basin of each strip, and then `nodes`.
+    `firsts` has the first basin of each strip of rows, and then `nodes`.
     """
 
-    def __init__(self, key: Array, frame: Frame, survey: Survey, strips: list[Critical]) -> None:
-        self._key, self._index, self._offsets = key, frame.index, survey.offsets
+    def __init__(
+        self, key: Array, frame: Frame, scan: NeighbourScan, strips: list[Critical]
+    ) -> None:
+        self._key, self._index, self._offsets = key, frame.index, scan.offsets
         self.firsts = np.cumsum([1, *(len(strip.minima) for strip in strips)]).tolist()
-        self.nodes = nodes = self.firsts[-1]
+        self.nodes = nodes = self.firsts[-1]  # The basins, and 0 for absent cells.
         # There may be half as many places again as cells, which is more than int32 counts.
         onward = runtime.arange(nodes + frame.size, np.uint32 if frame.index is np.int32 else int)
-        self._ways = contraction.Ways(survey.way, survey.descent, nodes, onward)
+        self._ways = contraction.Ways(scan.way, scan.descent, nodes, onward)
         self._is_complete = False
 
         def begin(at: int) -> None:

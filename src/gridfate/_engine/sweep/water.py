@@ -1,4 +1,4 @@
-"""Water on a surface: from which level each cell is under it, and how much there is."""
+"""The solver of a `Flooding` in memory: the level at which each cell floods, areas and volumes."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,8 +11,7 @@ from gridfate._compile import jit
 from gridfate._engine.clock import LEVELS
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
-from gridfate._engine.sweep.joining import joining_keys
-from gridfate._engine.sweep.necks import Necks
+from gridfate._engine.sweep.joining import Necks, joining_keys
 from gridfate._engine.sweep.pieces import Cells, PieceSolver
 from gridfate._engine.sweep.sweep import Sweep
 from gridfate._geo.places import Places
@@ -35,15 +34,15 @@ class Tally(NamedTuple):
         return cls(np.full(count, np.inf), np.zeros(count), *np.zeros((4, count), np.int64))
 
 
-class KeyedCells(NamedTuple):
-    """The cell through which each of some places is joined. A timeless key stands for none."""
+class JoiningCells(NamedTuple):
+    """The neck or spill point of each of some places. A timeless key stands for none."""
 
     scale: Scale
     keys: Array
     where: tuple[Array, ...]
 
     @classmethod
-    def of_cells(cls, solver: PieceSolver, framed: Array) -> "KeyedCells":
+    def of_cells(cls, solver: PieceSolver, framed: Array) -> "JoiningCells":
         return cls(solver.scale, solver.framed_keys[framed], solver.frame.unflat(framed))
 
 
@@ -57,23 +56,24 @@ def depth_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
     return np.float32 if dtype.char in "ef" else np.float64
 
 
-def turn(keys: Array, ground: Array, scale: Scale, shrinking: bool) -> Array:
-    """In place, make the rising keys at which cells flood those of the land or of the water."""
+def to_tracked_side(keys: Array, ground: Array, scale: Scale, shrinking: bool) -> Array:
+    """In place, turn the keys at which cells flood into those of the water, or of the land."""
 
-    def turn_slice(part: slice) -> None:
+    def convert(part: slice) -> None:
         if shrinking:  # What the water never reaches is then always there.
             np.negative(keys[part], out=keys[part])
         np.copyto(keys[part], scale.absent, where=scale.is_timeless(ground[part]))
 
-    runtime.in_parallel("flooding", turn_slice, runtime.slices(0, len(keys)))
+    runtime.in_parallel("flooding", convert, runtime.slices(0, len(keys)))
     return keys
 
 
 class Water:
-    """`surface` has the keys of the ground, and `pieces` those of the levels at which it floods.
+    """A bathtub model of flooding, in which water may have to be connected to a sea.
 
-    With no sea the two are one. With a sea, `surface` follows the water, and its open water is
-    present from the start.
+    `surface` has the keys of the ground, and `pieces` those of the levels at which it floods. With
+    no sea the two are one. With a sea, the keys of `surface` rise with the water, and its open
+    water is present from the start.
     """
 
     def __init__(
@@ -116,7 +116,7 @@ class Water:
             # A sweep that is not kept: only spill points would need it again.
             sweep = Sweep(ground, frame, surface.connectivity)
             keys = joining_keys(sweep, frame.framed(self.sea))
-        turn(keys, ground, scale, shrinking)
+        to_tracked_side(keys, ground, scale, shrinking)
         scale = replace(scale, clock=replace(scale.clock, shrinking=shrinking))
         return PieceSolver(keys, frame, scale, surface.connectivity, surface.min_size)
 
@@ -153,19 +153,18 @@ class Water:
             return None
         if self.sea is not None:
             return surface.changing_cell(self.spills.of_cells(cells))
-        return surface.changing_cell(
-            cells[surface.scale.times(surface.framed_keys[cells]).argmin()]
-        )
+        heights = surface.scale.times(surface.framed_keys[cells])
+        return surface.changing_cell(cells[heights.argmin()])
 
-    def spills_of(self, places: Places) -> KeyedCells | None:
+    def spills_of(self, places: Places) -> JoiningCells | None:
         if self.sea is None:
             return None
-        return KeyedCells.of_cells(self.surface, self.spills.of_places(places, self.missing))
+        return JoiningCells.of_cells(self.surface, self.spills.of_places(places, self.missing))
 
-    def necks_of(self, places: Places, mainland: Cells) -> tuple[KeyedCells, Mask]:
+    def necks_of(self, places: Places, mainland: Cells) -> tuple[JoiningCells, Mask]:
         sources = self.land.frame.framed(mainland)
         necks = Necks(self.land.sweep, sources).of_places(places, None)
-        return KeyedCells.of_cells(self.land, necks), np.isin(necks, sources)
+        return JoiningCells.of_cells(self.land, necks), np.isin(necks, sources)
 
     def tally(self, places: Places, level: Any) -> Tally:
         found = Tally.empty(len(places))._replace(cells=places.sizes)
@@ -233,20 +232,20 @@ class Water:
         if not count or not cells:
             return np.zeros((2, count))
         jit.expect(1.5 * cells)
-        ladder, shrinking = pieces.ladder(levels), pieces.clock.shrinking
+        bins = pieces.bins(levels)
         uncounted = either(self.missing, None if self.sea is None else self.sea_mask)
 
         def tally(strips: list[slice]) -> Array:
             sums = np.zeros((2, count))
             for rows in strips:
-                steps = ladder.steps(pieces.keys[rows].flatten())
-                steps = count - steps if shrinking else steps
+                first_wet = bins.of(pieces.keys[rows].flatten())
+                first_wet = count - first_wet if pieces.clock.shrinking else first_wet
                 if uncounted is not None:
-                    np.copyto(steps, count, where=uncounted[rows].ravel())
+                    np.copyto(first_wet, count, where=uncounted[rows].ravel())
                 ground = self.surface.scale.times(self.surface.keys[rows]).ravel()
                 ground = ground if ground.dtype == np.float32 else self.as_reals(ground)
                 sizes = (areas[rows] if areas.ndim else areas).flatten()
-                tallies.add_water(steps, ground, sizes, reals, sums[0], sums[1])
+                tallies.add_water(first_wet, ground, sizes, reals, sums[0], sums[1])
             return sums
 
         # Each task has sums of its own, so with many levels it takes more strips.

@@ -1,4 +1,4 @@
-"""Count loops by pointer doubling: array operations that finish before Numba could load."""
+"""Count cycles by pointer doubling: array operations that finish before Numba could load."""
 
 from typing import Any
 

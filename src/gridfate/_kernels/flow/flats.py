@@ -25,7 +25,7 @@ def mark_shores(
     to_exit: Counts,
     from_higher: Counts,
 ) -> None:
-    """Start both distances at 0 on the shores of flats, and keep only exits in `level`."""
+    """Start the distances at 0 beside exits and higher ground. Keep only exits in `level`."""
     codes, bits = code[start:stop], level[start:stop]
     lows, highs = to_exit[start:stop], from_higher[start:stop]
     for at in range(len(codes)):

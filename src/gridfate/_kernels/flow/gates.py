@@ -1,4 +1,4 @@
-"""Distances over the flats of a tile, which other tiles' flats join at its *gates*."""
+"""Distances over the flats of a tile. A *gate* is a flat cell on its edge, where others join."""
 
 from gridfate._compile.jit import kernel
 from gridfate._kernels.buffers import CellIds, Counts, Offsets, Positions

@@ -1,4 +1,4 @@
-"""Sum up each depression of a filled surface."""
+"""The size, area, volume, deepest cell and outlet of each depression of a filled surface."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from gridfate._kernels.buffers import Amounts, CellIds, Counts, Keys, Labels
 
 
 class Hollows(NamedTuple):
-    """State by label. All but `lowest` start as zeros."""
+    """Running totals for each depression, by its label. All but `lowest` start as zeros."""
 
     size: Counts
     area: Amounts
@@ -15,7 +15,7 @@ class Hollows(NamedTuple):
     lowest: Keys
     deepest: CellIds
     most: Counts
-    busiest: CellIds  # The cell that carries most.
+    busiest: CellIds  # The cell with the `most` accumulated flow.
 
 
 @kernel
@@ -28,7 +28,7 @@ def survey(
     flow: Counts,
     hollows: Hollows,
 ) -> None:
-    """Take in a run of cells that begins at `start`. The first of equal cells is kept."""
+    """Add a run of cells that begins at `start` to the totals. The first of equal cells is kept."""
     for at in range(len(labels)):
         label = labels[at]
         if label:

@@ -1,4 +1,4 @@
-"""Send each cell of a framed grid to its steepest lower neighbour."""
+"""D8 flow directions: send each cell of a padded grid to its steepest lower neighbour."""
 
 from gridfate._compile.jit import kernel
 from gridfate._kernels.buffers import Amounts, Codes, Keys, Neighbourhoods, Offsets, Scratch

@@ -1,4 +1,4 @@
-"""Walks on a graph in which each node has one successor: ``node + offsets[code[node]]``.
+"""Walks on a functional graph, where each node has one successor: ``node + offsets[code[node]]``.
 
 On a grid a code is a direction, one byte a cell. A node that is its own successor ends its walk.
 """
@@ -50,7 +50,7 @@ def any_facing(start: int, stop: int, code: Codes, offsets: Offsets) -> bool:
 def peel(
     head: int, tail: int, steps: int, code: Codes, offsets: Offsets, waiting: Counts, queue: NodeIds
 ) -> tuple[int, int]:
-    """Continue Kahn's ordering: a node is queued once all that flow into it have been.
+    """Continue Kahn's topological sort: a node is queued once all that flow into it have been.
 
     Loops and ends are never queued. The queue needs one spare place, since storing every time is
     faster than branching.

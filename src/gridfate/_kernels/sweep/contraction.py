@@ -1,7 +1,7 @@
-"""Shrink a grid of keys to a small graph with the same merges.
+"""Contract a grid of keys to a small graph with the same merges, by path compression.
 
-A cell joins the piece of an earlier neighbour, so following those leads to a minimum, whose
-*basin* it is in. Each saddle is then a link between basins.
+A cell joins the piece of an earlier neighbour, so following those leads to a local minimum, whose
+*basin* it is in. Each saddle is then an edge, or *link*, between basins.
 """
 
 from typing import NamedTuple
@@ -12,11 +12,11 @@ from gridfate._kernels.buffers import CellIds, Codes, Keys, Neighbourhoods, Offs
 
 
 class Ways(NamedTuple):
-    """``descent[way[cell]]`` is a cell's step down, and `onward` has the shortcuts.
+    """Each cell's path to its minimum: ``descent[way[cell]]`` is the first step of it.
 
-    That has a place for each of the `nodes` basins, and then one for each cell. A place leads to
-    itself, or to one further along its way; a minimum's leads to its basin. Threads may race to
-    note shortcuts, since all are right.
+    `onward` has the shortcuts: a place for each of the `nodes` basins, and then one for each cell.
+    A place points to itself, or to one further along its path; a minimum's points to its basin.
+    Threads may race to note shortcuts, since all are right.
     """
 
     way: Codes
@@ -27,7 +27,7 @@ class Ways(NamedTuple):
 
 @kernel
 def shorten_ways(start: int, stop: int, ways: Ways) -> None:
-    """Lead each cell of a range as far as one pass in each direction can, with no branch."""
+    """Pointer jumping on a range of cells: one pass in each direction, with no branch."""
     way, descent, nodes, onward = ways
     for cell in range(start, stop):
         onward[nodes + cell] = onward[nodes + cell + descent[way[cell]]]
@@ -48,7 +48,7 @@ def _after(place: int, ways: Ways) -> int:
 
 @helper
 def _basin_of(cell: int, ways: Ways) -> int:
-    """Walk on to a cell's basin, and note it all along the way."""
+    """Follow a cell's path to its basin, and compress the path."""
     place = ways.nodes + cell
     basin: int = ways.onward[ways.onward[place]]
     if basin >= ways.nodes:
@@ -70,7 +70,10 @@ def link_basins(
     first: Positions,
     second: Positions,
 ) -> int:
-    """List each saddle with each pair of basins that it joins, and return the number of links."""
+    """List each saddle with each pair of basins that it joins, and return the number of links.
+
+    A saddle's `leads` have a bit for one neighbour in each group of its earlier neighbours.
+    """
     links = 0
     for at in range(len(saddles)):
         cell, rest = saddles[at], leads[at] & leads[at] - 1

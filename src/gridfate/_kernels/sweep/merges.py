@@ -1,10 +1,11 @@
-"""Replay cells and links in order of key, to learn the size of every piece and every merge.
+"""Union-find over cells and links in order of key, for the size of every piece and merge.
 
-All links with one key act at once: the *parts* of a merge are the pieces as they stood before
-that key, and the whole includes the cells that appear with it. The last link of a merge stands
-for it. Each kernel takes a band of whole keys, and counts links from the band's first.
+All links with one key act at once: the *parts* of a merge are the pieces as they stood before that
+key, and the whole includes the cells that appear with it. The last link of a merge stands for it.
+Each kernel takes a *band*, which is a range of keys, and counts links from its first.
 
-Link n has two *sides*, 2n and 2n + 1: the two sets that it unites.
+Link n has two *sides*, 2n and 2n + 1: the two sets that it unites. A merge's *neck* is the cell at
+which its two largest parts meet, and its other new cells are that neck's *rivals*.
 """
 
 from typing import NamedTuple
@@ -28,7 +29,7 @@ UNTESTED, LOOKING, SETTLED = range(3)  # The search for a neck that touches both
 
 
 class Saddles(NamedTuple):
-    """Saddle cells, each with two basins that it joins."""
+    """The links of the graph of basins: saddle cells, each with two basins that it joins."""
 
     key: Keys
     cell: CellIds
@@ -46,7 +47,7 @@ class KeyGrid(NamedTuple):
 
 
 class Pieces(NamedTuple):
-    """By basin: its set, and for a root its size and the last link in it, of any band."""
+    """A union-find over basins. A root has its set's size, and the last link in it of any band."""
 
     parent: NodeIds
     size: Amounts
@@ -83,7 +84,7 @@ def deal_cells(
     cells: CellIds,
     basins: NodeIds,
 ) -> None:
-    """Move each cell of a slice to the next place for its band, if that is in a range."""
+    """A bucket sort's scatter: move each cell of the bands from `first` to `stop` to its band."""
     for at in range(len(bands)):
         if first <= bands[at] < stop:
             place = places[bands[at]]
@@ -144,12 +145,8 @@ def rank_parts(key: Keys, cell: CellIds, sides: Sides, min_size: int, ranks: Ran
         for side in range(2 * link, 2 * link + 2):
             inner = sides.link[side]
             if inner >= 0 and key[inner] == key[link]:
-                count, best, next_best, met = (
-                    parts[inner],
-                    largest[inner],
-                    second[inner],
-                    neck[inner],
-                )
+                count, best = parts[inner], largest[inner]
+                next_best, met = second[inner], neck[inner]
             else:
                 count, best = int(sides.size[side] >= min_size), side
                 next_best, met = len(sides.root) - 1, 0
@@ -187,7 +184,7 @@ def improve_necks(
     links: Saddles,
     roots: NodeIds,
     ranks: Ranks,
-    terrain: KeyGrid,
+    grid: KeyGrid,
     parent: NodeIds,
     search: Codes,
 ) -> None:
@@ -206,10 +203,10 @@ def improve_necks(
         if search[own] != SETTLED:
             cell = ranks.neck[own] if search[own] == UNTESTED else rivals[at]
             largest = second = False
-            for offset in terrain.neighbours:
-                neighbour = across_seams(cell + offset, terrain.seams)
-                if terrain.key[neighbour] < links.key[own]:
-                    part = find(parent, terrain.basin[neighbour])
+            for offset in grid.neighbours:
+                neighbour = across_seams(cell + offset, grid.seams)
+                if grid.key[neighbour] < links.key[own]:
+                    part = find(parent, grid.basin[neighbour])
                     largest |= part == roots[ranks.largest[own]]
                     second |= part == roots[ranks.second[own]]
             at -= search[own] == UNTESTED  # The rival has yet to have its turn.

@@ -51,17 +51,20 @@ def list_in_plane(start: int, earlier: Neighbourhoods, groups: Counts, cells: Ce
 
 @kernel
 def mark_cube(
-    start: int, key: Keys, offsets: Offsets, shadows: Neighbourhoods, earlier: Neighbourhoods
+    start: int, key: Keys, offsets: Offsets, adjacent: Neighbourhoods, earlier: Neighbourhoods
 ) -> None:
-    """In a volume: set the bit of each neighbour that comes earlier, unless its shadow has one."""
+    """In a volume: set the bit of each neighbour that comes earlier.
+
+    A corner gets none if one of its `adjacent` neighbours has one, since it is then in that group.
+    """
     for first in range(0, len(earlier), BLOCK):
         bits, own = earlier[first : first + BLOCK], key[start + first :]
         for bit in range(len(offsets)):
-            other, shadow = key[start + first + offsets[bit] :], shadows[bit]
+            other, beside = key[start + first + offsets[bit] :], adjacent[bit]
             wins_ties = offsets[bit] < 0
             for at in range(len(bits)):
                 is_earlier = other[at] <= own[at] if wins_ties else other[at] < own[at]
-                bits[at] |= 1 << bit if is_earlier & (bits[at] & shadow == 0) else 0
+                bits[at] |= 1 << bit if is_earlier & (bits[at] & beside == 0) else 0
 
 
 @kernel
@@ -74,7 +77,7 @@ def list_in_volume(
     bits: Neighbourhoods,
     cells: CellIds,
 ) -> int:
-    """As `list_in_plane`. It notes each cell's first lead, and leaves those listed in `bits`."""
+    """As `list_in_plane`. Each cell's first lead goes to `way`, and listed leads to `bits`."""
     for at in range(len(bits)):
         leads = table[bits[at] & (1 << TABLED) - 1] | bits[at] >> TABLED << TABLED
         bits[at] = 1 if key[at] == absent else leads

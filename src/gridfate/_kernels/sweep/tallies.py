@@ -1,4 +1,4 @@
-"""Measure a history at many moments in one pass, by the *step* at which each cell appears."""
+"""Measure at many thresholds in one pass. A cell's *bin* is the first at which it is present."""
 
 from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import kernel
@@ -7,8 +7,8 @@ from gridfate._kernels.union_find import find
 
 
 @kernel
-def find_steps(keys: Keys, limits: Keys, shift: int, guide: Positions, steps: Positions) -> None:
-    """Count the limits below each key.
+def find_bins(keys: Keys, limits: Keys, shift: int, guide: Positions, bins: Positions) -> None:
+    """Count the limits below each key, by a binary search.
 
     `guide` has that count for each multiple of ``2**shift`` from the first limit to the last, which
     leaves little or nothing to bisect. A spare limit, above all others, comes last.
@@ -24,57 +24,57 @@ def find_steps(keys: Keys, limits: Keys, shift: int, guide: Positions, steps: Po
                 low = middle + 1
             else:
                 high = middle
-        steps[at] = low + (limits[low] < key)  # No branch, since noise defeats one.
+        bins[at] = low + (limits[low] < key)  # No branch, since noise defeats one.
 
 
 @kernel
 def add_water(
-    steps: Positions, ground: Amounts, areas: Amounts, levels: Amounts, wet: Amounts, held: Amounts
+    bins: Positions, ground: Amounts, areas: Amounts, levels: Amounts, wet: Amounts, held: Amounts
 ) -> None:
-    """Add to each step the area that it floods, and the water that then stands there.
+    """Add to each level's bin the area that it floods, and the water that then stands there.
 
     Each of `areas` is that of an equal run of cells: one, a row, or all.
     """
-    run = len(steps) // len(areas)
+    run = len(bins) // len(areas)
     for which in range(len(areas)):
         area = areas[which]
         for at in range(which * run, (which + 1) * run):
-            step = steps[at]
-            if step < len(levels):
-                depth = levels[step] - ground[at]
-                wet[step] += area
-                held[step] += area * depth if depth > 0 else 0.0
+            own_bin = bins[at]
+            if own_bin < len(levels):
+                depth = levels[own_bin] - ground[at]
+                wet[own_bin] += area
+                held[own_bin] += area * depth if depth > 0 else 0.0
 
 
 @kernel
 def note_largest(
-    steps: Positions,
+    bins: Positions,
     basins: NodeIds,
     link: int,
-    link_steps: Positions,
+    link_bins: Positions,
     first: NodeIds,
     second: NodeIds,
     parent: NodeIds,
     size: Counts,
     largest: Counts,
 ) -> int:
-    """Add cells in order of step, and note the largest piece that each step changes.
+    """Union-find over cells in order of bin, noting the largest piece that each bin changes.
 
     A link is itself a cell, so none is left over. Return the next link, for the next call.
     """
     at = 0
-    while at < len(steps):
-        step = steps[at]
-        while link < len(link_steps) and link_steps[link] <= step:
+    while at < len(bins):
+        own_bin = bins[at]
+        while link < len(link_bins) and link_bins[link] <= own_bin:
             one, other = find(parent, first[link]), find(parent, second[link])
             parent[max(one, other)] = min(one, other)
             size[min(one, other)] += size[max(one, other)]
             link += 1
         # Most cells go to the same piece as the last, so its size is kept at hand.
         root = find(parent, basins[at])
-        cells, most = size[root], largest[step]
-        while at < len(steps) and steps[at] == step:
-            prefetch(parent, basins[min(at + 16, len(steps) - 1)])
+        cells, most = size[root], largest[own_bin]
+        while at < len(bins) and bins[at] == own_bin:
+            prefetch(parent, basins[min(at + 16, len(bins) - 1)])
             basin = basins[at]
             own = root if parent[basin] == root else find(parent, basin)
             if own != root:
@@ -82,5 +82,5 @@ def note_largest(
             cells += 1
             most = max(most, cells)
             at += 1
-        size[root], largest[step] = cells, most
+        size[root], largest[own_bin] = cells, most
     return link

@@ -1,6 +1,7 @@
 """What explains a map: its legend, its colour bar and the names of its places."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib import font_manager, rcParams
 from matplotlib.artist import Artist
@@ -10,7 +11,8 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from gridfate._scenes.scene import INK, Bar
+from gridfate._scenes.colours import INK
+from gridfate._scenes.scene import Bar
 from gridfate.errors import warn
 from gridfate.grid import Array
 
@@ -19,6 +21,10 @@ NAME_POINTS = 8
 # Matplotlib's own font has no Chinese, Japanese or Korean.
 WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei")
 MAP_POINTS = 330  # About the longer side of a map. Its true size is known only after the layout.
+
+
+def round_ticks(**options: Any) -> MaxNLocator:
+    return MaxNLocator(5, steps=[1, 2, 5, 10], **options)
 
 
 def plain(text: str) -> str:
@@ -31,9 +37,8 @@ def _legible(names: Sequence[str]) -> tuple[list[str], list[str]]:
     lacking, families = set("".join(names)), []
     installed = {font.name for font in font_manager.fontManager.ttflist}
     for family in [*rcParams["font.family"], *(name for name in WIDE_FONTS if name in installed)]:
-        font = font_manager.get_font(
-            font_manager.findfont(font_manager.FontProperties(family=[family]))
-        )
+        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
+        font = font_manager.get_font(path)
         lacking = {char for char in lacking if not font.get_char_index(ord(char))}
         families.append(family)
     if lacking:
@@ -64,7 +69,7 @@ def draw_bar(axes: Axes, bar: Bar) -> None:
     place = axes.inset_axes((1.025, 0.15, 0.03, 0.7), gid="colour-bar")
     drawn = axes.figure.colorbar(scale, place, extend="max" if bar.open_ended else "neither")
     drawn.set_label(bar.label, fontsize=9, parse_math=False)
-    drawn.locator = MaxNLocator(5, steps=[1, 2, 5, 10])
+    drawn.locator = round_ticks()
     drawn.formatter = StrMethodFormatter("{x:,.6g}")
     place.tick_params(labelsize=8)
 
@@ -78,7 +83,8 @@ def draw_names(axes: Axes, x: Array, y: Array, names: Sequence[str]) -> None:
     for point, name in zip(zip(x, y, strict=True), names, strict=True):
         text = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
         across, up = axes.transLimits.transform(point)
-        side, length = 1 if across < 0.7 else -1, 0.6 * NAME_POINTS * len(text) + 5
+        side = 1 if across < 0.7 else -1
+        length = 0.6 * NAME_POINTS * len(text) + 5
         for rise in (1, -1) if up < 0.95 else (-1,):
             box = Bbox.from_bounds(across * width, up * height, side * length, rise * 11)
             if not any(map(box.fully_overlaps, taken)):

@@ -1,4 +1,4 @@
-"""Merge trees across tiles. A cell may be of another tile, so its key always goes with it."""
+"""Passes over a merge tree, in which `above` has each node's parent and children come first."""
 
 from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import CellIds, Keys, NodeIds, Positions
@@ -8,7 +8,8 @@ from gridfate._kernels.buffers import CellIds, Keys, NodeIds, Positions
 def link_ports(above: NodeIds, port: NodeIds, other: NodeIds) -> None:
     """Give each tree node one `port` below it, and an `other` if both of its children have one.
 
-    0 stands for none. The nodes that get two are all the merges that matter to the ports.
+    A port is a leaf that other tiles can reach, and 0 stands for none. The nodes that get two are
+    all the merges between ports.
     """
     for node in range(len(above)):
         if port[node] and above[node] != node:

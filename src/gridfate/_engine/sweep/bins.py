@@ -1,4 +1,4 @@
-"""Many moments of one sweep, measured together."""
+"""Measure a sweep at many thresholds in one pass, by binning its keys."""
 
 import numpy as np
 
@@ -10,8 +10,11 @@ from gridfate._kernels.sweep import tallies
 from gridfate.grid import Array, index_type
 
 
-class Ladder:
-    """Some ascending keys. A cell's step is the first of them at which it is present."""
+class Bins:
+    """Ascending limits. A key's bin is the index of the first limit that is not below it.
+
+    It equals ``np.searchsorted``, but a look-up table on the high bits leaves little to bisect.
+    """
 
     def __init__(self, limits: Array, cells: int) -> None:
         self._limits = np.insert(limits, len(limits), np.iinfo(limits.dtype).max)
@@ -21,33 +24,32 @@ class Ladder:
         self._shift = max((highest - lowest).bit_length() - bits, 0)
         first, last = lowest >> self._shift, highest >> self._shift
         starts = first + np.arange(1, last - first + 1) << self._shift
-        self._guide = np.r_[0, limits.searchsorted(starts), len(limits)].astype(
-            index_type(len(limits))
-        )
+        guide = np.r_[0, limits.searchsorted(starts), len(limits)]
+        self._guide = guide.astype(index_type(len(limits)))
 
     def __len__(self) -> int:
         return len(self._limits) - 1
 
-    def steps(self, keys: Array) -> Array:
-        steps = runtime.empty(len(keys), self.index)
+    def of(self, keys: Array) -> Array:
+        bins = runtime.empty(len(keys), self.index)
 
         def find(part: slice) -> None:
-            tallies.find_steps(keys[part], self._limits, self._shift, self._guide, steps[part])
+            tallies.find_bins(keys[part], self._limits, self._shift, self._guide, bins[part])
 
         runtime.in_parallel("measuring", find, runtime.slices(0, len(keys)))
-        return steps
+        return bins
 
 
-def largest_pieces(sweep: Sweep, ladder: Ladder) -> Array:
-    """The cells of the largest piece at each step."""
+def largest_pieces(sweep: Sweep, bins: Bins) -> Array:
+    """The number of cells in the largest piece at each limit."""
     jit.expect(2 * sweep.frame.size)
-    links, largest = joined(sweep.forest), np.zeros(len(ladder), sweep.frame.index)
-    link_steps, order = sort(ladder.steps(links.key))  # Any order will do within a step.
+    links, largest = joined(sweep.forest), np.zeros(len(bins), sweep.frame.index)
+    link_bins, order = sort(bins.of(links.key))  # Any order will do within a bin.
     ends = gather(links.first, order), gather(links.second, order)
     del links, order
-    steps, basins = sort(ladder.steps(sweep.key), below=len(ladder), items=sweep.basin)
+    cell_bins, basins = sort(bins.of(sweep.key), below=len(bins), items=sweep.basin)
     parent, link = sweep.singletons(), 0
-    state = (link_steps, *ends, parent, np.zeros_like(parent), largest)
-    for part in runtime.in_turn("measuring", runtime.slices(0, len(steps))):
-        link = tallies.note_largest(steps[part], basins[part], link, *state)
+    state = (link_bins, *ends, parent, np.zeros_like(parent), largest)
+    for part in runtime.in_turn("measuring", runtime.slices(0, len(cell_bins))):
+        link = tallies.note_largest(cell_bins[part], basins[part], link, *state)
     return np.maximum.accumulate(largest)
