@@ -52,14 +52,8 @@ class Examiner:
         """`patience` multiplies the time limit, and `stack` replaces the usual megabytes."""
         limits = self.limits._replace(seconds=self.limits.seconds * patience)
         stack = stack_for(stack or limits.megabytes)
-        order = Order(
-            with_stack(self.program.command, stack),
-            limits.seconds,
-            limits.idle_seconds,
-            limits.megabytes,
-            stack,
-            self.program.folder,
-        )
+        command, folder = with_stack(self.program.command, stack), self.program.folder
+        order = Order(command, limits.seconds, limits.idle_seconds, limits.megabytes, stack, folder)
         run = self.runner.run(order, _formats.write(puzzle))
         run = run._replace(errors=self.program.reworded(run.errors))
         expected = str(self.problem.answer(puzzle))

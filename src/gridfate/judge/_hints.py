@@ -80,12 +80,8 @@ def hints(examiner: Examiner, failure: Attempt, shape: str | None) -> list[Words
         return [YEAR_CAP]
     if failure.verdict == "TLE" and _is_slow(examiner, failure, shape or "random"):
         advice = TOO_SLOW[examiner.problem.name]
-        return [
-            Words(
-                f"a method that is too slow, since smaller inputs are right. {advice.en}",
-                f"작은 입력은 맞히므로 방법이 너무 느린 것으로 보입니다. {advice.ko}",
-            )
-        ]
+        en = f"a method that is too slow, since smaller inputs are right. {advice.en}"
+        return [Words(en, f"작은 입력은 맞히므로 방법이 너무 느린 것으로 보입니다. {advice.ko}")]
     return []
 
 
@@ -96,7 +92,7 @@ def _probes(problem: Problem, failure: Attempt, square: bool | None = None) -> I
         turn, at = divmod(seed, len(names))
         side = 5 + turn % 5
         sides = [(side, side), (side, side + 2), (side + 3, side)]
-        size = sides[turn % 3 if square is None else 0 if square else 1 + seed % 2]
+        size = sides[{None: turn % 3, True: 0, False: 1 + seed % 2}[square]]
         puzzle = Case(names[at], size, seed).puzzle(problem)
         if (text := _formats.write(puzzle)) not in seen:
             seen.add(text)
@@ -132,29 +128,28 @@ def _known_mistakes(examiner: Examiner, failure: Attempt) -> list[Words]:
             return False
         # First where it is wrong. Then where it prints something else, since a program that
         # always prints 0 agrees with many mistakes wherever those print 0.
-        return holds_unlike(mistake, problem.answer) and holds_unlike(
-            mistake, lambda _: int(failure.got)
-        )
+        others = problem.answer, lambda _: int(failure.got)
+        return all(holds_unlike(mistake, other) for other in others)
 
     if not is_small(failure.puzzle):  # The mistakes are simulated slowly.
         return []
     survivors = list(filter(survives, MISTAKES[problem.name]))
     # Each must also predict the runs that tested its rivals.
-    best = (m.hint for m in survivors if all(predicts(m, attempt) for attempt in examiner.history))
-    return list(dict.fromkeys(best))
+    best = (m for m in survivors if all(predicts(m, attempt) for attempt in examiner.history))
+    return list(dict.fromkeys(Words(mistake.en, mistake.ko) for mistake in best))
 
 
 def _squared(puzzle: Puzzle) -> Puzzle:
-    """With the same answer: padded with sea, or with arrows that lead back in."""
+    """A square input with the same answer: padded with sea, or with arrows that lead back in."""
     table, side = puzzle.table, max(puzzle.table.shape)
-    filler = 0 if table.dtype.kind != "S" else b"L" if len(table) == side else b"U"
-    square = np.full((side, side), filler, table.dtype)
+    inward = b"L" if len(table) == side else b"U"
+    square = np.full((side, side), inward if table.dtype.kind == "S" else 0, table.dtype)
     square[: len(table), : table.shape[1]] = table
     return Puzzle(square)
 
 
 def _swaps_sides(examiner: Examiner, failure: Attempt) -> bool:
-    """What such a program prints depends on how it reads, but where it is right does not."""
+    """Whether the program mixes up rows and columns: it is right on squares, and only there."""
     problem, puzzle, passes = examiner.problem, failure.puzzle, _passes(examiner)
     if puzzle.world or len(puzzle.table) == puzzle.table.shape[1] or not is_small(puzzle):
         return False
@@ -199,14 +194,14 @@ def _caps_years(examiner: Examiner, failure: Attempt) -> bool:
 
 
 def _is_cut_off(examiner: Examiner, failure: Attempt) -> bool:
-    """Whether, in all the latest runs, one year parts the right answers from one wrong one."""
+    """Whether all the latest runs are right up to some year, and give one answer after it."""
     runs = [(_years(examiner.problem, a.puzzle), a) for a in (*examiner.history, failure)]
     cap = min(years for years, attempt in runs if attempt.verdict != "AC")
     return all(attempt.got == failure.got for years, attempt in runs if years >= cap)
 
 
 def _overflows(examiner: Examiner, failure: Attempt) -> bool:
-    """A stack as large as the memory ends in MLE, unnamed. A small one shows what filled it."""
+    """Whether the stack overflowed. A large one ends in MLE instead, so that is run again."""
     run = failure.run
     if _crashes.names_overflow(run.errors):
         return True

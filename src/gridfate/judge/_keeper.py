@@ -1,4 +1,4 @@
-"""A small process that starts each run, measures it and ends it: ``python keeper.py FOLDER``.
+"""A supervisor that starts each run, measures it and ends it: ``python _keeper.py FOLDER``.
 
 It is a process of its own for two reasons. A child inherits its parent's peak memory, and ours is
 large. And when its input closes, however the check ended, it is still there to end the program
@@ -30,6 +30,8 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 class Order(NamedTuple):
+    """A request to run one command, with its limits."""
+
     command: list[str]
     seconds: float  # Of CPU time.
     idle_seconds: float  # Asleep or blocked. Waiting for a turn on a busy machine is neither.
@@ -166,7 +168,7 @@ def _set_limits(stack: int | None) -> None:
 
 
 def _pause(seconds: float) -> None:
-    """Nothing is sent during a run, so an input that stirs has been closed."""
+    """Sleep, but exit if our input becomes readable: during a run, that means it was closed."""
     if sys.platform == "win32":
         time.sleep(seconds)
     elif select.select([sys.stdin], [], [], seconds)[0]:

@@ -1,4 +1,4 @@
-"""How the judge built and ran each language, and what it allowed each."""
+"""How Baekjoon, the online judge, built and ran each language, and what it allowed each."""
 
 import re
 import sys

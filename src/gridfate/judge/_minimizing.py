@@ -1,4 +1,4 @@
-"""Make a failing input smaller, keeping it legal and keeping it failing."""
+"""Test-case reduction (delta debugging): make a failing input smaller, but legal and failing."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -37,7 +37,7 @@ def shrink(
 
 
 def _weight(puzzle: Puzzle) -> tuple[int, int, int]:
-    """What shrinking lowers, so that it must end."""
+    """The measure of size that each step must lower, so that shrinking ends."""
     total = 0 if puzzle.table.dtype.kind == "S" else int(puzzle.table.sum())
     return puzzle.table.size, puzzle.world, total
 

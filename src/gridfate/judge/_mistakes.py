@@ -19,24 +19,26 @@ MOVES = dict(zip((b"U", b"D", b"L", b"R"), SIDES, strict=True))
 
 
 class Mistake(NamedTuple):
-    hint: Words
+    """A hint in English and in Korean, and what a program that needs it would print."""
+
+    en: str
+    ko: str
     answer: Callable[[Array], int]
 
 
-def _simulated(in_place: bool, clamp: bool) -> Callable[[Array], int]:
-    def answer(heights: Array) -> int:
-        ice, year = heights.copy(), 0
-        while (count := flood(ice > 0).count_at(0)) == 1:
-            seen, before = (ice if in_place else ice.copy()), ice.copy()
-            for row, col in np.argwhere(ice > 0):
-                left = ice[row, col] - sum(seen[row + r, col + c] == 0 for r, c in SIDES)
-                ice[row, col] = max(left, 0) if clamp else left
-            if np.array_equal(ice, before):
-                return NEVER_ENDS
-            year += 1
-        return year if count else 0
-
-    return answer
+def _simulated(heights: Array, *, in_place: bool, clamp: bool) -> int:
+    """Melt a year at a time, perhaps wrongly: `in_place`, or with no `clamp` at height 0."""
+    ice, year = heights.copy(), 0
+    while (count := flood(ice > 0).count_at(0)) == 1:
+        before = ice.copy()
+        seen = ice if in_place else before
+        for row, col in np.argwhere(ice > 0):
+            left = ice[row, col] - sum(seen[row + r, col + c] == 0 for r, c in SIDES)
+            ice[row, col] = max(left, 0) if clamp else left
+        if np.array_equal(ice, before):
+            return NEVER_ENDS
+        year += 1
+    return year if count else 0
 
 
 def _first_year(ice: History, test: Callable[[Array], Array]) -> int:
@@ -63,11 +65,12 @@ def _walks(letters: Array) -> Iterator[bool]:
             yield cell == start
 
 
-def _distinct_parents(letters: Array, keep: str, ties: bool, shorten: str) -> int:
-    """Unite each cell with the one that it points at, and count parents as if they were roots.
+def _distinct_parents(keep: str, ties: bool, shorten: str, letters: Array) -> int:
+    """A union-find over the arrows, which wrongly counts distinct parents instead of roots.
 
-    The count depends on the details. The root that is kept is the greater by `keep`, or on `ties`
-    the cell's own, and `shorten` is what a find does to its path.
+    The count depends on the details. `keep` is the rule of union: by "size", by "rank", the "first"
+    or "last" root, or "none". With `ties`, the cell's own root wins those. `shorten` is the kind of
+    path compression.
     """
     parent, weight = list(range(letters.size)), [1] * letters.size
 
@@ -90,7 +93,7 @@ def _distinct_parents(letters: Array, keep: str, ties: bool, shorten: str) -> in
         if a != b:
             root, other = (a, b) if lead > 0 or (lead == 0 and ties) else (b, a)
             parent[other] = root
-            weight[root] += weight[other] if keep == "size" else lead == 0
+            weight[root] += weight[other] if keep == "size" else int(lead == 0)
     return len(set(parent))
 
 
@@ -109,102 +112,75 @@ _UNIONS = [
 MISTAKES = {
     "iceberg": [
         Mistake(
-            Words(
-                "melting in place. All cells melt at once, so count all seas before changing any.",
-                "배열을 바로바로 고치면서 녹인 것으로 보입니다. 모든 칸은 동시에 녹으니, 바다를 "
-                "모두 센 뒤에 높이를 바꾸세요.",
-            ),
-            _simulated(in_place=True, clamp=True),
+            "melting in place. All cells melt at once, so count all seas before changing any.",
+            "배열을 바로바로 고치면서 녹인 것으로 보입니다. 모든 칸은 동시에 녹으니, 바다를 "
+            "모두 센 뒤에 높이를 바꾸세요.",
+            partial(_simulated, in_place=True, clamp=True),
         ),
         Mistake(
-            Words(
-                "a height below zero not counted as sea. Stop heights at 0.",
-                "음수가 된 높이를 바다로 세지 않은 것으로 보입니다. 높이는 0에서 멈추게 하세요.",
-            ),
-            _simulated(in_place=False, clamp=False),
+            "a height below zero not counted as sea. Stop heights at 0.",
+            "음수가 된 높이를 바다로 세지 않은 것으로 보입니다. 높이는 0에서 멈추게 하세요.",
+            partial(_simulated, in_place=False, clamp=False),
         ),
         Mistake(
-            Words(
-                "lakes that do not melt. Enclosed water melts ice just as the open sea does.",
-                "호수 쪽을 녹이지 않은 것으로 보입니다. 얼음에 둘러싸인 물도 바깥 바다와 똑같이 "
-                "얼음을 녹입니다.",
-            ),
+            "lakes that do not melt. Enclosed water melts ice just as the open sea does.",
+            "호수 쪽을 녹이지 않은 것으로 보입니다. 얼음에 둘러싸인 물도 바깥 바다와 똑같이 "
+            "얼음을 녹입니다.",
             lambda heights: erode(heights, lakes=False).split_year or 0,
         ),
         Mistake(
-            Words(
-                "diagonals joining pieces. Cells are joined through their four sides only.",
-                "대각선도 이어진 것으로 센 듯합니다. 칸은 동서남북 네 방향으로만 이어집니다.",
-            ),
+            "diagonals joining pieces. Cells are joined through their four sides only.",
+            "대각선도 이어진 것으로 센 듯합니다. 칸은 동서남북 네 방향으로만 이어집니다.",
             lambda heights: erode(heights, connectivity=8).split_year or 0,
         ),
         Mistake(
-            Words(
-                "waiting for exactly two pieces. Two or more is a split.",
-                "정확히 두 덩어리가 되기를 기다린 것으로 보입니다. 두 덩어리 이상이면 분리입니다.",
-            ),
+            "waiting for exactly two pieces. Two or more is a split.",
+            "정확히 두 덩어리가 되기를 기다린 것으로 보입니다. 두 덩어리 이상이면 분리입니다.",
             lambda heights: _first_year(erode(heights), lambda counts: counts == 2),
         ),
         Mistake(
-            Words(
-                "printing the last year instead of 0. Ice that melts away whole never split.",
-                "0 대신 다 녹은 해를 출력한 것으로 보입니다. 분리되지 않고 다 녹으면 답은 0입니다.",
-            ),
+            "printing the last year instead of 0. Ice that melts away whole never split.",
+            "0 대신 다 녹은 해를 출력한 것으로 보입니다. 분리되지 않고 다 녹으면 답은 0입니다.",
             lambda heights: _first_year(erode(heights), lambda counts: counts != 1),
         ),
     ],
     "civilization": [
         Mistake(
-            Words(
-                "no merge in year 0. Origins that touch are one before anything spreads.",
-                "0년째의 결합을 빠뜨린 것으로 보입니다. 인접한 발상지는 처음부터 하나입니다.",
-            ),
+            "no merge in year 0. Origins that touch are one before anything spreads.",
+            "0년째의 결합을 빠뜨린 것으로 보입니다. 인접한 발상지는 처음부터 하나입니다.",
             lambda points: max(_longest_link(points) // 2, 1),
         ),
         Mistake(
-            Words(
-                "waiting for overlap instead of touch. Neighbouring cells already join "
-                "two regions.",
-                "두 문명이 겹칠 때까지 기다린 것으로 보입니다. 인접하기만 해도 결합됩니다.",
-            ),
+            "waiting for overlap instead of touch. Neighbouring cells already join two regions.",
+            "두 문명이 겹칠 때까지 기다린 것으로 보입니다. 인접하기만 해도 결합됩니다.",
             lambda points: (_longest_link(points) + 1) // 2,
         ),
         Mistake(
-            Words(
-                "using the farthest pair. Two origins can be joined through others.",
-                "가장 먼 두 발상지로 계산한 것으로 보입니다. 다른 문명을 거쳐서도 결합됩니다.",
-            ),
+            "using the farthest pair. Two origins can be joined through others.",
+            "가장 먼 두 발상지로 계산한 것으로 보입니다. 다른 문명을 거쳐서도 결합됩니다.",
             lambda points: int(_distances(points).max()) // 2,
         ),
         Mistake(
-            Words(
-                "using only nearest neighbours. Groups that form must still join each other.",
-                "가장 가까운 이웃만 본 것으로 보입니다. 그렇게 생긴 무리끼리도 결합되어야 합니다.",
-            ),
+            "using only nearest neighbours. Groups that form must still join each other.",
+            "가장 가까운 이웃만 본 것으로 보입니다. 그렇게 생긴 무리끼리도 결합되어야 합니다.",
             lambda points: int(np.sort(_distances(points))[:, 1].max()) // 2,
         ),
     ],
     "piper": [
         Mistake(
-            Words(
-                "counting every walk as a zone. A walk that runs into an earlier one adds none.",
-                "탐색을 시작할 때마다 구역을 하나씩 센 것으로 보입니다. 앞서 지나간 길에 합류하면 "
-                "새 구역이 아닙니다.",
-            ),
+            "counting every walk as a zone. A walk that runs into an earlier one adds none.",
+            "탐색을 시작할 때마다 구역을 하나씩 센 것으로 보입니다. 앞서 지나간 길에 합류하면 "
+            "새 구역이 아닙니다.",
             lambda letters: len(list(_walks(letters))),
         ),
         Mistake(
-            Words(
-                "seeing a loop only when a walk returns to its start. It may enter by a tail.",
-                "출발한 칸으로 돌아올 때만 사이클로 센 것으로 보입니다. 사이클 밖에서 출발해 "
-                "들어갈 수도 있습니다.",
-            ),
+            "seeing a loop only when a walk returns to its start. It may enter by a tail.",
+            "출발한 칸으로 돌아올 때만 사이클로 센 것으로 보입니다. 사이클 밖에서 출발해 "
+            "들어갈 수도 있습니다.",
             lambda letters: sum(_walks(letters)),
         ),
         *(
-            Mistake(
-                _NO_LAST_FIND, partial(_distinct_parents, keep=keep, ties=ties, shorten=shorten)
-            )
+            Mistake(*_NO_LAST_FIND, partial(_distinct_parents, keep, ties, shorten))
             for keep, ties in _UNIONS
             for shorten in ("flatten", "halve", "leave")
         ),

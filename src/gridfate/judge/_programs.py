@@ -109,7 +109,7 @@ def _public_class(code: bytes) -> str:
 
 
 def _main_class(folder: Path, preferred: str, name: str) -> str:
-    """A class file names its methods in plain bytes, each after its length."""
+    """The Java class to run. A class file names its methods in plain bytes, after their length."""
     starts = [path for path in folder.rglob("*.class") if b"\x00\x04main" in path.read_bytes()]
     if not starts:
         raise CompileError(f"{name}: no class has a main method")

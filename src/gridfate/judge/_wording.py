@@ -6,7 +6,7 @@ from gridfate.errors import InputError, Parameter, quote
 
 
 class Words(NamedTuple):
-    """One thing, said in both languages side by side, so that neither can be forgotten."""
+    """One message in English and in Korean, side by side so that neither can be forgotten."""
 
     en: str
     ko: str

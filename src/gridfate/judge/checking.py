@@ -40,27 +40,59 @@ NOT_COMPILED = Words("it did not compile", "컴파일하지 못했습니다")
 
 @dataclass(frozen=True)
 class Report:
-    """What `check` found. The fields from `counterexample` to `error` describe a failure."""
+    """What `check` found. The fields from `counterexample` to `error` describe a failure.
 
-    verdict: str  # AC, WA, RE, TLE, MLE or CE.
+    Parameters
+    ----------
+    verdict : {"AC", "WA", "RE", "TLE", "MLE", "CE"}
+        Accepted, wrong answer, runtime error, time or memory limit exceeded, or compile error.
+    passed : int
+        The number of cases that were right.
+    slowest, time_limit : float
+        The most CPU time that a case took, and its limit, in seconds.
+    counterexample, expected, got : str or None
+        The smallest failing input that was found, its answer, and the start of the output.
+    stderr : str or None
+        The end of the error output, or for CE the compiler's first words.
+    reason : str or None
+        The verdict in words.
+    hints : tuple of str
+        Likely causes, each tested on further inputs.
+    shape : str or None
+        The shape of the generated case that failed, before it was shrunk.
+    size, seed : int or None
+        The longer of that case's `sides`, and its seed for `generate`.
+    sides : (int, int) or None
+        That case's rows and columns.
+    error : str or None
+        The line of the error output that names the error.
+    peak_memory, memory_limit : float
+        The most memory that a case took, and its limit, in megabytes.
+    language : str or None
+        The language of a source file.
+    notes : tuple of str
+        Where Baekjoon's verdict may have differed from this one.
+    """
+
+    verdict: str
     passed: int
-    slowest: float  # In seconds of CPU time.
+    slowest: float
     time_limit: float
     counterexample: str | None = None
     expected: str | None = None
     got: str | None = None
-    stderr: str | None = None  # The end of the error output, or for CE the compiler's first words.
+    stderr: str | None = None
     reason: str | None = None
     hints: tuple[str, ...] = ()
     shape: str | None = None
-    size: int | None = None  # The longer of `sides`.
+    size: int | None = None
     seed: int | None = None
     sides: tuple[int, int] | None = None
-    error: str | None = None  # The line of the error output that names the error.
-    peak_memory: float = 0.0  # In megabytes.
+    error: str | None = None
+    peak_memory: float = 0.0
     memory_limit: float | None = None
-    language: str | None = None  # That of a source file.
-    notes: tuple[str, ...] = ()  # Where the judge's verdict may have differed from ours.
+    language: str | None = None
+    notes: tuple[str, ...] = ()
 
 
 def check(
@@ -79,26 +111,50 @@ def check(
 ) -> Report:
     """Run a source file or a command on generated inputs until it fails, then shrink that input.
 
-    `seconds` of CPU time and `memory` in megabytes are the limits for each case. By default a
-    source file has the judge's allowance for its language. A command has Python's time, and the
-    problem's memory or its interpreter's allowance. `data` is one input to try in place of the
-    generated ones. Shrinking starts no run after `shrink_seconds`. `lang` is "en" or "ko".
-
     The program runs with your rights: this is no sandbox.
+
+    Parameters
+    ----------
+    problem : str or int
+        The problem's name or number, as for `solve`.
+    command : path-like or sequence of str
+        A source file in C, C++, Rust, Java, Python or JavaScript, or the words of a command.
+    runs, seed : int, default 100 and 0
+        The number of cases, and their random seed.
+    seconds : float, optional
+        The limit on each case's CPU time. By default it is the judge's for a source file's
+        language, and Python's for a command.
+    shapes : sequence of str, optional
+        Names from `list_shapes`, to take in turn. By default all are.
+    size : int or (int, int), optional
+        The size of every case, as for `generate`. By default sizes grow up to the judge's limit.
+    shrink_seconds : float, default 20
+        Shrinking starts no run after this long.
+    memory : float, optional
+        The limit on each case's memory, in megabytes. By default it is the judge's for the source
+        file's language or the command's interpreter, and else the problem's own.
+    data : bytes or str, optional
+        One legal input, to try in place of the generated ones.
+    lang : {"en", "ko"}, default "en"
+        The language of the report's reason, hints and notes.
 
     Returns
     -------
     Report
         The verdict, with the smallest failing input that was found.
+
+    Raises
+    ------
+    InputError
+        If an argument is invalid, or the program or its compiler cannot be started.
     """
     chosen, words = as_problem(problem), as_words(command)
     source = as_source(words)
     limits = _limits(chosen, words, source, seconds, memory)
     check_lang(lang)
     if not shrink_seconds >= 0:
-        raise InputError(
-            Parameter("shrink_seconds"), f" must be 0 or positive, not {shrink_seconds}"
-        )
+        fault = f" must be 0 or positive, not {shrink_seconds}"
+        raise InputError(Parameter("shrink_seconds"), fault)
     cases: Sequence[Case | Puzzle] = plan(chosen, seed, runs, shapes, size)
     if data is not None:
         if shapes or size is not None:
@@ -165,7 +221,8 @@ def _smallest(examiner: Examiner, failure: Attempt, seconds: float) -> Attempt:
         nonlocal failure
         runtime.report("shrinking", None)
         latest = examiner.attempt(candidate, patience=patience)
-        failure = latest if latest.verdict == failure.verdict else failure
+        if latest.verdict == failure.verdict:
+            failure = latest
         return failure is latest
 
     patience = CLEARLY_SLOW if failure.verdict == "TLE" else 1
@@ -177,21 +234,21 @@ def _failed(
     report: Report, examiner: Examiner, case: Case | Puzzle, failure: Attempt, lang: str
 ) -> Report:
     runtime.report("seeking the cause", None)
-    shape, got = case.shape if isinstance(case, Case) else None, failure.got
     if isinstance(case, Case):
         sides = sides_of(case.size)
-        report = replace(report, shape=shape, size=max(sides), seed=case.seed, sides=sides)
+        report = replace(report, shape=case.shape, size=max(sides), seed=case.seed, sides=sides)
+    if _is_harsh(examiner.problem, report.shape, failure):
+        report = replace(report, notes=(*report.notes, HARSH.into(lang)))
     return replace(
         report,
         verdict=failure.verdict,
         counterexample=_formats.write(failure.puzzle),
         expected=failure.expected,
-        got=got if len(got) <= 200 else got[:200] + "...",
+        got=failure.got if len(failure.got) <= 200 else failure.got[:200] + "...",
         stderr=failure.run.errors[-ERRORS_SHOWN:],
         error=_crashes.error_line(failure.run.errors) if failure.run.exit_code else None,
         reason=reason(failure, examiner.limits).into(lang),
-        hints=tuple(hint.into(lang) for hint in hints(examiner, failure, shape)),
-        notes=report.notes + (HARSH.into(lang),) * _is_harsh(examiner.problem, shape, failure),
+        hints=tuple(hint.into(lang) for hint in hints(examiner, failure, report.shape)),
     )
 
 

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from gridfate._compile import jit
-from gridfate._kernels import union_find
+from gridfate._engine.sweep.sweep import roots_up_to
 from gridfate.drainage import drain
 from gridfate.erosion import Erosion, erode
 from gridfate.errors import plural
@@ -14,7 +13,7 @@ from gridfate.grid import Array
 from gridfate.judge._board import Board, around, fits
 from gridfate.judge._formats import Puzzle
 from gridfate.judge._wording import Words, check_lang, worded_in
-from gridfate.judge.problems import Problem, as_problem, ice_window, read_checked
+from gridfate.judge.problems import as_problem, ice_window, read_checked
 from gridfate.points import PointGrowth, grow_points
 
 MOST_STEPS = 20
@@ -24,10 +23,21 @@ ARROWS = {b"U": "^", b"D": "v", b"L": "<", b"R": ">"}
 def explain(
     problem: str | int, data: bytes | str, *, colour: bool = False, lang: str = "en"
 ) -> str:
-    """The steps that lead to a contest problem's answer, as text for a terminal.
+    """Give the steps that lead to a contest problem's answer, as text for a terminal.
 
-    A large input gets only the deciding step, around the place where it happens. `lang` is "en"
-    or "ko". A language model wrote the Korean.
+    A large input gets only the deciding step, around the place where it happens. Faults in the
+    input raise and warn as in `solve`.
+
+    Parameters
+    ----------
+    problem : str or int
+        The problem's name or number, as for `solve`.
+    data : bytes or str
+        The text of the input.
+    colour : bool, default False
+        Whether to colour each piece with ANSI codes.
+    lang : {"en", "ko"}, default "en"
+        English or Korean. A language model wrote the Korean.
 
     Returns
     -------
@@ -36,11 +46,8 @@ def explain(
     """
     check_lang(lang)
     chosen = as_problem(problem)
-    return explain_puzzle(chosen, read_checked(chosen, data, strict=False), colour, lang)
-
-
-def explain_puzzle(problem: Problem, puzzle: Puzzle, colour: bool, lang: str = "en") -> str:
-    steps = {"iceberg": _iceberg, "civilization": _civilization, "piper": _piper}[problem.name]
+    puzzle = read_checked(chosen, data, strict=False)
+    steps = {"iceberg": _iceberg, "civilization": _civilization, "piper": _piper}[chosen.name]
     return "\n".join(worded_in(lang, line) for line in steps(puzzle, Board(colour)))
 
 
@@ -75,8 +82,9 @@ def _iceberg(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
     )
     top, left = rows.start, cols.start
     ice = erode(puzzle.table[top : rows.stop, left : cols.stop])
-    answer = (ice.split_year or 0) if ice.initial_count == 1 else 0
-    last = answer or (ice.gone_year or 0) * (ice.initial_count == 1)
+    answer = last = 0
+    if ice.initial_count == 1:
+        answer, last = ice.split_year or 0, ice.split_year or ice.gone_year or 0
     last_to_melt = np.unravel_index(ice.melt_year.argmax(), ice.shape)
     row, col = ice.events[["row", "col"]][0].item() if answer else map(int, last_to_melt)
     window = around(row + top, col + left, rows, cols)
@@ -102,9 +110,8 @@ def _iceberg(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
 
     for year in years:
         yield _melting_sentence(ice, year)
-        yield from board.draw(
-            *window, partial(cell, year, ice.heights_at(year), ice.labels_at(year))
-        )
+        cell_then = partial(cell, year, ice.heights_at(year), ice.labels_at(year))
+        yield from board.draw(*window, cell_then)
     if answer:
         yield Words(
             f"The neck gave way at row {row + top + 1}, column {col + left + 1}.",
@@ -141,9 +148,8 @@ def _melting_sentence(ice: Erosion, year: int) -> Words:
 def _civilization(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
     regions, world = grow_points(puzzle.table - 1), range(puzzle.world)
     answer = regions.merge_year or 0
-    ends = (
-        regions.points[list(regions.links[["a", "b"]][-1].item())] if len(regions.links) else None
-    )
+    met, first, second = (regions.links[column].copy() for column in ("year", "a", "b"))
+    ends = regions.points[[first[-1], second[-1]]] if len(met) else None
     x, y = (regions.points[0] if ends is None else ends.sum(axis=0) // 2).tolist()
     window = around(y, x, world, world)
     years = _years_shown(answer, fits(world, world))
@@ -170,7 +176,8 @@ def _civilization(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
 
     for year in years:
         yield _spreading_sentence(regions, year)
-        yield from board.draw(*window, partial(cell, year, _pieces_of_origins(regions, year)))
+        pieces = roots_up_to(year, met, first, second, len(regions.points))
+        yield from board.draw(*window, partial(cell, year, pieces))
     if ends is not None:
         (a, b), (c, d) = (ends + 1).tolist()
         gap = regions.links["distance"][-1]
@@ -211,16 +218,6 @@ def _nearest_origins(points: Array, rows: range, cols: range, reach: int) -> tup
         gaps = np.abs(points[near] - (cols[col], rows[row])).sum(axis=1)
         nearest[row, col], distance[row, col] = near[gaps.argmin()], gaps.min()
     return nearest, distance
-
-
-def _pieces_of_origins(regions: PointGrowth, year: int) -> Array:
-    links = regions.links[regions.links["year"] <= year]
-    parent = np.arange(len(regions.points), dtype=links["a"].dtype)
-    jit.expect(len(links))
-    union_find.join(links["a"].copy(), links["b"].copy(), parent)
-    while (parent != parent[parent]).any():
-        parent = parent[parent]
-    return parent
 
 
 def _piper(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:

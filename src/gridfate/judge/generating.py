@@ -1,4 +1,4 @@
-"""Choose a shape, a size and a seed, and get a legal input."""
+"""Generate test cases: a shape (a family of inputs), a size and a seed give one legal input."""
 
 import numbers
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ class Case(NamedTuple):
 
     def puzzle(self, problem: Problem) -> Puzzle:
         random = np.random.RandomState(np.random.MT19937(self.seed))
-        return SHAPES[problem.name][self.shape].make(random, self.size)
+        return SHAPES[problem.name][self.shape].draw(random, *sides_of(self.size))
 
 
 def size_name(size: Size) -> str:
@@ -45,12 +45,17 @@ def size_name(size: Size) -> str:
 
 
 def list_shapes(problem: str | int) -> dict[str, str]:
-    """The names of a problem's shapes, each with a few words on it.
+    """List the families of input that `generate` can make for a problem.
+
+    Parameters
+    ----------
+    problem : str or int
+        The problem's name or number, as for `solve`.
 
     Returns
     -------
     dict
-        The words for each name.
+        A short description of each shape, by its name.
     """
     return {name: shape.about for name, shape in SHAPES[as_problem(problem).name].items()}
 
@@ -86,11 +91,20 @@ def _check_size(problem: Problem, size: Size) -> None:
 def generate(
     problem: str | int, *, seed: int = 0, size: Size | None = None, shape: str = "random"
 ) -> str:
-    """The text of a legal input, the same for the same arguments.
+    """Make a legal input for a contest problem, the same for the same arguments.
 
-    `size` is the side of the grid, or its rows and columns. By default it is 10, or the judge's
-    limit for a shape that is about size. The world of civilization is square: it takes the longer
-    side, and its origins keep to a box of those rows and columns.
+    Parameters
+    ----------
+    problem : str or int
+        The problem's name or number, as for `solve`.
+    seed : int, default 0
+        The random seed, from 0.
+    size : int or (int, int), optional
+        The side of the grid, or its rows and columns. By default it is 10, or the judge's limit for
+        a shape that is about size. The world of civilization is square: it takes the longer side,
+        and its origins keep to a box of those rows and columns.
+    shape : str, default "random"
+        A name from `list_shapes`.
 
     Returns
     -------
@@ -124,7 +138,7 @@ def plan(
 
     # A shape gets its full size only once all have had a small turn, unless it was asked for.
     large = [Case(name, most, seed) for name, shape in chosen.items() if shape.large or names]
-    large = large[: max(0, runs - len(chosen) * (not names))]
+    large = large[: runs if names else max(0, runs - len(chosen))]
     lopsided = _lopsided(problem, [*chosen], seed)[: max(0, runs - len(chosen) - len(large)) // 3]
     return _small(problem, [*chosen], seed, runs - len(lopsided) - len(large)) + lopsided + large
 
@@ -168,7 +182,23 @@ def write_suite(
     size: Size | None = None,
     overwrite: bool = False,
 ) -> list[str]:
-    """Write ``NAME.in`` and ``NAME.out`` pairs into a folder.
+    """Write generated inputs and their answers, as ``NAME.in`` and ``NAME.out``.
+
+    Parameters
+    ----------
+    problem : str or int
+        The problem's name or number, as for `solve`.
+    folder : str or path-like
+        Where to write. It is made if it is missing.
+    seed, runs : int, default 0 and 30
+        The random seed, and the number of cases.
+    shapes : sequence of str, optional
+        Names from `list_shapes`, to take in turn. By default all are, except that a `size` of one
+        number leaves out "ring", "crumb", "borders" and "any-corners".
+    size : int or (int, int), optional
+        The size of every case, as for `generate`. By default sizes grow up to the judge's limit.
+    overwrite : bool, default False
+        Whether to replace files that exist. Otherwise, if any does, nothing is written.
 
     Returns
     -------

@@ -24,6 +24,8 @@ class Broken(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """A contest problem: its limits, and how to read, validate and answer an input."""
+
     name: str
     number: int
     seconds: int  # The judge's time limit for compiled languages.
@@ -136,9 +138,7 @@ def as_problem(name: str | int) -> Problem:
     for problem in PROBLEMS:
         if str(name).lower() in (problem.name, str(problem.number), *problem.korean):
             return problem
-    known = ", ".join(
-        f"{problem.name} ({problem.number}, {problem.korean[0]})" for problem in PROBLEMS
-    )
+    known = ", ".join(f"{one.name} ({one.number}, {one.korean[0]})" for one in PROBLEMS)
     raise InputError(f"unknown problem {quote(str(name))}: choose from {known}")
 
 
@@ -154,15 +154,32 @@ def read_checked(problem: Problem, data: bytes | str, strict: bool) -> Puzzle:
 
 
 def solve(problem: str | int, data: bytes | str, *, strict: bool = False) -> int:
-    """Answer a contest problem, named or numbered, from the text of its input.
+    """Answer a contest problem from the text of its input.
 
-    Sizes and heights may go far past the judge's. Where another of its promises is broken, this
-    answers with an `InputWarning`. With `strict`, every broken promise is an `InputError`.
+    Parameters
+    ----------
+    problem : str or int
+        "iceberg", "civilization" or "piper"; its number on Baekjoon (2573, 14868 or 16724); or its
+        name in Korean.
+    data : bytes or str
+        The text of the input. Sizes and heights may go far past the judge's limits.
+    strict : bool, default False
+        Whether to refuse an input that breaks any promise of the problem's statement.
 
     Returns
     -------
     int
         The number that the judge expects.
+
+    Raises
+    ------
+    InputError
+        If the problem is unknown or the input is malformed.
+
+    Warns
+    -----
+    InputWarning
+        If the input breaks a promise that bears on the answer, such as a border of sea.
 
     Examples
     --------

@@ -1,6 +1,7 @@
-"""Origins. The world is always square, so rows and columns give the box that holds them."""
+"""Inputs for civilization. Its world is square, so rows and columns give the origins' box."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import RandomState
@@ -12,7 +13,7 @@ from gridfate.judge.shapes.shape import Shape
 MOST_ORIGINS = 100_000
 CORNERS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 
-Make = Callable[[RandomState, int, int], Puzzle]
+Draw = Callable[[RandomState, int], Array]
 
 
 def _origins(points: Array, random: RandomState, rows: int, cols: int) -> Puzzle:
@@ -27,16 +28,13 @@ def _origins(points: Array, random: RandomState, rows: int, cols: int) -> Puzzle
 
 
 def _squeezed(points: Array, rows: int, cols: int) -> Array:
-    """From the whole world into a box. Points that touched still do."""
+    """Scale points of the whole world into a box. Those that touched still do."""
     world = max(rows, cols)
     return np.asarray(np.clip(points, 0, world - 1) * (cols, rows) // world)
 
 
-def _boxed(draw: Callable[[RandomState, int], Array]) -> Make:
-    def make(random: RandomState, rows: int, cols: int) -> Puzzle:
-        return _origins(_squeezed(draw(random, max(rows, cols)), rows, cols), random, rows, cols)
-
-    return make
+def _boxed(draw: Draw, random: RandomState, rows: int, cols: int) -> Puzzle:
+    return _origins(_squeezed(draw(random, max(rows, cols)), rows, cols), random, rows, cols)
 
 
 def _scattered(random: RandomState, size: int) -> Array:
@@ -48,20 +46,17 @@ def _touching(random: RandomState, size: int) -> Array:
     return np.asarray(size // 2 + np.cumsum([(0, 0), *steps], axis=0))
 
 
-def _apart(parity: int) -> Make:
-    def make(random: RandomState, rows: int, cols: int) -> Puzzle:
-        def anywhere() -> Array:
-            return _squeezed(random.randint(max(rows, cols), size=2), rows, cols)
+def _apart(parity: int, random: RandomState, rows: int, cols: int) -> Puzzle:
+    def anywhere() -> Array:
+        return _squeezed(random.randint(max(rows, cols), size=2), rows, cols)
 
-        start, end = anywhere(), anywhere()
-        if rows * cols <= 3:  # Here a start may have no end at such a distance.
-            start, end = np.zeros(2, np.int64), np.minimum((cols - 1, rows - 1), 2 - parity)
-        else:
-            while (start == end).all() or np.abs(start - end).sum() % 2 != parity:
-                end = anywhere()
-        return _origins(np.array([start, end]), random, rows, cols)
-
-    return make
+    start, end = anywhere(), anywhere()
+    if rows * cols <= 3:  # Here a start may have no end at such a distance.
+        start, end = np.zeros(2, np.int64), np.minimum((cols - 1, rows - 1), 2 - parity)
+    else:
+        while (start == end).all() or np.abs(start - end).sum() % 2 != parity:
+            end = anywhere()
+    return _origins(np.array([start, end]), random, rows, cols)
 
 
 def _clusters(random: RandomState, size: int) -> Array:
@@ -79,7 +74,7 @@ def _chain(arrange: Callable[[Array], Array], about: str) -> Shape:
         along = np.append(arrange(np.arange(2, 2 * size - 3)), [0, 2 * size - 2])
         return np.column_stack([along - size + 1, along])
 
-    return Shape(_boxed(draw), about, large=True, harsh=True)
+    return Shape(partial(_boxed, draw), about, large=True, harsh=True)
 
 
 def _every_other_first(line: Array) -> Array:
@@ -107,16 +102,16 @@ def _in_corners(random: RandomState, size: int) -> Array:
 
 
 CIVILIZATION = {
-    "random": Shape(_boxed(_scattered), "scattered origins"),
-    "touching": Shape(_boxed(_touching), "origins that touch at the start"),
-    "odd": Shape(_apart(1), "two origins an odd distance apart"),
-    "even": Shape(_apart(0), "two origins an even distance apart"),
-    "clusters": Shape(_boxed(_clusters), "tight groups, far from each other"),
+    "random": Shape(partial(_boxed, _scattered), "scattered origins"),
+    "touching": Shape(partial(_boxed, _touching), "origins that touch at the start"),
+    "odd": Shape(partial(_apart, 1), "two origins an odd distance apart"),
+    "even": Shape(partial(_apart, 0), "two origins an even distance apart"),
+    "clusters": Shape(partial(_boxed, _clusters), "tight groups, far from each other"),
     "chain": _chain(np.asarray, "3,995 in a row, and two that join later"),
     "chain-reversed": _chain(np.flip, "the same, listed backwards"),
     "chain-alternate": _chain(_every_other_first, "the same, every other first"),
-    "corners": Shape(_boxed(_opposite), "opposite corners", large=True),
-    "full": Shape(_boxed(_full), "100,000 origins", large=True),
-    "borders": Shape(_boxed(_borders), "origins on the borders", large=True),
-    "any-corners": Shape(_boxed(_in_corners), "origins in two, three or four corners"),
+    "corners": Shape(partial(_boxed, _opposite), "opposite corners", large=True),
+    "full": Shape(partial(_boxed, _full), "100,000 origins", large=True),
+    "borders": Shape(partial(_boxed, _borders), "origins on the borders", large=True),
+    "any-corners": Shape(partial(_boxed, _in_corners), "origins in two, three or four corners"),
 }

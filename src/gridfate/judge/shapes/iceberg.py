@@ -1,6 +1,7 @@
-"""Ice. Each shape is drawn no taller than it is wide, and then turned to fit its sea."""
+"""Inputs for iceberg. Each is drawn no taller than it is wide, and then turned to fit its sea."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import RandomState
@@ -30,24 +31,16 @@ def _in_sea(ice: Array, random: RandomState, rows: int, cols: int) -> Puzzle:
     return Puzzle(sea)
 
 
-def _solid(draw: Draw) -> Callable[[RandomState, int, int], Puzzle]:
+def _solid(draw: Draw, random: RandomState, rows: int, cols: int) -> Puzzle:
     """Ice that may fill its box, which is therefore kept within the judge's count of cells."""
-
-    def make(random: RandomState, rows: int, cols: int) -> Puzzle:
-        short = min(rows - 2, cols - 2, ICE_SIDE)
-        long = min(max(rows, cols) - 2, MOST_ICE // short)
-        return _in_sea(draw(random, short, long), random, rows, cols)
-
-    return make
+    short = min(rows - 2, cols - 2, ICE_SIDE)
+    long = min(max(rows, cols) - 2, MOST_ICE // short)
+    return _in_sea(draw(random, short, long), random, rows, cols)
 
 
-def _thin(draw: Draw) -> Callable[[RandomState, int, int], Puzzle]:
+def _thin(draw: Draw, random: RandomState, rows: int, cols: int) -> Puzzle:
     """Ice that is sparse enough to span the whole sea."""
-
-    def make(random: RandomState, rows: int, cols: int) -> Puzzle:
-        return _in_sea(draw(random, *sorted((rows - 2, cols - 2))), random, rows, cols)
-
-    return make
+    return _in_sea(draw(random, *sorted((rows - 2, cols - 2))), random, rows, cols)
 
 
 def _heights(random: RandomState, rows: int, cols: int, least: int = 1) -> Array:
@@ -61,7 +54,8 @@ def _patchy(random: RandomState, rows: int, cols: int) -> Array:
 def _lakes(random: RandomState, rows: int, cols: int) -> Array:
     ice = _heights(random, rows, cols)
     ice[1:-1, 1:-1] *= random.rand(rows, cols)[1:-1, 1:-1] < 0.7
-    ice[rows // 2, cols // 2] *= rows < 3
+    if rows >= 3:
+        ice[rows // 2, cols // 2] = 0
     return ice
 
 
@@ -118,22 +112,28 @@ def _ring(random: RandomState, rows: int, cols: int) -> Array:
 def _crumb(_: RandomState, rows: int, cols: int) -> Array:
     """In year 1 the last cell but one melts, and the last is left with a height of 1."""
     ice = np.zeros((rows, cols), np.int64)
-    ice[0] = [*[10] * cols, 2, 4][-cols:]
+    ice[0] = 10
+    ice[0, -2:] = [2, 4][-cols:]
     return ice
 
 
 ICEBERG = {
-    "random": Shape(_solid(_patchy), "random heights, with bays and holes"),
-    "lakes": Shape(_solid(_lakes), "enclosed lakes, which melt their shores"),
-    "neck": Shape(_solid(_neck), "two masses and a thin neck"),
-    "three-way": Shape(_solid(_three_way), "three pieces appear in one year"),
-    "corners": Shape(_solid(_corners), "the pieces still touch at their corners"),
-    "never": Shape(_solid(_level), "ice that never splits"),
-    "winding": Shape(_thin(_winding), "one thin band of 10,000 cells", large=True, harsh=True),
-    "late-split": Shape(
-        _solid(_late_split), "a full block that splits near the end", large=True, harsh=True
+    "random": Shape(partial(_solid, _patchy), "random heights, with bays and holes"),
+    "lakes": Shape(partial(_solid, _lakes), "enclosed lakes, which melt their shores"),
+    "neck": Shape(partial(_solid, _neck), "two masses and a thin neck"),
+    "three-way": Shape(partial(_solid, _three_way), "three pieces appear in one year"),
+    "corners": Shape(partial(_solid, _corners), "the pieces still touch at their corners"),
+    "never": Shape(partial(_solid, _level), "ice that never splits"),
+    "winding": Shape(
+        partial(_thin, _winding), "one thin band of 10,000 cells", large=True, harsh=True
     ),
-    "slowest": Shape(_solid(_slowest), "the slowest melt", large=True, harsh=True),
-    "ring": Shape(_thin(_ring), "a ring along all four borders", large=True),
-    "crumb": Shape(_thin(_crumb), "one cell of height 1 breaks off"),
+    "late-split": Shape(
+        partial(_solid, _late_split),
+        "a full block that splits near the end",
+        large=True,
+        harsh=True,
+    ),
+    "slowest": Shape(partial(_solid, _slowest), "the slowest melt", large=True, harsh=True),
+    "ring": Shape(partial(_thin, _ring), "a ring along all four borders", large=True),
+    "crumb": Shape(partial(_thin, _crumb), "one cell of height 1 breaks off"),
 }

@@ -1,6 +1,7 @@
-"""Arrows. Each shape is drawn no taller than it is wide, and then turned to fit."""
+"""Inputs for piper. Each is drawn no taller than it is wide, and then turned to fit."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.random import RandomState
@@ -9,6 +10,8 @@ from gridfate.grid import Array
 from gridfate.judge._formats import Puzzle
 from gridfate.judge.shapes.shape import Shape
 
+Draw = Callable[[RandomState, int, int], Array]
+
 
 def turned_inward(letters: Array) -> Puzzle:
     """Arrows with each one that would leave the map turned to stay on it."""
@@ -16,7 +19,8 @@ def turned_inward(letters: Array) -> Puzzle:
     for view, (before, after), across in ((letters, "UD", "R"), (letters.T, "LR", "D")):
         for rim, outward, inward in ((view[0], before, after), (view[-1], after, before)):
             rim[rim == outward.encode()] = inward if len(view) > 1 else across
-    letters[-1, -1] = b"U" if letters.shape[1] == 1 else letters[-1, -1]
+    if letters.shape[1] == 1:
+        letters[-1, -1] = b"U"
     return Puzzle(letters)
 
 
@@ -26,16 +30,11 @@ def _renamed(letters: Array, names: bytes) -> Array:
     return np.frombuffer(text, "S1").reshape(letters.shape)
 
 
-def _fitted(
-    draw: Callable[[RandomState, int, int], Array],
-) -> Callable[[RandomState, int, int], Puzzle]:
-    def make(random: RandomState, rows: int, cols: int) -> Puzzle:
-        letters = turned_inward(draw(random, *sorted((rows, cols)))).table
-        if rows != cols and random.randint(2):  # So that long walks run both ways.
-            letters = _renamed(letters[::-1, ::-1], b"DURL")
-        return Puzzle(_renamed(letters.T, b"LRUD") if rows > cols else letters)
-
-    return make
+def _fitted(draw: Draw, random: RandomState, rows: int, cols: int) -> Puzzle:
+    letters = turned_inward(draw(random, *sorted((rows, cols)))).table
+    if rows != cols and random.randint(2):  # So that long walks run both ways.
+        letters = _renamed(letters[::-1, ::-1], b"DURL")
+    return Puzzle(_renamed(letters.T, b"LRUD") if rows > cols else letters)
 
 
 def _snake(_: RandomState, rows: int, cols: int) -> Array:
@@ -67,10 +66,12 @@ def _any_arrows(random: RandomState, rows: int, cols: int) -> Array:
 
 
 PIPER = {
-    "random": Shape(_fitted(_any_arrows), "random arrows"),
-    "funnel": Shape(_fitted(_funnel), "many walks that join earlier ones"),
-    "tail": Shape(_fitted(_snake), "one long tail into a loop", large=True, harsh=True),
-    "huge-loop": Shape(_fitted(_huge_loop), "one loop through every cell", large=True, harsh=True),
-    "tiny-loops": Shape(_fitted(_tiny_loops), "500,000 loops of two cells", large=True),
-    "full": Shape(_fitted(_any_arrows), "a million random arrows", large=True),
+    "random": Shape(partial(_fitted, _any_arrows), "random arrows"),
+    "funnel": Shape(partial(_fitted, _funnel), "many walks that join earlier ones"),
+    "tail": Shape(partial(_fitted, _snake), "one long tail into a loop", large=True, harsh=True),
+    "huge-loop": Shape(
+        partial(_fitted, _huge_loop), "one loop through every cell", large=True, harsh=True
+    ),
+    "tiny-loops": Shape(partial(_fitted, _tiny_loops), "500,000 loops of two cells", large=True),
+    "full": Shape(partial(_fitted, _any_arrows), "a million random arrows", large=True),
 }

@@ -1,4 +1,4 @@
-"""What a shape is."""
+"""The type of an input generator, which is called a *shape*."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -19,6 +19,3 @@ class Shape(NamedTuple):
     about: str
     large: bool = False  # Whether it is meant to run at the judge's full size.
     harsh: bool = False  # Whether it is a worst case that the judge is not known to have tried.
-
-    def make(self, random: RandomState, size: Size) -> Puzzle:
-        return self.draw(random, *sides_of(size))
