@@ -30,6 +30,7 @@ VEIL = 0.35
 
 
 def basin_scene(solver: DrainageSolver, georef: Georef | None, title: str | None) -> Scene:
+    """Basins in colours, with their sinks: a small map shows arrows, and a large one rivers."""
     step = thinning(solver.shape)
     labels, flow = solver.overview(step)
     ranks = np.unique(np.append(labels, 0), return_inverse=True)[1][:-1].reshape(labels.shape)

@@ -23,8 +23,10 @@ class Focus(NamedTuple):
 
 
 class Neck(NamedTuple):
+    """The cell at which two pieces split or merge, and the title of its close-up."""
+
     cell: Cell
-    title: str  # Of its close-up.
+    title: str
 
     @property
     def label(self) -> str:

@@ -39,7 +39,7 @@ class Landscape:
     def __init__(
         self, labels: Array, cost: Array | None, missing: Mask | None, georef: Georef | None
     ) -> None:
-        self._all_labels, self._georef, self._shape = labels, georef, (len(labels), labels.shape[1])
+        self._all_labels, self._georef, self._shape = labels, georef, labels.shape
         self._window = window = whole_map(self._shape)
         self._labels, self._cost = labels[window], None if cost is None else cost[window]
         self._known = np.ones_like(self._labels, np.bool_) if missing is None else ~missing[window]

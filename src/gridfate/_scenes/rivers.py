@@ -28,6 +28,8 @@ MANY_GAUGES = 50
 
 
 class Gauged(NamedTuple):
+    """Some gauges: the raster of their catchments, their table, and names in place of numbers."""
+
     labels: Array
     table: Array
     names: Sequence[str] | None
@@ -89,6 +91,7 @@ def _main_rivers(walks: WalkSolver, step: int) -> Array:
 
 
 def _river_lines(walks: WalkSolver, order: Array, step: int) -> Iterator[Lines]:
+    """A line for each Strahler order: the higher, the darker and wider."""
     highest, lowest = int(order.max(initial=0)), 1
     while lowest < highest and np.count_nonzero(order >= lowest) > MOST_PIXELS * step:
         lowest += 1

@@ -10,6 +10,8 @@ from gridfate.grid import NEVER, Array
 
 
 class Story(NamedTuple):
+    """What one job's pictures say and show by default."""
+
     deciding: Any  # The moment that is shown unless another is asked for,
     answer: str | None  # and its title, unless that is as any other moment's.
     change: str  # The legend for the cells that change at the moment shown.

@@ -155,6 +155,7 @@ class Storyboard:
         yield from ((name, name, "diamond", place) for name, place in self.focus.marked.items())
 
     def layers(self, moment: Moment, tints: Array, window: Any, bar: Bar | None) -> list[Layer]:
+        """The pieces in their colours, then the cells that are in no piece, by why they are not."""
         keys, labels = self.solver.keys[window], moment.labels[window]
         pixels = self.story.palette[tints[labels]]
         pixels[labels == 0] = 255

@@ -27,6 +27,8 @@ class Limits(NamedTuple):
 
 
 class Attempt(NamedTuple):
+    """One run of the program on one input, with the right answer and the verdict."""
+
     puzzle: Puzzle
     expected: str
     run: Run

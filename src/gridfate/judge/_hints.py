@@ -110,6 +110,7 @@ def _passes(examiner: Examiner) -> Callable[[Puzzle], bool]:
 
 
 def _known_mistakes(examiner: Examiner, failure: Attempt) -> list[Words]:
+    """The mistakes whose simulations predict the program's output, here and on further inputs."""
     problem = examiner.problem
 
     def predicts(mistake: Mistake, attempt: Attempt) -> bool:

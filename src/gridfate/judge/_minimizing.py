@@ -59,6 +59,8 @@ def _without_lines(current: Current) -> Iterator[Array]:
 
 
 def _ice_moves(current: Current) -> Iterator[Puzzle]:
+    """Simpler ice: with rows, columns or cells removed, and then with lower heights."""
+
     def cropped(heights: Array) -> Puzzle:
         return Puzzle(np.pad(heights[ice_window(heights)], 1))
 
@@ -77,6 +79,8 @@ def _ice_moves(current: Current) -> Iterator[Puzzle]:
 
 
 def _origin_moves(current: Current) -> Iterator[Puzzle]:
+    """Simpler origins: fewer, then closer together, and then in a smaller world."""
+
     def tightened(points: Array) -> Puzzle:
         points = points - points.min(axis=0, initial=current().world) + 1
         return Puzzle(points, int(points.max(initial=2)))

@@ -62,11 +62,12 @@ def as_source(words: Sequence[str]) -> SourceFile | None:
 
 def build(source: SourceFile, runner: Runner) -> Program:
     """Compile a copy under the judge's name for it, so that no odd name reaches a command."""
-    language, code, folder = source.language, _read(source.name), runner.folder / "program"
+    language, code = source.language, _read(source.name)
     for tool in {language.build[0], language.run[0]} - {BINARY}:
         if not shutil.which(tool):
             raise InputError(f"{source.name}: {language.name} needs {tool}, which is not on PATH")
     stem = _public_class(code) if language is JAVA else "Main"
+    folder = runner.folder / "program"
     copy = folder / f"{stem}{language.endings[0]}"
     folder.mkdir()
     copy.write_bytes(code)

@@ -11,8 +11,7 @@ from gridfate.erosion import erode
 from gridfate.errors import InputError, InputWarning, quote
 from gridfate.flooding import flood
 from gridfate.grid import Array, first_cell
-from gridfate.judge import _formats
-from gridfate.judge._formats import Puzzle
+from gridfate.judge._formats import Puzzle, read_civilization, read_iceberg, read_piper
 from gridfate.points import grow_points
 
 
@@ -24,16 +23,16 @@ class Broken(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """A contest problem: its limits, and how to read, validate and answer an input."""
+    """A contest problem: its names, its limits, and how to read, validate and answer an input."""
 
     name: str
     number: int
-    seconds: int  # The judge's time limit for compiled languages.
+    korean: tuple[str, ...]  # Its names in Korean.
+    seconds: int  # The judge's limits for compiled languages.
+    megabytes: int
     read: Callable[[bytes | str], Puzzle]
     broken: Callable[[Puzzle], Iterator[Broken]]
     answer: Callable[[Puzzle], int]
-    megabytes: int = 256  # Its memory limit for them.
-    korean: tuple[str, ...] = ()  # Its names in Korean.
 
 
 def ice_window(heights: Array) -> tuple[slice, slice]:
@@ -44,7 +43,7 @@ def ice_window(heights: Array) -> tuple[slice, slice]:
     return slice(int(rows[0]), int(rows[-1]) + 1), slice(int(cols[0]), int(cols[-1]) + 1)
 
 
-def _iceberg_broken(puzzle: Puzzle) -> Iterator[Broken]:
+def _check_ice(puzzle: Puzzle) -> Iterator[Broken]:
     heights = puzzle.table
     if not 3 <= min(heights.shape) <= max(heights.shape) <= 300:
         yield Broken("N and M should be from 3 to 300")
@@ -61,7 +60,7 @@ def _iceberg_broken(puzzle: Puzzle) -> Iterator[Broken]:
         yield Broken(f"the ice should start in one piece, not {pieces:,}", "the answer is 0")
 
 
-def _iceberg_answer(puzzle: Puzzle) -> int:
+def _split_year(puzzle: Puzzle) -> int:
     ice = erode(puzzle.table[ice_window(puzzle.table)])
     if ice.initial_count != 1:
         return 0
@@ -69,7 +68,7 @@ def _iceberg_answer(puzzle: Puzzle) -> int:
     return int(ice.times[0]) if ice.counts[0] > 1 else 0
 
 
-def _civilization_broken(puzzle: Puzzle) -> Iterator[Broken]:
+def _check_origins(puzzle: Puzzle) -> Iterator[Broken]:
     points = puzzle.table
     if not 2 <= puzzle.world <= 2_000:
         yield Broken("N should be from 2 to 2,000")
@@ -85,12 +84,12 @@ def _civilization_broken(puzzle: Puzzle) -> Iterator[Broken]:
         yield Broken(promise, "they count as one")
 
 
-def _civilization_answer(puzzle: Puzzle) -> int:
+def _merge_year(puzzle: Puzzle) -> int:
     # A shortest way between two origins stays in their box, so the world's edge never matters.
     return grow_points(puzzle.table).merge_year or 0
 
 
-def _piper_broken(puzzle: Puzzle) -> Iterator[Broken]:
+def _check_arrows(puzzle: Puzzle) -> Iterator[Broken]:
     letters = puzzle.table
     if max(letters.shape) > 1_000:
         yield Broken("N and M should be at most 1,000")
@@ -104,32 +103,16 @@ def _piper_broken(puzzle: Puzzle) -> Iterator[Broken]:
         yield Broken(f"{place}: no arrow should leave the map", "each that does ends a basin")
 
 
-def _piper_answer(puzzle: Puzzle) -> int:
+def _basin_count(puzzle: Puzzle) -> int:
     return drain(puzzle.table).count
 
 
-ICEBERG = Problem(
-    "iceberg", 2573, 1, _formats.read_iceberg, _iceberg_broken, _iceberg_answer, 256, ("빙산",)
-)
+ICEBERG = Problem("iceberg", 2573, ("빙산",), 1, 256, read_iceberg, _check_ice, _split_year)
 CIVILIZATION = Problem(
-    "civilization",
-    14868,
-    2,
-    _formats.read_civilization,
-    _civilization_broken,
-    _civilization_answer,
-    512,
-    ("문명",),
+    "civilization", 14868, ("문명",), 2, 512, read_civilization, _check_origins, _merge_year
 )
 PIPER = Problem(
-    "piper",
-    16724,
-    1,
-    _formats.read_piper,
-    _piper_broken,
-    _piper_answer,
-    256,
-    ("피리", "피리 부는 사나이"),
+    "piper", 16724, ("피리", "피리 부는 사나이"), 1, 256, read_piper, _check_arrows, _basin_count
 )
 PROBLEMS = (ICEBERG, CIVILIZATION, PIPER)
 

@@ -5,8 +5,6 @@ the flat cells beside lower or higher ground. It is measured again only if a gat
 shorter way. After r rounds, every gate is right whose shortest way crosses at most r seams.
 """
 
-from typing import Any
-
 import numpy as np
 
 from gridfate._compile import jit
@@ -15,14 +13,13 @@ from gridfate._engine.flow.network import offsets_for
 from gridfate._kernels.flow.flats import CYCLE, FLAT, OFF_FLAT, UNREACHED
 from gridfate._kernels.flow.gates import GATE, measure_from
 from gridfate.grid import Array
-from gridfate.tiled.keeping import unpacked
 from gridfate.tiled.tiling import Each, Step, Tiling, Window
 
 FAR = 2**62
 
 
-def crossed(tiling: Tiling, descents: Step, slopes: Any) -> Step:
-    """The step of each tile's final codes, from the `kept` pair of its `Descent.slopes`."""
+def crossed(tiling: Tiling, descents: Step, slopes: Step) -> Step:
+    """The step of each tile's final codes, from the two arrays of its `Descent.slopes`."""
     tile = Step(_Tile, slopes, tiling.windows, descents)
     gates = _Gates(tiling, tiling.ask(Step(_Tile.gates, tile)))
     own, beside = gates.own(gates.cells), gates.beside(gates.cells)
@@ -85,7 +82,7 @@ class _Tile:
 
     def __init__(self, slopes: Array, window: Window, descent: Descent) -> None:
         self.window, self.descent, self.frame = window, descent, descent.frame
-        self.code, self.level = unpacked(slopes, (2, self.frame.size))
+        self.code, self.level = slopes
 
     def _framed(self, cells: Array) -> Array:
         return self.frame.flat(*self.window.to_own(cells)).astype(self.frame.index)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from gridfate._base.runs import Runs
+from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import gather
-from gridfate._engine.sweep.joining import first_in_basins
 from gridfate._engine.sweep.keyed_cells import KeyedCells
+from gridfate._kernels.sweep import necks
 from gridfate.grid import Array, Mask
 from gridfate.tiled.outlines import SweptTile
 from gridfate.tiled.regions import Region, numbered
@@ -21,7 +22,8 @@ def joining_keys(tiling: Tiling, keys: Any, sources: Any, key_type: Any, connect
     """The tiled form of `_engine.sweep.joining.joining_keys`. One pass runs at once.
 
     `keys` and the mask of `sources` are each a `Step`, or a Dask array cut by `tiling`, with no
-    frame. The greatest `key_type` marks an absent cell, and also one that is never joined.
+    frame. The greatest `key_type` marks an absent cell, and also one that is never joined. The
+    client keeps only the rims, so the step that comes back sweeps its tile again.
 
     >>> import dask.array as da
     >>> heights = da.from_array(np.array([[1, 5, 2, 7]], np.int32), 1)
@@ -83,10 +85,13 @@ def _of_basins(tile: SweptTile, sources: Mask, beyond: KeyedCells) -> KeyedCells
     cells = tile.frame.framed(np.flatnonzero(sources))
     if not len(cells) and (beyond.key == tile.absent).all():
         return None
+    jit.expect(len(cells))
     sweep = tile.sweep
-    key, first = first_in_basins(sweep, cells)
-    basins, held = KeyedCells(key, np.zeros(len(key), np.int64)), np.flatnonzero(first)
-    basins.cell[held] = tile.to_whole(first[held])
+    earliest = np.zeros(sweep.nodes, tile.frame.index)
+    necks.keep_earliest(sweep.basins_of(cells), cells, tile.key, earliest)
+    basins = KeyedCells.none(sweep.nodes, tile.key.dtype)
+    held = np.flatnonzero(earliest)
+    basins.key[held], basins.cell[held] = tile.keyed(earliest[held])
     basins.keep_earliest(tile.ports[: len(beyond.key)], beyond)
     links = KeyedCells(sweep.links.key, tile.to_whole(sweep.links.cell))
     return basins.through_tree(sweep.tree, links)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numcodecs import Zstd
 
 from gridfate._base.result import lazy
 from gridfate._engine.flow.descent import Descent
@@ -17,14 +18,14 @@ from gridfate.errors import InputError
 from gridfate.grid import Array, Grid, Mask
 from gridfate.grid._compass import Compass
 from gridfate.grid._packing import Masked
+from gridfate.tiled.computing import persisted
 from gridfate.tiled.drainage import TiledWalkSolver
 from gridfate.tiled.flats import crossed
 from gridfate.tiled.joining import Joins
-from gridfate.tiled.keeping import kept, unpacked
 from gridfate.tiled.regions import Region
 from gridfate.tiled.surface import Surface
 from gridfate.tiled.sweep import TiledSweep
-from gridfate.tiled.tiling import Each, Step, Window, sides
+from gridfate.tiled.tiling import Each, Step, Tiling, Window, sides
 
 
 class TiledRouter:
@@ -65,9 +66,10 @@ class TiledRouter:
         sizes = Each([side[window.rows] for side in self._sizes] for window in windows)
         level = tiling.ringed(*self._fill, scale.absent)
         ends = self._rim, self._outlets, tiling.windows, self.shape
-        slopes = kept("descending", tiling, Step(_slopes, descents, scale, level, sizes, *ends))
-        codes = kept("draining flats", tiling, crossed(tiling, descents, slopes))
-        return Step(unpacked, codes, Each(window.shape for window in windows))
+        slopes = Step(_slopes, descents, scale, level, sizes, *ends)
+        slopes = _cached("descending", tiling, slopes, [(2, at.frame().size) for at in windows])
+        codes = crossed(tiling, descents, slopes)
+        return _cached("draining flats", tiling, codes, [window.shape for window in windows])
 
     @lazy
     def walks(self) -> TiledWalkSolver:
@@ -101,6 +103,25 @@ class TiledRouter:
         return self.walks.facts() if "walks" in vars(self) else {"tiles": len(self._tiling)}
 
 
+def _cached(stage: str, tiling: Tiling, step: Step, shapes: list[tuple[int, int]]) -> Step:
+    """Compute each tile's bytes now, and keep them compressed for the step that is returned.
+
+    A cluster's workers hold them, spill them to disk, and make them again if one is lost.
+    """
+    packed = persisted(stage, tiling.raster(Step(_packed, step), np.uint8))
+    return Step(_unpacked, packed, Each(shapes))
+
+
+def _packed(cells: Array) -> Array:
+    return np.frombuffer(Zstd(1).encode(cells), np.uint8)[np.newaxis]
+
+
+def _unpacked(block: Array, shape: tuple[int, int]) -> Array:
+    cells = np.empty(shape, np.uint8)
+    Zstd().decode(block, cells)
+    return cells
+
+
 def _look(grid: Grid, missing: Mask, keys: Array, scale: Scale) -> tuple[list[Array], Array, Any]:
     return sides(missing), extremes(scale, keys), marker_of(grid)
 
@@ -127,7 +148,8 @@ def _encoded(
     """Encode a tile. A sink points into nodata, so it needs its halo, but none off the map."""
     on_map, own = [], []
     for span, length in zip((window.rows, window.cols), whole, strict=True):
-        before, after, cells = int(span.start > 0), int(span.stop < length), span.stop - span.start
+        before, after = int(span.start > 0), int(span.stop < length)
+        cells = span.stop - span.start
         on_map.append(slice(1 - before, 1 + cells + after))
         own.append(slice(before, before + cells))
     written: Masked = encode(ringed[tuple(on_map)], encoding, compass)[tuple(own)]

@@ -20,6 +20,8 @@ def _serialize(block: Any, context: Any = None) -> Any:
 
 
 class FitFillValues(WorkerPlugin):
+    """Makes each worker cast a masked block's fill value to the block's type, as it sends it."""
+
     name, idempotent = "gridfate-fill-values", True
 
     def setup(self, worker: Any) -> None:

@@ -212,9 +212,9 @@ class Tiling:
 
     def lines(self, rims: Sequence[Sequence[Array]]) -> list[Array]:
         """Join the `sides` of all tiles: four arrays, whose rows each run across the raster."""
-        numbers = np.arange(len(self)).reshape(self.layout)
+        numbers: Array = np.arange(len(self)).reshape(self.layout)
         return [
-            np.concatenate([rims[at][side] for at in order.ravel()]).reshape(len(order), -1)
+            np.concatenate([rims[at][side] for at in order.flat]).reshape(len(order), -1)
             for side, order in enumerate([numbers, numbers, numbers.T, numbers.T])
         ]
 

@@ -7,6 +7,7 @@ import numpy as np
 from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.flow.network import crossings, offsets_for
+from gridfate._kernels import radix
 from gridfate._kernels.flow import successors
 from gridfate.encodings import EDGE, INTO_NODATA, NODATA, STEPS, Encoding
 from gridfate.encodings._decoding import decode
@@ -32,7 +33,7 @@ class Notation(NamedTuple):
 
 def _look_up(table: Array, values: Array, out: Array) -> None:
     if jit.compiling():
-        successors.translate(values.view(np.uint16).ravel(), table, out.ravel())
+        radix.take(table, values.view(np.uint16).ravel(), out.ravel())
     else:
         table.take(values, out=out)
 

@@ -165,7 +165,8 @@ class Network:
         return queue[:tail]
 
     def _find_loops(self, waiting: Array) -> tuple[Array, Array]:
-        heads, lengths, room = [], [], np.empty(min(runtime.SLICE, len(waiting)), self.index)
+        heads, lengths = [], []
+        room = np.empty(min(runtime.SLICE, len(waiting)), self.index)
         for part in runtime.in_turn("finding loops", runtime.slices(0, len(waiting))):
             left = room[: list_cells(waiting[part] != 0, part.start, room)]
             length = np.zeros(len(left), self.index)

@@ -46,6 +46,7 @@ def strahler_orders(network: Network, stream: Mask) -> Array:
 
 
 def find_reaches(network: Network, stream: Mask) -> Reaches:
+    """Cut the stream cells into reaches, which start at sources and at confluences."""
     is_start = stream & (_inflows(network, stream) != 1)
     loops = network.heads[(network.lengths > 1) & stream[network.heads]]
     if len(loops):  # One that no stream enters has no junction, and starts at its first cell.

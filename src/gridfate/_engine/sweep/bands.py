@@ -44,6 +44,7 @@ class Bands:
         sample = np.sort(key[:: len(key) // 4096 | 1])
         step = max(len(sample) * runtime.SLICE // (4 * len(key)), len(sample) // MOST_BANDS + 1)
         limits = np.minimum(np.append(sample[step::step], sweep.absent), sweep.absent - 1)
+        # A limit that repeats is a common key, which gets a band to itself.
         limits = np.union1d(limits, limits[1:][limits[1:] == limits[:-1]] - 1)
         self._band, self._parts = Bins(limits, len(key)).of(key), runtime.slices(0, len(key))
         self._places, self._cuts = first_places(self._band, self._parts, (0, len(limits) - 1, 0), 8)

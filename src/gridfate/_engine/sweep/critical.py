@@ -43,7 +43,7 @@ class NeighbourScan:
         )
         self.offsets = np.array(steps, np.int64) @ np.array(frame.strides, np.int64)
         self._leads = _lead_table(tuple(steps[: saddles.TABLED]), REACH[connectivity])
-        if self._is_plane:
+        if self._is_plane:  # A cell's way is its set of earlier neighbours; in a volume, one lead.
             self._groups = np.bitwise_count(self._leads)
             first_lead = np.bitwise_count((self._leads - 1) & ~self._leads) % 8
             self.descent = np.where(self._leads, self.offsets[first_lead], 0)

@@ -7,10 +7,10 @@ import numpy as np
 from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.sorting import gather
-from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.sweep import Sweep, joined
 from gridfate._geo.places import Places
 from gridfate._kernels import union_find
+from gridfate._kernels.sweep import necks
 from gridfate._kernels.sweep.merges import Saddles
 from gridfate.grid import Array, Mask
 
@@ -57,35 +57,44 @@ def joining_keys(sweep: Sweep, sources: Array) -> Array:
     return keys
 
 
-def first_in_basins(sweep: Sweep, cells: Array) -> KeyedCells:
-    """For each basin, the first to appear in it of some framed cells."""
-    found = KeyedCells.none(sweep.nodes, sweep.key.dtype, sweep.frame.index)
-    found.keep_earliest(sweep.basins_of(cells), KeyedCells.of(sweep.key, cells))
-    return found
-
-
 class Necks:
-    """The framed cell whose appearance first joins each place to some sources; 0 for none."""
+    """The framed cell whose appearance first joins each place to some sources; 0 for none.
+
+    `KeyedCells` does the same on tiles. Here keys are looked up, which takes half the memory.
+    """
 
     def __init__(self, sweep: Sweep, sources: Array) -> None:
-        self._sweep = sweep
-        tree, links = sweep.tree, KeyedCells(sweep.links.key, sweep.links.cell)
-        self._by_basin = first_in_basins(sweep, sources).through_tree(tree, links)
+        jit.expect(3 * len(sweep.tree) + len(sources))
+        self._sweep, above = sweep, sweep.tree
+        earliest = np.zeros(len(above), sweep.frame.index)
+        necks.keep_earliest(sweep.basins_of(sources), sources, sweep.key, earliest)
+        necks.keep_earliest(above, earliest, sweep.key, earliest)  # Children come before parents.
+        merges = slice(len(above) - len(sweep.links.cell), None)
+        earliest[merges] = self._later(earliest[merges], sweep.links.cell)
+        necks.inherit_earliest(above, sweep.key, earliest)
+        self._joined = earliest
 
-    def _of_each(self, cells: Array) -> KeyedCells:
-        own = KeyedCells.of(self._sweep.key, cells)
-        return self._by_basin.at(self._sweep.basins_of(cells)).later(own)
+    def _later(self, one: Array, other: Array) -> Array:
+        keys = self._sweep.key[one], self._sweep.key[other]
+        return np.where(np.where(keys[0] == keys[1], one > other, keys[0] > keys[1]), one, other)
 
     def of_cells(self, cells: Array) -> int:
-        return int(self._of_each(cells).earliest().cell[0])
+        found = np.zeros(1, cells.dtype)
+        self._keep_earliest(np.zeros_like(cells), cells, found)
+        return int(found[0])
 
     def of_places(self, places: Places, missing: Mask | None) -> Array:
-        """The places' `missing` cells take no part, even if they are open water."""
+        """The neck of each place. `missing` cells take no part, even if they are open water."""
         frame = self._sweep.frame
-        found = KeyedCells.none(len(places), self._sweep.key.dtype, frame.index)
+        found = np.zeros(len(places), frame.index)
         for owners, where in places.in_slices():
             cells = frame.flat(*where).astype(frame.index)
             if missing is not None:
                 cells[missing[where]] = 0
-            found.keep_earliest(owners.astype(frame.index), self._of_each(cells))
-        return found.cell
+            self._keep_earliest(owners.astype(frame.index), cells, found)
+        return found
+
+    def _keep_earliest(self, owners: Array, cells: Array, found: Array) -> None:
+        jit.expect(len(cells))
+        joining = self._later(self._joined[self._sweep.basins_of(cells)], cells)
+        necks.keep_earliest(owners, joining, self._sweep.key, found)

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._kernels.sweep import trees
 from gridfate.grid import Array
@@ -21,12 +20,8 @@ class KeyedCells(NamedTuple):
     cell: Array
 
     @classmethod
-    def of(cls, key: Array, cells: Array) -> "KeyedCells":
-        return cls(key[cells], cells)
-
-    @classmethod
-    def none(cls, count: int, key_type: Any, index: Any = np.int64) -> "KeyedCells":
-        return cls(np.full(count, np.iinfo(key_type).max, key_type), np.zeros(count, index))
+    def none(cls, count: int, key_type: Any) -> "KeyedCells":
+        return cls(np.full(count, np.iinfo(key_type).max, key_type), np.zeros(count, np.int64))
 
     @classmethod
     def joined(cls, parts: Iterable["KeyedCells"]) -> "KeyedCells":
@@ -41,7 +36,7 @@ class KeyedCells(NamedTuple):
 
     def earliest(self) -> "KeyedCells":
         """The first of them all, alone."""
-        found = KeyedCells.none(1, self.key.dtype, self.cell.dtype)
+        found = KeyedCells.none(1, self.key.dtype)
         found.keep_earliest(np.zeros_like(self.cell), self)
         return found
 
@@ -54,11 +49,8 @@ class KeyedCells(NamedTuple):
         """From the first source in each leaf of a merge tree, the cell that joins it to any."""
         jit.expect(2 * len(above))
         leaves = len(self.key)
-        nodes = KeyedCells.none(len(above), self.key.dtype, self.cell.dtype)
-        nodes.key[:leaves], nodes.cell[:leaves] = self
+        nodes = KeyedCells.joined([self, KeyedCells.none(len(links.key), self.key.dtype)])
         nodes.keep_earliest(above, nodes)  # Children come before parents.
-        merges = nodes.at(slice(leaves, None))
-        for part in runtime.slices(0, len(links.key)):
-            merges.key[part], merges.cell[part] = merges.at(part).later(links.at(part))
+        nodes.key[leaves:], nodes.cell[leaves:] = nodes.at(slice(leaves, None)).later(links)
         trees.inherit_earliest(above, *nodes)
         return KeyedCells(nodes.key[:leaves].copy(), nodes.cell[:leaves].copy())

@@ -57,13 +57,10 @@ def replay(
         summed: list[Summed] = []
         # A pipeline: finding merges and summing are serial, but go on while more bands are sorted.
         for batch in runtime.in_turn("measuring pieces", [*bands.deal(some), [], []]):
-            tasks: list[Callable[[], Any]] = [
-                partial(finder.add_all, summed),
-                partial(sums.add_all, ready),
-                *batch,
-            ]
+            serial = partial(finder.add_all, summed), partial(sums.add_all, ready)
+            tasks: list[Callable[[], Any]] = [*serial, *batch]
             _, summed, *ready = runtime.in_parallel(None, operator.call, tasks, light=light)
-        del tasks  # It holds the last bands.
+        del serial, tasks  # They hold the last bands.
     found = Merges(*map(np.concatenate, zip(*finder.merges, strict=True)))
     if not counting:
         return None, found
@@ -115,9 +112,10 @@ class _MergeFinder:
     """
 
     def __init__(self, sweep: Sweep, min_size: int, counting: bool) -> None:
-        self._min_size, self._counting, self._index = min_size, counting, sweep.frame.index
+        self._min_size, self._counting = min_size, counting
+        self._index, self._parent = sweep.frame.index, sweep.singletons()
         around = sweep.frame.neighbours(sweep.connectivity), sweep.frame.seams
-        self._grid, self._parent = KeyGrid(sweep.key, sweep.basin, *around), sweep.singletons()
+        self._grid = KeyGrid(sweep.key, sweep.basin, *around)
         self.merges: list[Merges] = []
         self.births: list[Array] = []
         self.deaths: list[Array] = []

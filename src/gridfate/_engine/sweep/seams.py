@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,16 +9,11 @@ from gridfate._engine.frame import Frame
 from gridfate.grid import Array, Cell
 
 
-class SeamSteps(NamedTuple):
-    """Steps between framed cells. `turns` has a column for each axis: 1 or -1 across its seam."""
+def crossings(frame: Frame, connectivity: int, key: Array) -> list[Array]:
+    """Each pair of present neighbours across a seam, once: two framed cells, and their turns.
 
-    here: Array
-    there: Array
-    turns: Array
-
-
-def crossings(frame: Frame, connectivity: int, key: Array) -> SeamSteps:
-    """Each pair of neighbours across a seam, once, unless either cell is absent."""
+    The *turns* have a column for each axis, with 1 or -1 where the step crosses its seam.
+    """
     found = []
     for step, turns in _leaving(frame, connectivity):
         starts = map(_starts, frame.shape, step, turns)
@@ -28,7 +22,7 @@ def crossings(frame: Frame, connectivity: int, key: Array) -> SeamSteps:
         kept = np.maximum(key[here], key[there]) < np.iinfo(key.dtype).max
         here, there = here[kept], there[kept]
         found.append((here, there, np.tile(np.array(turns, np.int8), (len(here), 1))))
-    return SeamSteps(*map(np.concatenate, zip(*found, strict=True)))
+    return [np.concatenate(column) for column in zip(*found, strict=True)]
 
 
 def _starts(length: int, step: int, crosses: int) -> Array:

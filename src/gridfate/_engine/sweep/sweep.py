@@ -89,7 +89,7 @@ class Sweep:
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
         here, there, turns = crossings(self.frame, self.connectivity, self.key)
-        later = KeyedCells.of(self.key, here).later(KeyedCells.of(self.key, there))
+        later = KeyedCells(self.key[here], here).later(KeyedCells(self.key[there], there))
         links = joined([Saddles(*later, self.basins_of(here), self.basins_of(there)), forest])
         order = merge_order(links)
         return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]

@@ -122,10 +122,3 @@ def count_labels(labels: Labels, counts: Counts) -> None:
     """``np.bincount``, without its 64-bit copy of the labels."""
     for label in labels:
         counts[label] += 1
-
-
-@kernel
-def translate(values: Codes, table: Codes, code: Codes) -> None:
-    """``code[:] = table[values]``, which NumPy would do through 64-bit indices."""
-    for at in range(len(values)):
-        code[at] = table[values[at]]

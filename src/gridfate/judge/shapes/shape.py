@@ -15,6 +15,8 @@ def sides_of(size: Size) -> tuple[int, int]:
 
 
 class Shape(NamedTuple):
+    """A family of inputs. `draw` makes one from a random stream, and its rows and columns."""
+
     draw: Callable[[RandomState, int, int], Puzzle]
     about: str
     large: bool = False  # Whether it is meant to run at the judge's full size.
