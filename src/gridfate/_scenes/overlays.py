@@ -1,5 +1,7 @@
 """Places on a map: points as marks, and the rest by their lines and outlines."""
 
+import math
+
 import numpy as np
 
 from gridfate._engine.flow.walks import padded
@@ -57,7 +59,7 @@ def _traces(places: Places, which: Array) -> tuple[Array, Array]:
     if places.shapes is None or georef is None or georef.geographic:
         # From cells, since in degrees a shape may lie a whole turn from the grid.
         step = thinning(places.shape)
-        owners = np.zeros([-(-side // step) for side in places.shape], np.int64)
+        owners = np.zeros([math.ceil(side / step) for side in places.shape], np.int64)
         for owner, rows, cols in places.runs.cells():
             kept = np.isin(owner, which)
             owners[rows[kept] // step, cols[kept] // step] = owner[kept] + 1

@@ -75,7 +75,8 @@ class Storyboard:
         scale, clock = self.solver.scale, self.solver.clock
         keys = self.solver.keys[~scale.is_timeless(self.solver.keys)]
         if until is not None:
-            keys = keys[(keys <= scale.last_present(until)) != clock.shrinking]
+            present = keys <= scale.last_present(until)
+            keys = keys[~present if clock.shrinking else present]
             self.story = self.story._replace(deciding=until, answer=None)
         if clock.whole:
             last = np.abs(keys).max(initial=0)

@@ -92,7 +92,9 @@ def _probes(problem: Problem, failure: Attempt, square: bool | None = None) -> I
         turn, at = divmod(seed, len(names))
         side = 5 + turn % 5
         sides = [(side, side), (side, side + 2), (side + 3, side)]
-        size = sides[{None: turn % 3, True: 0, False: 1 + seed % 2}[square]]
+        size = sides[turn % 3]
+        if square is not None:
+            size = sides[0] if square else sides[1 + seed % 2]
         puzzle = Case(names[at], size, seed).puzzle(problem)
         if (text := _formats.write(puzzle)) not in seen:
             seen.add(text)

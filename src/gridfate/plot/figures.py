@@ -33,7 +33,7 @@ class Picture(Figure):
 def draw(scene: Scene, ax: Any) -> Figure:
     """Draw the map, the curve and the close-up, as far as there are axes for them."""
     maps = len(scene.slices) or 1
-    axes = _new_axes(scene) if ax is None else _given_axes(ax, maps + bool(scene.curve))
+    axes = _new_axes(scene) if ax is None else _given_axes(ax, maps + 1 if scene.curve else maps)
     if scene.slices:
         draw_slices(axes[:maps], scene)
     else:
@@ -57,7 +57,9 @@ def _new_axes(scene: Scene) -> list[Axes]:
     if scene.curve is None:
         return [Picture(7.5, map_height(scene.shape, 6.4), alone=True).subplots()]
     height = map_height(scene.shape, 5.2 if scene.window else 5.4)
-    layout, height = ("mc;mz", max(height, 5)) if scene.close_up else ("mc", height)
+    layout = "mc"  # The map and the curve.
+    if scene.close_up:
+        layout, height = "mc;mz", max(height, 5)
     if scene.bar:  # The map is the message, and its bar takes room from it.
         height = max(map_height(scene.shape, 5.9) + 0.3, 5)
         return list(Picture(11, height).subplot_mosaic(layout, width_ratios=[7, 3]).values())

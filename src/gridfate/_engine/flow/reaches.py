@@ -40,7 +40,7 @@ def strahler_orders(network: Network, stream: Mask) -> Array:
     lengths = network.lengths[wet]
     nodes, firsts = network.walk(network.heads[wet], lengths), np.cumsum(lengths) - lengths
     top = np.maximum.reduceat(highest[nodes], firsts)
-    entering = (highest[nodes] == np.repeat(top, lengths)) * (1 + tied[nodes])
+    entering = np.where(highest[nodes] == np.repeat(top, lengths), 1 + tied[nodes], 0)
     orders[nodes] = np.repeat(top + (np.add.reduceat(entering, firsts) > 1), lengths)
     return np.asarray(orders)
 

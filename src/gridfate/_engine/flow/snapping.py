@@ -31,7 +31,7 @@ class Finds(NamedTuple):
 
 
 class Snaps(NamedTuple):
-    """Where to look for gauges' rivers. Beyond a wrapped seam, a gauge has a search of its own."""
+    """Where to search for gauges' rivers. A gauge is repeated beyond each wrapped axis's ends."""
 
     gauge: Array
     row: Array

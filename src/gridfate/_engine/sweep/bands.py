@@ -54,7 +54,7 @@ class Bands:
         self.rounds = _rounds(self._cuts[: len(limits) + 1], ROUND if keys_repeat else 1)
 
     def deal(self, some: range) -> list[list[Callable[[], Band]]]:
-        """Bring the cells of each band together, and give batches of the tasks that sort them."""
+        """Scatter some bands' cells to their buckets, and return batches of tasks to sort them."""
         cuts = self._cuts - self._cuts[some.start]
         types = self._key.dtype, self._basin.dtype, self._basin.dtype
         dealt = [runtime.empty(cuts[some.stop], dtype) for dtype in types]
