@@ -1,4 +1,4 @@
-"""What is particular to each timed job's pictures."""
+"""The titles, legends and colours that differ between `erode`, `grow`, `flood` and `shrink`."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,6 +10,8 @@ from gridfate.grid import NEVER, Array
 
 
 class Story(NamedTuple):
+    """What one job's pictures say and show by default."""
+
     deciding: Any  # The moment that is shown unless another is asked for,
     answer: str | None  # and its title, unless that is as any other moment's.
     change: str  # The legend for the cells that change at the moment shown.
@@ -54,7 +56,7 @@ def shrinking_story(solver: PieceSolver, unit: str | None) -> Story:
 
 
 def _most_even(solver: PieceSolver) -> tuple[Any, str]:
-    """The most even event, or with none the time at which there are most pieces."""
+    """The time and title of the event with the largest second part, or else of most pieces."""
     events, (_, levels, counts), clock = solver.events, solver.steps, solver.clock
     noun = "split" if clock.shrinking else "merge"
     if len(events):

@@ -1,4 +1,4 @@
-"""What a shape is."""
+"""The type of an input generator, which is called a *shape*."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -15,10 +15,9 @@ def sides_of(size: Size) -> tuple[int, int]:
 
 
 class Shape(NamedTuple):
+    """A family of inputs. `draw` makes one from a random stream, and its rows and columns."""
+
     draw: Callable[[RandomState, int, int], Puzzle]
     about: str
     large: bool = False  # Whether it is meant to run at the judge's full size.
     harsh: bool = False  # Whether it is a worst case that the judge is not known to have tried.
-
-    def make(self, random: RandomState, size: Size) -> Puzzle:
-        return self.draw(random, *sides_of(size))
