@@ -24,6 +24,7 @@ lint: $(VENV)/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python tools/check_docstrings.py
 
 coverage: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --cov --cov-report=term-missing:skip-covered

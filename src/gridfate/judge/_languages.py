@@ -70,6 +70,7 @@ BY_ENDING = {
     for language in (C, CPP, RUST, JAVA, PYTHON, JAVASCRIPT)
     for ending in language.endings
 }
+SOURCE_SUFFIXES = tuple(BY_ENDING)
 _INTERPRETERS = {
     "python": PYTHON.megabytes,
     "pypy": Allowance(2, 128),

@@ -125,6 +125,22 @@ def as_problem(name: str | int) -> Problem:
     raise InputError(f"unknown problem {quote(str(name))}: choose from {known}")
 
 
+def problem_name(problem: str | int) -> str:
+    """The English name of a contest problem.
+
+    Parameters
+    ----------
+    problem : str or int
+        Its name, in English or Korean, or its number.
+
+    Returns
+    -------
+    str
+        ``"iceberg"``, ``"civilization"`` or ``"piper"``. Any other problem is an `InputError`.
+    """
+    return as_problem(problem).name
+
+
 def read_checked(problem: Problem, data: bytes | str, strict: bool) -> Puzzle:
     """Read an input, and warn of the broken promises that bear on its answer."""
     puzzle = problem.read(data)

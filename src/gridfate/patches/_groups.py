@@ -15,9 +15,9 @@ from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks, GridResult
 from gridfate._geo.location import Location
 from gridfate._geo.spacing import Spacing
-from gridfate.errors import InputError
+from gridfate.errors import ROUNDING, InputError, distance_words
 from gridfate.grid import Array, Mask, Number
-from gridfate.patches._units import ROUNDING, as_distance, distance_words, sides_of
+from gridfate.patches._units import as_distance, sides_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,6 +1,4 @@
-"""The size of the cells that distances are measured over, and distances in numbers and in words."""
-
-import math
+"""The size of the cells that distances between patches are measured over."""
 
 import numpy as np
 
@@ -9,7 +7,6 @@ from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import Number, as_number
 
-ROUNDING = 1 + 1e-14  # Three cells of 0.1 are within 0.3.
 MOST_STRETCH = 0.05  # UTM and national grids stay well within this.
 RADIUS = 6_371_000  # Of the Earth, in metres.
 
@@ -56,12 +53,3 @@ def as_distance(distance: Number, name: str | Parameter) -> float:
     if not number >= 0:
         raise InputError(name, f" must be 0 or more, not {number}")
     return float(number)
-
-
-def distance_words(unit: str, weighted: bool, distance: float) -> str:
-    """A distance to five digits or more. It is rounded up, so that a link is within it."""
-    if 0 < distance < math.inf:
-        scale = 10.0 ** min(max(0, 4 - math.floor(math.log10(distance))), 300)
-        distance = math.ceil(distance / ROUNDING * scale) / scale
-    unit = unit.removesuffix("s") if distance == 1 else unit
-    return f"a cost of {distance:,.15g}" if weighted else f"{distance:,.15g} {unit}".rstrip()

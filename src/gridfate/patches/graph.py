@@ -11,10 +11,9 @@ from gridfate._base.result import Result, frozen, lazy, table
 from gridfate._engine.patches.indices import Indices
 from gridfate._engine.patches.links import Links
 from gridfate._geo.georef import Georef
-from gridfate.errors import InputError
+from gridfate.errors import ROUNDING, InputError
 from gridfate.grid import Array
 from gridfate.patches._groups import Groups, Solver, drawn, link_table
-from gridfate.patches._units import ROUNDING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

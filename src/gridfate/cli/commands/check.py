@@ -23,7 +23,6 @@ from gridfate.cli.options.typed import typed_command
 from gridfate.cli.reports import verdicts
 from gridfate.cli.terminal import progress, say, worded
 from gridfate.errors import InputError
-from gridfate.judge._languages import BY_ENDING
 
 
 @typed_command("check")
@@ -143,7 +142,7 @@ def _is_code(path: Path) -> bool:
     """A command may reach code that it does not name, as `python -m main` and `make run` do."""
     with path.open("rb") as stream:
         start = stream.read(512)
-    is_source = path.resolve().suffix.lower() in (*BY_ENDING, ".h", ".hpp")
+    is_source = path.resolve().suffix.lower() in (*judge.SOURCE_SUFFIXES, ".h", ".hpp")
     return is_source or start.startswith(b"#!") or b"\0" in start
 
 

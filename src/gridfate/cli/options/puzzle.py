@@ -10,10 +10,9 @@ from typing import Annotated, BinaryIO
 import click
 
 import gridfate as gf
+from gridfate import judge
 from gridfate.cli.terminal import say
 from gridfate.errors import blaming, quote
-from gridfate.judge._formats import MOST_BYTES
-from gridfate.judge.problems import as_problem
 
 
 def _size(_: click.Context, __: click.Parameter, text: str | None) -> int | tuple[int, int] | None:
@@ -27,7 +26,7 @@ def _size(_: click.Context, __: click.Parameter, text: str | None) -> int | tupl
 
 
 Problem = Annotated[
-    str, click.Argument(["problem"], callback=lambda _, __, name: as_problem(name).name)
+    str, click.Argument(["problem"], callback=lambda _, __, name: judge.problem_name(name))
 ]
 File = Annotated[str, click.Argument(["file"], default="-")]
 Seed = Annotated[
@@ -61,8 +60,8 @@ def reading(file: str) -> Iterator[bytes]:
     """The bytes of a file or of standard input. Errors in the block name the file."""
     with nullcontext() if file == "-" else blaming(file):
         if file != "-":
-            if Path(file).stat().st_size > MOST_BYTES:
-                raise gf.InputError(f"the input is over the limit of {MOST_BYTES:,} bytes")
+            if Path(file).stat().st_size > judge.MOST_BYTES:
+                raise gf.InputError(f"the input is over the limit of {judge.MOST_BYTES:,} bytes")
             with Path(file).open("rb") as stream:
                 yield _read(stream)
         else:
@@ -76,4 +75,4 @@ def reading(file: str) -> Iterator[bytes]:
 def _read(stream: BinaryIO) -> bytes:
     """Read to the end, or to just past the limit: a pipe may never end."""
     pieces = iter(lambda: stream.read(1 << 24), b"")
-    return b"".join(itertools.islice(pieces, (MOST_BYTES >> 24) + 1))
+    return b"".join(itertools.islice(pieces, (judge.MOST_BYTES >> 24) + 1))
