@@ -178,7 +178,7 @@ def test_tables_as_people_save_them(text, options, recwarn):
 
 def test_a_table_keeps_codes_as_text_and_rows_without_a_position():
     text = "x;y;zip;area;part;n\nm;m;;km2;;\n500050;4999950;0123;1,5;1.1;7\n;;99;2;1.10;\n"
-    with pytest.warns(gf.InputWarning, match="2 rows as units, notes"):
+    with pytest.warns(gf.InputWarning, match="2 rows as titles, units or comments"):
         places = read(text + "Source: a survey")
     assert places.notes.tolist() == ["", "no position"]
     own = {name: places.columns[name].tolist() for name in ("zip", "area", "part", "n")}

@@ -161,7 +161,6 @@ def test_a_point_on_the_edge_of_a_cell_is_in_it(file):
         ("l,2\n3,4", "line 1, item 1: 'l' is not a number"),
         ("x,y\n1,5,2,5\n3,4", "line 2 has 4 fields, not 2"),
         ("x,y\n1,5,2,5\n3,5,4,5", "line 2 has 4 fields, not 2"),
-        ("id,x,y\na,1,2\nTotal,1,2", "line 3 is a row of 'Total'"),
         ("9 2\n1 1\n5 5", "judge's 'N K'"),
     ],
 )

@@ -22,10 +22,11 @@ from gridfate._geo.placing import (
     place_shapes,
 )
 from gridfate.errors import InputError, blaming, quote, require
-from gridfate.grid import as_companion, is_dask, without
+from gridfate.grid import Array, as_companion, is_dask, without
 from gridfate.io._stored import read_bytes
 from gridfate.io.reading import read
-from gridfate.io.text.place_tables import KINDS, Listed, find_heading, numbered_heading, read_rows
+from gridfate.io.text.columns import KINDS
+from gridfate.io.text.place_tables import find_header, read_rows
 from gridfate.io.vectors.features import read_features
 from gridfate.io.vectors.names import (
     TEXT_SUFFIXES,
@@ -51,22 +52,32 @@ def read_places(
 
     Parameters
     ----------
-    source
+    source : str, path-like, GeoDataFrame or raster
         A vector file, with its layer after a colon if it has several; a CSV of coordinates; a
         GeoDataFrame; or a raster that lines up, in which each non-zero value is a place.
-    raster
-        The grid to put them on: a `Raster`, a DataArray or an array.
-    columns
+    raster : Raster, DataArray or array_like
+        The grid to put them on. If it is a volume, `source` must be another.
+    columns : pair of str or int, optional
         A CSV's two columns of x and y, by name or by number from 1, if they are not named as usual.
-    lonlat
+    lonlat : bool, optional
         True if a CSV's ``x`` and ``y`` are longitude and latitude, and false if they are the map's.
-    place_crs
+    place_crs : str, optional
         The coordinate system of a source that has none, or that claims degrees it cannot hold.
 
     Returns
     -------
     Places
-        One for each row of the source, those off the map too.
+        One for each row of the source, those off the map or with no position too.
+
+    Raises
+    ------
+    InputError
+        If a CSV's columns are in doubt, or the source cannot be put on this raster's map.
+
+    Warns
+    -----
+    InputWarning
+        Of a CSV's rows that are left out: units, footers, and totals at the end.
     """
     (values, _, _), location = locate(raster, "raster", volume=True)
     shape = np.shape(values)
@@ -93,16 +104,16 @@ def read_places(
         mask = read(source, chunks=max(values.chunksize) if is_dask(values) else None)
         with blaming(source):
             return _zones(mask, location, shape)
-    wanted = None if columns is None else [str(column).strip().casefold() for column in columns]
+    wanted = [str(column).strip().casefold() for column in (() if columns is None else columns)]
+    kinds = _kinds(location, lonlat, place_crs)
     with blaming(source):
-        text = decode_text(read_bytes(path))
-        heading = find_heading(text, wanted, _kinds(location, lonlat, place_crs))
-    if heading is None and not wanted:
+        header = find_header(decode_text(read_bytes(path)), wanted, kinds)
+    if not (header.named or wanted):
         with suppress(InputError):  # It may be a mask.
             return _zones(read(source), location, shape)
     with blaming(source):
-        heading = heading or numbered_heading(text, wanted, lonlat is not None or bool(place_crs))
-        return _listed(read_rows(heading), location, shape, bool(lonlat), place_crs)
+        listed = read_rows(header, wanted, kinds, told=lonlat is not None or bool(place_crs))
+        return _listed(listed, location, shape, bool(lonlat), place_crs)
 
 
 def _in_volume(source: Any, location: Location, shape: tuple[int, ...]) -> Places:
@@ -131,7 +142,8 @@ def _kinds(location: Location, lonlat: bool | None, crs: str | None) -> list[str
 
 def _zones(raster: Any, location: Location, shape: tuple[int, ...]) -> Places:
     """A place for each non-zero value."""
-    cells, flat = location.companion(raster, "the mask", shape), (math.prod(shape[:-1]), shape[-1])
+    cells = location.companion(raster, "the mask", shape)
+    flat = math.prod(shape[:-1]), shape[-1]
     if is_dask(cells) and len(shape) == 2:
         from gridfate.tiled.regions import runs_of
 
@@ -146,7 +158,11 @@ def _zones(raster: Any, location: Location, shape: tuple[int, ...]) -> Places:
 
 
 def _listed(
-    listed: Listed, location: Location, shape: tuple[int, ...], lonlat: bool, crs: str | None
+    listed: tuple[str, Array, dict[str, Array]],
+    location: Location,
+    shape: tuple[int, ...],
+    lonlat: bool,
+    crs: str | None,
 ) -> Places:
     kind, positions, columns = listed
     if kind == "cells":
@@ -156,18 +172,20 @@ def _listed(
         cells = np.clip(positions[known], -1, max(shape)).astype(np.int64)
         runs = Runs.tidy([Runs.of_cells(known, *cells.T)], shape)
         notes = np.full(len(positions), NO_POSITION, object)
-        notes[known], notes[runs.owner] = OFF_THE_MAP, ""
+        notes[known] = OFF_THE_MAP
+        notes[runs.owner] = ""
         return Places(shape, location.georef, runs, notes, columns)
     shapely = require("shapely", "geo", "a place on the map")
     if kind == "wkt":
         shapes = shapely.from_wkt(positions, on_invalid="ignore")
-        for text in positions[shapely.is_missing(shapes) & (positions != "")]:
-            raise InputError(f"{quote(text)} is not a shape in well-known text")
+        faulty = positions[shapely.is_missing(shapes) & (positions != "")]
+        if len(faulty):
+            raise InputError(f"{quote(faulty[0])} is not a shape in well-known text")
     else:
         shapes = shapely.points(positions.astype(float))
         shapes[~np.isfinite(positions).all(axis=1)] = None
     georef = location.georef
-    own = georef.crs or "EPSG:4326" if georef and georef.unit else None
+    own = (georef.crs or "EPSG:4326") if georef and georef.unit else None
     in_degrees = kind == "lonlat" or (lonlat and kind != "map" and not exceeds_degrees(shapes))
     if crs is None or (kind == "lonlat" and georef and not georef.with_crs(crs).geographic):
         crs = "EPSG:4326" if in_degrees else own

@@ -1,32 +1,30 @@
 """Point coordinates from delimited text."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
 
 import numpy as np
 
 from gridfate._base.files import PathName
 from gridfate._base.nodata import EXACT
 from gridfate._base.text import decode_text
-from gridfate.errors import InputError, Parameter, blaming, plural, quote, warn
+from gridfate.errors import InputError, Parameter, blaming, quote
 from gridfate.grid import Array, first_cell
 from gridfate.io._stored import read_bytes
-from gridfate.io.text.columns import choices, find_columns
-from gridfate.io.text.delimited import (
-    COMMENT,
-    MARK,
-    Row,
-    Table,
-    are_names,
-    count_numbers,
-    has_error_value,
-    words_of,
+from gridfate.io.text.columns import (
+    choices,
+    columns_named,
+    find_columns,
+    match_coordinates,
+    without_rivals,
 )
-from gridfate.io.text.numerals import MISSING, Numbers, is_number
+from gridfate.io.text.delimited import MARK, Row, Table
+from gridfate.io.text.header import Header
+from gridfate.io.text.numerals import ABSENT, Numbers, is_number
+from gridfate.io.text.records import Records
 
-USUAL_NAMES = (
+# Of several pairs of coordinates, one that is written just so comes before any other.
+PLAIN_NAMES = (
     ("x", "y"),
     ("easting", "northing"),
     ("row", "col"),
@@ -35,11 +33,9 @@ USUAL_NAMES = (
     ("decimallongitude", "decimallatitude"),  # GBIF
     ("location-long", "location-lat"),  # Movebank
 )
-_ABSENT = MISSING | {"", "nan"}
-_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average", re.IGNORECASE)
+_KINDS = ("xy", "map", "cells", "lonlat")
 # What a warning says of the lines of each kind.
 _NO_POSITION = "skipped {} with no position"
-_NOT_POINTS = "skipped {} as titles, units or comments"
 _MARKED = "read {} starting like comments as points (a comment has a space after its mark)"
 _OPEN_QUOTE = "read {} with an unclosed quote as written, not as running on below"
 
@@ -53,204 +49,115 @@ def read_points(
 ) -> Array:
     """Read K x 2 whole coordinates for `grow_points` from a CSV file or other delimited text.
 
-    Rows with no position are skipped, and counted in an `InputWarning`.
-
     Parameters
     ----------
-    columns
+    path : str or path-like
+        The file, which may be packed as ``.gz`` or ``.zip``, or ``"-"`` for standard input.
+    columns : pair of str or int, optional
         The two columns, by name or by number from 1. They are needed only if there are more than
-        two, and none are named as usual, such as ``x`` and ``y``.
-    cell_size
+        two, and none are named as usual, such as ``x`` and ``y`` or ``POINT_X`` and ``POINT_Y``.
+    cell_size : float, optional
         Floor real coordinates to cells of this size. Without it they must be whole.
-    header
+    header : bool, optional
         Whether the first line is a header. By default it is if it holds words.
 
     Returns
     -------
     numpy.ndarray
         A row of two ``int64`` coordinates for each point.
+
+    Raises
+    ------
+    InputError
+        If the columns are in doubt, a coordinate is no number, or no row has a position.
+
+    Warns
+    -----
+    InputWarning
+        Of rows that are left out: those with no position, units, footers, and totals at the end.
     """
     if cell_size is not None and not 0 < cell_size < math.inf:
         raise InputError(f"the cell size must be a positive number, not {cell_size}")
     if columns is not None and (isinstance(columns, str) or len(columns) != 2):
         raise InputError(f"columns must be two names or numbers, not {columns!r}")
-    wanted = None if columns is None else [str(column).strip().casefold() for column in columns]
+    wanted = [str(column).strip().casefold() for column in (() if columns is None else columns)]
     with blaming(path):
-        reader = _Points(Table(decode_text(read_bytes(path))))
-        cells = _to_cells(reader.read(wanted, header), reader.lines, cell_size)
-        for what, lines in reader.doubts.items():
-            shown = quote(reader.table.lines[lines[0] - 1].strip())
-            warn(f"{what.format(plural(len(lines), 'row'))}, first at line {lines[0]}: {shown}")
-    return cells
-
-
-class _Points:
-    """Reads a table once. `lines` are those of the points, and `doubts` those to warn of."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.lines: list[int] = []
-        self.doubts: dict[str, list[int]] = {}
-        rows = (row for row in reversed(table.sample) if count_numbers(row.fields) > 1)
-        self._typical = next(rows, table.sample[-1])
-        self._numeric = {at for at, field in enumerate(self._typical.fields) if is_number(field)}
-
-    def read(self, wanted: list[str] | None, header: bool | None) -> Array:
-        rows = self.table.rows()
-        names, top = self._take_header(self._top(rows), wanted, header)
-        first = next((row for row in top if row.span and not self._is_marked(row)), self._typical)
-        if len(self._numeric) < 2 and not (names and top):
-            shown = quote(" ".join(self._typical.cells))
-            raise InputError(f"expected two coordinates in a row, not {shown}")
-        chosen = _choose_columns(names, [first, self._typical], wanted)
-        if names and top and self._is_units(top[0], chosen):
-            self._doubt(_NOT_POINTS, top.pop(0))
-        points = self._read_rows(chain(top, rows), chosen, len(names) or len(first.fields))
-        could_count = header is None and not names and self.table.separator is None
-        if could_count and first.fields[1:] == [str(len(points) - 1)]:
+        table = Table(decode_text(read_bytes(path)))
+        needs_names = len(table.sample[-1].fields) > 2  # Or else "# y x" is only a comment.
+        head = Header(table, wanted, _usual, present=header, in_comments=needs_names)
+        chosen = _choose_columns(head, wanted)
+        records = Records(head, chosen)
+        points, lines = _read_rows(records, head, chosen)
+        could_count = header is None and not head.titles and table.separator is None
+        if could_count and table.lines[lines[0] - 1].split()[1:] == [str(len(points) - 1)]:
             raise InputError(
-                f"line {first.line} could be a judge's 'N K' or the first point: say which with ",
+                f"line {lines[0]} could be a judge's 'N K' or the first point: say which with ",
                 Parameter("header", True),
                 " or ",
                 Parameter("header", False),
             )
-        return points
-
-    def _top(self, rows: Iterator[Row]) -> list[Row]:
-        """The rows down to the first that has two numbers where the others have them."""
-        top = []
-        for row in rows:
-            top.append(row)
-            if count_numbers(self._numeric_fields(row)) > 1 and not self._is_marked(row):
-                break
-        return top
-
-    def _take_header(
-        self, top: list[Row], wanted: list[str] | None, header: bool | None
-    ) -> tuple[list[str], list[Row]]:
-        """The names of the columns, if they have any, and the rows below them."""
-        if header is False:
-            return [], top
-        pairs = [wanted] if wanted and not all(map(str.isdigit, wanted)) else USUAL_NAMES
-        for at in reversed(range(len(top))):
-            names = self._names(top[at])
-            if any(map({name.casefold() for name in names}.issuperset, pairs)):
-                self._skip(top[:at], quietly=True)
-                return names, top[at + 1 :]
-        start = next((at for at, row in enumerate(top) if not self._is_title(row)), len(top))
-        second = max(sorted(self._numeric)[:2], default=0)
-        for at in reversed(range(start)):
-            named = top[at].span.stop > second and any(self._numeric_fields(top[at]))
-            if named and not self._is_marked(top[at]):
-                self._skip(top[:at], quietly=True)
-                return self._names(top[at]), top[at + 1 :]
-        self._skip(top[:start], quietly=False)
-        return [], top[start + bool(header) :]
-
-    def _names(self, row: Row) -> list[str]:
-        """A comment names columns, as NumPy's does, only if it fits a table that needs names."""
-        names = row.fields[: row.span.stop]
-        if not (names and self._is_marked(row)):
-            return names
-        names[0] = names[0].lstrip("#%/ ")
-        if not (names[0] or self.table.separator):
-            del names[0]
-        return names if 2 < len(names) == len(self._typical.fields) else []
-
-    def _is_title(self, row: Row) -> bool:
-        fields = self._numeric_fields(row)
-        if not row.span or COMMENT.match(self.table.text(row)):
-            return True
-        if has_error_value(row.fields):
-            return False
-        if self._is_marked(row):
-            return sum(map(_is_cell, fields)) < 2
-        if row.span.stop < self._typical.span.stop and 0 in self._numeric:
-            return not is_number(row.fields[0]) and are_names(words_of(row.fields))
-        return not count_numbers(fields) and (are_names(fields) or not any(fields))
-
-    def _is_units(self, row: Row, chosen: list[int]) -> bool:
-        units = [row.fields[at] for at in chosen if at < len(row.fields)]
-        words = all(unit and not re.search(r"\d", unit) for unit in units)
-        return bool(units) and words and not any(map(_is_cell, row.fields))
-
-    def _read_rows(self, rows: Iterable[Row], chosen: list[int], width: int) -> Array:
-        numbers, (left, right) = Numbers(self.table.separator, chosen), chosen
-        # Between blanks a gap leaves no trace, so there a short line could shift the columns.
-        least = max(left + 1, right + 1, width if self.table.separator is None else 0)
-        quotes = self.table.plain_quotes and self.table.separator != "\t"
-        last = None
-        for row in rows:
-            fields = row.fields
-            fits = len(fields) >= least and not any(fields[width:])
-            pair = [fields[left], fields[right]] if fits else []
-            text = self.table.lines[row.line - 1]
-            if MARK.match(text) and not has_error_value(row.cells[:1]):
-                if COMMENT.match(text) or sum(map(_is_cell, pair)) < 2:
-                    self._skip([row], quietly=not (fits and self.table.separator))
-                    continue
-                self._doubt(_MARKED, row)
-            if not fits and row.span:
-                numbers.flush()
-                found = plural(max(row.span.stop, min(len(fields), width)), "field")
-                raise InputError(f"line {row.line} has {found}, not {max(least, width)}")
-            if quotes and text.count('"') % 2:
-                self._doubt(_OPEN_QUOTE, row)
-            absent = not pair or pair[0].lower() in _ABSENT or pair[1].lower() in _ABSENT
-            if absent and all(not field or is_number(field) for field in pair):
-                self._doubt(_NO_POSITION, row)
-                continue
-            numbers.add(row.line, pair)
-            self.lines.append(row.line)
-            last = row
-        if last is None:
-            raise InputError("no row has a position")
-        if word := next(filter(_SUMMARY.fullmatch, last.fields), None):
-            raise InputError(f"line {last.line} is a row of {quote(word)}, not a point: remove it")
-        return numbers.finish()[0].reshape(-1, 2)
-
-    def _numeric_fields(self, row: Row) -> list[str]:
-        return [field for at, field in enumerate(row.fields) if at in self._numeric]
-
-    def _is_marked(self, row: Row) -> bool:
-        return MARK.match(self.table.text(row)) is not None
-
-    def _skip(self, rows: list[Row], quietly: bool) -> None:
-        """Even `quietly`, a line with two numbers is warned of: it might be a point."""
-        for row in rows:
-            numbers = count_numbers(field.lstrip("#%/") for field in row.fields)
-            if numbers > 1 or not (quietly or self._is_marked(row) or not row.span):
-                self._doubt(_NOT_POINTS, row)
-
-    def _doubt(self, what: str, row: Row) -> None:
-        self.doubts.setdefault(what, []).append(row.line)
+        cells = _to_cells(points, lines, cell_size)
+        records.warn()
+    return cells
 
 
-def _is_cell(field: str) -> bool:
-    """A number, or what a spreadsheet shows in place of one that is faulty or too wide."""
-    return is_number(field) or has_error_value([field]) or set(field) == {"#"}
+def _plain_pair(titles: list[str]) -> tuple[str, str] | None:
+    folded = {title.casefold() for title in titles}
+    return next(filter(folded.issuperset, PLAIN_NAMES), None)
 
 
-def _choose_columns(names: list[str], rows: list[Row], wanted: Sequence[str] | None) -> list[int]:
-    folded = [name.casefold() for name in names]
-    filled = {
-        at
-        for fields in (names, *(row.fields for row in rows))
-        for at, field in enumerate(fields)
-        if field
-    }
-    width = max(filled, default=0) + 1
-    if wanted is None:
-        wanted = next((pair for pair in USUAL_NAMES if set(pair) <= set(folded)), None)
-    if wanted is None:
-        if len(filled) != 2:
-            among = f", from {choices(names, width)}"
-            raise InputError("choose the two coordinates with ", Parameter("columns"), among)
-        return sorted(filled)
-    chosen = find_columns(wanted, names, width)
-    if chosen[0] == chosen[1]:
-        raise InputError("the two coordinates must be different columns")
-    return chosen
+def _usual(titles: list[str], typical: Row) -> object:
+    if pair := _plain_pair(titles):
+        return [columns_named(name, titles) for name in pair]
+    over_numbers = [
+        title if is_number(cell) else ""
+        for title, cell in zip(titles, typical.fields, strict=False)
+    ]
+    return match_coordinates(over_numbers, _KINDS)[1]
+
+
+def _choose_columns(head: Header, wanted: Sequence[str]) -> list[int]:
+    titles = head.titles
+    if len(head.numeric) < 2 and not titles:
+        shown = quote(" ".join(head.typical.cells))
+        raise InputError(f"expected two coordinates in a row, not {shown}")
+    filled = {at for row in (titles, head.typical.fields) for at, field in enumerate(row) if field}
+    width = max(filled) + 1
+    if names := wanted or _plain_pair(titles):
+        return find_columns(names, titles, width)
+    if found := match_coordinates(titles, _KINDS)[1]:
+        return without_rivals(found, titles)
+    if len(filled) != 2:
+        among = f", from {choices(titles, width)}"
+        raise InputError("choose the two coordinates with ", Parameter("columns"), among)
+    return sorted(filled)
+
+
+def _read_rows(records: Records, head: Header, chosen: list[int]) -> tuple[Array, list[int]]:
+    """The points, and their lines."""
+    table, noted = head.table, records.noted
+    numbers = Numbers(table.separator, chosen)
+    left, right = chosen
+    ignores_quotes = table.plain_quotes and table.separator != "\t"
+    lines = []
+    for row in records.whole_rows():
+        pair = [row.fields[left], row.fields[right]]
+        text = table.lines[row.line - 1]
+        if ignores_quotes and text.count('"') % 2:
+            noted[_OPEN_QUOTE].append(row.line)
+        absent = pair[0].lower() in ABSENT or pair[1].lower() in ABSENT
+        if absent and all(not field or is_number(field) for field in pair):
+            noted[_NO_POSITION].append(row.line)
+            continue
+        if MARK.match(text):
+            noted[_MARKED].append(row.line)
+        numbers.add(row.line, pair)
+        lines.append(row.line)
+    if head.width == 2:  # With no other column, an empty row is all that a lost point leaves.
+        noted[_NO_POSITION] = sorted(noted[_NO_POSITION] + records.empty)
+    if not lines:
+        raise InputError("expected two coordinates in a row, but no row has a position")
+    return numbers.finish()[0].reshape(-1, 2), lines
 
 
 def _to_cells(points: Array, lines: list[int], cell_size: float | None) -> Array:

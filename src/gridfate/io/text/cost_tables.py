@@ -1,15 +1,16 @@
 """Classes and their costs as rows of delimited text."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from gridfate.errors import InputError, Parameter, quote
 from gridfate.io.text.columns import choices, find_columns
-from gridfate.io.text.delimited import COMMENT, Row, Table, count_numbers, notes_on
+from gridfate.io.text.delimited import Row, Table, count_numbers, notes_on
+from gridfate.io.text.header import Header
 from gridfate.io.text.numerals import Numbers, is_number
+from gridfate.io.text.records import NOT_DATA, Records
 
 BARRIERS = frozenset({"wall", "barrier", "impassable", "nodata", "∞"})  # And "inf", a number.
 COST_NAME = re.compile(r"cost|resist|friction|impedance|kosten|widerstand|co[uû]t")
@@ -30,60 +31,48 @@ class Listing:
 
     def __init__(self, table: Table, wanted: Sequence[str]) -> None:
         self._table = table
-        rows = [row for row in table.rows() if row.span]
-        listed = [row for row in rows if len(_amounts(row)) > 1 and not self._is_comment(row)]
+        rows = (row for row in table.rows() if not table.is_comment(row))
+        listed = [row for row in rows if len(_amounts(row)) > 1]
         if not listed:
-            last = quote(table.text(table.sample[-1]).strip())
+            last = quote(" ".join(table.sample[-1].cells))
             raise InputError(f"expected a class and its cost in a row, both numbers, not {last}")
-        counts = Counter(at for row in listed for at in _amounts(row))
-        self._numeric = sorted(at for at, count in counts.items() if 2 * count > len(listed))
-        first = next((row for row in listed if set(self._numeric) <= set(_amounts(row))), listed[0])
-        header, titles = self._header([row for row in rows if row.line < first.line], first)
-        filled = sorted({at for row in listed if row.line > header for at in _amounts(row)})
+
+        header = Header(table, wanted, self._usual_titles, sample=listed, is_value=_is_value)
+        titles, self._numeric = header.titles, header.numeric
         width = max(len(titles), *(row.span.stop for row in listed))
-        self._columns = find_columns(wanted, titles, width) or _usual(titles, self._numeric, filled)
+        if wanted:
+            self._columns = find_columns(wanted, titles, width)
+        else:
+            filled = {at for row in listed if row.line > header.line for at in _amounts(row)}
+            self._columns = _usual(titles, self._numeric, sorted(filled))
         if not self._columns:
             raise InputError(
                 "choose the numeric columns of class and cost with ",
                 Parameter("cost_columns"),
                 f", from {choices(titles, width)}",
             )
-        if self._columns[0] == self._columns[1]:
-            raise InputError("the class and the cost must be different columns")
         self._width = len(titles) or max(*self._numeric, *self._columns) + 1
-        self._read([row for row in rows if row.line > header])
+        self._read(Records(header, self._columns, keyed=True))
         kind, cost = (quote(titles[at]) if at < len(titles) else at + 1 for at in self._columns)
         self.notes.insert(0, f"classes in column {kind}, costs in column {cost}")
 
-    def _is_comment(self, row: Row) -> bool:
-        return COMMENT.match(self._table.text(row)) is not None
+    def _usual_titles(self, titles: list[str], typical: Row) -> list[str]:
+        """The titles over the numbers, if any of them names a class or a cost."""
+        over = [titles[at] for at in _amounts(typical) if at < len(titles)]
+        fits = self._table.separator or len(titles) == len(typical.fields)  # Prose has blanks too.
+        return over if fits and sum(map(bool, titles)) > 1 and any(map(is_usual, over)) else []
 
-    def _header(self, above: list[Row], first: Row) -> tuple[int, list[str]]:
-        """The line and the titles of the header, or 0 and none. Units may stand below it."""
-        found = []
-        for row in above:
-            titles = row.fields[: row.span.stop]
-            titles[0] = titles[0].lstrip("#%/ ")
-            if self._table.separator is None:  # Any title or comment has several words.
-                titles = titles[not titles[0] :]
-                if len(titles) != len(first.fields):
-                    continue
-            over = [titles[at] for at in self._numeric if at < len(titles) and titles[at]]
-            if over and not _is_amount(over[0]) and sum(map(bool, titles)) > 1:
-                usual = any(map(is_usual, over))
-                found.append((not self._is_comment(row), usual, row.last_line, titles))
-        return max(found)[2:] if found else (0, [])
-
-    def _read(self, rows: list[Row]) -> None:
-        numbers, typed, skipped = Numbers(self._table.separator, self._columns), {}, []
-        for row in rows:
+    def _read(self, records: Records) -> None:
+        numbers = Numbers(self._table.separator, self._columns)
+        typed = {}  # The cost on each line, as it is written.
+        for row in records:
             kind, cost = (row.fields[at] if at < len(row.fields) else "" for at in self._columns)
             kind = str(int(kind[1:], 16)) if _COLOUR.fullmatch(kind) else kind
             cost = "inf" if cost.casefold() in BARRIERS else cost
             # A class such as 23-25 goes on, to be refused by its line.
             is_class = re.search(r"\d", kind) and (is_number(kind) or _is_amount(cost))
-            if self._is_comment(row) or not is_class:
-                skipped += [row.line] * (not self._is_comment(row))
+            if not is_class:
+                records.noted[NOT_DATA].append(row.line)
                 continue
             self._check_width(row)
             numbers.add(row.line, [kind, cost or "nan"])
@@ -91,13 +80,17 @@ class Listing:
         if not typed:
             raise InputError(f"column {self._columns[0] + 1} holds no class: a class is a number")
         _refuse_thousands(typed, self._table.separator)
-        self.notes = notes_on(self._table.lines, skipped, "not a class")
+        # A note will do, since a class that the map needs cannot be lost without an error.
+        self.notes = notes_on(self._table.lines, sorted(records.noted.pop(NOT_DATA)), "not a class")
+        records.warn()
         classes, costs = numbers.finish()[0].reshape(-1, 2).T
         order = np.lexsort((np.isnan(costs), classes))
         self.classes, self.lines = classes[order], np.array(list(typed))[order]
         self.costs = costs[order].astype(np.float64)
         clashes = (np.diff(self.classes) == 0) & (self.costs[1:] != self.costs[:-1])
-        for at in np.flatnonzero(clashes & ~np.isnan(self.costs[1:]))[:1]:
+        clashes &= ~np.isnan(self.costs[1:])
+        if clashes.any():
+            at = clashes.argmax()
             raise InputError(
                 f"class {shown(self.classes[at])} has two costs: {shown(self.costs[at])} on line "
                 f"{self.lines[at]}, and {shown(self.costs[at + 1])} on line {self.lines[at + 1]}"
@@ -134,12 +127,16 @@ def is_usual(title: str) -> bool:
 
 
 def _is_amount(field: str) -> bool:
-    return bool(field) and (is_number(field) or field.casefold() in BARRIERS)
+    return is_number(field) or field.casefold() in BARRIERS
+
+
+def _is_value(field: str) -> bool:
+    """Whether a field could be a class or a cost."""
+    return _is_amount(field) or _COLOUR.fullmatch(field) is not None
 
 
 def _amounts(row: Row) -> list[int]:
-    """The columns in which a row has what could be a class or a cost."""
-    return [at for at, f in enumerate(row.fields) if _is_amount(f) or _COLOUR.fullmatch(f)]
+    return [at for at, field in enumerate(row.fields) if _is_value(field)]
 
 
 def _usual(titles: list[str], numeric: list[int], filled: list[int]) -> list[int]:

@@ -4,7 +4,6 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import dropwhile
 
@@ -79,6 +78,12 @@ class Table:
     def text(self, row: Row) -> str:
         return self.lines[row.line - 1]
 
+    def is_marked(self, row: Row) -> bool:
+        return MARK.match(self.text(row)) is not None
+
+    def is_comment(self, row: Row) -> bool:
+        return COMMENT.match(self.text(row)) is not None
+
     def _hides_rows(self, row: Row) -> bool:
         """A quoted note may hold line breaks, but not a row's worth of fields with numbers."""
         for field in row.fields:
@@ -111,6 +116,11 @@ def are_names(fields: Sequence[str]) -> bool:
     return any(map(_NAME.match, fields)) and not repeated and not has_error_value(fields)
 
 
+def counts_up(cells: list[str]) -> bool:
+    """Whether some cells count from 0 or from 1, as the numbers of columns do."""
+    return any(all(cell == str(at) for at, cell in enumerate(cells, first)) for first in (0, 1))
+
+
 def notes_on(lines: Sequence[str], skipped: Sequence[int], kind: str) -> list[str]:
     """Say which lines were skipped as a title, a comment or the like."""
     shown, rest = skipped[:MOST_NOTED], skipped[MOST_NOTED:]
@@ -125,19 +135,19 @@ def _split(lines: list[str], separator: str | None, plain_quotes: bool) -> Itera
         skipinitialspace=True,
         quoting=csv.QUOTE_NONE if plain_quotes else csv.QUOTE_MINIMAL,
     )
-    padding, first = ' \t\f\v"' if plain_quotes else None, 1
-    with _fields_of_any_length():
-        for fields in reader:
-            line = lines[first - 1]
-            if '"' in line or (separator and (" " in line or (separator != "\t" and "\t" in line))):
-                fields = [field.strip(padding) for field in fields]
-            start, stop = 0, len(fields)
-            while stop and not fields[stop - 1]:
-                stop -= 1
-            while start < stop and not fields[start]:
-                start += 1
-            yield Row(first, fields, range(start, stop), reader.line_num)
-            first = reader.line_num + 1
+    padding = ' \t\f\v"' if plain_quotes else None
+    first = 1
+    while (fields := _next_fields(reader)) is not None:
+        line = lines[first - 1]
+        if '"' in line or (separator and (" " in line or (separator != "\t" and "\t" in line))):
+            fields = [field.strip(padding) for field in fields]
+        start, stop = 0, len(fields)
+        while stop and not fields[stop - 1]:
+            stop -= 1
+        while start < stop and not fields[start]:
+            start += 1
+        yield Row(first, fields, range(start, stop), reader.line_num)
+        first = reader.line_num + 1
 
 
 def _spaced(line: str) -> str:
@@ -145,11 +155,11 @@ def _spaced(line: str) -> str:
     return line.strip() if line.isprintable() else " ".join(line.split())
 
 
-@contextmanager
-def _fields_of_any_length() -> Iterator[None]:
+def _next_fields(reader: Iterator[list[str]]) -> list[str] | None:
+    """The next row, however long its fields are."""
     limit = csv.field_size_limit(2**31 - 1)  # It is the whole program's, so put it back.
     try:
-        yield
+        return next(reader, None)
     finally:
         csv.field_size_limit(limit)
 

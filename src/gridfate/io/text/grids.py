@@ -12,13 +12,12 @@ from gridfate.grid import Array, Mask
 from gridfate.grid._packing import Masked, masked
 from gridfate.io._source import InMemory, Request
 from gridfate.io.text.delimited import (
-    COMMENT,
-    MARK,
     SAMPLE_FIELDS,
     Row,
     Table,
     are_names,
     count_numbers,
+    counts_up,
     has_error_value,
     notes_on,
     words_of,
@@ -33,7 +32,8 @@ _SAY_WHICH = (Parameter("header", True), " or ", Parameter("header", False))
 
 
 def open_text(text: str, request: Request) -> InMemory:
-    table, nodata = Table(text), request.marker()
+    table = Table(text)
+    nodata = request.marker()
     reader = _choose_reader(table, nodata, request.header)
     notes: list[str] = []
     rows = _without_comments(table, reader, notes)
@@ -66,7 +66,7 @@ def open_text(text: str, request: Request) -> InMemory:
         notes.append(f"{plural(body.first.span.start, 'empty column')} left out before the grid")
     if body.padding:
         notes.append(f"{plural(body.padding, 'empty column')} left out after the grid")
-    _warn_of_doubts(table, body, request.header)
+    _warn_if_ambiguous(table, body, request.header)
     return InMemory(grid, nodata=nodata, notes=tuple(notes))
 
 
@@ -93,7 +93,7 @@ class _Numbers:
         first, *rest = row.cells
         if has_error_value([first]):
             return False
-        if COMMENT.match(self._table.text(row)) or is_number(first.lstrip("#%/")):
+        if self._table.is_comment(row) or is_number(first.lstrip("#%/")):
             return True
         if first[0] not in "#%/" or row.span != self.span:
             return True
@@ -161,7 +161,7 @@ def _choose_reader(table: Table, nodata: Any, header: bool | None) -> _Numbers |
 def _without_comments(table: Table, reader: _Numbers | Letters, notes: list[str]) -> Iterator[Row]:
     comments = []
     for row in table.rows():
-        if MARK.match(table.text(row)) and row.span and reader.is_comment(row):
+        if table.is_marked(row) and row.span and reader.is_comment(row):
             comments.append(row.line)
         else:
             yield row
@@ -199,22 +199,20 @@ def _is_header(first: Row, titles: list[Row]) -> bool:
 
 
 def _numbers_columns(row: Row) -> bool:
-    cells = row.cells
-    return len(cells) > 2 and any(
-        all(cell == str(column) for column, cell in enumerate(cells, first)) for first in (0, 1)
-    )
+    return len(row.span) > 2 and counts_up(row.cells)
 
 
 def _read_rows(
     rows: Iterator[Row], reader: _Numbers | Letters, size: tuple[int, int] | None
 ) -> _Body:
-    first, gap, count, padding = None, None, 0, 0
+    first = gap = None
+    count = width = padding = 0
     empty: list[int] = []
-    width = size[1] if size else 0
     for row in rows:
         span = row.span
         if not span:
-            gap = gap or (row if first else None)
+            if first and not gap:
+                gap = row
             empty.append(row.line)
             continue
         if gap:
@@ -224,7 +222,8 @@ def _read_rows(
             )
         length = reader.add(row)
         if first is None:
-            first, width = row, width if size else length
+            first = row
+            width = size[1] if size else length
         if length != width:
             source = "the size line promises" if size else f"line {first.line} has"
             raise InputError(
@@ -232,7 +231,9 @@ def _read_rows(
             )
         if span.start != first.span.start:
             raise InputError(f"lines {first.line} and {row.line} start in different columns")
-        last, count, padding = row, count + 1, max(padding, len(row.fields) - span.stop)
+        last = row
+        count += 1
+        padding = max(padding, len(row.fields) - span.stop)
     if first is None:
         raise InputError("there is no data below the header")
     if size and count != size[0]:
@@ -240,11 +241,10 @@ def _read_rows(
     return _Body((count, width), first, last, padding, empty)
 
 
-def _warn_of_doubts(table: Table, body: _Body, header: bool | None) -> None:
+def _warn_if_ambiguous(table: Table, body: _Body, header: bool | None) -> None:
     top, (rows, cols) = body.first.line, body.shape
     if header is None and table.separator and rows > 1 and _numbers_columns(body.first):
-        doubt = f"line {top} was read as data, but looks like column numbers: pass "
-        warn(doubt, *_SAY_WHICH)
+        warn(f"line {top} was read as data, but looks like column numbers: pass ", *_SAY_WHICH)
     inner = range(top, body.last.line) if cols == 1 else ()
     if blank := [line for line in inner if not table.lines[line - 1].strip()]:
         warn(

@@ -15,6 +15,7 @@ from gridfate.errors import InputError, quote, warn
 from gridfate.grid import Array, Mask
 
 MISSING = frozenset({"na", "n/a", "#n/a", "null", "none"})  # NaN is a number already.
+ABSENT = MISSING | {"", "nan"}
 BATCH = 1 << 11  # Fields parsed at a time, however long the rows are.
 # What a spreadsheet shows for a failed formula, in any language.
 ERROR_VALUE = re.compile(r"#[^\s#]+[!?]|#\w/\w|#NV|#GETTING_DATA|Err:\d+", re.IGNORECASE)
@@ -132,7 +133,7 @@ class Numbers:
         """A field of the batch, with its line and item."""
         start, line = self._rows[bisect_right(self._rows, (at, math.inf)) - 1]
         field = self._fields[at]
-        return f"line {line}, item {self._items[at - start] + 1}: {field and quote(field)}"
+        return f"line {line}, item {self._items[at - start] + 1}: {quote(field) if field else ''}"
 
     def _note_marks(self, joined: str) -> None:
         for mark in ".,":

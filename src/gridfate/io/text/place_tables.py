@@ -4,120 +4,76 @@ GDAL's reader would take a title for the header, and a decimal comma for the end
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from gridfate._geo.places import NAME_COLUMNS
-from gridfate.errors import InputError, Parameter, plural, quote, warn
+from gridfate.errors import InputError, Parameter, quote
 from gridfate.grid import Array
-from gridfate.io.text.delimited import COMMENT, SEPARATORS, Row, Table, count_numbers
-from gridfate.io.text.numerals import MISSING, Numbers, is_number
+from gridfate.io.text.columns import choices, find_columns, match_coordinates, without_rivals
+from gridfate.io.text.delimited import SEPARATORS, Row, Table
+from gridfate.io.text.header import Header
+from gridfate.io.text.numerals import ABSENT, Numbers
+from gridfate.io.text.records import Records
 
-# For each kind of coordinates, the names that its columns go by, in letters alone.
-KINDS = {
-    "wkt": ("wkt|geometry|geom|thegeom|wktgeom",),
-    "lonlat": (
-        "(decimal|location)?(lon|long|lng|longitude)(dd|deg)?",
-        "(decimal|location)?(lat|latitude)(dd|deg)?",
-    ),
-    "map": ("east(ing)?s?", "north(ing)?s?"),
-    "xy": ("(point|coord)?x(coord|coordinate|m)?", "(point|coord)?y(coord|coordinate|m)?"),
-    "cells": ("row", "col(umn)?"),
-}
-TITLE_LINES = 1000  # The header is looked for in this many.
-_ABSENT = MISSING | {"", "nan"}
 _AMOUNT = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+([eE][+-]?\d+)?)?")  # 007 and 2E5 are codes.
 
 
-class Listed(NamedTuple):
-    """The rows of a table of places."""
+def find_header(text: str, wanted: Sequence[str], kinds: Sequence[str]) -> Header:
+    """Shapes hold no numbers to tell the separator by, so first try each for a header's names."""
 
-    kind: str  # One of `KINDS`.
-    positions: Array  # Two numbers for each, which may be NaN, or well-known text.
-    columns: dict[str, Array]
+    def usual(titles: list[str], _: Row) -> object:
+        return match_coordinates(titles, kinds)[1]
 
-
-class Heading(NamedTuple):
-    table: Table
-    line: int  # The header's, or 0 if there is none.
-    titles: list[str]
-    kind: str
-    chosen: list[int]
-
-
-def find_heading(text: str, wanted: Sequence[str] | None, kinds: Sequence[str]) -> Heading | None:
-    """The first line that names coordinates, with the first separator under which one does."""
-    for separator in SEPARATORS:
+    for separator in () if _by_number(wanted) else SEPARATORS:
         if separator in (",", None) or str(separator) in text:
-            table = Table(text, [separator])
-            for row in islice(table.rows(), TITLE_LINES):
-                titles = row.fields[: row.span.stop]
-                if found := _coordinates(titles, wanted, kinds):
-                    titles[0] = titles[0].lstrip("# ") or titles[0]
-                    return Heading(table, row.last_line, titles, *found)
-    return None
+            header = Header(Table(text, [separator]), wanted, usual)
+            if header.named:
+                return header
+    return Header(Table(text), wanted, usual)
 
 
-def _letters(title: str) -> str:
-    """A column's name without its unit, case and punctuation."""
-    return re.sub(r"[(\[].*|[\W_]", "", title.casefold())
+def _by_number(wanted: Sequence[str]) -> bool:
+    return bool(wanted) and all(map(str.isdecimal, wanted))
 
 
-def _coordinates(
-    titles: list[str], wanted: Sequence[str] | None, kinds: Sequence[str]
-) -> tuple[str, list[int]] | None:
-    if wanted:
-        folded = [title.casefold() for title in titles]
-        if not set(wanted) <= set(folded):
-            return None
-        pair = [titles[folded.index(name)] for name in wanted]
-        usual = _coordinates(pair, None, kinds[1:])
-        if usual and usual[1] != [0, 1]:
-            raise InputError(f"name the columns the other way round: {pair[1]},{pair[0]}")
-        kind, found = usual[0] if usual else "xy", [_where(re.escape(n), folded) for n in wanted]
-    else:
-        letters = list(map(_letters, titles))
-        matches = ((kind, [_where(names, letters) for names in KINDS[kind]]) for kind in kinds)
-        kind, found = next((match for match in matches if all(match[1])), ("", []))
-    for places in found:
-        if len(places) > 1:
-            rivals = " and ".join(quote(titles[at]) for at in places)
-            raise InputError(f"{rivals} name one coordinate: choose with ", Parameter("columns"))
-    return (kind, [places[0] for places in found]) if found else None
-
-
-def _where(pattern: str, names: list[str]) -> list[int]:
-    return [at for at, name in enumerate(names) if re.fullmatch(pattern, name)]
-
-
-def numbered_heading(text: str, wanted: Sequence[str] | None, told: bool) -> Heading:
-    """For columns that go by number. If we were `told` what they hold, two need no choosing."""
-    table = Table(text)
-    typical = table.sample[-1].fields[: max(row.span.stop for row in table.sample)]
-    chosen = [at for at, field in enumerate(typical) if is_number(field)]
-    first = next((row for row in table.rows() if row.span.stop >= len(typical)), table.sample[0])
-    if wanted and all(name.isdecimal() and 0 < int(name) <= len(typical) for name in wanted):
-        chosen = [int(name) - 1 for name in wanted]
-    elif wanted or not told or len(chosen) != 2 or count_numbers(first.fields) < 2:
-        fault = f"no header names {' and '.join(map(quote, wanted))}" if wanted else ""
+def _choose_columns(
+    header: Header, wanted: Sequence[str], kinds: Sequence[str], told: bool
+) -> tuple[str, list[int]]:
+    """The kind of coordinates and their columns. If we were `told` the kind, two need no names."""
+    titles = header.titles
+    if header.named and not wanted:
+        kind, found = match_coordinates(titles, kinds)
+        return kind, without_rivals(found, titles)
+    if told and not (wanted or titles) and len(header.numeric) == 2:
+        return "xy", header.numeric
+    if not (header.named or _by_number(wanted)):
+        names = " and ".join(map(quote, wanted)) or "coordinates, such as x and y or lon and lat"
+        among = f", from {choices(titles[:12], header.width)}"
         raise InputError(
-            fault or "no header names coordinates, such as x and y or lon and lat",
-            ". Choose two columns with ",
-            Parameter("columns"),
-            f", from {', '.join(map(quote, first.cells[:12]))} or by number",
+            f"no header names {names}. Choose two columns with ", Parameter("columns"), among
         )
-    if any(is_number(first.fields[at]) for at in chosen if at < len(first.fields)):
-        return Heading(table, 0, [""] * len(typical), "xy", chosen)
-    return Heading(table, first.last_line, first.fields[: first.span.stop], "xy", chosen)
+    chosen = find_columns(wanted, titles, header.width)
+    # A column that is chosen by number is x or y, whatever its title says.
+    pair = ["" if name.isdecimal() else titles[at] for name, at in zip(wanted, chosen, strict=True)]
+    kind, found = match_coordinates(pair, [kind for kind in kinds if kind != "wkt"])
+    if found == [[1], [0]]:
+        raise InputError(f"name the columns the other way round: {pair[1]},{pair[0]}")
+    return kind or "xy", chosen
 
 
-def read_rows(heading: Heading) -> Listed:
-    table, _, titles, kind, chosen = heading
-    rows = list(_place_rows(heading))
+def read_rows(
+    header: Header, wanted: Sequence[str], kinds: Sequence[str], told: bool
+) -> tuple[str, Array, dict[str, Array]]:
+    """The kind of coordinates, each row's two numbers or well-known text, and the named columns."""
+    kind, chosen = _choose_columns(header, wanted, kinds, told)
+    table = header.table
+    titles = header.titles + [""] * (header.width - len(header.titles))
+    records = Records(header, chosen)
+    rows = list(records.whole_rows())
+    records.warn()
     if not rows:
         raise InputError("it lists no place")
     texts = np.array([(row.fields + [""] * len(titles))[: len(titles)] for row in rows], object)
@@ -137,38 +93,13 @@ def read_rows(heading: Heading) -> Listed:
             columns[name] = positions[:, chosen.index(at)]
         elif at not in chosen and (title or any(texts[:, at])):
             columns[name] = _typed(title, texts[:, at].tolist(), table.separator)
-    return Listed(kind, positions, columns)
-
-
-def _place_rows(heading: Heading) -> Iterator[Row]:
-    table, header, titles, kind, chosen = heading
-    width, skipped, first = len(titles), [], True
-    for row in table.rows():
-        pair = [row.fields[at] for at in chosen if at < len(row.fields)]
-        if not row.span or row.line <= header:
-            continue
-        words = all(word.lower() not in _ABSENT and not re.search(r"\d", word) for word in pair)
-        is_units = first and kind != "wkt" and words and not any(w.startswith("#") for w in pair)
-        is_prose = len(row.fields) <= min(chosen) or len(row.fields) == 1 < width
-        if COMMENT.match(table.text(row)) or is_units or is_prose:
-            skipped.append(row)
-            continue
-        # Between blanks a gap leaves no trace, so there a short line could shift the columns.
-        least = width if table.separator is None else max(chosen) + 1
-        if row.span.stop > width or len(row.fields) < least:
-            found = plural(max(row.span.stop, min(len(row.fields), width)), "field")
-            raise InputError(f"line {row.line} has {found}, not {width}")
-        first = False
-        yield row
-    if skipped:
-        where = f"first at line {skipped[0].line}: {quote(table.text(skipped[0]).strip())}"
-        warn(f"skipped {plural(len(skipped), 'row')} as units, notes or comments, {where}")
+    return kind, positions, columns
 
 
 def _typed(title: str, fields: list[str], separator: str | None) -> Array:
     """Numbers, if the column holds amounts and loses nothing by it. Otherwise its own text."""
     text = np.array([field or None for field in fields], object)
-    present = [field for field in fields if field.lower() not in _ABSENT]
+    present = [field for field in fields if field.lower() not in ABSENT]
     if not present or title.casefold() in NAME_COLUMNS or not all(map(_AMOUNT.fullmatch, present)):
         return text
     numbers = Numbers(separator)
