@@ -192,6 +192,7 @@ def test_faults_are_named(read, text, columns, message):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("x;y\n1;2\n1 980,5;4", "'1 980,5' is not a number: write nothing between thousands"),
         ("x,y\n1,2\n7", "line 3 has 1 field, not 2"),
         ("x,y\n1,2\n3;4", "line 3 has 1 field, not 2"),
         ("x,y\n1,2\ny,x\n4,3", "line 3, item 1: 'y' is not a number"),

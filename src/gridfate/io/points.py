@@ -18,7 +18,7 @@ from gridfate.io.text.columns import (
     match_coordinates,
     without_rivals,
 )
-from gridfate.io.text.delimited import MARK, Row, Table
+from gridfate.io.text.delimited import Row, Table
 from gridfate.io.text.header import Header
 from gridfate.io.text.numerals import ABSENT, Numbers, is_number
 from gridfate.io.text.records import Records
@@ -142,17 +142,15 @@ def _read_rows(records: Records, head: Header, chosen: list[int]) -> tuple[Array
     lines = []
     for row in records.whole_rows():
         pair = [row.fields[left], row.fields[right]]
-        text = table.lines[row.line - 1]
-        if ignores_quotes and text.count('"') % 2:
+        if ignores_quotes and table.lines[row.line - 1].count('"') % 2:
             noted[_OPEN_QUOTE].append(row.line)
         absent = pair[0].lower() in ABSENT or pair[1].lower() in ABSENT
         if absent and all(not field or is_number(field) for field in pair):
             noted[_NO_POSITION].append(row.line)
             continue
-        if MARK.match(text):
-            noted[_MARKED].append(row.line)
         numbers.add(row.line, pair)
         lines.append(row.line)
+    noted[_MARKED] = records.marked
     if head.width == 2:  # With no other column, an empty row is all that a lost point leaves.
         noted[_NO_POSITION] = sorted(noted[_NO_POSITION] + records.empty)
     if not lines:

@@ -44,7 +44,7 @@ class Listing:
             self._columns = find_columns(wanted, titles, width)
         else:
             filled = {at for row in listed if row.line > header.line for at in _amounts(row)}
-            self._columns = _usual(titles, self._numeric, sorted(filled))
+            self._columns = _usual_columns(titles, self._numeric, sorted(filled))
         if not self._columns:
             raise InputError(
                 "choose the numeric columns of class and cost with ",
@@ -139,7 +139,7 @@ def _amounts(row: Row) -> list[int]:
     return [at for at, field in enumerate(row.fields) if _is_value(field)]
 
 
-def _usual(titles: list[str], numeric: list[int], filled: list[int]) -> list[int]:
+def _usual_columns(titles: list[str], numeric: list[int], filled: list[int]) -> list[int]:
     """The columns of class and cost, if names or the lack of any other leave no doubt, or none.
 
     Most rows have numbers in the `numeric` columns, and some in the `filled` ones.

@@ -3,9 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import dropwhile, islice
 
 from gridfate import runtime
 from gridfate.errors import InputError, plural, quote
@@ -43,11 +43,8 @@ class Table:
 
     def __init__(self, text: str, separators: Sequence[str | None] = SEPARATORS) -> None:
         self.lines = split_lines(text)
-        filled = [line for line in self.lines if _FILLED.search(line)]
-        filled = [line for line in filled if not MARK.match(line)] or filled
-        if all(map(COMMENT.match, filled)):
-            filled = []
-        del filled[SAMPLE_LINES:-SAMPLE_LINES]
+        filled = _both_ends(self.lines, lambda line: not MARK.match(line))
+        filled = filled or _both_ends(self.lines, lambda line: not COMMENT.match(line))
         samples = {
             separator: list(_split(filled, separator, _quotes_are_plain(filled, separator)))
             for separator in separators
@@ -126,6 +123,15 @@ def notes_on(lines: Sequence[str], skipped: Sequence[int], kind: str) -> list[st
     shown, rest = skipped[:MOST_NOTED], skipped[MOST_NOTED:]
     notes = [f"line {line} is {kind}: {quote(lines[line - 1].strip())}" for line in shown]
     return [*notes, f"likewise {plural(len(rest), 'more line')}"] if rest else notes
+
+
+def _both_ends(lines: list[str], wanted: Callable[[str], bool]) -> list[str]:
+    """Some `wanted` lines that hold something, from the top and from the bottom."""
+    found: set[int] = set()
+    for order in (range(len(lines)), reversed(range(len(lines)))):
+        filled = (at for at in order if _FILLED.search(lines[at]) and wanted(lines[at]))
+        found.update(islice(filled, SAMPLE_LINES))
+    return [lines[at] for at in sorted(found)]
 
 
 def _split(lines: list[str], separator: str | None, plain_quotes: bool) -> Iterator[Row]:

@@ -142,7 +142,7 @@ class _Numbers:
 
 
 def _choose_reader(table: Table, nodata: Any, header: bool | None) -> _Numbers | Letters:
-    """The kind that most rows are of, or else the kind of the last."""
+    """Numbers or direction letters, by what most rows hold, or in a tie by the last row."""
     gap = nodata if isinstance(nodata, str) and len(nodata) == 1 else ""
     starts = [row.cells[:SAMPLE_FIELDS] for row in table.sample]
     spans = [

@@ -85,8 +85,9 @@ class Header:
             is_comment, titles = self.table.is_comment(row), self._titles(row)
             if is_comment and (data_rows or (best and not self.table.is_comment(best))):
                 continue
-            found = [columns_named(name, titles) for name in names] or [usual(titles, self.typical)]
-            if all(found):
+            chosen = [columns_named(name, titles) for name in names]
+            found = chosen if names else usual(titles, self.typical)
+            if found and all(chosen):
                 if (found, len(titles), is_comment) != layout:  # Or else it explains the row above.
                     best, layout = row, (found, len(titles), is_comment)
             elif row.span and not is_comment and self._is_data(row):

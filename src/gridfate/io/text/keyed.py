@@ -30,10 +30,11 @@ def promised(start: str, rows: str, cols: str) -> tuple[int, int] | None:
 
 
 class Keyed:
-    """`key` matches the start of a line of the header, and its first group is the key's name."""
+    """An ASCII grid's header and cells. `key` matches a header line, and captures its name."""
 
     def __init__(self, text: str, key: re.Pattern[str], format_: str) -> None:
-        self._format, self._lines = format_, split_lines(text)
+        self._format = format_
+        self._lines = split_lines(text)
         self._separator = " "  # A spreadsheet may have saved the file with its own.
         self._values: dict[str, tuple[int, str]] = {}
         self._body: list[int] = []
@@ -46,8 +47,10 @@ class Keyed:
                 comments.append(number)
             elif not self._body and (found := key.match(line)):
                 self._take(number, found)
+            elif self._values:
+                self._body.append(number)
             else:
-                (self._body if self._values else titles).append(number)
+                titles.append(number)
         self.notes = (
             *notes_on(self._lines, titles, "a title"),
             *notes_on(self._lines, comments, "a comment"),

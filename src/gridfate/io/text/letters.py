@@ -15,7 +15,7 @@ def are_arrows(fields: list[str], gap: str) -> bool:
 
 
 class Letters:
-    """`gap` is the letter for nodata, if there is one."""
+    """Collects the rows of a grid of directions. `gap` is the letter for nodata, if any."""
 
     def __init__(self, table: Table, gap: str) -> None:
         self._table, self._allowed = table, set(ARROWS + gap)

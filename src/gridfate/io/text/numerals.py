@@ -20,6 +20,7 @@ BATCH = 1 << 11  # Fields parsed at a time, however long the rows are.
 # What a spreadsheet shows for a failed formula, in any language.
 ERROR_VALUE = re.compile(r"#[^\s#]+[!?]|#\w/\w|#NV|#GETTING_DATA|Err:\d+", re.IGNORECASE)
 _WHOLE = re.compile(r"[+-]?\d+(?:[.,]0*)?")
+_GROUPED = re.compile(r"[+-]?\d{1,3}(?:[.,'\s]\d{3})+(?:[.,]\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -122,6 +123,8 @@ class Numbers:
         for at, field in enumerate(fields):
             if not is_number(field):
                 fault = " is not a number" if field else "empty (in a grid, write nan for nodata)"
+                if _GROUPED.fullmatch(field):
+                    fault += ": write nothing between thousands"
                 raise InputError(self._show(at) + fault)
         return np.array([float(to_number(field)) for field in fields])  # Digits of other scripts.
 

@@ -42,7 +42,7 @@ def _by_number(wanted: Sequence[str]) -> bool:
 def _choose_columns(
     header: Header, wanted: Sequence[str], kinds: Sequence[str], told: bool
 ) -> tuple[str, list[int]]:
-    """The kind of coordinates and their columns. If we were `told` the kind, two need no names."""
+    """The kind of coordinates and their columns. `told` is whether the system was given."""
     titles = header.titles
     if header.named and not wanted:
         kind, found = match_coordinates(titles, kinds)

@@ -27,8 +27,8 @@ _LIKE_NUMBERS = "read {} as data that may be the numbers of the columns"
 class Records:
     """The rows of a table that hold data in the `chosen` columns. They can be read once.
 
-    `noted` collects the lines to warn of, under what to say of them, and `empty` those of bare
-    separators. In a `keyed` table, a row that starts with a number is never a summary.
+    `noted` collects the lines to warn of, under what to say of them. In a `keyed` table, a row that
+    starts with a number is never a summary.
     """
 
     def __init__(self, header: Header, chosen: list[int], keyed: bool = False) -> None:
@@ -37,11 +37,32 @@ class Records:
         # Between blanks a gap leaves no trace, so there a short line could shift the columns.
         self._least = max(chosen) + 1 if self._table.separator else header.width
         self.noted: dict[str, list[int]] = defaultdict(list, {NOT_DATA: header.skipped})
-        self.empty: list[int] = []
+        self.empty: list[int] = []  # The lines of bare separators,
+        self.marked: list[int] = []  # and those of data that start as comments do.
 
     def __iter__(self) -> Iterator[Row]:
-        last: deque[Row] = deque()
-        for row in self._without_notes():
+        titles, width, lines = self._header.titles, self._header.width, self._table.lines
+        last: deque[Row] = deque()  # Rows are held back until it is clear that more follow.
+        for row in self._header.below:
+            if not row.span:
+                if last or titles:
+                    self.empty.append(row.line)
+                continue
+            if MARK.match(lines[row.line - 1]) and not self._starts_with_value(row):
+                if self._is_comment(row):
+                    if self._could_be_data(row):
+                        self.noted[NOT_DATA].append(row.line)
+                    continue
+                self.marked.append(row.line)
+            if (
+                row.fields[: row.span.stop] == titles
+                or (row.span.stop < width and self._is_prose(row))
+                or (not last and titles and self._is_units(row))
+            ):
+                self.noted[NOT_DATA].append(row.line)
+                continue
+            if not (last or titles) and row.span.stop > 2 and counts_up(row.cells):
+                self.noted[_LIKE_NUMBERS].append(row.line)
             last.append(row)
             if len(last) > SUMMARY_ROWS:
                 yield last.popleft()
@@ -62,34 +83,15 @@ class Records:
                 shown = quote(self._table.lines[lines[0] - 1].strip())
                 warn(f"{what.format(plural(len(lines), 'row'))}, first at line {lines[0]}: {shown}")
 
-    def _without_notes(self) -> Iterator[Row]:
-        titles, lines, begun = self._header.titles, self._table.lines, False
-        for row in self._header.below:
-            if not row.span:
-                if begun or titles:
-                    self.empty.append(row.line)
-            elif MARK.match(lines[row.line - 1]) and self._is_comment(row):
-                if self._could_be_data(row):
-                    self.noted[NOT_DATA].append(row.line)
-            elif (
-                row.fields[: row.span.stop] == titles
-                or (row.span.stop < self._header.width and self._is_prose(row))
-                or (titles and not begun and self._is_units(row))
-            ):
-                self.noted[NOT_DATA].append(row.line)
-            else:
-                if not (begun or titles) and row.span.stop > 2 and counts_up(row.cells):
-                    self.noted[_LIKE_NUMBERS].append(row.line)
-                begun = True
-                yield row
-
     def _cells(self, row: Row) -> list[str]:
         return [row.fields[at] for at in self._chosen if at < len(row.fields)]
 
+    def _starts_with_value(self, row: Row) -> bool:
+        """Whether a row starts with data, which may look like a mark: ``#N/A``, or a colour."""
+        return self._header.is_value(row.cells[0]) or has_error_value(row.cells[:1])
+
     def _is_comment(self, row: Row) -> bool:
         """Whether a marked line is a comment, rather than a row with a name such as ``#12``."""
-        if self._header.is_value(row.cells[0]) or has_error_value(row.cells[:1]):
-            return False
         fits = row.span.stop <= self._header.width and len(row.fields) >= self._least
         is_data = self._is_shapes or all(map(self._header.is_cell, filter(None, self._cells(row))))
         return self._table.is_comment(row) or not (fits and is_data)
@@ -114,21 +116,21 @@ class Records:
 
     def _without_summaries(self, rows: list[Row]) -> list[Row]:
         """Only the last rows are summaries: higher up, or twice, "Total" is a petrol station."""
-        labels = ["" if self._is_keyed(row) else _label(row) for row in rows]
+        keyed = [self._keyed and self._starts_with_value(row) for row in rows]
+        labels = [
+            "" if is_keyed else _label(row) for row, is_keyed in zip(rows, keyed, strict=True)
+        ]
         end = len(rows)
         while end > 1 and _is_summary(labels[end - 1]) and labels[end - 1] != labels[end - 2]:
             end -= 1
         if end < len(rows) - 1 or (end < len(rows) and _SUMMARY.fullmatch(labels[-1])):
             self.noted[_SUMMARIES] = [row.line for row in rows[end:]]
             return rows[:end]
-        if len(rows) > 1 and not self._is_keyed(rows[-1]):
+        if len(rows) > 1 and not keyed[-1]:
             new = (bare_name(cell) for cell in rows[-1].cells if cell not in rows[-2].fields)
             if _is_summary(labels[-1]) or any(map(_SUMMARY.fullmatch, new)):
                 self.noted[_LIKE_SUMMARY].append(rows[-1].line)
         return rows
-
-    def _is_keyed(self, row: Row) -> bool:
-        return self._keyed and self._header.is_value(row.cells[0])
 
 
 def _label(row: Row) -> str:
