@@ -50,6 +50,7 @@ def costs(tmp_path):
         "class,cost\n1,1,forest\n2,2.5\n23,1000,town\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*as totals.*Total,1003.5")
 def test_every_form_gives_the_same_costs(costs, text):
     assert costs(text).values.tolist() == COSTS
 

@@ -148,6 +148,8 @@ def test_a_last_row_that_may_be_real_is_kept(read, text):
 
 def test_a_lone_place_is_no_summary(file):
     assert gf.io.read_places(file("name,x,y\nTotal,1,2"), MAP).names == ["Total"]
+    with warning("first at line 3"):
+        assert gf.io.read_places(file("name,x,y\nMean,1,2\nTotal,1,2"), MAP).names == ["Mean"]
 
 
 def test_a_class_may_be_called_average(file):
@@ -161,6 +163,7 @@ def test_a_class_may_be_called_average(file):
         (HEAD + ROWS, (2, 3)),
         (HEAD + ROWS, ("{x}", 3)),
         (ROWS, (2, 3)),
+        ("a,1,2\n# name,{x},{y}\nb,3,4\nc,5,6", (2, 3)),
         ("a,1,2\nb,3,4,a note\nc,5,6", (2, 3)),
         ("A,long,title\nname,e,n\n" + ROWS, (2, 3)),
         ("name,E (m),N (m)\n" + ROWS, ("e", "n")),
@@ -193,6 +196,7 @@ def test_faults_are_named(read, text, columns, message):
     ("text", "message"),
     [
         ("x;y\n1;2\n1 980,5;4", "'1 980,5' is not a number: write nothing between thousands"),
+        ("1,2\n3,5,4,5\n5,6", "line 2 has 4 fields, not 2"),
         ("x,y\n1,2\n7", "line 3 has 1 field, not 2"),
         ("x,y\n1,2\n3;4", "line 3 has 1 field, not 2"),
         ("x,y\n1,2\ny,x\n4,3", "line 3, item 1: 'y' is not a number"),
@@ -207,6 +211,11 @@ def test_what_may_be_a_position_is_refused(read, text, message):
 def test_the_numbers_of_columns_are_warned_of(read):
     with warning("may be the numbers of the columns, first at line 1"):
         assert read("0,1,2\n" + ROWS, 2, 3)[-3:] == PAIRS
+
+
+def test_a_title_that_stops_short_of_the_chosen_columns_is_no_header(file):
+    with warning("first at line 1: 'Plot,north'"):
+        assert len(gf.io.read_places(file("Plot,north\n7,1,2\n8,3,4"), MAP, columns=[2, 3])) == 2
 
 
 def test_a_row_that_holds_the_numbers_of_the_chosen_columns_is_a_place(file):
