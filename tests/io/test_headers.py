@@ -1,6 +1,7 @@
 """Points, places and class costs find their header, their columns and their rows alike."""
 
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -271,3 +272,18 @@ def test_real_tables(shared):
         shared / "cases/delivered/postgis.csv", MAP, columns=["x", "y"]
     ).shapes
     assert (mill.x, mill.y) == (500055, 4999905)
+
+
+def test_a_comment_header_below_a_title_that_looks_like_data(read):
+    with warnings.catch_warnings(action="ignore"):  # Of the title, which could be data.
+        assert read("Version,2,2024\n# " + HEAD + ROWS, "{x}", "{y}") == PAIRS
+
+
+def test_a_short_title_with_a_number_above_an_unusual_header(read):
+    assert read("Survey,2020\nname,e,n\n" + ROWS, 2, 3) == PAIRS
+
+
+def test_units_in_brackets_are_not_the_header(file):
+    with pytest.warns(gf.InputWarning, match="first at line 2"):
+        places = gf.io.read_places(file("name,e,n\n(-),(m),(ft)\n" + ROWS), MAP, columns=[2, 3])
+    assert list(places.columns) == ["name", "e", "n"]

@@ -83,6 +83,11 @@ def read_costs(
     -------
     Raster
         A `cost` for `connect`, masked on nodata and walls.
+
+    Warns
+    -----
+    InputWarning
+        Of totals at the end of the table, which are left out.
     """
     if cost_columns is not None and (isinstance(cost_columns, str) or len(cost_columns) != 2):
         raise InputError(

@@ -53,18 +53,21 @@ class Header:
         numbers = [name for name in wanted if name.isdecimal() and len(name) < 4]  # Not a year.
         names = [name for name in wanted if name not in numbers]
         least = max(map(int, numbers), default=0)
+        # Where only its names can give the columns, a comment header may follow "Version,2,2024".
+        self._data_like_titles = 0 if numbers else 1
         rows = table.rows()
         top, named = ([], None) if present is False else self._read_top(rows, names, usual)
-        words = [] if named else list(takewhile(self._is_title, top))
-        candidates = (row for row in words if row.span.stop >= least and self._could_head(row))
-        head = named or max(candidates, key=self._merit, default=None)
+        above = [] if named else list(takewhile(self._may_precede_header, top))
+        candidates = (row for row in above if row.span.stop >= least and self._could_head(row))
+        head = named or max(filter(self._is_title, candidates), key=self._merit, default=None)
         self.named = named is not None
         self.line, self.titles = (head.line, self._titles(head)) if head else (0, [])
+        words = list(takewhile(self._is_title, (row for row in above if row.line > self.line)))
 
         # Words with nothing over the numbers are passed on: they may be a row with no position.
         prose = [row for row in words if any(self._cells(row)) and not table.is_marked(row)]
         self.skipped = [row.line for row in top if row.line < self.line and has_two_numbers(row)]
-        self.skipped += [row.line for row in prose if row.line > self.line]
+        self.skipped += [row.line for row in prose]
         if present and not head:  # Then the first row of numbers is the header.
             del top[len(words) : len(words) + 1]
         self.below = chain((row for row in top if row.line > self.line and row not in prose), rows)
@@ -83,7 +86,8 @@ class Header:
         for row in rows:
             top.append(row)
             is_comment, titles = self.table.is_comment(row), self._titles(row)
-            if is_comment and (data_rows or (best and not self.table.is_comment(best))):
+            in_data = number_rows > 0 or data_rows > self._data_like_titles
+            if is_comment and (in_data or (best and not self.table.is_comment(best))):
                 continue
             chosen = [columns_named(name, titles) for name in names]
             found = chosen if names else usual(titles, self.typical)
@@ -133,6 +137,11 @@ class Header:
             return not is_number(row.fields[0]) and are_names(words_of(row.fields))
         return not any(map(self.is_value, cells)) and (are_names(cells) or not any(cells))
 
+    def _may_precede_header(self, row: Row) -> bool:
+        """Also a short row such as "Survey,2020", which with no header below it is an error."""
+        is_short = row.span.stop < self.typical.span.stop and count_numbers(row.fields) < 2
+        return self._is_title(row) or (is_short and not is_number(row.cells[0]))
+
     def _could_head(self, row: Row) -> bool:
         titles = self._titles(row)
         over = [titles[at] for at in self.numeric if at < len(titles)]
@@ -141,8 +150,10 @@ class Header:
         return len(over) > 1 and any(over) and not any(map(self.is_value, over))
 
     def _merit(self, row: Row) -> tuple[bool, bool, int]:
-        """A row of units repeats itself, or has nothing over a first column of text."""
-        is_units = len(set(self._cells(row))) == 1 or not (row.fields[0] or 0 in self.numeric)
+        """A row of units repeats itself, is in brackets, or has nothing over a column of text."""
+        cells = self._cells(row)
+        is_units = len(set(cells)) == 1 or all(cell.startswith(("(", "[")) for cell in cells)
+        is_units = is_units or not (row.fields[0] or 0 in self.numeric)
         return not self.table.is_marked(row), not is_units, row.line
 
     def is_cell(self, field: str) -> bool:
