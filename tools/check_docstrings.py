@@ -40,9 +40,7 @@ def faults(path: str, target: object) -> list[str]:
         excused.add(PARAMETERS)  # Results and errors are made by the library.
     if not callable(target):
         excused |= {PARAMETERS, RETURNS}  # The summary of a property says what it is.
-    if inspect.isgeneratorfunction(inspect.unwrap(target)) and "[None]" in str(
-        target.__annotations__
-    ):
+    if getattr(target, "__annotations__", {}).get("return") == Iterator[None]:
         excused.add(YIELDS)  # A context manager that gives nothing.
     errors = validate(path)["errors"]
     return [f"{path}: {code} {message}" for code, message in errors if code not in excused]

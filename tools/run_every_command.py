@@ -35,11 +35,11 @@ RASTER_RUNS = [
     ("drain east.tif --encoding esri --basins basins.gpkg", "count", SIDE),
     ("drain east.tif --encoding esri --chunks 500 --out basins.zarr", "count", SIDE),
 ]
-# The judge's inputs are too small for that, so these are made to compile. Each has some output.
+# Each of the judge's commands, and how its last line begins. They are made to compile.
 JUDGE_RUNS = [
-    (f"solve iceberg {shlex.quote(str(EXAMPLES / 'iceberg.txt'))}", "4\n"),
-    (f"explain civilization {shlex.quote(str(EXAMPLES / 'civilization.txt'))}", "3"),
-    ("generate piper --suite suite --runs 3 --size 5", "Wrote 3 inputs"),
+    (f"solve iceberg {shlex.quote(str(EXAMPLES / 'iceberg.txt'))}", "4"),
+    (f"explain civilization {shlex.quote(str(EXAMPLES / 'civilization.txt'))}", "Answer: 3"),
+    ("generate piper --suite suite --runs 3 --size 5", "Wrote 3 inputs and"),
     ("check piper --shape huge-loop --size 4 --runs 2 -- echo 1", "AC: 2 cases passed"),
 ]
 
@@ -83,8 +83,9 @@ def main() -> None:
         if (found["area"] if key == "flooded" else found) != expected:
             sys.exit(f"gridfate {command} gave {key} {found}, not {expected}")
     for command, expected in JUDGE_RUNS:
-        if expected not in (printed := run(command, GRIDFATE_JIT="always")):
-            sys.exit(f"gridfate {command} printed {printed!r}, without {expected!r}")
+        printed = run(command, GRIDFATE_JIT="always").splitlines()[-1]
+        if not printed.startswith(expected):
+            sys.exit(f"gridfate {command} ended with {printed!r}, not {expected!r}")
     libraries = ", ".join(f"{name} {version(name)}" for name in SHOWN)
     print(f"All {len(tried)} commands ran on Python {sys.version.split()[0]}, with {libraries}.")
 

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from gridfate._engine.flow.protocols import DrainageSolver
 from gridfate._engine.flow.snapping import Snaps
 from gridfate._geo.location import Location
-from gridfate._geo.places import Places
+from gridfate._geo.places import OFF_THE_MAP, Places
 from gridfate._geo.spacing import Spacing
 from gridfate.errors import InputError, Parameter, blaming, plural, quote, warn
-from gridfate.gauges import Gauges, values_at
+from gridfate.gauges import Gauges, areas_at, values_at
 from gridfate.grid import Array, Mask, Number, as_cell, as_number, first_cell, index_type
 
 NEARBY = 3  # Cells. A river so near, and so many times and cells larger, may be the one meant.
@@ -35,22 +35,29 @@ class GaugePlacer:
         self, walks: DrainageSolver, cells: ArrayLike | Places, areas: ArrayLike | None, skip: bool
     ) -> None:
         self._walks, self._skip = walks, skip
+        self._are_rows = bool(getattr(getattr(cells, "dtype", None), "names", None))
         if isinstance(cells, Places):
             if faulty := first_cell(cells.sizes > 1 if skip else cells.sizes != 1):
                 cause = cells.notes[faulty] or "it is not a point"
                 raise InputError(f"gauge {faulty[0] + 1}: {cause}")
-            self._cells, self._notes, self._names = cells.cells, cells.notes.copy(), cells.names
+            self._cells, self._names = cells.cells, cells.names
+            self._notes = cells.notes.copy()
         else:
-            self._cells, self._names = _as_cells(cells, walks.shape), []
+            self._cells, self._names = _as_cells(cells), []
             self._notes = np.full(len(self._cells), "", object)
+        self._on_map: Mask = ((self._cells >= 0) & (self._cells < walks.shape)).all(axis=1)
+        if not skip and (outside := first_cell(~self._on_map)):
+            with blaming(f"gauge {outside[0] + 1}"):
+                as_cell(self._cells[outside], walks.shape)
+        self._notes[~self._on_map & (self._notes == "")] = OFF_THE_MAP
         self._expected = _as_areas(areas, len(self._cells))
 
     def place(self, area: Array, radius: Number, spacing: Spacing, location: Location) -> Gauges:
-        """Snap each gauge within `radius`, on a raster of upstream areas."""
+        """Snap each gauge within `radius`. `area` is as `areas_at` takes it."""
         walks, reach = self._walks, as_number(radius, "radius")
         if not reach >= 0:
             raise InputError(f"radius must be 0 or more, not {reach}")
-        kept = np.flatnonzero(self._cells[:, 0] >= 0)
+        kept = np.flatnonzero(self._on_map)
         given = self._cells[kept]
         if reach:
             snaps = Snaps.around(
@@ -59,7 +66,7 @@ class GaugePlacer:
             _, _, moved, rows, cols = walks.snap(snaps, area, float(reach))
         else:
             rows, cols = given.T
-            moved = np.where(values_at(area, rows, cols) > 0, 0, np.inf)
+            moved = np.where(areas_at(walks, area, rows, cols) > 0, 0, np.inf)
         self._leave_out(kept[np.isinf(moved)], reach)
         kept, rows, cols, moved = (part[np.isfinite(moved)] for part in (kept, rows, cols, moved))
 
@@ -67,8 +74,9 @@ class GaugePlacer:
         _, same, counts = np.unique(flat, return_inverse=True, return_counts=True)
         self._notes[kept[counts[same] > 1]] = "shares its cell"
         known = ~np.isnan(self._expected[kept])
-        self._check_areas(kept[known], values_at(area, rows[known], cols[known]))
-        if reach or radius is NO_RADIUS:  # A radius of 0 says that each is where it belongs.
+        self._check_areas(kept[known], areas_at(walks, area, rows[known], cols[known]))
+        # A radius of 0 says that each is where it belongs, as the rows of `sinks` are.
+        if reach or (radius is NO_RADIUS and not self._are_rows):
             self._check_rivers(kept[~known], rows[~known], cols[~known], reach)
         return Gauges(walks, area, flat, moved, location, kept, self._notes)
 
@@ -79,10 +87,11 @@ class GaugePlacer:
             around = f", and so is all within {reach:g}" if reach else ""
             raise InputError(f"gauge {on_nodata[0] + 1}: row {row}, column {col} is nodata{around}")
         self._notes[on_nodata] = "on nodata"
-        lost: Mask = self._cells[:, 0] < 0
+        lost = ~self._on_map
         lost[on_nodata] = True
-        if len(on_nodata) and lost.all():
-            raise InputError("every gauge on the map lies on nodata")
+        if len(lost) and lost.all():
+            everywhere = "every gauge on the map lies on nodata"
+            raise InputError(everywhere if len(on_nodata) else "no gauge lies on the map")
         for note in dict.fromkeys(self._notes[lost]):
             which = np.flatnonzero(lost & (self._notes == note))
             warn(f"{plural(len(which), 'gauge')} left out ({note}): {self._named(which)}")
@@ -114,8 +123,8 @@ class GaugePlacer:
             seen = f"a far larger river runs within {NEARBY} cells of {self._named(which[beside])}."
             seen += " To move gauges onto rivers, pass "
         else:
-            seen = f"{self._name(0)} drains {plural(own[0], 'cell')}, but a river within {NEARBY} "
-            seen += f"cells of it drains {river[0]:,}. To move onto that, pass "
+            seen = f"cell {self._name(0)} drains {plural(own[0], 'cell')}, but a river within "
+            seen += f"{NEARBY} cells of it drains {river[0]:,}. To move onto that, pass "
         if reach:
             warn(seen, "a larger ", Parameter("radius"), f" than {reach:,g}.")
         else:
@@ -147,7 +156,7 @@ def _as_array(data: Any) -> Array:
         return np.array(None)
 
 
-def _as_cells(cells: Any, shape: tuple[int, int]) -> Array:
+def _as_cells(cells: Any) -> Array:
     given = _as_array(cells)
     if {"row", "col"} <= set(given.dtype.names or ()):
         given = np.column_stack([given["row"], given["col"]])
@@ -155,11 +164,7 @@ def _as_cells(cells: Any, shape: tuple[int, int]) -> Array:
         return np.zeros((0, 2), np.int64)
     if given.dtype.kind not in "iu" or given.ndim not in (1, 2) or given.shape[-1] != 2:
         raise InputError("cells must be pairs of whole numbers, (row, col) for each gauge")
-    given = given.reshape(-1, 2)
-    if outside := first_cell((given < 0) | (given >= shape)):
-        with blaming(f"gauge {outside[0] + 1}"):
-            as_cell(given[outside[0]], shape)
-    return given.astype(np.int64)
+    return given.reshape(-1, 2).astype(np.int64)
 
 
 def _as_areas(areas: Any, count: int) -> Array:

@@ -89,7 +89,7 @@ class Drainage(Basins):
             The area that each is known to drain. It then moves to the closest to that in ratio,
             which keeps it on its tributary beside a larger river. NaN is for one that is not known.
         skip : bool, default False
-            Leave out a gauge that is off the map or on nodata, with a warning and not an error.
+            Leave out a gauge that is off the map or on nodata, with a warning. One must remain.
 
         Returns
         -------
@@ -99,8 +99,8 @@ class Drainage(Basins):
         Warns
         -----
         InputWarning
-            If a gauge misses its area by a factor of 2 or, with no area and unless `radius` is 0,
-            a river ten times and 100 cells larger runs within 3 cells of it.
+            If a gauge misses its area by a factor of 2 or, having none, lies within 3 cells of a
+            river ten times and 100 cells larger. A `radius` of 0 settles that, as does a table.
 
         Examples
         --------
@@ -111,7 +111,9 @@ class Drainage(Basins):
         if isinstance(cells, Places) or is_geo_frame(cells):
             cells = Domain(self.shape, self._location, None, 8).places(cells)
         placer = GaugePlacer(self._solver, cells, areas, skip)
-        return placer.place(self.upstream_area, radius, self._spacing, self._location)
+        needs_raster = self.cell_areas.ndim or as_number(radius, "radius")
+        area = self.upstream_area if needs_raster else self.cell_areas
+        return placer.place(area, radius, self._spacing, self._location)
 
     def streams(
         self, min_cells: Number | None = None, *, min_area: Number | None = None

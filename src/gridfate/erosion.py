@@ -132,8 +132,8 @@ def erode(
         Whether cells join through corners too. It decides what a piece is, never how ice melts.
     min_size : int, default 1
         Leave pieces of fewer cells out of counts, labels and events.
-    nodata : number, optional
-        A value that marks missing cells, besides NaN and masked ones.
+    nodata : float, optional
+        The value of missing cells, in place of any that the grid declares.
 
     Returns
     -------

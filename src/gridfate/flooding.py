@@ -170,7 +170,7 @@ class Flooding(History):
             A level is ``inf`` if it never comes, and ``note`` says why a row has gaps.
         """
         listed = self._domain.places(places)
-        if len(listed) and self._domain.is_empty(listed):
+        if self._domain.is_empty(listed):
             warn("no place lies on the map: are their coordinates and their system right?")
         cells = None if mainland is None else self._domain.cells(mainland)
         if cells is not None and not self._domain.has_data(cells):

@@ -75,7 +75,7 @@ class Gauges(GridResult):
             col=col,
             moved=self._moved,
             size=values_at(walks.cell_counts(), row, col),
-            area=values_at(self._area, row, col),
+            area=areas_at(walks, self._area, row, col),
             # A sink, or a loop with no other gauge, leads back to the same one.
             downstream=np.where(below == own, 0, below),
             complete=~walks.reaches_rim(cells),
@@ -95,3 +95,10 @@ def values_at(raster: Any, rows: Array, cols: Array) -> Array:
     rows, cols = np.broadcast_arrays(rows, cols)
     found = raster.vindex[rows.ravel(), cols.ravel()].compute() if rows.size else []
     return np.asarray(found, raster.dtype).reshape(rows.shape)
+
+
+def areas_at(walks: DrainageSolver, area: Array, rows: Array, cols: Array) -> Array:
+    """The upstream areas of some cells. `area` is a raster of those, or the area of every cell."""
+    if area.ndim:
+        return values_at(area, rows, cols)
+    return np.asarray(values_at(walks.cell_counts(), rows, cols) * area[()])

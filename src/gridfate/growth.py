@@ -82,8 +82,8 @@ def grow(
     connectivity : int, optional
         4 (the default) spreads and touches through sides, and 8 through corners too.
         In a volume, 6 (the default), 18 or 26.
-    nodata : number, optional
-        A value that marks missing cells, besides NaN and masked ones.
+    nodata : float, optional
+        The value of missing cells, in place of any that the grid declares.
     wrap : int or sequence of int, optional
         An axis, or several, whose two ends are neighbours.
 

@@ -2,8 +2,10 @@
 
 import json
 
+import geopandas
 import numpy as np
 import pytest
+from rasterio import Affine
 
 import gridfate as gf
 
@@ -84,6 +86,7 @@ def test_lazy_tables_and_their_records():
         assert isinstance(lazy, gf.io.LazyTable)
         assert len(lazy) == len(whole) > 1
         assert gf.io.records(lazy[1:]) == gf.io.records(whole)[1:]
+        assert gf.io.records(lazy) == gf.io.records(whole)
     assert json.dumps(gf.io.records(gf.io.curve_table(land))[0]["time"]) == "null"
 
 
@@ -103,3 +106,34 @@ def test_a_voxel_size_as_metadata_gives_it(tmp_path, spacing):
 def test_pieces_are_measured_from_what_polygons_takes():
     assert gf.io.piece_table([[1, 2, 2]]).tolist() == [(1, 1), (2, 2)]
     assert gf.io.piece_table(np.ma.masked_equal([[1, -1, 2]], -1)).tolist() == [(1, 1), (2, 1)]
+
+
+@pytest.mark.parametrize("cell", [(0, 0), [0, 0], np.array([0, 0])])
+def test_a_cell_in_any_form(cell):
+    sea = gf.io.find_place({"sea": cell}, COAST, sea=True)
+    assert (len(cells(sea)), sea.georef) == (4, COAST.georef)
+
+
+@pytest.mark.parametrize("tiles", [[], ["--chunks", 2]])
+def test_a_typed_place_is_reported_on_the_map(save, ask, tiles):
+    ask("flood", save("dem.tif", np.ones((3, 4))), "--places", "1,2", "--report", "r.gpkg", *tiles)
+    [point] = geopandas.read_file("r.gpkg").geometry
+    assert (point.x, point.y) == (500_250, 4_999_850)
+
+
+def test_degrees_are_refused_before_the_costs_are_read(save, refused):
+    globe = save("globe.tif", [[1, 0, 1]], crs="EPSG:4326", transform=Affine(1, 0, 0, 0, -1, 50))
+    assert "the grid is in degrees" in refused("connect", globe, "--cost", "absent.csv")
+
+
+def test_an_unknown_kind_of_output(tmp_path):
+    with pytest.raises(gf.InputError, match="holds must be"):
+        gf.io.check_output(tmp_path / "a.tif", holds="Raster")
+
+
+def test_too_many_shapes_to_write_are_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr(gf.io.memory, "_free_bytes", lambda: 1e8)
+    rows = np.zeros(200_000, [("x", float), ("y", float)])
+    with pytest.raises(gf.io.TooLargeError, match="200,000 shapes"):
+        gf.io.write_table(tmp_path / "many.gpkg", rows, COAST.georef)
+    assert not list(tmp_path.iterdir())

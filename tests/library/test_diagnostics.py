@@ -128,3 +128,36 @@ def test_advice_on_an_encoding():
         gf.drain(declared, encoding="ldd")
     with silence():
         gf.drain(declared, encoding="merit")
+
+
+def test_cells_off_the_map_are_left_out_too():
+    rivers = gf.route(VALLEY)
+    with pytest.warns(gf.InputWarning, match=r"2 gauges left out \(off the map\): '30,0', '0,-1'"):
+        assert rivers.gauges([(30, 0), (29, 20), (0, -1)], skip=True).kept.tolist() == [1]
+    with pytest.raises(gf.InputError, match="no gauge lies on the map"):
+        rivers.gauges([(30, 0)], skip=True)
+
+
+def test_sinks_are_where_they_belong():
+    walks = gf.drain(["DR"] * 200)
+    with silence():
+        assert set(walks.gauges(walks.sinks).notes) == {""}
+
+
+def test_gauges_that_stay_need_no_raster_of_areas():
+    walks = gf.drain(["RR"], spacing=3)
+    assert walks.gauges((0, 1)).table["area"].tolist() == [18]
+    assert "upstream_area" not in vars(walks)
+
+
+def test_an_empty_list_of_places():
+    nowhere = gf.io.read_places(np.zeros(VALLEY.shape), VALLEY)
+    with pytest.warns(gf.InputWarning, match="no place lies on the map"):
+        assert len(gf.flood(VALLEY).report(nowhere)) == 0
+
+
+def test_encodings_that_cannot_be_compared_or_sampled():
+    with silence():
+        gf.drain(gf.io.Raster(np.ma.ones((1, 2), int), encoding="mine"), encoding="esri")
+    with pytest.raises(gf.InputError, match="compute_chunk_sizes"):
+        gf.drain(da.ones((4, 4), chunks=2)[da.ones(4, chunks=2) > 0])

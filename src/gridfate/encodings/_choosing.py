@@ -7,7 +7,7 @@ import numpy as np
 
 from gridfate.encodings._causes import HEIGHTS, look_like_heights
 from gridfate.encodings.fitting import facing_by_encoding
-from gridfate.encodings.known import Encoding, as_encoding
+from gridfate.encodings.known import ENCODINGS, Encoding
 from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import as_grid, is_dask
 from gridfate.grid._compass import Compass
@@ -20,11 +20,13 @@ def choose_encoding(
     named: str | Encoding | None, declared: str | None, values: Any, nodata: Any, compass: Compass
 ) -> str | Encoding | None:
     """``None`` is for letters. Numbers with no encoding are refused, with those that would fit."""
-    if named and declared and as_encoding(named).directions != as_encoding(declared).directions:
+    ours, theirs = (ENCODINGS.get(str(name).lower()) for name in (named, declared))
+    if ours and theirs and ours.directions != theirs.directions:
         warn(f"it declares {declared} directions, but is read as {named}")
     if named is not None or declared:
         return declared if named is None else named
-    if not (hasattr(values, "dtype") and values.dtype.kind in "biuf" and values.ndim == 2):
+    is_numeric = hasattr(values, "dtype") and values.dtype.kind in "biuf"
+    if not (is_numeric and values.ndim == 2 and values.size > 0):  # On Dask it may be NaN.
         return None
     sample = _sample(values)
     needed = "numeric directions need ", Parameter("encoding")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -59,6 +60,8 @@ def find_place(
     if not found:
         raise InputError("a place needs at least one part")
     whole: Places = reduce(or_, found).named(" and ".join(parts))
+    if isinstance(whole, Places):
+        whole = replace(whole, georef=raster.georef)
     if not sea or "nodata" in (part.lower() for part in parts.values() if _is_named(part)):
         return whole
     if beyond := int((domain.nodata_joined_to(whole) & ~whole.mask()).sum()):
@@ -93,7 +96,7 @@ def _part(
     is_points = (
         isinstance(part, Places) and part.shapes is not None and part.sizes.max(initial=0) == 1
     )
-    if isinstance(part, tuple):
+    if isinstance(part, tuple | list | np.ndarray) and np.ndim(part) == 1:
         block = [range(at, at + 1) for at in as_cell(part, domain.shape)]
         part, is_points = Places.of_block(block, domain.shape), True
     place = domain.places(part | part if isinstance(part, Places) else part, shore=not sea)

@@ -54,7 +54,7 @@ def check_output(
     overwrite : bool, default False
         Allow it to exist.
     suffixes : collection of str, optional
-        The endings that the name may have. By default, any.
+        The endings that the name may have. By default any, or those that suit `holds`.
     inputs : iterable of str or path-like, optional
         Names as `read` or `read_places` takes them. Writing must cost none of them, nor anything
         that they draw on, such as the tiles of a mosaic.
@@ -69,6 +69,8 @@ def check_output(
     pathlib.Path
         The same path.
     """
+    if holds not in SUFFIXES:
+        raise InputError(f"holds must be 'raster', 'tiled raster' or 'table', not {holds!r}")
     if volume:
         check_volume_format(path)
     lost = _identities(lost_with(path))

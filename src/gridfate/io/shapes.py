@@ -10,7 +10,7 @@ from gridfate.errors import InputError, plural, require
 from gridfate.grid import Array, as_grid, without
 from gridfate.io.memory import check_bytes
 
-SHAPE_BYTES = 1500  # For each polygon or line, from making it to writing it.
+POLYGON_BYTES, LINE_BYTES = 1500, 300  # The least that making one takes.
 UNPLACED = Georef((1, 0, 0, 0, 1, 0))  # As GDAL lays out a raster that has no transform.
 
 
@@ -29,6 +29,11 @@ def polygons(labels: ArrayLike, georef: Georef | None = None) -> Array:
     numpy.ndarray
         A valid Shapely geometry for each label from 1 to the highest, or ``None`` for one that no
         cell has. Cells that are joined only at a corner, or not at all, make a MultiPolygon.
+
+    Raises
+    ------
+    TooLargeError
+        If the free memory cannot hold so many.
     """
     shapely, features = (
         require(name, "geo", "polygons") for name in ("shapely", "rasterio.features")
@@ -39,7 +44,7 @@ def polygons(labels: ArrayLike, georef: Georef | None = None) -> Array:
     if values.dtype.kind == "f" or count >= 2**31:
         raise InputError("labels must be whole numbers below 2**31")
     labelled = min(int(count), int(np.count_nonzero(drawn)))  # Some labels may have no cell.
-    check_bytes(SHAPE_BYTES * labelled, plural(labelled, "polygon"))
+    check_bytes(POLYGON_BYTES * labelled, plural(labelled, "polygon"))
     found = np.full(int(count), None, object)
     if not count:
         return found
@@ -69,7 +74,7 @@ def points(cells: Array, georef: Georef | None) -> Array:
 
 def lines(rows: ArrayLike, cols: ArrayLike, lengths: Array, georef: Georef | None) -> Array:
     """Lines through the centres of cells. `lengths` says how many cells each takes, in turn."""
-    check_bytes(SHAPE_BYTES * len(lengths), plural(len(lengths), "line"))
+    check_bytes(LINE_BYTES * len(lengths), plural(len(lengths), "line"))
     return _strokes(require("shapely", "geo", "lines").linestrings, rows, cols, lengths, georef)
 
 

@@ -15,13 +15,15 @@ from gridfate import runtime
 from gridfate._base.files import PathName, replacing
 from gridfate._geo.georef import Georef
 from gridfate._geo.places import Places
-from gridfate.errors import InputError, require
+from gridfate.errors import InputError, plural, require
 from gridfate.grid import Array, finite
+from gridfate.io.memory import check_bytes
 from gridfate.io.shapes import points
 from gridfate.io.vectors.features import check_one_layer, feature_bytes
 
 TABLE_SUFFIXES = (".csv", ".geojson", ".json", ".gpkg")
 ROWS_AT_A_TIME = 20_000
+FEATURE_BYTES = 600  # The least that GDAL takes for each shape, as it writes them all at once.
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?![\d.,]*$)|[\t\n]")  # As a spreadsheet would take it.
 
 
@@ -78,7 +80,7 @@ def write_table(
     suffix, names = Path(path).suffix.lower(), rows[:0].dtype.names or ()
     if isinstance(shapes, Places):  # Those that came as cells are points, but not in a volume.
         as_cells = shapes.shapes is None and len(shapes.shape) == 2
-        shapes = points(shapes.cells, shapes.georef) if as_cells else shapes.shapes
+        shapes = points(shapes.cells, georef or shapes.georef) if as_cells else shapes.shapes
     if shapes is not None and len(shapes) != len(rows):
         raise InputError(f"there are {len(shapes):,} shapes for {len(rows):,} rows")
     placed = shapes is not None or {"x", "y"} <= set(names)
@@ -93,6 +95,7 @@ def write_table(
             with partial.open("w", encoding="utf-8", newline="") as stream:
                 _write_points(stream, rows, georef)
         else:
+            check_bytes(FEATURE_BYTES * len(rows) if placed else 0, plural(len(rows), "shape"))
             whole = rows[:]
             if placed and shapes is None:
                 shapes = require("shapely", "geo", "GeoPackage").points(whole["x"], whole["y"])
@@ -129,12 +132,12 @@ def _cell(value: Any) -> Any:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def records(rows: Array) -> list[dict[str, Any]]:
+def records(rows: Array | LazyTable) -> list[dict[str, Any]]:
     """Turn a table into values that strict JSON can hold.
 
     Parameters
     ----------
-    rows : numpy.ndarray
+    rows : numpy.ndarray or LazyTable
         Any of gridfate's tables.
 
     Returns
@@ -142,8 +145,9 @@ def records(rows: Array) -> list[dict[str, Any]]:
     list of dict
         One for each row, in which NaN and an infinite level are ``None``.
     """
-    names = rows.dtype.names or ()
-    return [dict(zip(names, map(finite, row), strict=True)) for row in rows.tolist()]
+    whole = rows[:]
+    names = whole.dtype.names or ()
+    return [dict(zip(names, map(finite, row), strict=True)) for row in whole.tolist()]
 
 
 def _write_points(stream: TextIO, rows: Array | LazyTable, georef: Georef) -> None:

@@ -64,8 +64,8 @@ def connect(
         Whether the cells of a patch join through sides (4) or corners too (8).
     min_size : int, default 1
         The fewest cells of a patch. Smaller pieces are ground like any other.
-    nodata : number, optional
-        A value that marks missing cells, besides NaN and masked ones.
+    nodata : float, optional
+        The value of missing cells, in place of any that the grid declares.
 
     Returns
     -------

@@ -67,10 +67,13 @@ def command(
 def _connect(job: Job, classes: Classes, given: PatchOptions, sizes: Sizes) -> gf.Patches:
     georef = job.raster.georef
     cells, walls = job.cells_and_walls(classes)
+    if georef and georef.geographic and not given.spacing:
+        with blaming(job.reading.file):
+            gf.connect(job.raster)  # It refuses degrees, which it should before the costs are read.
     min_size = given.min_size
     if given.min_area:
         areas = georef.cell_areas(cells.shape) if georef and not given.spacing else None
-        cell_area = math.prod(given.spacing or ()) if areas is None else float(areas.max())
+        cell_area = math.prod(given.spacing or ()) if areas is None else float(areas)
         size = given.min_area.on_grid(sizes) / cell_area
         min_size = max(1, math.ceil(min(size * (1 - 1e-9), cells.size + 1)))
         if 0 < size < 1 and not given.min_area.has_unit:

@@ -1,5 +1,7 @@
 """``--catchment``: what drains through one place."""
 
+from contextlib import nullcontext
+
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
@@ -8,7 +10,7 @@ from gridfate.cli.options.places import Finder
 from gridfate.cli.options.rivers import RiverOptions
 from gridfate.cli.reports.gauges import CUT_OFF
 from gridfate.cli.sizes import Sizes
-from gridfate.errors import plural
+from gridfate.errors import blaming, plural
 from gridfate.grid import Cell, Mask
 
 
@@ -30,9 +32,11 @@ class Catchment:
     def report(self, job: Job, walks: gf.Drainage, sizes: Sizes) -> None:
         where, snapped, gauge = self.typed, {}, None
         if isinstance(self.place, tuple):
-            gauge = walks.gauges(self.place, **self._asked.snapping).table
+            is_as_typed = self.typed == "{},{}".format(*self.place)
+            with nullcontext() if is_as_typed else blaming(f"place {self.typed}"):
+                gauge = walks.gauges(self.place, **self._asked.snapping)
         if gauge is not None and self._asked.radius:
-            [snapped] = io.records(gauge[["row", "col", "moved"]])
+            [snapped] = io.records(gauge.table[["row", "col", "moved"]])
             row, col = self.place = snapped["row"], snapped["col"]
             where = f"cell {row},{col}, {sizes.length(snapped['moved'])} from {where}"
         self.cells = walks.catchment(self.place)
@@ -41,5 +45,5 @@ class Catchment:
         job.facts["catchment"] = measures | snapped
         words = plural(count, "cell") + (f" ({sizes.area(area)})" if sizes.known else "")
         job.lines.append(f"{words} {summary.agreeing(count, 'drain')} through {where}.")
-        if gauge is not None and sizes.known and not gauge["complete"][0]:
+        if gauge is not None and sizes.known and not gauge.table["complete"][0]:
             job.lines.append(f"That catchment reaches {CUT_OFF}.")
