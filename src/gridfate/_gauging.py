@@ -45,7 +45,8 @@ class GaugePlacer:
         else:
             self._cells, self._names = _as_cells(cells), []
             self._notes = np.full(len(self._cells), "", object)
-        self._on_map: Mask = ((self._cells >= 0) & (self._cells < walks.shape)).all(axis=1)
+        inside = (self._cells >= 0) & (self._cells < walks.shape)
+        self._on_map: Mask = inside[:, 0] & inside[:, 1]
         if not skip and (outside := first_cell(~self._on_map)):
             with blaming(f"gauge {outside[0] + 1}"):
                 as_cell(self._cells[outside], walks.shape)
