@@ -158,6 +158,16 @@ def test_links_follow_their_real_ways(ask):
     assert list(zip(rows, cols, strict=True)) == [(1, 1), (2, 2), (3, 2), (4, 2), (5, 1), (5, 0)]
 
 
+def test_the_length_of_a_way_over_oblong_cells(save, ask):
+    """Cells are 40 m wide and 30 m high. One way is three cells across, and one is two down."""
+    corners = np.uint8([[1, 0, 0, 1], [0, 0, 0, 0], [1, 0, 0, 0]])
+    save("oblong.tif", corners, transform=rasterio.Affine(40, 0, 5e5, 0, -30, 5e6))
+    save("cost.tif", np.full((3, 4), 2.0), transform=rasterio.Affine(40, 0, 5e5, 0, -30, 5e6))
+    ask("connect", "oblong.tif", "--cost", "cost.tif", "--links", "links.csv")
+    lengths = {(row["a"], row["b"]): float(row["length"]) for row in rows_of("links.csv")}
+    assert lengths == {("1", "2"): 120, ("1", "3"): 60}
+
+
 def test_with_no_distance_the_links_are_the_tree(ask):
     ask(*FOREST, "--links", "links.geojson", "--patches", "patches.csv", "--curve", "curve.csv")
     links = geopandas.read_file("links.geojson").to_crs("EPSG:32632")

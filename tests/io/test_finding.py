@@ -38,6 +38,19 @@ def test_a_point_in_the_sea_is_all_of_it():
 
 
 @pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, [[0, 0]]),
+        ({"connectivity": 8}, [[0, 0], [1, 1]]),
+        ({"wrap": 1}, [[0, 0], [0, 3]]),
+    ],
+)
+def test_the_sea_is_joined_as_the_job_joins_cells(options, expected):
+    inlets = gf.io.Raster(np.ma.masked_equal([[0, 1, 1, 0], [1, 0, 1, 1]], 0))
+    assert cells(gf.io.find_place({"sea": (0, 0)}, inlets, sea=True, **options)) == expected
+
+
+@pytest.mark.parametrize(
     ("parts", "message"),
     [
         ({"west": "left"}, "the left edge is all nodata"),

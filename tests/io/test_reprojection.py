@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import geopandas as gpd
 import numpy as np
 import pytest
 import shapely
@@ -41,6 +42,15 @@ def test_there_and_back_by_every_way(tmp_path, crs, lon, lat):
     raster = gf.io.Raster(np.ones((2, 2)), gf.io.Georef((0.01, 0, x, 0, -0.01, y), crs))
     [back] = gf.io.read_places(tmp_path / "point.geojson", raster).shapes
     assert (back.x, back.y) == pytest.approx((x, y), rel=1e-7)
+
+
+def test_a_shape_with_an_island_far_away_is_partly_off_the_map():
+    """The island is cut away before the rest, which is all on the map, is reprojected."""
+    georef = gf.io.Georef((1e4, 0, 4.5e5, 0, -1e4, 5.05e6), "EPSG:32632")
+    home, island = shapely.box(8.9, 45, 9.1, 45.2), shapely.box(55, -21, 56, -20)
+    shapes = gpd.GeoSeries([home, home | island], crs="EPSG:4326")
+    places = gf.io.read_places(shapes, gf.io.Raster(np.ones((10, 10)), georef))
+    assert places.notes.tolist() == ["", "partly off the map"]
 
 
 def test_a_local_system_leads_nowhere(tmp_path):

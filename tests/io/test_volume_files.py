@@ -145,6 +145,7 @@ def test_the_memory_check_counts_every_plane(name, monkeypatch):
         ({"spacing": 7 / 3, "unit": "um"}, [(428_571, 10**6)] * 2, (7 / 3,) * 3, "µm"),
         ({"spacing": 0.0007, "unit": "mm"}, [(3_333_333, 1000)] * 2, (7e-4, 3e-4, 3e-4), "mm"),
         ({"spacing": 0.3, "unit": "nm", "zunit": "um"}, [(1, 4)] * 2, (300, 4, 4), "nm"),
+        ({"spacing": 5, "unit": "nm", "yunit": "um"}, [(1, 4), (2, 1)], (5, 500, 4), "nm"),
         ({"unit": "micron"}, [(2, 1)] * 2, (1, 0.5, 0.5), "µm"),
         ({"spacing": 1, "unit": "mm"}, [(3, 1)] * 2, (1, 1 / 3, 1 / 3), "mm"),
         ({"spacing": 2}, [(1, 1)] * 2, (2, 1, 1), None),

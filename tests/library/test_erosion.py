@@ -66,6 +66,13 @@ def test_a_quotient_that_is_whole_but_for_rounding():
     assert side_years(1e-300, 1e300) == 1
 
 
+def test_a_masked_rate_is_missing_whatever_it_holds():
+    rate = np.ma.masked_equal([[1, 9999]], 9999)
+    with pytest.raises(gf.InputError, match="at row 0, column 1 is missing"):
+        gf.erode([[8, 8]], rate=rate)
+    assert gf.erode([[8, 0]], rate=rate).melt_year.tolist() == [[2, 0]]
+
+
 def test_years_stop_short_of_never(mode):
     assert gf.erode([[4 * (gf.NEVER - 1)]]).gone_year == gf.NEVER - 1
     for height in (4 * (gf.NEVER - 1) + 1, 1e300, np.uint64(2**64 - 1)):

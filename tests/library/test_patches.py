@@ -235,6 +235,16 @@ def test_a_stepping_stone_by_hand():
     assert graph.importance[1].item() == pytest.approx((2, 7 / 15, 1 / 15, 4 / 15, 2 / 15))
 
 
+def test_a_stepping_stone_is_credited_when_groups_are_numbered_in_between():
+    """Patches 1, 3 and 4 are a chain down the left, and 2 lies alone."""
+    habitat = np.zeros((5, 5), bool)
+    habitat[[0, 0, 2, 4], [0, 4, 0, 0]] = True
+    shares = gf.connect(habitat).graph(1).importance
+    # Of 6.5 in all, 4 is within patches, 4 x 0.5 between neighbours, and 2 x 0.25 through patch 3.
+    close(shares["connector"] * 6.5, [0, 0, 0.5, 0])
+    close(shares["dpc"] * 6.5, [2.5, 1, 3.5, 2.5])
+
+
 def blobs(shape, seed=0):
     random = np.random.default_rng(seed)
     field = ndimage.gaussian_filter(random.standard_normal(shape), 1.2)

@@ -26,6 +26,17 @@ def test_the_sea_is_blue_and_the_dry_polder_is_not(draw):
     assert "depth" in [axes.get_ylabel() for axes in figure.findobj(type(figure.axes[0]))]
 
 
+@pytest.mark.parametrize(
+    ("crs", "label"),
+    [("EPSG:32632", "depth (m)"), ("EPSG:4326", "depth (m)"), ("EPSG:2263", "depth")],
+    ids=["metres", "degrees", "feet"],
+)
+def test_depths_are_called_metres_unless_the_map_is_in_feet(crs, label):
+    polder = gf.io.Raster(POLDER, gf.io.Georef((1, 0, 0, 0, -1, 10), crs))
+    figure = gf.flood(polder, sea="left").plot(at=3)
+    assert label in [axes.get_ylabel() for axes in figure.findobj(type(figure.axes[0]))]
+
+
 def test_places_are_marked_by_state_and_their_names_stay_text(tmp_path):
     (tmp_path / "towns.csv").write_text("name,row,col\n$\\oops$,5,25\nHill,5,35\n")
     towns = gf.io.read_places(tmp_path / "towns.csv", POLDER)
