@@ -121,7 +121,8 @@ def refused(run):
     def invoke(*arguments, stdin=None):
         result = run(*arguments, stdin=stdin)
         assert (result.exit_code, result.stdout) == (2, "")
-        [line] = [line for line in result.stderr.splitlines() if line != COMPILING]
+        line, *others = (line for line in result.stderr.splitlines() if line != COMPILING)
+        assert not others, result.stderr
         assert line.startswith("error: ")
         return line
 

@@ -353,8 +353,9 @@ def test_attributes_that_arithmetic_has_outdated_hide_nothing():
     xr.Dataset({"z": (("y", "x"), GRID, attrs)}).to_netcdf("a.nc")
     array = xr.load_dataarray("a.nc")
     assert gf.flood(array, track="water").times.tolist() == [2]
+    lowered = (array - 0.5).assign_attrs(array.attrs)  # Newer xarray keeps them itself.
     with pytest.warns(gf.InputWarning, match="valid range is not applied"):
-        assert gf.flood(array - 0.5, track="water").times[0] == 0
+        assert gf.flood(lowered, track="water").times[0] == 0
     xr.Dataset({"z": (("y", "x"), GRID, {"_FillValue": np.int16(0)})}).to_netcdf("b.nc")
     array = xr.load_dataarray("b.nc")
     array -= 1

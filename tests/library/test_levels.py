@@ -51,6 +51,7 @@ def test_labels_match_scipy(dtype, connectivity):
 @slow_if_compiled
 @pytest.mark.parametrize("track", ["land", "water"])
 @pytest.mark.parametrize("dtype", ["i1", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8", "?"])
+@pytest.mark.filterwarnings("ignore:.*If it marks missing")
 def test_levels_are_exact_at_the_ends_of_each_type(mode, dtype, track):
     if dtype == "?":
         levels = [False, True]

@@ -80,6 +80,7 @@ def test_areas_and_lengths(engine, seed):
 
 
 @given(cases, st.sampled_from([0, 0, 1, 2.5, 5, math.inf]), st.booleans())
+@pytest.mark.filterwarnings("ignore:.*no river in reach")
 def test_gauges(engine, seed, reach, by_area):
     case = Case(seed)
     cells = [tuple(c) for c in case.random.choice(list(case.walks), case.random.integers(7))]

@@ -189,6 +189,7 @@ def test_drain_reads_the_directions_back(encoding):
         assert (read.accumulation() == rivers.accumulation()).all()
 
 
+@pytest.mark.filterwarnings("ignore:.*no code for a pit")
 def test_a_pit_is_masked_where_it_has_no_code():
     rivers = gf.route(BOWL, outlets=(1, 1))
     assert np.argwhere(rivers.directions("taudem").mask).tolist() == [[1, 1]]

@@ -43,6 +43,7 @@ def as_set(place):
 
 @pytest.mark.filterwarnings("ignore:the sea reaches no ground")
 @given(coasts(), st.booleans(), st.booleans(), st.sampled_from([4, 8]), st.sampled_from([1, 1, 3]))
+@pytest.mark.filterwarnings("ignore:.*no place lies")
 def test_every_member(engine, coast, with_sea, shrinking, connectivity, min_size):
     surface, sea, places = coast
     options = {"connectivity": connectivity, "min_size": min_size}

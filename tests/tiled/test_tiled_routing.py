@@ -111,6 +111,7 @@ def test_rounds_touch_only_the_tiles_that_a_flat_has_reached(one_thread, monkeyp
 
 @fewer(5)
 @given(st.integers(0, 2**32), st.sampled_from([0, 1, 2.5, np.inf]))
+@pytest.mark.filterwarnings("ignore:.*no river in reach")
 def test_gauges_under_any_chunking(one_thread, seed, radius):
     random = np.random.default_rng(seed)
     shape = tuple(random.integers(1, 11, 2))

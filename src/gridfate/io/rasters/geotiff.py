@@ -51,7 +51,9 @@ def _write(name: Path | str, blocks: Blocks, layout: Layout) -> None:
         raise InputError("a GeoTIFF cannot be empty: write .npy")
     profile = {"driver": "GTiff", "height": height, "width": width, "count": 1, "dtype": dtype}
     profile |= {"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK, "nodata": nodata}
-    profile |= {"compress": "deflate", "zlevel": 1, "predictor": 3 if dtype.kind == "f" else 2}
+    profile |= {"compress": "deflate", "zlevel": 1}
+    if dtype.kind == "f" or dtype.itemsize < 8:  # Before 4.4, libtiff has none for 64-bit integers.
+        profile["predictor"] = 3 if dtype.kind == "f" else 2
     profile |= {"bigtiff": "yes" if big else "if_safer", "num_threads": runtime.get_threads()}
     if georef:
         profile |= {"transform": rasterio.Affine(*georef.transform), "crs": georef.crs}

@@ -1,6 +1,7 @@
 """Write a volume as ImageJ does: uncompressed TIFF pages, one after another."""
 
 import math
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def write_stack(path: Path, blocks: Blocks, layout: Layout) -> None:
         metadata["spacing"], height, width = layout.spacing
         if not all(1e-9 <= side <= 1e9 for side in (height, width)):  # Its fractions have 32 bits.
             raise InputError("a TIFF cannot hold so extreme a voxel size: give it in another unit")
-        options["resolution"] = 1 / width, 1 / height
+        options["resolution"] = _resolution(width), _resolution(height)
         metadata["unit"] = escaped(layout.unit or "pixel")
     large = math.prod(shape) * dtype.itemsize + shape[0] * PAGE_BYTES > LARGEST_CLASSIC
     one_page = large and dtype.char in OWN_TYPES
@@ -44,6 +45,12 @@ def write_stack(path: Path, blocks: Blocks, layout: Layout) -> None:
         path, imagej=one_page, ome=False, bigtiff=large and not one_page
     ) as tiff:
         tiff.write(planes, shape=shape, dtype=dtype, extratags=_geo_tags(layout), **options)
+
+
+def _resolution(side: float) -> tuple[int, int]:
+    """The nearest fraction of 32-bit terms to 1 / side. Older tifffile rounds it more coarsely."""
+    most = int((2**32 - 1) * min(side, 1))
+    return Fraction(1 / side).limit_denominator(most).as_integer_ratio()
 
 
 def _geo_tags(layout: Layout) -> list[tuple[Any, ...]]:
