@@ -1,6 +1,8 @@
 """Print the benchmarks as Markdown tables. Run nothing else meanwhile."""
 
 import argparse
+import subprocess
+import sys
 
 import commands
 import estimates
@@ -52,4 +54,7 @@ if __name__ == "__main__":
         parser.error(f"unknown sections: {sorted(unknown)}")
     BUILD.mkdir(parents=True, exist_ok=True)
     for name in names:
-        sections[name]()
+        if len(names) == 1:
+            sections[name]()
+        else:  # In one process, a section's peak memory would be that of any before it.
+            subprocess.run([sys.executable, __file__, name], check=True)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
 from gridfate._engine.sweep.exposure import exposure
@@ -324,12 +325,21 @@ def flood(
         location.warn_of_seam(domain.shape, domain.wrap)
         sizes = Spacing.on(location, spacing, domain.shape)
         cells = _sea(domain, sea)
-        if grid.missing is None:
-            warn_of_markers(grid.values)
+        if grid.missing is None and grid.values.size:
+            warn_of_markers(_extremes(grid.values))
         water = Water.on(grid, domain.frame, cells, track == "land", domain.connectivity, min_size)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
     return Flooding(water, domain, sizes)
+
+
+def _extremes(values: Array) -> Array:
+    """The lowest and the highest value of each strip, found while it is in cache."""
+
+    def within(rows: slice) -> tuple[Any, Any]:
+        return values[rows].min(), values[rows].max()
+
+    return np.array(runtime.in_parallel("reading levels", within, runtime.row_slices(values.shape)))
 
 
 def _sea(domain: Domain | TiledDomain, sea: PlaceLike | None) -> Any:

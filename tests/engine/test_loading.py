@@ -31,7 +31,7 @@ from gridfate.cli import cli
 for name in ("iceberg", "civilization", "piper"):
     cli(["solve", name, {str(EXAMPLES)!r} + f"/{{name}}.txt"], standalone_mode=False)
 print(*{{"numba", "rich", "rasterio", "matplotlib", "dask", "xarray", "pyproj"}} & set(sys.modules))
-print(*{{"shapely", "pyogrio", "scipy", "pandas"}} & set(sys.modules))
+print(*{{"shapely", "pyogrio", "scipy", "pandas", "numpy.ma"}} & set(sys.modules))
 print(*(name for name in sys.modules if "_scenes" in name or "coordinates" in name))
 """
     assert python(code) == ["4", "3", "3"]

@@ -104,9 +104,9 @@ def refuse_any(
     raise InputError(complaint.replace("{}", place, 1), ". " if advice else "", *advice)
 
 
-def warn_of_markers(heights: Any) -> None:
+def warn_of_markers(heights: Array) -> None:
     """Warn of a usual nodata value that was never declared, and so would be a lake or a wall."""
-    if heights.size and not np.ma.is_masked(heights):
+    if heights.size:
         for name, value in (("lowest", heights.min()), ("highest", heights.max())):
             if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:
                 warn(
