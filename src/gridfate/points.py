@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from gridfate._base.result import Result, frozen, lazy, table
 from gridfate._engine.clock import YEARS, Clock
 from gridfate._engine.fronts.manhattan import spanning_tree
-from gridfate._engine.patches.links import linkage_of
 from gridfate._engine.sweep.pieces import Steps, first_year_of_one
 from gridfate._geo.georef import Georef
 from gridfate.errors import InputError
@@ -90,6 +89,8 @@ class PointGrowth(Result):
         numpy.ndarray
             A linkage matrix for ``scipy.cluster.hierarchy``, with heights in years.
         """
+        from gridfate._engine.patches.links import linkage_of  # `solve` starts sooner without it.
+
         links = self._links
         return linkage_of(links["a"].copy(), links["b"].copy(), links["year"], len(self._points))
 

@@ -26,13 +26,13 @@ def python(code, **environment):
 
 def test_samples_load_nothing_heavy():
     code = f"""
-import sys
+import re, sys
 from gridfate.cli import cli
 for name in ("iceberg", "civilization", "piper"):
     cli(["solve", name, {str(EXAMPLES)!r} + f"/{{name}}.txt"], standalone_mode=False)
 print(*{{"numba", "rich", "rasterio", "matplotlib", "dask", "xarray", "pyproj"}} & set(sys.modules))
 print(*{{"shapely", "pyogrio", "scipy", "pandas", "numpy.ma"}} & set(sys.modules))
-print(*(name for name in sys.modules if "_scenes" in name or "coordinates" in name))
+print(*(name for name in sys.modules if re.search("_scenes|coordinates|patches", name)))
 """
     assert python(code) == ["4", "3", "3"]
 

@@ -150,3 +150,7 @@ def test_too_many_shapes_to_write_are_refused(monkeypatch, tmp_path):
     with pytest.raises(gf.io.TooLargeError, match="200,000 shapes"):
         gf.io.write_table(tmp_path / "many.gpkg", rows, COAST.georef)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_cell_of_the_sea_that_has_data_stays_one_cell():
+    assert cells(gf.io.find_place({"sea": (0, 2)}, COAST, sea=True)) == [[0, 2]]

@@ -93,16 +93,18 @@ def _part(
 ) -> Any:
     if isinstance(part, str | os.PathLike) and not _is_named(part):
         part = _read(os.fspath(part), raster, options)
-    is_points = (
+    # In a sea, points spread over the nodata that they lie on. That takes a pass over the grid.
+    spreads = (
         isinstance(part, Places) and part.shapes is not None and part.sizes.max(initial=0) == 1
     )
     if isinstance(part, tuple | list | np.ndarray) and np.ndim(part) == 1:
         block = [range(at, at + 1) for at in as_cell(part, domain.shape)]
-        part, is_points = Places.of_block(block, domain.shape), True
+        part = Places.of_block(block, domain.shape)
+        spreads = sea and not domain.has_data(domain.places(part))
     place = domain.places(part | part if isinstance(part, Places) else part, shore=not sea)
     if domain.is_empty(place):
         raise InputError(f"{name} selects no cell of the map")
-    if sea and is_points:
+    if sea and spreads:
         return place | domain.places(domain.nodata_joined_to(place))
     if not sea and not domain.has_data(place):
         what = f"the {part.lower()} edge" if _is_named(part) and part.lower() in EDGES else name
