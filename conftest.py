@@ -2,6 +2,6 @@
 
 import os
 
-# Read when Numba loads. Checked kernels have cache files of their own.
+# Checked kernels have files of their own in the cache.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ.pop("GRIDFATE_LANG", None)  # The tests expect English unless they ask otherwise.

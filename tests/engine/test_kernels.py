@@ -1,8 +1,10 @@
 """Compiled kernels treat arrays as Python does."""
 
+import warnings
+from typing import NamedTuple
+
 import numpy as np
 import pytest
-from numba.core.errors import TypingError
 
 from gridfate._compile import jit
 from gridfate._compile.hints import prefetch
@@ -33,13 +35,26 @@ def every_other(values):
     return len(values[::2])
 
 
+class Inner(NamedTuple):
+    low: int
+    high: int
+
+
+class Outer(NamedTuple):
+    flag: bool
+    values: np.ndarray
+    inner: Inner
+    real: float
+
+
+@jit.kernel
+def echo(word, outer, last):
+    return word, outer.flag, outer.values[1], outer.inner.high - outer.inner.low, outer.real, last
+
+
 @pytest.fixture(autouse=True)
 def compiled(monkeypatch):
     monkeypatch.setattr(jit, "mode", "always")
-    monkeypatch.setattr(jit, "_fingerprint", lambda module: "test")
-    monkeypatch.setattr(
-        jit, "_dispatcher", lambda f, cache, make=jit._dispatcher: make(f, cache=False)
-    )
 
 
 @pytest.mark.parametrize(
@@ -53,8 +68,19 @@ def test_slices_and_loops(dtype, step):
 
 def test_flags_are_written_in_place():
     flags = np.array([True, False, False, False])
-    negate(flags, 0), negate(flags[1:], 1), negate(flags[1::2], 1)
-    assert flags.tolist() == [False, False, True, True]
+    assert negate(flags, 0) is negate(flags[1:], 1) is None
+    assert flags.tolist() == [False, False, True, False]
+
+
+def test_numbers_and_tuples_go_in_and_come_out_whole():
+    values = np.float32([1, 0.1])
+    values.flags.writeable = False
+    outer = Outer(np.True_, values, Inner(np.int8(-100), np.uint8(200)), np.float32(0.3))
+    found = echo(np.uint64(2**64 - 1), outer, -(2**63))
+    assert found == (2**64 - 1, True, values[1].item(), 300, outer.real.item(), -(2**63))
+    assert list(map(type, found)) == [int, bool, float, int, float, int]
+    with pytest.raises(OverflowError):
+        echo(np.uint64(0), outer, 2**63)
 
 
 @pytest.mark.parametrize(
@@ -82,10 +108,15 @@ def test_what_a_span_cannot_do_is_refused():
     ):
         with pytest.raises(IndexError):
             call()
-    with pytest.raises(TypingError):
+    with pytest.raises(TypeError, match="flat"):
+        weigh(values.reshape(1, 3), 0, 1)
+    with warnings.catch_warnings(action="error"), pytest.raises(RuntimeWarning, match="Typing"):
         every_other(values)
-    negate(values, 0)
-    values.flags.writeable = False
-    with pytest.raises(TypingError):
-        negate(values, 0)
-    assert weigh(values, 0, 1) == 15
+
+
+def test_writing_to_what_would_be_copied_is_refused_when_interpreted(monkeypatch):
+    monkeypatch.setattr(jit, "mode", "never")
+    flags = np.zeros(4, bool)
+    with pytest.raises(TypeError, match="read-only"):
+        negate(flags[::2], 0)
+    assert not flags.any()

@@ -1,4 +1,4 @@
-"""Compiler intrinsics in their plain Python form. `instructions` has their compiled form."""
+"""Compiler intrinsics in their plain Python form. `compiler` has their compiled form."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Run a kernel as plain Python until the work repays loading Numba, and compiled from then on.
+"""Run a kernel as plain Python until the work repays loading LLVM, and compiled from then on.
 
 Kernels take flat arrays and allocate nothing. Interpreted, they see each array as a
 ``memoryview``, whose items are Python numbers, and compiled as a span that acts the same.
@@ -6,37 +6,30 @@ Kernels take flat arrays and allocate nothing. Interpreted, they see each array 
 
 import functools
 import os
-import pickle
-import re
 import threading
+import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from gridfate.runtime import is_alone, report
+from gridfate._compile.signatures import Signature, flatten
+from gridfate.runtime import report
 
 Arguments = ParamSpec("Arguments")
 Output = TypeVar("Output")
 
-# Roughly the microseconds that loading Numba takes. Interpreting until that much has been spent
+# Roughly the microseconds that loading LLVM takes. Interpreting until that much has been spent
 # is never worse than twice the best choice.
-BUDGET = 600_000
-
-# With no allocation there is nothing to count references to, and counting slows helpers down.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-# Before it loads cached code, Numba imports all that it could compile, which takes half a second
-# that our kernels do not need. Skipping that is private to Numba, so only these versions do. On a
-# miss, the compiler makes up for it.
-LOADS_WITHOUT_REFRESH = [(0, minor) for minor in range(61, 69)]
-
-_IMPORT = r"^ *from (gridfate\._(?:kernels|compile)\S*) import (\([^)]*|.*)"
+BUDGET = 50_000
+KNOWN_NUMBA = "numba>=0.61.2,<0.69"  # The versions that `compiler` has been tried with.
 
 mode = os.environ.get("GRIDFATE_JIT", "auto")  # "always" and "never" are for tests and debugging.
+if os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0"):
+    mode = "never"
+
 _spent = 0.0
-_unregistered: list[Callable[..., Any]] = []
+_helpers: list[Callable[..., Any]] = []
 _lock = threading.RLock()
 
 
@@ -48,127 +41,80 @@ def expect(microseconds: float) -> None:
 
 def compiling() -> bool:
     """Whether kernels now run compiled."""
-    wanted = mode == "always" or (mode != "never" and _spent > BUDGET)
-    return wanted and not _switched_off()
-
-
-@functools.cache
-def _switched_off() -> bool:
-    """With ``NUMBA_DISABLE_JIT``, Numba would run kernels on NumPy's scalars, which overflow."""
-    import numba
-
-    return bool(numba.config.DISABLE_JIT)
+    return mode == "always" or (mode != "never" and _spent > BUDGET)
 
 
 def helper(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
     """Mark a function that kernels call."""
-    _unregistered.append(function)
+    _helpers.append(function)
     return function
 
 
 def kernel(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]:
     """Mark a loop that Python calls, with positional arguments."""
-    compiled: dict[Any, Any] = {}
+    loaded: dict[Signature, Callable[[list[Any]], Any] | None] = {}
 
     @functools.wraps(function)
     def run(*arguments: Any) -> Any:
-        if not compiling():
-            interpreted: Any = function
-            return interpreted(*map(_as_view, arguments))
-        kinds = _kind(arguments)
-        if kinds not in compiled:
-            with _lock:
-                compiled[kinds] = compiled.get(kinds) or _compile(function, arguments)
-        return compiled[kinds](*arguments)
+        if compiling():
+            words: list[Any] = []
+            signature = flatten(arguments, words)
+            if signature not in loaded:
+                with _lock:
+                    if signature not in loaded:
+                        loaded[signature] = _load_or_warn(function, signature)
+            if compiled := loaded[signature]:
+                return compiled(words)
+        interpreted: Any = function
+        return interpreted(*map(_as_view, arguments))
 
     return run  # type: ignore[return-value]
 
 
-def _kind(argument: Any) -> Any:
-    """All that decides an argument's compiled type."""
-    if isinstance(argument, np.ndarray):
-        return argument.dtype, argument.ndim, argument.flags.c_contiguous, argument.flags.writeable
-    return tuple(map(_kind, argument)) if isinstance(argument, tuple) else type(argument)
-
-
 def _as_view(argument: Any) -> Any:
     if isinstance(argument, np.ndarray):
-        return argument.data
+        # Compiled, an array with gaps is copied, so nothing may write to one.
+        return argument.data if argument.flags.c_contiguous else argument.data.toreadonly()
     if isinstance(argument, tuple):
         return type(argument)(*map(_as_view, argument))
     return argument.item() if isinstance(argument, np.generic) else argument
 
 
-def _compile(function: Any, arguments: tuple[Any, ...]) -> Any:
-    from gridfate._compile.spans import type_of
+def load(function: Callable[..., Any], signature: Signature) -> Callable[[list[Any]], Any]:
+    """A kernel's machine code: as it was packed or cached, or else compiled now and cached."""
+    from gridfate._compile import linking, store
 
-    _listen_for_compiling()
-    while _unregistered:
-        _register(_unregistered.pop())
-    signature = tuple(map(type_of, arguments))
+    for code in store.find(function, signature):
+        try:
+            return linking.link(code, function.__name__, signature)
+        except RuntimeError:  # It calls a function that this system lacks.
+            continue
+    report("compiling", None)
+    from gridfate._compile import compiler
+
+    while _helpers:
+        compiler.register(_helpers.pop())
+    code = compiler.compile_kernel(function, signature)
+    store.keep(function, signature, code)
+    return linking.link(code, function.__name__, signature)
+
+
+def _load_or_warn(
+    function: Callable[..., Any], signature: Signature
+) -> Callable[[list[Any]], Any] | None:
     try:
-        return _dispatcher(function, cache=True).compile(signature)
-    except (OSError, EOFError, pickle.UnpicklingError):  # The disk cache is full or damaged.
-        return _dispatcher(function, cache=False).compile(signature)
-
-
-def _register(function: Any) -> None:
-    from numba.extending import overload
-
-    from gridfate._compile.instructions import with_instructions
-
-    options = {"forceinline": True, **_OPTIONS}
-    overload(function, options, strict=False)(lambda *_: with_instructions(function))
+        return load(function, signature)
+    except MemoryError:
+        raise
+    except Exception as error:  # A later Numba can fail in any way.
+        _warn_once(type(error).__name__)
+        return None
 
 
 @functools.cache
-def _dispatcher(function: Any, *, cache: bool) -> Any:
-    import numba
-
-    from gridfate._compile.instructions import with_instructions
-
-    # Numba names cache files after the function, and notices neither an edited helper nor bounds
-    # checks. Putting both in the name keeps stale code out.
-    renamed = with_instructions(function)
-    checks = "checked" if numba.config.BOUNDSCHECK else "fast"
-    renamed.__qualname__ = f"{function.__name__}_{_fingerprint(function.__module__)}_{checks}"
-    try:
-        dispatcher = numba.njit(nogil=True, cache=cache, **_OPTIONS)(renamed)
-    except RuntimeError:  # No folder for the cache is writable.
-        return numba.njit(nogil=True, **_OPTIONS)(renamed)
-    if cache and is_alone() and numba.version_info.short in LOADS_WITHOUT_REFRESH:
-        dispatcher._cache.load_overload = dispatcher._cache._load_overload  # noqa: SLF001
-    return dispatcher
-
-
-@functools.cache
-def _fingerprint(module: str) -> str:
-    """A hash of a module of kernels, and of the kernels and compiler support that it imports."""
-    import hashlib
-
-    source = _place_of(module).with_suffix(".py").read_text("utf-8")
-    imported = []
-    for origin, names in re.findall(_IMPORT, source, re.MULTILINE):
-        if _place_of(origin).is_dir():
-            imported += [f"{origin}.{name}" for name in re.findall(r"\w+", names)]
-        else:
-            imported.append(origin)
-    return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()[:12]
-
-
-def _place_of(module: str) -> Path:
-    return Path(__file__).parents[2].joinpath(*module.split("."))
-
-
-@functools.cache
-def _listen_for_compiling() -> None:
-    from numba.core import event
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: object) -> None:
-            report("compiling", None)
-
-        def on_end(self, _: object) -> None:
-            pass
-
-    event.register("numba:compile", Listener())
+def _warn_once(cause: str) -> None:
+    message = (
+        f"kernels could not be compiled ({cause}), so they run as plain Python: the results are "
+        f"the same, but may take 100 times as long. Run: pip install '{KNOWN_NUMBA}'"
+    )
+    warnings.warn(message, RuntimeWarning, stacklevel=1)
