@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint coverage bench pictures
+.PHONY: demo test test-slow lint coverage bench kernels pictures
 
 demo: $(VENV)/.has-core
 	@echo "Melting ice first splits in year:"
@@ -31,6 +31,9 @@ coverage: $(VENV)/.has-test
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+kernels: $(VENV)/.has-all
+	$(BIN)/python tools/find_kernels.py
 
 pictures: $(VENV)/.has-all
 	$(BIN)/python examples/make_pictures.py

@@ -23,6 +23,8 @@ from gridfate._engine.sweep import sweep, tracing
 from gridfate.cli import cli
 from gridfate.cli.terminal import COMPILING
 
+from pack_kernels import line_of, listed_lines
+
 collect_ignore = ["judge/learner.py"]  # A program, which reads its input when it is imported.
 
 pytest.register_assert_rewrite("support")
@@ -36,6 +38,20 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def only_packed_kernels(request, monkeypatch):
+    """Fail a test whose job runs compiled code that a wheel would lack."""
+    load = jit.load
+
+    def load_if_packed(kernel, signature):
+        if (line := line_of(kernel, signature)) not in listed_lines():
+            pytest.fail(f"Run `make kernels`. If that does not list it, see docs/code.md: {line}")
+        return load(kernel, signature)
+
+    if request.path.parent.name != "engine":  # Those tests call below the jobs, with any types.
+        monkeypatch.setattr(jit, "load", load_if_packed)
 
 
 @pytest.fixture(

@@ -6,6 +6,7 @@ slow. A span has only what a kernel needs of a ``memoryview``: items, slices wit
 and ``for``. No index may be negative.
 """
 
+import collections
 import ctypes
 import functools
 import operator
@@ -64,8 +65,13 @@ def _numba_type(kind: Any) -> Any:
     if isinstance(kind, np.dtype):
         return Span(numba.from_dtype(kind))
     if isinstance(kind, Group):
-        return types.BaseTuple.from_types(list(map(_numba_type, kind.fields)), kind.named)
+        return types.BaseTuple.from_types(list(map(_numba_type, kind.kinds)), _named(kind.names))
     return numba.from_dtype(np.dtype(kind))
+
+
+@functools.cache
+def _named(names: tuple[str, ...]) -> type:
+    return collections.namedtuple("Group", names)
 
 
 def _layout(result: Any) -> str:

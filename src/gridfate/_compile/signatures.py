@@ -1,7 +1,7 @@
 """How a kernel's arguments reach machine code: as a flat list of addresses, lengths and numbers.
 
 A *signature* has all that decides the code, and nothing else. It holds a *kind* for each argument:
-a flat array's dtype, a number's ctypes type, or a named tuple's class with a signature of its own.
+a flat array's dtype, a number's ctypes type, or a named tuple's fields with a kind for each.
 """
 
 import ctypes
@@ -29,8 +29,8 @@ _address_of: Any = (ctypes.c_char * 0).from_buffer
 class Group(NamedTuple):
     """The kind of a named tuple."""
 
-    named: type
-    fields: Signature
+    names: tuple[str, ...]
+    kinds: Signature
 
 
 def flatten(arguments: tuple[Any, ...], words: list[Any]) -> Signature:
@@ -47,7 +47,8 @@ def flatten(arguments: tuple[Any, ...], words: list[Any]) -> Signature:
                 words += np.ascontiguousarray(argument).ctypes, len(argument)
             kinds.append(argument.dtype)
         elif isinstance(argument, tuple):
-            kinds.append(Group(type(argument), flatten(argument, words)))
+            named: Any = argument
+            kinds.append(Group(named._fields, flatten(argument, words)))
         else:
             if type(argument) is int and not -(2**63) <= argument < 2**63:
                 raise OverflowError("a kernel takes integers of 64 bits")  # ctypes would cut it.
@@ -62,7 +63,7 @@ def word_types(signature: Signature) -> Iterator[Any]:
         if isinstance(kind, np.dtype):
             yield from (ctypes.c_void_p, ctypes.c_ssize_t)
         elif isinstance(kind, Group):
-            yield from word_types(kind.fields)
+            yield from word_types(kind.kinds)
         else:
             yield kind
 
@@ -70,15 +71,17 @@ def word_types(signature: Signature) -> Iterator[Any]:
 def spelled(signature: Signature) -> str:
     """A signature as text that is the same in every process.
 
-    >>> spelled(flatten((np.zeros(3, "u1"), 7, np.float32(0.5)), []))
-    '|u1[] int64 float64'
+    >>> pair = NamedTuple("Pair", [("low", int), ("high", float)])(7, np.float32(0.5))
+    >>> spelled(flatten((np.zeros(3, "u1"), pair), []))
+    'uint8[] (low=int64 high=float64)'
     """
     return " ".join(map(_spelled_kind, signature))
 
 
 def _spelled_kind(kind: Any) -> str:
     if isinstance(kind, np.dtype):
-        return f"{kind.str}[]"
+        return f"{kind}[]"
     if isinstance(kind, Group):
-        return f"{kind.named.__name__}({spelled(kind.fields)})"
+        fields = zip(kind.names, map(_spelled_kind, kind.kinds), strict=True)
+        return f"({' '.join(map('='.join, fields))})"
     return str(np.dtype(kind))
