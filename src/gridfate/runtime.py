@@ -8,7 +8,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
-from threading import Thread
+from functools import partial
+from queue import SimpleQueue
+from threading import Lock, Thread, current_thread
 from typing import Any, TypeVar
 
 import numpy as np
@@ -131,6 +133,55 @@ def single_threaded() -> Iterator[None]:
         _in_pool.reset(token)
 
 
+class _Pool:
+    """Threads that wait between stages, since starting one takes as long as a small stage.
+
+    A caller works too, and never waits for a thread to come. So a busy pool, or one that was
+    dismissed meanwhile, only makes it slower.
+    """
+
+    def __init__(self) -> None:
+        self._threads: list[Thread] = []
+        self._offers: SimpleQueue[Any] = SimpleQueue()
+
+    def run(self, work: Callable[[], None], others: int) -> None:
+        """Call `work` here, and on up to so many other threads, until all that began have ended."""
+        threads, offers = self._threads, self._offers
+        while len(threads) < others:
+            thread = Thread(target=self._serve, args=(offers,), name="gridfate", daemon=True)
+            thread.start()
+            threads.append(thread)
+        offered = [([partial(copy_context().run, work)], Lock()) for _ in range(others)]
+        for offer in offered:
+            offers.put(offer)
+        work()
+        for calls, busy in offered:
+            with busy:
+                calls.clear()  # One that nobody took must not keep its arrays alive.
+
+    @staticmethod
+    def _serve(offers: SimpleQueue[Any]) -> None:
+        for calls, busy in iter(offers.get, None):
+            with busy:
+                if calls:
+                    calls.pop()()
+        offers.put(None)  # For the next thread.
+
+    def dismiss(self) -> None:
+        """End the threads, for a fork or for the end of the process. The next stage starts more."""
+        threads, offers = self._threads, self._offers
+        self._threads, self._offers = [], SimpleQueue()
+        offers.put(None)
+        for thread in set(threads) - {current_thread()}:
+            thread.join(timeout=1)  # Its task might be waiting for the thread that forks.
+
+
+_pool = _Pool()
+atexit.register(_pool.dismiss)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_pool.dismiss, after_in_child=_pool.dismiss)
+
+
 def in_parallel(
     stage: str | None, task: Callable[[Item], Output], items: Sequence[Item], *, light: bool = False
 ) -> list[Output]:
@@ -156,17 +207,10 @@ def in_parallel(
                 except BaseException as error:
                     errors[at] = error
 
-    # Threads for each call survive a fork, unlike a shared pool. With the caller working too,
-    # they cost a fraction of an executor, which matters in stages of a millisecond.
-    others = [Thread(target=copy_context().run, args=(work,)) for _ in range(workers - 1)]
     try:
-        for thread in others:
-            thread.start()
-        work()
+        _pool.run(work, workers - 1)
     finally:
         waiting.clear()
-    for thread in others:
-        thread.join()
     if errors:
         raise errors[min(errors)]
     return [results[at] for at in range(len(items))]

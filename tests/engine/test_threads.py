@@ -2,7 +2,11 @@
 
 import io
 import os
+import subprocess
+import sys
 import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from dask.callbacks import Callback
@@ -123,3 +127,61 @@ def test_watch_hears_each_task_from_any_thread(threads):
     assert [stage for stage, _ in heard] == ["work"] * 4
     fractions = [fraction for _, fraction in heard]
     assert fractions == [0.25, 0.5, 0.75, 1] if threads == 1 else max(fractions) == 1
+
+
+def threads_that_meet(count):
+    together = threading.Barrier(count, timeout=PATIENCE)
+
+    def task(_):
+        together.wait()
+        return threading.current_thread()
+
+    return set(in_parallel("work", task, range(count)))
+
+
+def test_later_stages_start_no_more_threads():
+    gf.set_threads(3)
+    threads_that_meet(3)
+    known = set(threading.enumerate())
+    assert threads_that_meet(3) <= known
+
+
+def test_a_caller_neither_waits_for_busy_threads_nor_leaves_them_its_task():
+    count = threading.active_count() + 2  # More than the pool has.
+    gf.set_threads(count)
+    gate = threading.Barrier(count + 1, timeout=PATIENCE)
+
+    def task(number):
+        return -number
+
+    with ThreadPoolExecutor(1) as other:
+        stage = other.submit(in_parallel, None, lambda _: (gate.wait(), gate.wait()), range(count))
+        gate.wait()
+        assert in_parallel("work", task, range(3)) == [0, -1, -2]
+        left = weakref.ref(task)
+        del task
+        assert left() is None
+        gate.wait()
+        stage.result()
+
+
+FORKING = """
+import os, threading
+from gridfate.runtime import in_parallel, set_threads
+
+def meet():
+    together = threading.Barrier(3, timeout=30)
+    in_parallel(None, lambda _: together.wait(), range(3))
+
+set_threads(3)
+meet()
+child = os.fork()
+assert threading.active_count() == 1
+meet()
+assert not child or os.waitpid(child, 0)[1] == 0
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_fork_meets_no_threads_and_both_sides_start_their_own():
+    subprocess.run([sys.executable, "-c", FORKING], check=True, timeout=PATIENCE)
