@@ -1,5 +1,6 @@
 """Compile the kernels of `kernels.txt` into ``FOLDER/gridfate``. It needs no install."""
 
+import gc
 import inspect
 import multiprocessing
 import os
@@ -60,7 +61,7 @@ def pack(folder: str) -> None:
     os.environ["NUMBA_CPU_FEATURES"] = store.features(packed=True)
     workers = min(runtime.get_threads(), MOST_WORKERS)
     fresh = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, fresh, initializer=runtime.take_process) as pool:
+    with ProcessPoolExecutor(workers, fresh, initializer=gc.disable) as pool:
         # Neighbours in the list share helpers.
         list(pool.map(compile_line, listed_lines(), chunksize=6))
 

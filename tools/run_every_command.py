@@ -1,6 +1,7 @@
 """Run every command of an installed gridfate, compiled, on grids whose answers are plain.
 
 It needs only the package with its extras, so it can try a wheel on any Python and libraries.
+The wheel's own kernels must do. With ``NUMBA_BOUNDSCHECK=1`` they do not fit, and Numba is tried.
 """
 
 import json
@@ -14,10 +15,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from distributed import Client, LocalCluster
 
 import gridfate as gf
 from gridfate.cli import COMMANDS
 
+IS_PACKED = "NUMBA_BOUNDSCHECK" not in os.environ
 SIDE = 800  # Enough for every job to leave the interpreter by itself.
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 SHOWN = ("numpy", "numba", "click", "rasterio", "shapely", "matplotlib", "xarray", "dask", "zarr")
@@ -68,9 +71,26 @@ def run(command: str, **environment: str) -> str:
     said = [line for line in done.stderr.splitlines() if not line.startswith("import time:")]
     if done.returncode or any(line.startswith("warning:") for line in said):
         sys.exit("\n".join([f"gridfate {command} ended with {done.returncode}:", *said]))
-    if "gridfate._compile.spans" not in done.stderr:
-        sys.exit(f"gridfate {command} ran no compiled kernel")
+    imported = {line.rpartition(" ")[2] for line in done.stderr.splitlines()}
+    check_modules(f"gridfate {command}", imported)
     return done.stdout
+
+
+def check_modules(process: str, imported: set[str]) -> None:
+    if "llvmlite" not in imported:
+        sys.exit(f"{process} ran no compiled kernel")
+    if "numba" in imported and IS_PACKED:
+        sys.exit(f"{process} needed a kernel that the wheel lacks")
+
+
+def run_on_a_worker() -> None:
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, **local) as cluster, Client(cluster) as client:
+        rivers = gf.route(gf.io.read("valley.tif", chunks=500))
+        expected = gf.route(gf.io.read("valley.tif")).accumulation()
+        if not np.array_equal(rivers.accumulation().compute(), expected):
+            sys.exit("a Dask worker gave another accumulation")
+        check_modules("a Dask worker", client.submit(lambda: set(sys.modules)).result())
 
 
 def main() -> None:
@@ -86,8 +106,11 @@ def main() -> None:
         printed = run(command, GRIDFATE_JIT="always").splitlines()[-1]
         if not printed.startswith(expected):
             sys.exit(f"gridfate {command} ended with {printed!r}, not {expected!r}")
+    run_on_a_worker()
     libraries = ", ".join(f"{name} {version(name)}" for name in SHOWN)
-    print(f"All {len(tried)} commands ran on Python {sys.version.split()[0]}, with {libraries}.")
+    how = "from the wheel" if IS_PACKED else "compiled anew"
+    python = sys.version.split()[0]
+    print(f"All {len(tried)} commands ran {how} on Python {python}, with {libraries}.")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from . import io as io
 from . import judge as judge
+from ._progress import watch as watch
 from .drainage import Drainage as Drainage
 from .drainage import drain as drain
 from .encodings import ENCODINGS as ENCODINGS
@@ -28,7 +29,6 @@ from .routing import Routing as Routing
 from .routing import route as route
 from .runtime import get_threads as get_threads
 from .runtime import set_threads as set_threads
-from .runtime import watch as watch
 from .shrinking import Shrinking as Shrinking
 from .shrinking import shrink as shrink
 from .streams import Streams as Streams

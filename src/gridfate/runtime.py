@@ -1,7 +1,6 @@
 """How long work runs: in slices, on a pool of threads, reporting its progress."""
 
 import atexit
-import gc
 import math
 import os
 from collections import deque
@@ -16,11 +15,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from gridfate._progress import report as report
+from gridfate._progress import watch as watch
 from gridfate.errors import InputError
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
-Watcher = Callable[[str, float | None], None]
 
 # Cells in a slice: few enough to stay in cache, enough to hide the cost of a call. Slices
 # depend on the grid alone, never on the threads, so results do not either.
@@ -28,8 +28,6 @@ SLICE = 1 << 18
 HUGE_PAGE = 1 << 21  # Bytes.
 
 _threads: int | None = None
-_alone = False
-_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 _in_pool: ContextVar[bool] = ContextVar("in_pool", default=False)
 
 
@@ -64,43 +62,6 @@ def get_threads() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def take_process() -> None:
-    """For the command alone: trade what a long-lived process needs for a quick start and end."""
-    global _alone
-    _alone = True
-    # Imports make many objects and no garbage, and at the end all memory goes anyway.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-
-
-def is_alone() -> bool:
-    """Whether the process is gridfate's own."""
-    return _alone
-
-
-@contextmanager
-def watch(callback: Watcher) -> Iterator[None]:
-    """Report the progress of all work within a ``with`` block.
-
-    Parameters
-    ----------
-    callback : callable
-        Called as ``callback(stage, fraction)``, on any thread. ``fraction`` runs up to 1 for each
-        stage, or is ``None`` for a stage of unknown length, such as ``"compiling"``.
-    """
-    token = _watcher.set(callback)
-    try:
-        yield
-    finally:
-        _watcher.reset(token)
-
-
-def report(stage: str | None, fraction: float | None) -> None:
-    """Tell the watcher of progress. Work with no `stage` is part of one that reports for it."""
-    if stage and (watcher := _watcher.get()):
-        watcher(stage, fraction)
 
 
 def slices(start: int, stop: int, step: int | None = None) -> list[slice]:

@@ -22,7 +22,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
         "route heights.tif --stream-cells 3",
         "solve iceberg iceberg.txt",
         "solve civilization civilization.txt",
-        "solve piper piper.txt",
+        "explain piper piper.txt",
         "explain iceberg iceberg.txt",
     ],
 )

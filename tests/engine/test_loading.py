@@ -31,6 +31,26 @@ print(*(name for name in sys.modules if re.search("_scenes|coordinates|patches",
     assert python(code) == ["4", "3", "3"]
 
 
+def test_piper_needs_no_numpy():
+    code = f"""
+import sys
+from gridfate.cli import cli
+cli(["solve", "piper", {str(EXAMPLES / "piper.txt")!r}], standalone_mode=False)
+print("numpy" in sys.modules)
+"""
+    assert python(code) == ["3", "False"]
+
+
+def test_a_command_loads_no_other_job_or_format(save):
+    code = f"""
+import re, sys
+from gridfate.cli import cli
+cli(["flood", {str(save("heights.tif", [[1.0, 2.0]]))!r}, "--json"], standalone_mode=False)
+print("loaded:", *(name for name in sys.modules if re.search("drainage|points|esri", name)))
+"""
+    assert python(code)[-1] == "loaded:"
+
+
 def test_every_public_name_loads_on_first_use():
     code = """
 import sys, gridfate as gf

@@ -8,8 +8,8 @@ import pytest
 
 import gridfate as gf
 from gridfate import judge
+from gridfate.judge._rules import as_problem
 from gridfate.judge.generating import RUNS, plan
-from gridfate.judge.problems import as_problem
 from gridfate.judge.shapes.shape import sides_of
 
 from support.programs import LEARNER

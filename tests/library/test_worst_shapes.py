@@ -27,15 +27,12 @@ def test_a_million_cell_path():
     assert len(result.path((0, 0))) == 10**6
 
 
-@pytest.mark.parametrize("counted_by", ["never", "always"])
-def test_a_million_cell_loop_and_half_a_million_small_ones(counted_by, monkeypatch):
+def test_a_million_cell_loop_and_half_a_million_small_ones():
     loop = np.full((1000, 1000), "U")
     loop[:, 1:] = snake(1000)[:, [0, *range(2, 1000)]]
     loop[0, 0], loop[-1, 1] = "R", "L"
     one, many = gf.drain(loop), gf.drain(["RL" * 500] * 1000)
-    monkeypatch.setattr(jit, "mode", counted_by)
     assert (one.count, many.count) == (1, 500_000)
-    monkeypatch.setattr(jit, "mode", "always")
     assert one.sinks.tolist() == [(1, 0, 0, "loop", 10**6, 10**6)]
     assert (one.accumulation() == 10**6).all()
     assert np.array_equal(many.labels.ravel(), np.arange(10**6) // 2 + 1)

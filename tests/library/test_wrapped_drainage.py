@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridfate as gf
-from gridfate._compile import jit
 
 from support.compare import check_drainage
 from support.grids import TAUDEM
@@ -38,11 +37,8 @@ def test_against_plain_walks(engine, seed, wrap):
     check_drainage(walks, arrows, random.integers(9, size=codes.shape), wrap)
 
 
-def test_the_count_alone_needs_no_network(monkeypatch):
-    monkeypatch.setattr(jit, "mode", "never")
-    walks = gf.drain(["RRR", "LUU"], wrap=-1)
-    assert walks.count == 1
-    assert "network" not in vars(walks._solver)
+def test_the_count_sees_a_loop_across_the_seam():
+    assert gf.drain(["RRR", "LUU"], wrap=-1).count == 1
 
 
 @given(seeds, wraps)

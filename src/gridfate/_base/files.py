@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import secrets
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -59,7 +58,7 @@ def _is_zarr_array(path: Path) -> bool:
 
 
 def _temporary_beside(target: Path) -> Path:
-    return real_path(target).with_name(f".gridfate-{secrets.token_hex(6)}.part")
+    return real_path(target).with_name(f".gridfate-{os.urandom(6).hex()}.part")
 
 
 def _sidecars(path: PathName) -> list[Path]:

@@ -14,7 +14,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from gridfate._compile.signatures import Signature, flatten
-from gridfate.runtime import report
+from gridfate._progress import report
 
 Arguments = ParamSpec("Arguments")
 Output = TypeVar("Output")

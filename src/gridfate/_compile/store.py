@@ -17,12 +17,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from gridfate._compile import IMPORTED_AT
+from gridfate._compile import IMPORTED_AT, PACKED
 from gridfate._compile.linking import ObjectCode, host_features
 from gridfate._compile.signatures import Signature, spelled
 from gridfate.errors import InputError
 
-PACKED = Path(__file__).with_name("packed")
 # What packed code may use, where the machine that builds it has them. Nearly every x86 processor
 # since 2015 does.
 COMMON_FEATURES = frozenset({"avx2", "bmi", "bmi2", "lzcnt", "popcnt"})

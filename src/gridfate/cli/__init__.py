@@ -1,5 +1,7 @@
 """The ``gridfate`` command. Each subcommand is a module, imported only when it is used."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -10,7 +12,6 @@ from typing import Any
 import click
 
 import gridfate as gf
-from gridfate import runtime
 from gridfate.cli.terminal import say, worded
 
 COMMANDS = (
@@ -72,7 +73,9 @@ def cli() -> None:
 
 
 def main() -> None:
-    runtime.take_process()
+    # Imports make many objects and no garbage, and at the end all memory goes anyway.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A narrow locale must not turn an answer into a crash.
             stream.reconfigure(errors="backslashreplace")

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from gridfate._compile import PACKED
 from gridfate.errors import InputError
 
 ALWAYS_FITS = 1 << 26  # Below this many bytes, asking the system is not worth its import.
-# What large work takes besides its arrays, nearly all of it for Numba: resident, and mapped.
-COMPILER_BYTES, COMPILER_ADDRESSES = 200e6, 600e6
+# What large work takes besides its arrays: resident, and mapped. A wheel has no need to compile.
+LINKER_NEEDS, COMPILER_NEEDS = (100e6, 400e6), (200e6, 600e6)
 GROUPS = Path("/sys/fs/cgroup")
 # For each version of control groups: their root, their limit, their use, and the key of the part
 # of that use which is cached files and can be taken back.
@@ -46,15 +47,16 @@ def check_bytes(needed: float, what: str) -> None:
 def _free_bytes() -> float:
     import psutil
 
-    to_load = "numba" not in sys.modules
-    free = min([psutil.virtual_memory().available, *_left_in_groups()]) - to_load * COMPILER_BYTES
+    library, needs = ("llvmlite", LINKER_NEEDS) if PACKED.is_dir() else ("numba", COMPILER_NEEDS)
+    resident, mapped = (0, 0) if library in sys.modules else needs
+    free = min([psutil.virtual_memory().available, *_left_in_groups()]) - resident
     if hasattr(psutil, "RLIMIT_AS"):
         process = psutil.Process()
         used = process.memory_info()
         for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
             limit, _ = process.rlimit(kind)
             if limit > 0:
-                free = min(free, limit - taken - to_load * COMPILER_ADDRESSES)
+                free = min(free, limit - taken - mapped)
     return max(float(free), 0)
 
 

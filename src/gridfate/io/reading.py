@@ -27,9 +27,6 @@ from gridfate.io.rasters.gdal import is_gdal_name, open_gdal, opened
 from gridfate.io.rasters.netcdf import is_netcdf, open_netcdf
 from gridfate.io.rasters.raw import RAW_SUFFIXES, open_raw
 from gridfate.io.rasters.zarr import is_zarr, open_zarr
-from gridfate.io.text import esri, grass
-from gridfate.io.text.grids import open_text
-from gridfate.io.text.prj import with_prj
 from gridfate.io.volumes.stacks import TIFF_MARKS, open_tiff
 
 Reserve: TypeAlias = float | Callable[[np.dtype[Any], Georef | None], float]
@@ -177,6 +174,10 @@ def _check_described(name: str) -> None:
 
 
 def _open_text(stored: Stored, sample: str, request: Request) -> Source:
+    from gridfate.io.text import esri, grass  # Other formats start sooner without these.
+    from gridfate.io.text.grids import open_text
+    from gridfate.io.text.prj import with_prj
+
     if request.band not in (None, "1"):
         raise InputError("a text grid has only band 1")
     if shape := esri.promised_shape(sample) or grass.promised_shape(sample):

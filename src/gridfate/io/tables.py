@@ -1,6 +1,8 @@
 """Events, sinks, links, pieces and counts as tables with places and areas."""
 
-from typing import Any, Literal, overload
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,13 +10,14 @@ from numpy.typing import ArrayLike
 from gridfate import runtime
 from gridfate._base.result import table
 from gridfate._geo.georef import Georef
-from gridfate.drainage import Drainage
-from gridfate.flooding import Flooding
 from gridfate.grid import Array
-from gridfate.history import History
 from gridfate.io.table_files import LazyTable
 from gridfate.io.table_files import write_table as write_table
-from gridfate.points import PointGrowth
+
+if TYPE_CHECKING:  # A command loads only its own job.
+    from gridfate.drainage import Drainage
+    from gridfate.history import History
+    from gridfate.points import PointGrowth
 
 
 def _extended(rows: Array, **columns: Array) -> Array:
@@ -163,6 +166,8 @@ def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -
         has the wet ``area``, the ``volume`` and, unless it is `tiled`, the cells of the
         ``largest`` piece too.
     """
+    from gridfate.flooding import Flooding
+
     if times is not None:
         time = np.ravel(times)
         if isinstance(result, Flooding):  # Tile by tile, each call is a pass.

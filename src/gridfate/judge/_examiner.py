@@ -8,9 +8,9 @@ from gridfate.judge._formats import Puzzle
 from gridfate.judge._keeper import Order, Run
 from gridfate.judge._languages import with_stack
 from gridfate.judge._programs import Program
+from gridfate.judge._rules import Problem
 from gridfate.judge._running import Runner, stack_for
 from gridfate.judge._wording import Words
-from gridfate.judge.problems import Problem
 
 SPARE_IDLE_SECONDS = 10
 REMEMBERED = 60

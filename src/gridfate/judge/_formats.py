@@ -9,11 +9,11 @@ import numpy as np
 from gridfate._base.text import MOST_DIGITS, Tokens, decode_text, tokenize
 from gridfate.errors import InputError, plural, quote
 from gridfate.grid import Array, Cell, first_cell
+from gridfate.judge._names import MOST_BYTES
 
 MOST_CELLS = 100_000_000
 MOST_ORIGINS = 10_000_000
 WIDEST_WORLD = 2_000_000_000
-MOST_BYTES = 2_000_000_000
 
 
 class Puzzle(NamedTuple):

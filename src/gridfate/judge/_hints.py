@@ -15,10 +15,10 @@ from gridfate.judge import _crashes, _formats
 from gridfate.judge._examiner import Attempt, Examiner, is_small
 from gridfate.judge._formats import Puzzle
 from gridfate.judge._mistakes import MISTAKES, NEVER_ENDS, Mistake
+from gridfate.judge._rules import Problem, ice_window
 from gridfate.judge._running import USUAL_STACK
 from gridfate.judge._wording import Words
 from gridfate.judge.generating import SHAPES, Case
-from gridfate.judge.problems import Problem, ice_window
 
 SEVERAL = 4  # Other inputs on which a guess must predict a failure.
 PROBES = 300  # Inputs among which those are sought.

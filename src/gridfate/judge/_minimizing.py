@@ -8,7 +8,7 @@ import numpy as np
 from gridfate.grid import Array
 from gridfate.judge import _formats
 from gridfate.judge._formats import Puzzle
-from gridfate.judge.problems import Problem, ice_window
+from gridfate.judge._rules import Problem, ice_window
 from gridfate.judge.shapes.piper import turned_inward
 
 Current = Callable[[], Puzzle]

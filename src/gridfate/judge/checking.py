@@ -14,10 +14,10 @@ from gridfate.judge._hints import hints
 from gridfate.judge._languages import PYTHON, memory_allowance
 from gridfate.judge._minimizing import shrink
 from gridfate.judge._programs import CompileError, Program, SourceFile, as_source, as_words, build
+from gridfate.judge._rules import Problem, as_problem, read_checked
 from gridfate.judge._running import open_runner
 from gridfate.judge._wording import Words, check_lang
 from gridfate.judge.generating import RUNS, SHAPES, Case, plan
-from gridfate.judge.problems import Problem, as_problem, read_checked
 from gridfate.judge.shapes.shape import Size, sides_of
 
 SHRINK_SECONDS = 20

@@ -12,8 +12,8 @@ from gridfate.errors import plural
 from gridfate.grid import Array
 from gridfate.judge._board import Board, around, fits
 from gridfate.judge._formats import Puzzle
+from gridfate.judge._rules import as_problem, ice_window, read_checked
 from gridfate.judge._wording import Words, check_lang, worded_in
-from gridfate.judge.problems import as_problem, ice_window, read_checked
 from gridfate.points import PointGrowth, grow_points
 
 MOST_STEPS = 20

@@ -11,7 +11,7 @@ from gridfate._base.files import PathName, check_writable, replacing
 from gridfate.errors import InputError, quote
 from gridfate.judge import _formats
 from gridfate.judge._formats import Puzzle
-from gridfate.judge.problems import Problem, as_problem
+from gridfate.judge._rules import Problem, as_problem
 from gridfate.judge.shapes.civilization import CIVILIZATION
 from gridfate.judge.shapes.iceberg import ICEBERG
 from gridfate.judge.shapes.piper import PIPER

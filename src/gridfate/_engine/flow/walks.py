@@ -6,18 +6,14 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
-from gridfate._compile import jit
-from gridfate._engine.flow.network import Network, crossings, flat_steps
+from gridfate._engine.flow.network import Network
 from gridfate._engine.flow.sinks import Sinks
 from gridfate._engine.flow.snapping import Finds, Snaps
 from gridfate._engine.sorting import gather
-from gridfate._kernels.flow.doubling import count_loops
 from gridfate.encodings import NODATA, PIT, STEPS
 from gridfate.errors import InputError
 from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_companion, is_dask, refuse_any
 from gridfate.grid._packing import masked
-
-DOUBLING_CELLS = 4_000_000  # Up to here, NumPy counts basins in less time than Numba loads.
 
 
 class WalkSolver:
@@ -43,14 +39,7 @@ class WalkSolver:
 
     @lazy
     def count(self) -> int:
-        code = self.code.ravel()
-        if jit.compiling() or "network" in vars(self) or len(code) > DOUBLING_CELLS:
-            return len(self.network.heads)
-        jit.expect(0.05 * len(code))
-        code, offsets = flat_steps(self.code, *crossings(self.code, self.wrap))
-        successor = offsets.astype(np.int32).take(code)
-        successor += np.arange(len(code), dtype=np.int32)
-        return count_loops(successor) - int(np.count_nonzero(code == NODATA))
+        return len(self.network.heads)
 
     @lazy
     def sinks(self) -> Sinks:

@@ -55,14 +55,14 @@ class Finder:
             "place_crs": given.place_crs,
         }
 
-    def listed(self, text: str) -> io.Places:
+    def listed(self, text: str) -> "io.Places":
         """The places of a file, each with its name. Anything else is one place."""
         if is_file(text):
             return io.read_places(text, self.raster, **self._reading)
         place: Any = self.united([text])
         return place if isinstance(place, io.Places) else place.gathered()  # It was lazy.
 
-    def united(self, texts: Sequence[str], *, sea: bool = False) -> io.Places:
+    def united(self, texts: Sequence[str], *, sea: bool = False) -> "io.Places":
         """One place of several, as `io.find_place` gives it."""
         parts = {text: self.cell(text, sea) if is_cell(text) else text for text in texts}
         return io.find_place(parts, self.raster, sea=sea, **self._joining, **self._reading)
