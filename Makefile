@@ -29,8 +29,10 @@ lint: $(VENV)/.has-lint
 coverage: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --cov --cov-report=term-missing:skip-covered
 
+# It measures what users install: a wheel, whose kernels are for the common processor.
 bench: $(VENV)/.has-bench
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target build/installed .
+	PYTHONPATH="$(CURDIR)/build/installed" $(BIN)/python benchmarks/run.py $(ARGS)
 
 kernels: $(VENV)/.has-all
 	$(BIN)/python tools/find_kernels.py

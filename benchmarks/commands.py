@@ -1,13 +1,9 @@
-"""Whole processes: the judge inputs, starting up, first compilation and peak memory."""
+"""Whole processes: the judge inputs, starting up, `drain` and peak memory."""
 
-import compileall
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +11,7 @@ import numpy as np
 import gridfate as gf
 
 import workloads
-from measuring import BUILD, SHARED, duration, heading, input_file, insist, load, row, timed
+from measuring import BUILD, SHARED, duration, heading, input_file, insist, load, row
 
 HERE = Path(__file__).parent
 GRIDFATE = Path(sys.executable).with_name("gridfate")
@@ -53,12 +49,10 @@ def largest_inputs():
 
 def judge():
     heading("The whole command", "Input", "`gridfate solve`", "Plain Python", "Ratio")
-    # As an install does. Without bytecode every run would compile the package's source again.
-    compileall.compile_dir(Path(gf.__file__).parent, quiet=1)
     for script, name, source in largest_inputs():
         problem = script.partition("_")[0]
         commands = [GRIDFATE, "solve", problem], [sys.executable, HERE / f"textbook/{script}.py"]
-        (ours, plain), outputs = alternate(commands, source, 5)
+        (ours, plain), outputs = alternate(commands, source, 9)
         insist(outputs[0] == outputs[1], problem)
         row(name, duration(ours), duration(plain), f"**{plain / ours:.1f}x**")
 
@@ -73,73 +67,22 @@ def drain():
     import rasterio
 
     heading("From a file to a file", "Job", "`gridfate drain`", "Rasterio and pyflwdir", "Ratio")
-    compileall.compile_dir(Path(gf.__file__).parent, quiet=1)
     source, ours, theirs = (BUILD / f"{name}.tif" for name in ("d8", "ours", "theirs"))
     place = gf.io.Georef((30, 0, 500_000, 0, -30, 5_000_000), "EPSG:32632")
     gf.io.write_raster(source, load(workloads.directions, 2048), place, overwrite=True)
     options = "--encoding", "esri", "--layer", "accumulation", "--overwrite", "--out", ours
     script = HERE / "textbook/accumulation.py"
     commands = [GRIDFATE, "drain", source, *options], [sys.executable, script, source, theirs]
-    alternate(commands, source, 1)  # Both sides compile.
-    (seconds, peer), _ = alternate(commands, source, 5)
+    alternate(commands, source, 1)  # The peer compiles.
+    (seconds, peer), _ = alternate(commands, source, 9)
     with rasterio.open(ours) as one, rasterio.open(theirs) as other:
         insist(np.array_equal(one.read(), other.read()), "accumulation")
     row("Accumulation, 2,048²", duration(seconds), duration(peer), f"**{peer / seconds:.1f}x**")
 
 
-def python(code, **environment):
+def python(code):
     script = f"import time, numpy as np, gridfate as gf\n{code}"
-    return float(
-        subprocess.check_output(
-            [sys.executable, "-Wignore", "-c", script], env=os.environ | environment
-        )
-    )
-
-
-def compilation():
-    heading("First run", "Job, with every member", "Empty cache", "Warm cache")
-    history = "r.counts, r.events, r.labels_at(1), r.critical_times((1, 1))"
-    patches = "g = r.graph(9); r.reach, r.path(1, 9), g.lines, g.iic, g.importance, r.linkage()"
-    jobs = {
-        "erode": f"r = gf.erode(grid); {history}",
-        "grow": f"r = gf.grow(grid == 1); {history}, r.owner, gf.grow(grid, nodata=2)",
-        "flood": f"r = gf.flood(grid); {history}",
-        "connect": f"r = gf.connect(grid == 1); {patches}",
-        "connect, by cost": f"r = gf.connect(grid == 1, cost=grid); {patches}",
-        "shrink": f"r = gf.shrink(grid > 1); {history}, r.clearance",
-        "shrink, a wrapped volume": "r = gf.shrink(grid.reshape(4, 25, 25) > 1, wrap=0); "
-        "r.counts, r.events, r.neck('front', 'back'), r.wrapping_time(0)",
-        "route": "r = gf.route(grid); r.depressions, r.upstream_area, r.streams(9).order",
-        "drain": "r = gf.drain(grid, encoding='ldd'); r.sinks, r.labels, r.steps, r.path((1, 1))",
-    }
-    for name, job in jobs.items():
-        code = "grid = np.random.default_rng(0).integers(1, 10, (50, 50)); t = time.time()\n"
-        code += f"{job}\nprint(time.time() - t)"
-        with tempfile.TemporaryDirectory() as cache:
-            runs = [python(code, GRIDFATE_JIT="always", NUMBA_CACHE_DIR=cache) for _ in range(2)]
-        row(name, *map(duration, runs))
-    first_commands()
-
-
-def first_commands():
-    heading("First run of a command", "Command", "Empty cache", "Warm cache")
-    source = BUILD / "small.npy"
-    np.save(source, np.random.default_rng(0).integers(1, 10, (50, 50)))
-    for words in (
-        "erode",
-        "grow --select 1",
-        "flood --sea left --at 5",
-        "shrink --above 1 --between left right",
-        "connect --select 1 --within 9",
-        f"connect --select 1 --within 9 --cost {source.name}",
-        "route --stream-cells 9",
-        "drain --encoding ldd",
-    ):
-        with tempfile.TemporaryDirectory() as cache:
-            settings = os.environ | {"GRIDFATE_JIT": "always", "NUMBA_CACHE_DIR": cache}
-            options = {"cwd": BUILD, "env": settings, "capture_output": True, "check": True}
-            command = partial(subprocess.run, [GRIDFATE, *words.split(), source], **options)
-            row(f"`{words}`", *(duration(timed(command, runs=1)[0]) for _ in range(2)))
+    return float(subprocess.check_output([sys.executable, "-Wignore", "-c", script]))
 
 
 def memory():

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 BUILD = Path(__file__).parents[1] / "build" / "bench"
-SHARED = Path(os.environ["GRIDFATE_SHARED"]) if "GRIDFATE_SHARED" in os.environ else None
+SHARED = Path(os.environ["GRIDFATE_SHARED"]).resolve() if "GRIDFATE_SHARED" in os.environ else None
 
 
 def input_file(make, side):

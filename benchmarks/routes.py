@@ -1,7 +1,6 @@
 """From heights to rivers: beside TopoToolbox and pyflwdir, at scale, and in memory."""
 
 import itertools
-import tempfile
 from functools import partial
 
 import numpy as np
@@ -157,25 +156,11 @@ def many_gauges():
         row(name, duration(timed(step)[0]))
 
 
-def first_run():
-    heading("Routing: first run", "Job, with every member", "Empty cache", "Warm cache")
-    code = """
-grid = np.random.default_rng(0).random((50, 50), "f4"); started = time.time()
-r = gf.route(grid); s = r.streams(5)
-r.sinks, r.labels, r.length, r.depressions, r.gauges((9, 9), radius=2).table
-s.links, s.distance, s.height_above(r.filled)
-print(time.time() - started)"""
-    with tempfile.TemporaryDirectory() as cache:
-        runs = [python(code, GRIDFATE_JIT="always", NUMBA_CACHE_DIR=cache) for _ in range(2)]
-    row("route", *map(duration, runs))
-
-
 def run():
     peers()
     growth([(make, side) for make in (spiral_flat, zigzag_flat, lake) for side in (2048, 4096)])
     memory()
     many_gauges()
-    first_run()
 
 
 def sizes():

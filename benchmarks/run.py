@@ -13,6 +13,7 @@ import huge_flood
 import huge_route
 import overview
 import peers
+import real_commands
 import routes
 import scaling
 import volumes
@@ -25,7 +26,7 @@ QUICK = {
     "habitat": habitat.memory,
     "drain": commands.drain,
     "judge": commands.judge,
-    "compile": commands.compilation,
+    "commands": real_commands.run,
     "memory": commands.memory,
     "estimates": estimates.run,
     "shapes": scaling.shapes,
