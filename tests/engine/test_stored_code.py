@@ -205,11 +205,11 @@ def test_two_processes_fill_one_cache_at_once(cache):
     ],
 )
 def test_a_command_survives_a_numba_that_does_not_work(change):
-    piper = Path(__file__).parents[2] / "examples/piper.txt"
-    words = ["gridfate", "solve", "piper", str(piper)]
+    example = Path(__file__).parents[2] / "examples/iceberg.txt"
+    words = ["gridfate", "solve", "iceberg", str(example)]
     process = start(f"import sys; {change}; sys.argv = {words}; import gridfate.cli as c; c.main()")
     printed, said = process.communicate()
-    assert (process.returncode, printed) == (0, "3\n")
+    assert (process.returncode, printed) == (0, "4\n")
     (warning,) = (line for line in said.splitlines() if not line.startswith("compiling"))
     assert warning.startswith("warning: kernels could not be compiled")
     assert warning.endswith(f"pip install '{jit.KNOWN_NUMBA}'")

@@ -84,7 +84,7 @@ class Outputs:
         path: str | None,
         make: Callable[[], Array | io.LazyTable],
         georef: io.Georef | None = None,
-        shapes: Callable[[], Array | io.Places | None] = lambda: None,
+        shapes: "Callable[[], Array | io.Places | None]" = lambda: None,
         what: str | None = None,
     ) -> None:
         if path:

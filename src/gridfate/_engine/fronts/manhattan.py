@@ -1,8 +1,4 @@
-"""A minimum spanning tree under Manhattan distance, in O(K log K).
-
-It is written as array operations: a compiled Fenwick tree would be shorter, but for the usual
-100,000 points loading Numba takes longer than all of this.
-"""
+"""A minimum spanning tree under Manhattan distance, in O(K log K) and with no kernel to load."""
 
 import numpy as np
 

@@ -142,7 +142,7 @@ def _water_at(result: gf.Flooding, at: float) -> Array:
 
 
 def _report_water(
-    job: Job, result: gf.Flooding, given: Options, at: float | None, mainland: io.Places | None
+    job: Job, result: gf.Flooding, given: Options, at: float | None, mainland: "io.Places | None"
 ) -> None:
     georef = result.georef
     if given.sea:

@@ -17,7 +17,7 @@ from gridfate.grid import Cell, Mask
 class Catchment:
     """Its `place` is found before the work, and its `cells` by `report`."""
 
-    place: Cell | io.Places
+    place: "Cell | io.Places"
     cells: Mask
 
     def __init__(self, finder: Finder, asked: RiverOptions) -> None:

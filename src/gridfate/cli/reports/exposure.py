@@ -18,7 +18,7 @@ STATES = ("flooded", "partly flooded", "cut off", "dry")
 
 
 def report_places(
-    job: Job, rows: Array, places: io.Places, at: float | None, path: str | None
+    job: Job, rows: Array, places: "io.Places", at: float | None, path: str | None
 ) -> None:
     """`rows` are those of `Flooding.report`."""
     known = ~np.isnan(rows["ground"])

@@ -85,7 +85,7 @@ class Timeline:
         self.origin = self.place(asked.origin)
         return raster
 
-    def place(self, texts: Sequence[str]) -> io.Places | None:
+    def place(self, texts: Sequence[str]) -> "io.Places | None":
         """What a repeated option unites, named as it was typed."""
         return self.finder.united(texts) if texts else None
 
