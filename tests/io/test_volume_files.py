@@ -294,8 +294,9 @@ class TestRaw:
         cells = SCAN.astype(stored[1:])
         same(read("scan.raw", shape=(5, 6, 7), dtype=dtype), cells)
         same(gf.io.read("scan.raw", shape=(30, 7), dtype=dtype), cells.reshape(30, 7))
-        with pytest.raises(gf.InputError, match=BOTH):
-            gf.io.read("scan.raw", shape=(5, 6, 7), dtype=dtype)
+        same(gf.io.read("scan.raw", shape=(5, 6, 7), dtype=dtype), cells)
+        same(gf.io.read("scan.raw", shape=(5, 6, 7), dtype=dtype, band=2), cells[1])
+        same(gf.io.read("scan.raw", shape=(1, 30, 7), dtype=dtype), cells.reshape(30, 7))
 
     def test_the_reading_is_noted(self):
         Path("scan.raw.gz").write_bytes(gzip.compress(SCAN.tobytes()))

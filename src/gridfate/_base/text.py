@@ -12,12 +12,16 @@ BLOCK = 1 << 18  # Bytes parsed at a time, which bounds the working memory.
 MOST_DIGITS = 18  # Any such number fits 64 bits.
 
 
-def decode_text(data: bytes | str) -> str:
+def decode_text(data: bytes | str, encoding: str | None = None) -> str:
     """Text with plain line ends and spaces, from UTF-8, UTF-16 or UTF-32.
 
     Other bytes become U+FFFD: harmless in a title, and a named error among the data.
     """
-    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
+    text = (
+        data
+        if isinstance(data, str)
+        else data.decode(encoding or json.detect_encoding(data), "replace")
+    )
     text = text.lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 

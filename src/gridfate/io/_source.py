@@ -29,6 +29,7 @@ class Request(NamedTuple):
     nodata: Any = DECLARED
     header: bool | None = None
     volume: bool = False
+    text_encoding: str | None = None
 
     @property
     def as_declared(self) -> bool:

@@ -12,10 +12,10 @@ from typing import Literal
 from gridfate._base.files import PathName, check_writable, lost_with, real_path
 from gridfate._base.files import replacing as replacing
 from gridfate.errors import InputError, MissingExtraError, require
-from gridfate.io.rasters.gdal import is_gdal_name, opened
+from gridfate.io.rasters.datasets import is_gdal_name, opened
 from gridfate.io.table_files import TABLE_SUFFIXES
-from gridfate.io.vectors.features import check_one_layer
 from gridfate.io.vectors.names import split_layer
+from gridfate.io.vectors.writing import check_one_layer
 from gridfate.io.writing import RASTER_SUFFIXES, TILED_SUFFIXES, check_volume_format
 
 SUFFIXES = {

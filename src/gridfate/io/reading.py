@@ -1,12 +1,9 @@
-"""Tell formats apart, and read a grid from any of them."""
+"""Read a grid from a file of any format, whole or in chunks."""
 
 import os
-import re
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,33 +11,17 @@ from numpy.typing import DTypeLike
 
 from gridfate import runtime
 from gridfate._base.files import PathName
-from gridfate._base.text import decode_text
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import checked_georef
-from gridfate.errors import InputError, MissingExtraError, Parameter, blaming, require
+from gridfate.errors import InputError, Parameter, blaming, require
+from gridfate.io._opening import open_source
 from gridfate.io._source import DECLARED, Request, Source
-from gridfate.io._stored import Stored, find, unpack
+from gridfate.io._stored import find
 from gridfate.io.memory import check_fits
 from gridfate.io.raster import Raster
-from gridfate.io.rasters import npy
-from gridfate.io.rasters.gdal import is_gdal_name, open_gdal, opened
-from gridfate.io.rasters.netcdf import is_netcdf, open_netcdf
-from gridfate.io.rasters.raw import RAW_SUFFIXES, open_raw
-from gridfate.io.rasters.zarr import is_zarr, open_zarr
-from gridfate.io.volumes.stacks import TIFF_MARKS, open_tiff
+from gridfate.io.rasters.raw import open_raw
 
 Reserve: TypeAlias = float | Callable[[np.dtype[Any], Georef | None], float]
-
-TEXT_COPIES = 10  # Parsing takes up to this many times the size of the text.
-_TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".asc")
-_SAMPLE = 4096
-# GDAL's formats that are text, or that may look like it when they are damaged.
-_GDAL_SUFFIXES = re.compile(
-    r"\.(tiff?|png|jpe?g|nc4?|map|vrt|xyz|gxf|grd|ers|bil|bsq|bip|flt|img|hgt|sdat|pgm|rst|adf)"
-)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-_GDAL_TEXT = re.compile(r"\s*(<VRTDataset|<\?xml|DSAA\s)")
-_NETCDF_NAME = re.compile(r'NETCDF:(?:"(.+)"|((?:\w:)?[^:]+))(?::/*(.+))?', re.IGNORECASE)
 
 
 def read(
@@ -55,6 +36,7 @@ def read(
     volume: bool = False,
     shape: Sequence[int] | None = None,
     dtype: DTypeLike | None = None,
+    text_encoding: str | None = None,
 ) -> Raster:
     """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files, text or raw cells, zipped or not.
 
@@ -82,9 +64,12 @@ def read(
         Read three axes: pages, bands or the first axis are planes. `band` then chooses among
         volumes, such as variables, channels or times.
     shape : sequence of int, optional
-        With `dtype`, read raw cells: ``(rows, cols)`` or ``(planes, rows, cols)``.
+        With `dtype`, read raw cells: ``(rows, cols)`` or ``(planes, rows, cols)``, which is a
+        volume unless `band` picks one plane.
     dtype : str or numpy.dtype, optional
         The type of raw cells, such as ``"uint16"``: little-endian unless it starts with ``>``.
+    text_encoding : str, optional
+        The encoding of a text grid that is not in Unicode, such as ``"cp1252"``.
 
     Returns
     -------
@@ -98,12 +83,14 @@ def read(
     TooLargeError
         If the grid would not fit in memory.
     """
-    request = Request(None if band is None else str(band), nodata, header, volume)
+    if isinstance(shape, Sequence) and len(shape) == 3 and shape[0] != 1 and band is None:
+        volume = True
+    request = Request(None if band is None else str(band), nodata, header, volume, text_encoding)
     if volume and chunks is not None:
         raise InputError("a volume cannot be read in ", Parameter("chunks"))
     with blaming(path):
         if shape is None and dtype is None:
-            source = _open(os.fspath(path), request)
+            source = open_source(os.fspath(path), request)
         else:
             source = open_raw(find(path), request, shape, dtype)
         about = source.about
@@ -126,74 +113,6 @@ def read(
     if volume and len(values) == 1:
         notes += ("a volume of only one plane",)
     return Raster(values, georef, about.nodata, about.encoding, notes, spacing, unit)
-
-
-def _open(name: str, request: Request) -> Source:
-    path = Path(name)
-    if not os.path.lexists(name) and is_gdal_name(name):
-        named = _NETCDF_NAME.fullmatch(name)
-        if named is None or not Path(named[1] or named[2]).is_file():
-            return open_gdal(name, request)
-        band = f"{named[3]}:{request.band or ''}" if named[3] else request.band
-        return open_netcdf(Path(named[1] or named[2]).absolute(), request._replace(band=band))
-    if name != "-" and path.is_dir():
-        folder = path.absolute()
-        return open_zarr(folder, request) if is_zarr(folder) else open_gdal(str(folder), request)
-
-    stored, band = unpack(find(name), request.band)
-    request = request._replace(band=band)
-    if not (start := stored.start(_SAMPLE)):
-        raise InputError("it is empty")
-    if start.startswith(npy.MARK) or stored.suffix == ".npy":
-        return npy.open_npy(stored.path or stored.whole(2), request)
-    if is_netcdf(start, stored.suffix):
-        return open_netcdf(stored.path or stored.whole(2), request)
-    if stored.for_gdal and start.startswith(TIFF_MARKS):
-        return open_tiff(stored, stored.for_gdal, start, request)
-    is_raw = stored.suffix in RAW_SUFFIXES and _CONTROL.search(start.decode("latin-1"))
-    if stored.for_gdal and is_raw:
-        _check_described(stored.for_gdal)
-    sample = decode_text(start)
-    is_text = stored.suffix in _TEXT_SUFFIXES or _looks_like_text(sample)
-    for_gdal = _GDAL_SUFFIXES.fullmatch(stored.suffix) or _GDAL_TEXT.match(sample)
-    if stored.for_gdal and (for_gdal or not is_text):
-        return open_gdal(stored.for_gdal, request, stored.size)
-    if _CONTROL.search(sample) and not stored.for_gdal:
-        raise InputError("this is not text, NetCDF or NumPy's, so it must be read from a file")
-    return _open_text(stored, sample, request)
-
-
-def _check_described(name: str) -> None:
-    """Refuse raw cells, unless GDAL finds a header beside them."""
-    try:
-        with opened(name):
-            return
-    except (InputError, MissingExtraError):
-        needs = Parameter("shape"), " and ", Parameter("dtype")
-        raise InputError("nothing says what it holds. If it is raw cells, pass ", *needs) from None
-
-
-def _open_text(stored: Stored, sample: str, request: Request) -> Source:
-    from gridfate.io.text import esri, grass  # Other formats start sooner without these.
-    from gridfate.io.text.grids import open_text
-    from gridfate.io.text.prj import with_prj
-
-    if request.band not in (None, "1"):
-        raise InputError("a text grid has only band 1")
-    if shape := esri.promised_shape(sample) or grass.promised_shape(sample):
-        check_fits(shape, 16)
-    text = decode_text(stored.whole(TEXT_COPIES))
-    grid = (
-        esri.open_esri(text, request) or grass.open_grass(text, request) or open_text(text, request)
-    )
-    if grid.georef and (prj := stored.beside(".prj")) is not None:
-        return replace(grid, georef=with_prj(grid.georef, prj))
-    return grid
-
-
-def _looks_like_text(sample: str) -> bool:
-    """Raw 16-bit cells can pass for UTF-16, but not for lines of it."""
-    return not _CONTROL.search(sample) and (sample.isascii() or "\n" in sample)
 
 
 def _in_chunks(source: Source, side: int) -> Any:

@@ -19,7 +19,7 @@ from gridfate.errors import InputError, plural, require
 from gridfate.grid import Array, finite
 from gridfate.io.memory import check_bytes
 from gridfate.io.shapes import points
-from gridfate.io.vectors.features import check_one_layer, feature_bytes
+from gridfate.io.vectors.writing import check_one_layer, feature_bytes
 
 TABLE_SUFFIXES = (".csv", ".geojson", ".json", ".gpkg")
 ROWS_AT_A_TIME = 20_000

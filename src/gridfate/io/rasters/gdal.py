@@ -2,10 +2,6 @@
 
 import math
 import re
-import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,14 +21,13 @@ from gridfate.io._source import (
     choose,
     recorded_encoding,
 )
+from gridfate.io.rasters.datasets import opened
 from gridfate.io.rasters.truncation import check_whole
 
 COLOURS = "rgb"  # As a band: each colour is a class, 0xRRGGBB.
 PAGE = "GTIFF_DIR:"
-_OWN_NAME = re.compile(r"/vsi\w+[/?]|[A-Za-z][\w+]+:.")  # One letter would be a Windows drive.
 _DESCRIPTION = "TIFFTAG_IMAGEDESCRIPTION"
 _SEVERAL = re.compile(r'^ImageJ=.*\nimages=(?!1\n)|"truncated": ?true')  # Though it has one page.
-_OPENING = threading.Lock()  # Changing the filters of warnings is not safe across threads.
 
 
 @dataclass(frozen=True)
@@ -72,41 +67,6 @@ class GdalBand:
                 *OR_AS_PLANES,
             )
         return np.asarray(bands[0])
-
-
-def is_gdal_name(name: str) -> bool:
-    """Whether a name that is no file's may be one of GDAL's own, such as ``/vsizip/a.zip/b``."""
-    return _OWN_NAME.match(name) is not None
-
-
-def open_quietly(name: Any, mode: str = "r", **profile: Any) -> Any:
-    """Open with Rasterio, with no complaint about a grid that has no place on a map."""
-    rasterio = require("rasterio", "geo", "this format")
-    with _OPENING, warnings.catch_warnings():
-        warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-        return rasterio.open(name, mode, **profile)
-
-
-@contextmanager
-def opened(name: str, alone: bool = False) -> Iterator[Any]:
-    """A Rasterio dataset whose errors become `InputError`. `alone` skips looking for sidecars."""
-    rasterio = require("rasterio", "geo", "this format")
-    settings = {
-        "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # That path gives no error for a truncated file.
-        "GDAL_ONE_BIG_READ": "NO",  # Nor does this one, for raw cells.
-        "CPL_VSIL_GZIP_WRITE_PROPERTIES": "NO",  # Reading must leave no file beside the input.
-    }
-    if alone:
-        settings["GDAL_DISABLE_READDIR_ON_OPEN"] = "EMPTY_DIR"
-    try:
-        with rasterio.Env(**settings), open_quietly(name) as source:
-            yield source
-    except rasterio.errors.RasterioError as error:
-        cause: BaseException = error
-        while cause.__cause__:
-            cause = cause.__cause__
-        detail = " ".join(str(cause).split())
-        raise InputError(f"cannot be read as a raster; is it whole? GDAL says: {detail}") from None
 
 
 def open_gdal(name: str, request: Request, size: int | None = None) -> GdalBand:

@@ -14,7 +14,7 @@ from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.io._source import ENCODING_TAG
 from gridfate.io._target import Blocks, Layout
-from gridfate.io.rasters.gdal import open_quietly
+from gridfate.io.rasters.datasets import open_quietly
 
 BLOCK = 256
 

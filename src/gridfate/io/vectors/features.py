@@ -1,24 +1,11 @@
-"""Read and write vector files, through pyogrio."""
+"""Read vector files, through pyogrio."""
 
-import io
-import math
-import sqlite3
-import warnings
-from collections.abc import Mapping
-from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from gridfate._base.files import PathName, real_path
-from gridfate._geo.crs import to_wkt
-from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, quote, require
-from gridfate.grid import Array, Mask
-
-STYLES = "layer_styles"  # QGIS keeps these in a table of their own.
-LONGEST_EDGE = 16  # In cells. A longer one, reprojected, could stray into the next cell.
+from gridfate.grid import Array
 
 
 def read_features(path: Path, layer: str | None) -> tuple[Array, str | None, dict[str, Array]]:
@@ -57,87 +44,3 @@ def _choose_layer(layers: list[str], choice: str | None, path: Path) -> str:
     fault = "it has several layers" if choice is None else f"{quote(choice)} is none of its layers"
     listed = ", ".join(map(quote, layers))
     raise InputError(f"{fault}: {listed}. Name one after a colon, as {path.name}:{layers[0]}")
-
-
-def check_one_layer(path: PathName) -> None:
-    """Refuse to replace a GeoPackage that is open, or has several layers: all would be lost."""
-    file = real_path(path)
-    if Path(path).suffix.lower() != ".gpkg":
-        return
-    # SQLite would apply the old file's journal to the new one.
-    if any(Path(f"{file}-{journal}").exists() for journal in ("wal", "journal")):
-        raise InputError(f"{path} is open in another program: close it there, or use a new name")
-    address = f"{file.as_uri()}?immutable=1&mode=ro"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
-        layers = {name for [name] in database.execute("SELECT table_name FROM gpkg_contents")}
-        if len(layers - {STYLES}) > 1:
-            raise InputError(f"{path} holds several layers, so it is never replaced")
-
-
-def feature_bytes(name: Path, rows: Array, shapes: Array | None, georef: Georef | None) -> bytes:
-    """A GeoPackage, or GeoJSON in longitude and latitude, as the name's suffix says."""
-    pyogrio, shapely = (require(name, "geo", "a vector file") for name in ("pyogrio", "shapely"))
-    titles = list(rows.dtype.names or ())
-    is_gpkg = name.suffix.lower() == ".gpkg"
-    fields = [_field(rows[title], is_gpkg) for title in titles]
-    options: dict[str, Any] = {"driver": "GPKG", "layer": name.stem}
-    if name.stem.lower().startswith(("gpkg", "sqlite_")) or not name.stem[:1].isalnum():
-        options["layer"] = f"layer_{name.stem}"
-    if is_gpkg:  # Its key and geometry columns must not take a name from the table.
-        options["layer_options"] = {"FID": _unused("fid", titles)}
-        options["layer_options"] |= {"GEOMETRY_NAME": _unused("geom", titles)}
-    else:
-        assert georef is not None
-        # GDAL reprojects here, since it cuts shapes at the date line and the poles as it does so.
-        rules = {"RFC7946": "YES", "COORDINATE_PRECISION": 10}
-        options |= {"driver": "GeoJSON", "layer_options": rules}
-        if not georef.geographic:
-            a, b, _, d, e, _ = georef.transform
-            side = min(math.hypot(a, d), math.hypot(b, e))
-            shapes = shapely.segmentize(shapes, LONGEST_EDGE * side)
-    if shapes is not None:
-        options |= _layer_type(shapely, shapes)
-        options["crs"] = to_wkt(georef.crs) if georef and georef.unit else None
-        shapes = shapely.to_wkb(shapes)
-    values, gaps = [field for field, _ in fields], [gap for _, gap in fields]
-    memory = io.BytesIO()  # GDAL does not always report a full disk.
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "'crs' was not provided")
-            pyogrio.raw.write(memory, shapes, values, titles, gaps, **options)
-    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
-        raise InputError(f"{name}: cannot be written: {error}") from None
-    return memory.getvalue()
-
-
-def _unused(name: str, taken: list[str]) -> str:
-    return _unused(f"{name}_", taken) if name in map(str.lower, taken) else name
-
-
-def _layer_type(shapely: Any, shapes: Array) -> Mapping[str, Any]:
-    """pyogrio's options for a layer's geometry type. If any shape is multipart, all become so."""
-    names = ["Point", "LineString", "LineString", "Polygon"]
-    names += ["MultiPoint", "MultiLineString", "MultiPolygon", "Unknown"]
-    kinds = {names[kind] for kind in np.unique(shapely.get_type_id(shapes)) if kind >= 0}
-    if len({kind.removeprefix("Multi") for kind in kinds}) != 1:
-        return {"geometry_type": "Unknown"}
-    kind = max(kinds, key=len)
-    return {"geometry_type": kind, "promote_to_multi": kind.startswith("Multi")}
-
-
-def _field(column: Array, with_infinity: bool) -> tuple[Array, Mask | None]:
-    """A column in a type that GDAL has, and where it is empty."""
-    gaps = None
-    if column.dtype.kind == "O":
-        gaps = np.array([value is None for value in column], np.bool_)
-        present = column[~gaps].tolist()
-        if not present or not all(isinstance(value, int | float) for value in present):
-            return np.array([None if v is None else str(v) for v in column], object), None
-        column = np.array(np.where(gaps, present[0], column).tolist())
-    if column.dtype.kind == "f":
-        empty = np.isnan(column) if with_infinity else ~np.isfinite(column)
-        return column.astype(np.float64), empty if gaps is None else empty | gaps
-    if column.dtype.kind in "iu":
-        fits = np.can_cast(column.dtype, np.int64) or column.max(initial=0) < 2**63
-        return column.astype(np.int64 if fits else np.float64), gaps
-    return column.copy() if column.dtype.kind == "b" else column.astype(str).astype(object), gaps

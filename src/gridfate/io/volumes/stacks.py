@@ -19,7 +19,8 @@ from gridfate.grid._packing import Masked
 from gridfate.grid._voxels import Voxel
 from gridfate.io._source import Description, Request, Source, as_input_error, choose
 from gridfate.io._stored import Stored
-from gridfate.io.rasters.gdal import PAGE, GdalBand, first_band, open_gdal, opened
+from gridfate.io.rasters.datasets import opened
+from gridfate.io.rasters.gdal import PAGE, GdalBand, first_band, open_gdal
 from gridfate.io.rasters.raw import Contiguous
 from gridfate.io.rasters.truncation import check_tiff
 from gridfate.io.volumes import voxel_size
