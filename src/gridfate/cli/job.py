@@ -11,7 +11,8 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
-from gridfate.cli.options.common import Answering, Classes, Reading
+from gridfate.cli.options.common import Answering, Classes, Locating, Reading
+from gridfate.cli.options.places import Finder
 from gridfate.cli.options.tiles import CHUNKS, Tiles, scheduler
 from gridfate.cli.outputs import Outputs
 from gridfate.cli.terminal import printable, progress
@@ -56,6 +57,11 @@ class Job:
             raise gf.InputError(f"{given.file} holds direction letters, which are for drain")
         return self.raster
 
+    def finder(
+        self, given: Locating, connectivity: int | None = None, wrap: tuple[int, ...] = ()
+    ) -> Finder:
+        return Finder(self.raster, given, self.reading.text_encoding, connectivity, wrap)
+
     def with_values(self, values: Masked) -> io.Raster:
         """Other cells in the input's place, which for a volume is where its planes lie."""
         georef = self.raster.georef or self.write.footprint
@@ -63,7 +69,9 @@ class Job:
 
     def read_aligned(self, path: str) -> Array:
         try:
-            other = io.read(path, volume=self.reading.volume)
+            other = io.read(
+                path, volume=self.reading.volume, text_encoding=self.reading.text_encoding
+            )
         except gf.InputError as error:
             if Parameter("band") not in error.parts:
                 raise
@@ -122,6 +130,12 @@ def running(
     """
     if reading.volume and not volumes:
         raise click.UsageError("--volume is only for flood, grow and shrink")
+    if reading.shape and len(reading.shape) == 3 and reading.shape[0] > 1 and not reading.band:
+        if not volumes:
+            raise click.UsageError(
+                "only flood, grow and shrink take a volume: pick a plane with --band"
+            )
+        reading = replace(reading, volume=True)
     paths = {"--out": answering.out, **outputs, "--plot": answering.plot}
     job = Job(reading, answering, Outputs(paths, answering.overwrite), tiles)
     cluster = scheduler(tiles.scheduler) if tiles and tiles.side else None

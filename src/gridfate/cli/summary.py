@@ -1,5 +1,6 @@
 """Places, areas and small tables in plain words."""
 
+import decimal
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gridfate import io
-from gridfate.errors import plural
+from gridfate.errors import ROUNDING, plural
 from gridfate.grid import AXES, Array, Mask
 
 MAIN_ROWS = 5
@@ -32,6 +33,23 @@ def volume(size: float, georef: io.Georef | None) -> str:
 def _amount(value: float, unit: str) -> str:
     decimals = max(0, 2 - math.floor(math.log10(value))) if value > 0 else 0
     return f"{value:,.{decimals}f} {unit}"
+
+
+def level(value: Any, dtype: np.dtype[Any]) -> str:
+    """A level in the fewest digits that stand for it in the grid's type, as ``--at`` takes them."""
+    if dtype.kind == "f":
+        return str(dtype.type(value))
+    return str(int(value) if math.isfinite(value) else value)
+
+
+def radius(value: float, next_change: float) -> str:
+    """Four digits, or as many as stay short of the next change. Rounded up, they suit ``--at``."""
+    least = decimal.Decimal(value / math.sqrt(ROUNDING))
+    for digits in range(4, 16):
+        short = float(decimal.Context(digits, decimal.ROUND_CEILING).plus(least))
+        if short * ROUNDING < next_change:
+            return f"{short:.15g}"
+    return repr(value)
 
 
 def measure(cells: Mask, areas: Array) -> tuple[int, float]:

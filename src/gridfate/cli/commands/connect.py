@@ -12,7 +12,7 @@ from gridfate.cli.job import Job, running
 from gridfate.cli.options.common import Answering, Classes, Locating, Reading
 from gridfate.cli.options.kinds import layers
 from gridfate.cli.options.patches import Asked, PatchOptions, check
-from gridfate.cli.options.places import Finder, files_among
+from gridfate.cli.options.places import files_among
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.reports.patch_files import write_files
 from gridfate.cli.reports.patches import PatchReport
@@ -105,13 +105,16 @@ def _connect(job: Job, classes: Classes, given: PatchOptions, sizes: Sizes) -> g
 def _read_cost(job: Job, given: PatchOptions, walls: Mask | None) -> Array | None:
     if not given.cost:
         return None
-    if not (given.cost_columns or io.is_cost_table(given.cost, job.raster.values.shape)):
+    shape, encoding = job.raster.values.shape, job.reading.text_encoding
+    if not (given.cost_columns or io.is_cost_table(given.cost, shape, text_encoding=encoding)):
         cost = job.read_aligned(given.cost)
         if gaps := np.count_nonzero(np.ma.getmask(cost) > np.ma.getmaskarray(job.raster.values)):
             job.assumed.append(f"{plural(int(gaps), 'cell')} with no cost, taken as walls")
         return cost
     columns = given.cost_columns.split(",") if given.cost_columns else None
-    listed = io.read_costs(given.cost, job.raster, cost_columns=columns, walls=walls)
+    listed = io.read_costs(
+        given.cost, job.raster, cost_columns=columns, walls=walls, text_encoding=encoding
+    )
     job.assumed += listed.notes
     return listed.values
 
@@ -124,7 +127,7 @@ def _pair(
     def patch_at(text: str) -> int:
         if text.isdecimal():
             return int(text)
-        cells = Finder(job.raster, given).united([text]).flat()
+        cells = job.finder(given).united([text]).flat()
         covered = np.bincount(patches.labels.ravel()[cells], minlength=2)[1:]
         if not covered.any():
             at = np.unravel_index(cells, patches.shape)

@@ -137,7 +137,13 @@ def _from_points(job: Job, options: Points, asked: Questions) -> None:
     job.write.check_geojson(georef)
 
     columns = asked.locating.columns.split(",") if asked.locating.columns else None
-    points = io.read_points(reading.file, columns=columns, cell_size=size, header=reading.header)
+    points = io.read_points(
+        reading.file,
+        columns=columns,
+        cell_size=size,
+        header=reading.header,
+        text_encoding=reading.text_encoding,
+    )
     with blaming(reading.file):
         regions = gf.grow_points(points)
     links = io.link_table(regions, size)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, NamedTuple
 
 import click
@@ -89,7 +90,7 @@ def command(
             nodata="in no piece, and wearing none back",
             never="no cell is outside the mask, so nothing wears it back",
             layers={"clearance": lambda: Layer("clearance", _clearance(result, raster))},
-            parting=lambda radius: f"The widest way is {timeline.figure(2 * radius)} across there.",
+            parting=partial(_widest_way, timeline),
         )
         timeline.answer(result, account)
 
@@ -139,9 +140,14 @@ def _clearance(result: gf.Shrinking, raster: io.Raster) -> Array:
     return np.ma.MaskedArray(result.clearance, np.ma.getmask(raster.values))
 
 
+def _widest_way(timeline: Timeline, radius: float) -> str:
+    width = float(f"{2 * radius:.4g}")
+    return f"The widest way is {timeline.with_unit(f'{width:,.15g}')} across there."
+
+
 def _describe(result: gf.Shrinking, timeline: Timeline) -> list[str]:
     start, times = f"{plural(result.initial_count, 'piece')} at radius 0", result.events["time"]
     if not len(times):
         return [f"{start}, and none ever splits."]
-    first, last = timeline.figure(times[0]), timeline.figure(times[-1])
+    first, last = timeline.figure(result, times[0]), timeline.figure(result, times[-1])
     return [f"{start}; {plural(len(times), 'split')} in all, from radius {first} to {last}."]

@@ -29,10 +29,12 @@ def _cell_sides(text: str) -> tuple[float, float]:
     return height, width
 
 
-def _nodata(text: str) -> float | str | None:
+def _nodata(text: str) -> float | list[float] | str | None:
     if text.lower() in ("none", "declared"):
         return None if text.lower() == "none" else "declared"
-    return text if len(text) == 1 and not text.isdigit() else parse_number(text)
+    if len(text) == 1 and not text.isdigit():
+        return text
+    return [*map(parse_number, text.split(","))] if "," in text else parse_number(text)
 
 
 def _shape(text: str) -> tuple[int, ...]:
@@ -47,6 +49,14 @@ Spacing = Annotated[
         metavar="H[,W]",
         callback=parsed(_cell_sides, "a positive size, or HEIGHT,WIDTH"),
         help="A cell's height and width in metres. Default: the file's.",
+    ),
+]
+HeightUnit = Annotated[
+    str | None,
+    Option(
+        ["--height-unit"],
+        type=click.Choice(["m", "cm", "ft", "us-ft"], case_sensitive=False),
+        help="The unit of heights, levels and depths. Default: the file's, or else m.",
     ),
 ]
 
@@ -75,13 +85,13 @@ class Reading:
         Option(["--band"], help="The band, page, variable or member, if there are several."),
     ]
     nodata: Annotated[
-        float | str | None,
+        float | list[float] | str | None,
         Option(
             ["--nodata"],
-            metavar="V",
+            metavar="V,V",
             default="declared",
-            callback=parsed(_nodata, "a number or 'none'"),
-            help="Replace the file's nodata value; 'none' drops it.",
+            callback=parsed(_nodata, "a number, several with commas between, or 'none'"),
+            help="Replace the file's nodata value with one or more; 'none' drops it.",
         ),
     ]
     header: Annotated[
@@ -105,6 +115,10 @@ class Reading:
     dtype: Annotated[
         str | None, string("--dtype", "TYPE", "Their type: uint8, or big-endian '>uint16'.")
     ]
+    text_encoding: Annotated[
+        str | None,
+        string("--text-encoding", "NAME", "Of text that is not in Unicode: cp1252, cp949."),
+    ]
 
 
 @dataclass(frozen=True)
@@ -117,7 +131,7 @@ class Classes:
     wall_values: Annotated[
         list[float] | None, classes("--wall-values", "Take these classes as walls.")
     ]
-    walls: Annotated[str | None, file("--walls", "A raster whose non-zero cells are walls.")]
+    walls: Annotated[str | None, file("--walls", "Walls: shapes, or a raster's non-zero cells.")]
 
 
 @dataclass(frozen=True)

@@ -42,8 +42,9 @@ class Finder:
         self,
         raster: io.Raster,
         given: Locating,
-        connectivity: int | None = None,
-        wrap: tuple[int, ...] = (),
+        text_encoding: str | None,
+        connectivity: int | None,
+        wrap: tuple[int, ...],
     ) -> None:
         if given.xy and given.lonlat:
             raise click.UsageError("places are either --xy or --lonlat")
@@ -53,6 +54,7 @@ class Finder:
             "columns": given.columns.split(",") if given.columns else None,
             "lonlat": given.lonlat if given.xy or given.lonlat else None,
             "place_crs": given.place_crs,
+            "text_encoding": text_encoding,
         }
 
     def listed(self, text: str) -> "io.Places":

@@ -10,6 +10,7 @@ import numpy as np
 
 import gridfate as gf
 from gridfate.cli.options.kinds import positive, string
+from gridfate.cli.terminal import say
 from gridfate.errors import require
 from gridfate.grid import is_dask
 
@@ -62,6 +63,8 @@ def scheduler(address: str | None) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise ConnectionError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client, config.set({"distributed.admin.large-graph-warning-threshold": "100 GB"}):
+        if not client.nthreads():  # A cluster that adapts starts some once it has tasks.
+            say(f"the scheduler at {address} has no workers: waiting for one")
         try:
             yield
         except (distributed.KilledWorker, distributed.CancelledError) as error:

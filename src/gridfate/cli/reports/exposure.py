@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from gridfate.grid import AXES, Array
 
 MOST_LISTED = 10
 LONGEST_NAME = 30
+ENDLESS = {np.inf: "never", -np.inf: "always"}
 STATES = ("flooded", "partly flooded", "cut off", "dry")
 
 
@@ -30,14 +32,19 @@ def report_places(
     then = "" if at is None else f" at level {at}"
     job.lines.append(f"{plural(len(rows), 'place')}{then}" + (f": {counts}." if counts else "."))
     if known.any():
-        job.tables += _first_affected(rows, places.names, np.flatnonzero(known))
+        job.tables += _first_affected(
+            rows, places.names, np.flatnonzero(known), job.raster.values.dtype
+        )
     if job.answering.json:
         job.facts["places"] = io.records(rows)
     in_text = path is not None and Path(path).suffix.lower() == ".csv"
     job.write.table(path, lambda: rows, job.raster.georef, lambda: None if in_text else places)
 
 
-def _first_affected(rows: Array, names: list[str], known: Array) -> list[str]:
+def _first_affected(rows: Array, names: list[str], known: Array, dtype: np.dtype[Any]) -> list[str]:
+    def worded(level: float) -> str:
+        return summary.level(level, dtype).removesuffix(".0")
+
     titles = rows.dtype.names or ()
     first = rows["flood_level"]
     if "cut_off_level" in titles:  # Places that are always cut off are not listed first.
@@ -46,14 +53,13 @@ def _first_affected(rows: Array, names: list[str], known: Array) -> list[str]:
     chosen = known[np.argsort(first[known], kind="stable")[:MOST_LISTED]]
     shown = rows[chosen]
     columns = {"place": [printable(names[at])[:LONGEST_NAME] for at in chosen]}
-    columns["ground"] = [f"{height:.7g}" for height in shown["ground"]]
+    columns["ground"] = [worded(height) for height in shown["ground"]]
     for heading, level, cell in (
         ("floods", "flood_level", "spill"),
         ("cut off", "cut_off_level", "neck"),
     ):
         if level in titles:
-            words = {np.inf: "never", -np.inf: "always"}
-            columns[heading] = [words.get(value, f"{value:.7g}") for value in shown[level]]
+            columns[heading] = [ENDLESS.get(value) or worded(value) for value in shown[level]]
         if axes := [f"{cell}_{axis}" for axis in AXES if f"{cell}_{axis}" in titles]:
             found = shown[axes].tolist()
             columns[cell] = ["" if None in where else ",".join(map(str, where)) for where in found]

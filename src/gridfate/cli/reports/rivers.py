@@ -8,7 +8,6 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli.job import Job
-from gridfate.cli.options.places import Finder
 from gridfate.cli.options.rivers import RiverOptions
 from gridfate.cli.outputs import Layer
 from gridfate.cli.reports.basins import report_basins
@@ -26,7 +25,7 @@ class Rivers:
         self, job: Job, asked: RiverOptions, layer: str | None, wrap: tuple[int, ...] = ()
     ) -> None:
         self.job, self.asked, self.layer = job, asked, layer
-        self.finder = Finder(job.raster, asked.locating, 8, wrap)
+        self.finder = job.finder(asked.locating, 8, wrap)
         self.sizes = Sizes(job.raster.georef, asked.spacing)
         self.catchment = Catchment(self.finder, asked) if asked.catchment else None
         self.listed = None

@@ -13,13 +13,12 @@ from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.cli.memory import Work, history_bytes
 from gridfate.cli.options.common import Questions
-from gridfate.cli.options.places import Finder
 from gridfate.cli.options.tiles import by_tile
 from gridfate.cli.options.wrap import wrap_note, wrapped_axes
 from gridfate.cli.outputs import Layer
-from gridfate.errors import plural
+from gridfate.errors import ROUNDING, plural
 from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast, finite, is_dask
-from gridfate.history import RADII, Clock
+from gridfate.history import LEVELS, RADII, Clock
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -75,12 +74,14 @@ class Timeline:
             raise click.UsageError("--polygons needs --at, to write the pieces at that time")
         if asked.at is not None and not asked.at >= clock.start:
             raise click.UsageError(f"--at {asked.at} is not a {clock.unit}")
+        # A typed radius of 3.9 takes in three cells of 1.3, though their sum is a little more.
+        self.at = asked.at * ROUNDING if asked.at and clock == RADII else asked.at
 
     def read(self, work: Work, extra: float = 0) -> io.Raster:
         """`extra` is the bytes a cell that the command's own options take."""
         asked, work = self.asked, work._replace(plain=work.plain + extra)
         raster = self.job.read(partial(history_bytes, work, asked))
-        self.finder = Finder(raster, asked.locating, asked.connectivity, self.wrap)
+        self.finder = self.job.finder(asked.locating, asked.connectivity, self.wrap)
         self.between = [self.finder.united([text]) for text in asked.between or ()]
         self.origin = self.place(asked.origin)
         return raster
@@ -89,19 +90,28 @@ class Timeline:
         """What a repeated option unites, named as it was typed."""
         return self.finder.united(texts) if texts else None
 
-    def figure(self, time: Any) -> str:
-        """A time in a few digits, with its unit."""
-        return f"{time:,.6g} {self.unit or ''}".rstrip()
+    def figure(self, result: gf.History, time: Any) -> str:
+        """One of a result's times, with its unit, in digits that can be typed back as ``--at``."""
+        if self.clock == RADII:
+            changes = result.times, result.events["time"]
+            later = min(times[times > time].min(initial=np.inf) for times in changes)
+            return self.with_unit(summary.radius(float(time), later))
+        if self.clock == LEVELS:
+            return summary.level(time, self.job.raster.values.dtype)
+        return str(time)
 
-    def _when(self, time: Any) -> str:
-        return f"{self.clock.when(time)} {self.unit or ''}".rstrip()
+    def with_unit(self, number: object) -> str:
+        return f"{number} {self.unit or ''}".rstrip()
+
+    def _when_asked(self) -> str:
+        return self.clock.when(self.with_unit(self.asked.at))
 
     def layer_at(
         self, name: str, make: Callable[[float], Array], nodata: int | None = None
     ) -> Layer:
         """One of the layers `AT_A_TIME`."""
-        assert self.asked.at is not None
-        return Layer(f"{name} {self.clock.when(self.asked.at)}", make(self.asked.at), nodata)
+        assert self.at is not None
+        return Layer(f"{name} {self.clock.when(self.asked.at)}", make(self.at), nodata)
 
     def layer_of_times(self, what: str, times: Array) -> Layer:
         """Tiles are written before all are seen, so whole times need their marker in advance."""
@@ -114,7 +124,7 @@ class Timeline:
     def answer(self, result: gf.History, account: Account) -> None:
         """Report, with what was asked for by name first and then the job's own account."""
         job, asked, georef = self.job, self.asked, self.job.raster.georef
-        count = None if asked.at is None else result.count_at(asked.at)
+        count = None if self.at is None else result.count_at(self.at)
         job.facts["initial_count"] = result.initial_count  # Tile by tile, that pass found it too.
         if not result.tiled:
             job.facts["event_count"] = len(result.events)
@@ -130,7 +140,7 @@ class Timeline:
             )
         if count is not None:
             job.facts["count_at"] = count
-            job.lines.append(f"{plural(count, 'piece')} {self._when(asked.at)}.")
+            job.lines.append(f"{plural(count, 'piece')} {self._when_asked()}.")
         job.lines += account.lines
         self._answer_winding(result)
 
@@ -152,15 +162,16 @@ class Timeline:
         self._draw(result, account)
 
     def _outline(self, what: str, labels_at: Callable[[float], Array]) -> None:
-        path, at, georef = self.asked.polygons, self.asked.at, self.job.raster.georef
+        path, at, georef = self.asked.polygons, self.at, self.job.raster.georef
         if path and at is not None:
             labels = labels_at(at)
             rows = partial(io.piece_table, labels, georef)
             shapes = partial(io.polygons, labels, georef)
-            self.job.write.table(path, rows, georef, shapes, f"{what} {self.clock.when(at)}")
+            when = self.clock.when(self.asked.at)
+            self.job.write.table(path, rows, georef, shapes, f"{what} {when}")
 
     def _draw(self, result: gf.History, account: Account) -> None:
-        job, at = self.job, self.asked.at
+        job, at = self.job, self.at
         shown: dict[str, Any] = {"georef": job.raster.georef, "origin": self.origin}
         unparted = self.between and at is None and job.facts["neck"] is None
         title = job.facts["critical_note"].rstrip(".") if unparted else None
@@ -176,7 +187,7 @@ class Timeline:
         elif result.shrinking and time == self.clock.start:
             verdict = "are never joined: no piece holds both, even at the start"
         else:
-            verdict = f"{verb} {self._when(time)}"
+            verdict = f"{verb} {self.clock.when(self.figure(result, time))}"
         sentence = f"{names[0]} and {names[1]} {verdict}."
         self.job.lines.append(sentence)
         self.job.facts |= {"critical_time": time, "critical_note": sentence, "neck": None}
@@ -201,11 +212,11 @@ class Timeline:
                 line = f"Some piece always winds round {name}."
             else:
                 what = "The last piece stops winding" if result.shrinking else "A piece first winds"
-                line = f"{what} round {name} {self._when(time)}."
+                line = f"{what} round {name} {self.clock.when(self.figure(result, time))}."
             self.job.lines.append(line)
 
     def _answer_from(self, result: gf.History, critical: "np.ma.MaskedArray[Any, Any]") -> None:
-        job, at, place = self.job, self.asked.at, " and ".join(self.asked.origin)
+        job, at, place = self.job, self.at, " and ".join(self.asked.origin)
         if at is None:
             cells = ~by_tile(np.ma.getmaskarray, critical)
             verb = "part from" if result.shrinking else "ever join"
@@ -214,8 +225,8 @@ class Timeline:
             cells = by_tile(lambda times: np.ma.filled(times <= level, False), critical)
             verb = "have parted from" if result.shrinking else "are joined to"
         words, job.facts["from"] = summary.extent(cells, job.raster.georef)
-        job.facts["from"]["at"] = finite(at)
-        when = "" if at is None else f" {self._when(at)}"
+        job.facts["from"]["at"] = finite(self.asked.at)
+        when = "" if at is None else f" {self._when_asked()}"
         verb = summary.agreeing(job.facts["from"]["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
 
@@ -230,8 +241,7 @@ class Timeline:
         self.job.facts["main_events"] = io.records(main)
         if not len(main):
             return
-        word = self.figure if self.clock == RADII else str
-        columns = {self.clock.unit: [word(time) for time in main["time"]]}
+        columns = {self.clock.unit: [self.figure(result, time) for time in main["time"]]}
         columns |= summary.place_columns(main, georef) | {"parts": summary.counted(main["parts"])}
         for name in ("largest", "second"):
             columns[name] = summary.counted(main[name])
