@@ -56,6 +56,10 @@ def test_cells_are_those_that_shapely_finds(monkeypatch, seed, raster):
     def corners(count):
         return random.uniform(-2, 11, (count, 2))
 
+    def cells_of(part):
+        held = cells(shapely.contains_xy(part, cols + 0.5, rows + 0.5))
+        return held or cells(shapely.intersects(part, boxes))
+
     knotted = shapely.make_valid(shapely.Polygon(corners(6)))
     holed = shapely.MultiPoint(corners(9)).convex_hull - shapely.Point(corners(1)).buffer(1.5)
     speck = shapely.Point(corners(1)).buffer(0.3)
@@ -64,8 +68,7 @@ def test_cells_are_those_that_shapely_finds(monkeypatch, seed, raster):
     given = gpd.GeoSeries([on_map(shape, raster.georef) for shape in shapes], crs=UTM)
     places = gf.io.read_places(given, raster)
     for shape, found, note in zip(shapes, each(places), places.notes, strict=True):
-        held = cells(shapely.contains_xy(shape, cols + 0.5, rows + 0.5))
-        assert found == (held or cells(shapely.intersects(shape, boxes)))
+        assert found == set().union(*map(cells_of, shapely.get_parts(shape)))
         whole = shapely.box(0, 0, 9, 8).covers(shape)
         assert note == ("" if whole else "partly off the map" if found else "off the map")
     assert places.sizes.tolist() == list(map(len, each(places)))

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate._geo.crs import (
+    ELLIPSOID,
     WGS84,
     equivalent,
     pyproj_crs,
@@ -16,11 +17,10 @@ from gridfate._geo.crs import (
     to_lonlat,
     to_wkt,
     transformer,
+    warn_of_ballpark,
 )
 from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array, Cell, Mask
-
-ELLIPSOID = (6378137.0, 298.257223563)  # WGS 84's radius and 1 / flattening, for bare degrees.
 
 
 @dataclass(frozen=True)
@@ -184,8 +184,9 @@ class Georef:
             raise InputError("these are not a longitude and a latitude, in that order")
         if (to_map := transformer(WGS84, self.crs, "longitude and latitude")) is None:
             raise InputError("the map has no longitude and latitude")
-        x, y = to_map.transform(lon, lat)
-        return np.asarray(x), np.asarray(y)
+        x, y = map(np.asarray, to_map.transform(lon, lat))
+        warn_of_ballpark(self.crs, WGS84, x, y, shortest_side(self))
+        return x, y
 
     def lonlat(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         """Reproject points of the map, whose system must be known, to longitude and latitude.
@@ -201,7 +202,10 @@ class Georef:
             ``(lon, lat)`` in WGS 84 degrees, with longitudes from -180 to 180.
         """
         self._require_crs()
-        return to_lonlat(self.crs, *np.broadcast_arrays(x, y))
+        x, y = np.broadcast_arrays(x, y)
+        lon, lat = to_lonlat(self.crs, x, y)
+        warn_of_ballpark(self.crs, WGS84, x, y, shortest_side(self))
+        return lon, lat
 
     def _require_crs(self) -> None:
         if self.unit is None:
@@ -305,15 +309,22 @@ class Georef:
         """
         corners = np.array([0, 0, 1, 1]) * shape[0] - 0.5, np.array([0, 1, 0, 1]) * shape[1] - 0.5
         ours, theirs = np.array(self.xy(*corners)), np.array(other.xy(*corners))
-        a, b, _, d, e, _ = self.transform
-        tolerance = 0.01 * min(math.hypot(a, d), math.hypot(b, e))
+        tolerance = 0.01 * shortest_side(self)
         if self.crs and other.crs and not equivalent(self.crs, other.crs, theirs, tolerance):
             return "its coordinate system differs"
         if self.geographic:
             theirs[0] += self.full_turn * np.round((ours[0, 0] - theirs[0, 0]) / self.full_turn)
         shift = np.abs(ours - theirs).max()
         if shift <= tolerance:
+            if self.crs and other.crs:
+                warn_of_ballpark(self.crs, other.crs, *ours.mean(axis=1), shortest_side(self))
             return None
         if np.abs(ours - theirs[:, [2, 3, 0, 1]]).max() <= tolerance:
             return "its rows run the other way"
         return f"its corners lie up to {shift:g} map units away"
+
+
+def shortest_side(georef: Georef) -> float:
+    """The shorter side of a cell, in the unit of the map."""
+    a, b, _, d, e, _ = georef.transform
+    return min(math.hypot(a, d), math.hypot(b, e))

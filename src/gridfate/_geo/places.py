@@ -1,5 +1,6 @@
 """Named places on a grid."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -139,7 +140,7 @@ class Places:
     def names(self) -> list[str]:
         """The names: from a column such as ``name``, or the first of text, or numbers from 1."""
         title = _name_column(self.columns)
-        values = [None] * len(self) if title is None else self.columns[title].tolist()
+        values = [None] * len(self) if title is None else list(self.columns[title])
         return [
             str(number if value in (None, "") or value != value else value)  # Or NaN.
             for number, value in enumerate(values, 1)
@@ -240,4 +241,5 @@ def _name_column(columns: Mapping[str, Any]) -> str | None:
     usual = (titles[name] for name in NAME_COLUMNS if name in titles)
     named = (title for title in columns if "name" in title.casefold())
     text = (title for title, values in columns.items() if any(isinstance(v, str) for v in values))
-    return next(usual, None) or next(named, None) or next(text, None) or titles.get("id")
+    keys = (titles[name] for name in ("id", "fid") if name in titles)
+    return next(itertools.chain(usual, named, text, keys), None)

@@ -19,14 +19,12 @@ def rasterize(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Ru
     """The cells of each shape, and whether some of it lies off the map.
 
     A point is its cell, and a line every cell that it touches. A polygon is the cells whose centres
-    it holds, or if there are none, those that it touches.
+    it holds, or if there are none, those that it touches. Each part of a shape counts by itself.
     """
     shapely = require("shapely", "geo", "a place on the map")
     parts, owners = simple_parts(shapely, shapes)
     filled = shapely.get_type_id(parts) == POLYGON
-    rings, polygons = shapely.get_rings(parts[filled], return_index=True)
-    strokes = np.concatenate([parts[~filled], rings])
-    part = np.concatenate([np.flatnonzero(~filled), np.flatnonzero(filled)[polygons]])
+    strokes, part = strokes_of(shapely, parts)
     points, stroke = shapely.get_coordinates(strokes, return_index=True)
     x, y = points.T
     part = part[stroke]
@@ -37,8 +35,9 @@ def rasterize(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Ru
     turns = (0, georef.full_turn, -georef.full_turn) if georef.geographic else (0,)
     copies = [np.array(georef.position(x + turn, y)) for turn in turns]
     insides = [_inside(at, edges[on_ring[edges]], part, shape) for at in copies]
-    found = Runs.tidy((runs._replace(owner=owners[runs.owner]) for runs in insides), shape)
-    traced = ~(on_ring & np.isin(owner, found.owner))
+    found = Runs.tidy(insides, shape)
+    traced = ~np.isin(part, found.owner)
+    found = found._replace(owner=owners[found.owner])
     touched = [_touched(at, traced, edges[traced[edges]], owner, shape) for at in copies]
     on_map = np.any([((at >= 0) & (shape >= at.T).T).all(axis=0) for at in copies], axis=0)
     return Runs.tidy([found, *touched], shape), np.isin(np.arange(len(shapes)), owner[~on_map])
@@ -51,6 +50,15 @@ def simple_parts(shapely: Any, shapes: Array) -> tuple[Array, Array]:
         parts, wholes = shapely.get_parts(parts, return_index=True)
         owners = owners[wholes]
     return parts, owners
+
+
+def strokes_of(shapely: Any, parts: Array) -> tuple[Array, Array]:
+    """The points, lines and rings of some simple parts, in order, and the part that each is of."""
+    filled = shapely.get_type_id(parts) == POLYGON
+    rings, polygons = shapely.get_rings(parts[filled], return_index=True)
+    part = np.concatenate([np.flatnonzero(~filled), np.flatnonzero(filled)[polygons]])
+    order = np.argsort(part, kind="stable")
+    return np.concatenate([parts[~filled], rings])[order], part[order]
 
 
 def _crossings(one: Array, other: Array, lines: int) -> tuple[Array, Array]:

@@ -1,7 +1,6 @@
 """Write a table as CSV, GeoJSON or GeoPackage."""
 
 import csv
-import json
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from typing import Any, TextIO
 import numpy as np
 
 from gridfate import runtime
+from gridfate._base.digits import shortest
 from gridfate._base.files import PathName, replacing
 from gridfate._geo.georef import Georef
 from gridfate._geo.places import Places
@@ -91,9 +91,12 @@ def write_table(
                 _write_csv(stream, rows, shapes)
         elif suffix != ".gpkg" and not (placed and georef and georef.unit):
             raise InputError(f"{path}: GeoJSON needs places in a known coordinate system")
-        elif suffix != ".gpkg" and shapes is None and georef:
+        elif suffix != ".gpkg" and georef:
+            from gridfate.io.vectors.geojson import write_features
+
+            batches = ((part, records(some)) for part, some in _batches(rows))
             with partial.open("w", encoding="utf-8", newline="") as stream:
-                _write_points(stream, rows, georef)
+                write_features(stream, batches, shapes, georef)
         else:
             check_bytes(FEATURE_BYTES * len(rows) if placed else 0, plural(len(rows), "shape"))
             whole = rows[:]
@@ -113,7 +116,7 @@ def _write_csv(stream: TextIO, rows: Array | LazyTable, shapes: Array | None) ->
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(map(_cell, names if shapes is None else (*names, "WKT")))
     for part, some in _batches(rows):
-        columns = [_cells(some[name]) for name in names]
+        columns = [_cells(shortest(some[name])) for name in names]
         if shapes is not None:
             columns.append(require("shapely", "geo", "shapes").to_wkt(shapes[part], -1).tolist())
         writer.writerows(zip(*columns, strict=True))
@@ -148,19 +151,3 @@ def records(rows: Array | LazyTable) -> list[dict[str, Any]]:
     whole = rows[:]
     names = whole.dtype.names or ()
     return [dict(zip(names, map(finite, row), strict=True)) for row in whole.tolist()]
-
-
-def _write_points(stream: TextIO, rows: Array | LazyTable, georef: Georef) -> None:
-    """A batch at a time, where GDAL would need the whole table."""
-    stream.write('{"type": "FeatureCollection", "features": [')
-    separator = "\n"
-    for _, some in _batches(rows):
-        known = np.isfinite(some["x"])
-        places = np.zeros((len(some), 2))
-        places[known] = np.column_stack(georef.lonlat(some["x"][known], some["y"][known])).round(8)
-        for place, is_known, properties in zip(places.tolist(), known, records(some), strict=True):
-            point = {"type": "Point", "coordinates": place} if is_known else None
-            feature = {"type": "Feature", "geometry": point, "properties": properties}
-            stream.write(separator + json.dumps(feature, allow_nan=False, default=str))
-            separator = ",\n"
-    stream.write("\n]}\n")

@@ -1,7 +1,7 @@
-"""Write GeoPackage and GeoJSON, through pyogrio."""
+"""Write GeoPackage, through pyogrio."""
 
 import io
-import math
+import itertools
 import sqlite3
 import warnings
 from collections.abc import Mapping
@@ -18,7 +18,6 @@ from gridfate.errors import InputError, require
 from gridfate.grid import Array, Mask
 
 STYLES = "layer_styles"  # QGIS keeps these in a table of their own.
-LONGEST_EDGE = 16  # In cells. A longer one, reprojected, could stray into the next cell.
 
 
 def check_one_layer(path: PathName) -> None:
@@ -37,28 +36,18 @@ def check_one_layer(path: PathName) -> None:
 
 
 def feature_bytes(name: Path, rows: Array, shapes: Array | None, georef: Georef | None) -> bytes:
-    """A GeoPackage, or GeoJSON in longitude and latitude, as the name's suffix says."""
+    """A GeoPackage with one layer, which is named after the file."""
     pyogrio, shapely = (require(name, "geo", "a vector file") for name in ("pyogrio", "shapely"))
     titles = list(rows.dtype.names or ())
-    is_gpkg = name.suffix.lower() == ".gpkg"
-    fields = [_field(rows[title], is_gpkg) for title in titles]
+    fields = [_field(rows[title]) for title in titles]
     options: dict[str, Any] = {"driver": "GPKG", "layer": name.stem}
     if name.stem.lower().startswith(("gpkg", "sqlite_")) or not name.stem[:1].isalnum():
         options["layer"] = f"layer_{name.stem}"
-    if is_gpkg:  # Its key and geometry columns must not take a name from the table.
-        options["layer_options"] = {"FID": _unused("fid", titles)}
-        options["layer_options"] |= {"GEOMETRY_NAME": _unused("geom", titles)}
-    else:
-        assert georef is not None
-        # GDAL reprojects here, since it cuts shapes at the date line and the poles as it does so.
-        rules = {"RFC7946": "YES", "COORDINATE_PRECISION": 10}
-        options |= {"driver": "GeoJSON", "layer_options": rules}
-        if not georef.geographic:
-            a, b, _, d, e, _ = georef.transform
-            side = min(math.hypot(a, d), math.hypot(b, e))
-            shapes = shapely.segmentize(shapes, LONGEST_EDGE * side)
+    # Its key and geometry columns must not take a name from the table.
+    own = {"FID": _unused("fid", titles), "GEOMETRY_NAME": _unused("geom", titles)}
+    options["layer_options"] = own
     if shapes is not None:
-        options |= _layer_type(shapely, shapes)
+        options |= layer_type(shapely, shapes)
         options["crs"] = to_wkt(georef.crs) if georef and georef.unit else None
         shapes = shapely.to_wkb(shapes)
     values, gaps = [field for field, _ in fields], [gap for _, gap in fields]
@@ -76,7 +65,7 @@ def _unused(name: str, taken: list[str]) -> str:
     return _unused(f"{name}_", taken) if name in map(str.lower, taken) else name
 
 
-def _layer_type(shapely: Any, shapes: Array) -> Mapping[str, Any]:
+def layer_type(shapely: Any, shapes: Array) -> Mapping[str, Any]:
     """pyogrio's options for a layer's geometry type. If any shape is multipart, all become so."""
     names = ["Point", "LineString", "LineString", "Polygon"]
     names += ["MultiPoint", "MultiLineString", "MultiPolygon", "Unknown"]
@@ -87,19 +76,19 @@ def _layer_type(shapely: Any, shapes: Array) -> Mapping[str, Any]:
     return {"geometry_type": kind, "promote_to_multi": kind.startswith("Multi")}
 
 
-def _field(column: Array, with_infinity: bool) -> tuple[Array, Mask | None]:
-    """A column in a type that GDAL has, and where it is empty."""
-    gaps = None
-    if column.dtype.kind == "O":
-        gaps = np.array([value is None for value in column], np.bool_)
-        present = column[~gaps].tolist()
-        if not present or not all(isinstance(value, int | float) for value in present):
-            return np.array([None if v is None else str(v) for v in column], object), None
-        column = np.array(np.where(gaps, present[0], column).tolist())
+def _field(column: Array) -> tuple[Array, Mask | None]:
+    """A column in a type that GDAL has, and where it is empty. What no number holds is text."""
     if column.dtype.kind == "f":
-        empty = np.isnan(column) if with_infinity else ~np.isfinite(column)
-        return column.astype(np.float64), empty if gaps is None else empty | gaps
-    if column.dtype.kind in "iu":
-        fits = np.can_cast(column.dtype, np.int64) or column.max(initial=0) < 2**63
-        return column.astype(np.int64 if fits else np.float64), gaps
-    return column.copy() if column.dtype.kind == "b" else column.astype(str).astype(object), gaps
+        return column.astype(np.float64), np.isnan(column)
+    if np.can_cast(column.dtype, np.int64):
+        return column.astype(np.bool_ if column.dtype.kind == "b" else np.int64), None
+    values = column.tolist() if column.dtype.kind in "uO" else column.astype(str).tolist()
+    gaps = np.array([value is None or value != value for value in values], np.bool_)  # Or NaN.
+    present = list(itertools.compress(values, ~gaps))
+    if (present or column.dtype.kind == "u") and all(isinstance(v, int | float) for v in present):
+        numbers = np.array(present or np.zeros(0, np.int64))
+        if numbers.dtype.kind in "bif" and numbers.tolist() == present:
+            field = np.zeros(len(values), numbers.dtype)
+            field[~gaps] = numbers
+            return field, gaps
+    return np.where(gaps, np.array(None), np.array(list(map(str, values)), object)), None
