@@ -9,15 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._geo.crs import pyproj_crs, rasterio_crs, transformer, unit_length
-from gridfate._geo.georef import Georef, shortest_side
-from gridfate._geo.reprojecting import TEAR, Move, Target, reproject
+from gridfate._geo.crs import pyproj_crs, rasterio_crs, transformer
+from gridfate._geo.georef import Georef
+from gridfate._geo.reprojecting import TEAR, Move, Target, all_over, finite_points, reproject
 from gridfate.errors import InputError, plural, require, warn
 from gridfate.grid import Array, Mask
 
 WIDE = 1e6  # In metres. A shape that a projection has folded comes out wider than this.
 MARGIN = 1e5  # Wide shapes are cut this many metres, and a tenth of its size, beyond the map.
-SAMPLES = 65  # Points along each side of the map. That tenth must cover the gaps between them.
 HAIR = 1e-7  # In degrees: 1 cm.
 
 
@@ -33,9 +32,8 @@ def onto_map(
     if (to_map := transformer(crs, georef.crs)) is None:
         raise InputError(f"there is no way from {source.name} to {system.name}")
     move, back = _both_ways(to_map)
-    x, y = georef.xy(*np.meshgrid(*(np.linspace(0, side, SAMPLES) - 0.5 for side in shape)))
-    cell = shortest_side(georef) * unit_length(georef.crs)
-    target = _target(georef.crs, x, y, cell)
+    x, y = all_over(georef, shape)
+    target = Target.of(georef.crs, georef, x, y)
     if target.turn and np.abs(x).max() <= target.turn / 2:
         target = target._replace(meridian=0)
     whole = reproject(shapes, move, back, target)
@@ -45,17 +43,17 @@ def onto_map(
     wide = np.flatnonzero(~narrow & (shapely.get_type_id(shapes) > 0))
     if not len(wide):
         return whole, whole, cut
-    inner, cut[wide] = _clipped(shapely, shapes[wide], _around(shapely, crs, *back(x, y)))
+    inner, cut[wide] = _clipped(shapely, shapes[wide], _around(shapely, crs, georef, *back(x, y)))
     near = whole.copy()
     if target.turn:
         near[wide] = reproject(inner, move, back, target)
     else:
-        near[wide], trimmed = _through_degrees(shapely, inner, crs, georef.crs, (x, y), target)
+        near[wide], trimmed = _through_degrees(shapely, inner, crs, georef, (x, y), target)
         cut[wide] |= trimmed
     if lost := int(shapely.is_missing(near[wide]).sum()):
         warn(
-            f"the map's projection cannot hold {plural(lost, 'shape')}, which count as off the "
-            "map. Clip them to the map first"
+            f"the map's projection cannot hold {plural(lost, 'shape')}, left off the map. "
+            "Clip such shapes to the map first"
         )
     # A shape that did not come through whole is kept as its part near the map.
     intact = shapely.dwithin(whole[wide], shapely.point_on_surface(near[wide]), target.cell)
@@ -69,25 +67,11 @@ def _both_ways(transformation: Any) -> tuple[Move, Move]:
     return move, functools.partial(move, direction="INVERSE")
 
 
-def _target(crs: str | None, x: Array, y: Array, cell: float, meridian: Any = None) -> Target:
-    """The plane of a system, from points all over the map and a cell's side in metres."""
-    metre, placed = 1 / unit_length(crs), np.isfinite(x) & np.isfinite(y)
-    points = x[placed] + 1j * y[placed] if placed.any() else np.zeros(1)
-    system = rasterio_crs(crs)
-    turn = round(2 * np.pi / system.units_factor[1], 6) if system.is_geographic else 0
-    middle = points[len(points) // 2]
-    target = Target(
-        cell * metre, metre, turn, middle.real if meridian is None else meridian, middle
-    )
-    return target._replace(radius=1.1 * np.abs(target.step(middle, points)).max())
-
-
 def _bounds(x: Array, y: Array, target: Target) -> Array:
     """West, south, east and north of some points all over the map, with a margin."""
-    placed = np.isfinite(x) & np.isfinite(y)
-    if not placed.any():
+    points = target.meridian + target.step(target.meridian, finite_points(x, y))
+    if not len(points):
         return np.full(4, np.nan)
-    points = target.meridian + target.step(target.meridian, x[placed] + 1j * y[placed])
     low, high = (end([points.real, points.imag], axis=1) for end in (np.min, np.max))
     margin = (high - low) / 10 + MARGIN * target.metre
     bounds = np.concatenate([low - margin, high + margin])
@@ -96,9 +80,9 @@ def _bounds(x: Array, y: Array, target: Target) -> Array:
     return bounds
 
 
-def _around(shapely: Any, crs: str, x: Array, y: Array) -> Any:
+def _around(shapely: Any, crs: str, georef: Georef, x: Array, y: Array) -> Any:
     """A box round the map in the shapes' own system, however they count their longitudes."""
-    plane = _target(crs, x, y, 0)
+    plane = Target.of(crs, georef, x, y)
     laps = np.outer(np.arange(-2, 3) * plane.turn, [1, 0, 1, 0])
     return shapely.union_all(shapely.box(*(_bounds(x, y, plane) + laps).T))
 
@@ -111,11 +95,16 @@ def _clipped(shapely: Any, shapes: Array, box: Any) -> tuple[Array, Mask]:
 
 
 def _through_degrees(
-    shapely: Any, shapes: Array, crs: str, own: Any, points: tuple[Array, Array], target: Target
+    shapely: Any,
+    shapes: Array,
+    crs: str,
+    georef: Georef,
+    points: tuple[Array, Array],
+    target: Target,
 ) -> tuple[Array, Mask]:
     """Reproject and clip by way of the map's own degrees, in which its seam and poles are known."""
-    degrees = pyproj_crs(own).geodetic_crs.to_wkt()
-    to_map, to_source = _both_ways(transformer(crs, own))
+    degrees = pyproj_crs(georef.crs).geodetic_crs.to_wkt()
+    to_map, to_source = _both_ways(transformer(crs, georef.crs))
     to_degrees, from_degrees = _both_ways(transformer(crs, degrees))
 
     def project(lon: Array, lat: Array) -> tuple[Array, Array]:
@@ -126,8 +115,8 @@ def _through_degrees(
         return not np.isfinite([x, y]).all() or np.hypot(*np.ptp([x, y], 1)) > TEAR * target.metre
 
     lon, lat = to_degrees(*to_source(*points))
-    meridian = rasterio_crs(own).to_dict().get("lon_0")
-    plane = _target(degrees, lon, lat, target.cell / target.metre, meridian)
+    plane = Target.of(degrees, georef, lon, lat)
+    plane = plane._replace(meridian=rasterio_crs(georef.crs).to_dict().get("lon_0", plane.meridian))
     shapes = reproject(shapes, to_degrees, from_degrees, plane)
     shapes, cut = _clipped(shapely, shapes, shapely.box(*_bounds(lon, lat, plane)))
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridfate._geo.crs import rasterio_crs, unit_length
+from gridfate._geo.georef import Georef, shortest_side
 from gridfate._geo.rasterize import POLYGON, simple_parts, strokes_of
 from gridfate.errors import require
 from gridfate.grid import Array, Mask
@@ -19,6 +21,7 @@ STRAYING = 1e-3  # An edge may be off by this share of a cell, and of its distan
 DEPTH = 20  # How often an edge is cut in three: from the length of the equator down to 1 cm.
 MOST_PIECES = 50_000  # An edge that is still bent in more pieces is noise.
 TEAR = 1e5  # In metres. A greater jump is a seam of the projection, and no change of datum shift.
+SAMPLES = 65  # How many points along each side stand for the map.
 DIGITS = 10  # Of a degree, which is 0.01 mm.
 FINEST = 10.0**-DIGITS
 
@@ -28,15 +31,40 @@ class Target(NamedTuple):
 
     cell: float  # The side of a cell.
     metre: float  # The length of a metre.
-    turn: float = 0  # 360 degrees, if x is a longitude.
-    meridian: float = 0  # Shapes then lie within half a turn of this one, and are cut to fit.
-    middle: complex = 0  # With `radius`, a circle round the map.
-    radius: float = math.inf
+    turn: float  # 360 degrees if x is a longitude, and otherwise 0.
+    meridian: float  # Longitudes are kept within half a turn of this one.
+    middle: complex  # With `radius`, a circle round the map.
+    radius: float
+
+    @classmethod
+    def of(cls, crs: str | None, georef: Georef, x: Array, y: Array) -> "Target":
+        """The plane of a system, from points all over the map in that system, if any are known."""
+        system, metre = rasterio_crs(crs), 1 / unit_length(crs)
+        turn = round(2 * math.pi / system.units_factor[1], 6) if system.is_geographic else 0
+        cell = shortest_side(georef) * unit_length(georef.crs) * metre
+        target, points = cls(cell, metre, turn, 0, 0, math.inf), finite_points(x, y)
+        if not len(points):
+            return target
+        middle = points[len(points) // 2]
+        radius = 1.1 * np.abs(target.step(middle, points)).max()
+        return target._replace(meridian=middle.real, middle=middle, radius=radius)
 
     def step(self, start: Array | complex, end: Array) -> Array:
         """From some points to others, the short way round."""
         step = end - start
         return step - self.turn * np.round(step.real / self.turn) if self.turn else step
+
+
+def all_over(georef: Georef, shape: tuple[int, ...] | None) -> tuple[Array, Array]:
+    """Points from edge to edge of a map, or none if its shape is not known."""
+    if shape is None:
+        return np.zeros(0), np.zeros(0)
+    return georef.xy(*np.meshgrid(*(np.linspace(0, side, SAMPLES) - 0.5 for side in shape)))
+
+
+def finite_points(x: Array, y: Array) -> Array:
+    placed = np.isfinite(x) & np.isfinite(y)
+    return np.asarray(x[placed] + 1j * y[placed])
 
 
 def reproject(shapes: Array, move: Move, back: Move, target: Target) -> Array:
@@ -47,31 +75,24 @@ def reproject(shapes: Array, move: Move, back: Move, target: Target) -> Array:
     coordinates, stroke = shapely.get_coordinates(strokes, return_index=True)
     edges = np.flatnonzero(stroke[1:] == stroke[:-1])
     points, origin, failed = _densified(coordinates @ [1, 1j], edges, move, target)
-    lost = np.isin(np.arange(len(shapes)), owners[part[stroke[failed]]])
-    changed = np.bincount(origin, minlength=len(stroke)) > 1
-    changed = np.isin(np.arange(len(strokes)), stroke[changed])
-    stroke = stroke[origin]
-    points, stroke = (column[~lost[owners[part[stroke]]]] for column in (points, stroke))
-    overhanging = stroke[:0]
-    if target.turn:
+    lost = np.isin(owners, owners[part[stroke[failed]]])
+    changed = stroke[np.bincount(origin, minlength=len(stroke)) > 1]
+    kept = ~lost[part[stroke[origin]]]
+    points, stroke = points[kept], stroke[origin[kept]]
+    if not target.turn:
+        built = _built(shapely, parts, points, stroke, part)
+    else:
         points, shifted, overhanging = _unwrapped(points, stroke, target)
-        changed[shifted] = changed[overhanging] = True
-
-    filled, moved = shapely.get_type_id(parts) == POLYGON, np.full(len(strokes), None, object)
-    kinds = np.minimum(shapely.get_type_id(parts), 2)[part[stroke]]
-    for kind, make in enumerate([shapely.points, shapely.linestrings, shapely.linearrings]):
-        if (own := kinds == kind).any():
-            make(_pairs(points[own]), indices=stroke[own], out=moved)
-    built = np.full(len(parts), None, object)
-    built[part[~filled[part]]] = moved[~filled[part]]
-    rings = filled[part] & ~shapely.is_missing(moved)
-    if rings.any():
-        shapely.polygons(moved[rings], indices=part[rings], out=built)
-    for at in np.unique(part[overhanging]):
-        own = np.arange(*part.searchsorted([at, at + 1]))
-        courses = [points[slice(*stroke.searchsorted([one, one + 1]))] for one in own]
-        built[at] = _cut(shapely, strokes[own], courses, filled[at], back, target)
-    whole = _gathered(shapely, np.where(lost, np.array(None), shapes), built, owners)
+        changed = np.concatenate([changed, shifted, overhanging])
+        built = _built(shapely, parts, points, stroke, part)
+        x, y = back(np.zeros(2), np.array([1, -1]) * target.turn / 4)
+        poles = np.where(np.isfinite(x), shapely.points(x, y), np.array(None))
+        bipolar = np.flatnonzero(shapely.contains(parts, poles[:, np.newaxis]).all(axis=0) & ~lost)
+        for at in np.union1d(part[overhanging], bipolar):
+            own = np.arange(*part.searchsorted([at, at + 1]))
+            courses = [points[slice(*stroke.searchsorted([one, one + 1]))] for one in own]
+            built[at] = _cut(shapely, parts[at], courses, poles, target)
+    whole = _gathered(shapely, shapes, built, owners)
 
     # Sides that lay a turn apart may now meet.
     spoilt = np.unique(owners[part[changed]])
@@ -82,6 +103,23 @@ def reproject(shapes: Array, move: Move, back: Move, target: Target) -> Array:
 
 def _pairs(points: Array) -> Array:
     return np.column_stack([points.real, points.imag])
+
+
+def _built(shapely: Any, parts: Array, points: Array, stroke: Array, part: Array) -> Array:
+    """Parts of the same kinds from new points, or ``None`` for those that have none."""
+    strokes, built = np.full(len(part), None, object), np.full(len(parts), None, object)
+    kinds = shapely.get_type_id(parts)[part]
+    for make, ids in (
+        (shapely.points, [0]),
+        (shapely.linestrings, [1, 2]),
+        (shapely.linearrings, [3]),
+    ):
+        if (own := np.isin(kinds, ids)[stroke]).any():
+            make(_pairs(points[own]), indices=stroke[own], out=strokes)
+    built[part] = strokes
+    if (rings := (kinds == POLYGON) & ~shapely.is_missing(strokes)).any():
+        shapely.polygons(strokes[rings], indices=part[rings], out=built)
+    return built
 
 
 @np.errstate(invalid="ignore", divide="ignore", over="ignore")
@@ -147,32 +185,32 @@ def _unwrapped(points: Array, stroke: Array, target: Target) -> tuple[Array, Arr
     return x + 1j * points.imag, stroke[turns != 0], stroke[firsts[winds | beyond]]
 
 
-def _cut(
-    shapely: Any, strokes: Array, courses: list[Array], filled: bool, back: Move, target: Target
-) -> Any:
-    """A line or a polygon within one turn, from its own strokes and their unwrapped courses."""
-    if not filled:
+def _cut(shapely: Any, part: Any, courses: list[Array], poles: Array, target: Target) -> Any:
+    """A line or a polygon within one turn. It and the poles are given in their own system."""
+    if shapely.get_type_id(part) != POLYGON:
         return _folded(shapely, shapely.linestrings(_pairs(courses[0])), target)
     shell, *holes = (
-        _region(shapely, ring, course, back, target)
-        for ring, course in zip(strokes, courses, strict=True)
+        _region(shapely, course, shapely.distance(shapely.Polygon(ring), poles), target)
+        for ring, course in zip(shapely.get_rings(part), courses, strict=True)
     )
     return shapely.difference(shell, shapely.union_all(holes), grid_size=FINEST)
 
 
-def _region(shapely: Any, ring: Any, course: Array, back: Move, target: Target) -> Any:
-    """All that lies within one ring."""
+def _region(shapely: Any, course: Array, gaps: Array, target: Target) -> Any:
+    """All that lies within a ring, which is `gaps` away from the north and the south pole."""
     if winding := target.turn * round((course[-1] - course[0]).real / target.turn):
-        poles = np.array([1, -1]) * target.turn / 4
-        gaps = shapely.distance(shapely.Polygon(ring), shapely.points(*back(poles * 0, poles)))
-        pole = poles[np.argmin(np.nan_to_num(gaps, nan=np.inf))]
+        pole = np.array([1, -1])[np.argmin(np.nan_to_num(gaps, nan=np.inf))] * target.turn / 4
         # More laps, so that the sides which close it over the pole lie beyond the one that is kept.
         more = math.ceil(np.abs(course.real - target.meridian).max() / target.turn + 0.5)
         course = np.add.outer(np.arange(-more, more + 1) * winding, course[:-1]).ravel()
         course = np.append(course, course[[-1, 0]].real + 1j * pole)
     region = shapely.polygons(_pairs(course))
     region = shapely.make_valid(region, method="structure", keep_collapsed=False)
-    return _folded(shapely, region, target, once=bool(winding))
+    region = _folded(shapely, region, target, once=bool(winding))
+    if winding or (gaps != 0).any() or np.abs(course.imag).max() >= target.turn / 4:
+        return region
+    east, north = target.meridian + target.turn / 2, target.turn / 4
+    return shapely.box(east - target.turn, -north, east, north) - region  # It holds both poles.
 
 
 def _folded(shapely: Any, shape: Any, target: Target, *, once: bool = False) -> Any:

@@ -9,9 +9,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from gridfate._geo.crs import WGS84, to_lonlat, transformer, unit_length, warn_of_ballpark
+from gridfate._geo.crs import WGS84, to_lonlat, transformer, warn_of_ballpark
 from gridfate._geo.georef import Georef, shortest_side
-from gridfate._geo.reprojecting import DIGITS, Target, reproject
+from gridfate._geo.reprojecting import DIGITS, Target, all_over, reproject
 from gridfate.errors import InputError, require
 from gridfate.grid import Array
 from gridfate.io.vectors.writing import layer_type
@@ -60,7 +60,6 @@ def _shapes(shapes: Array, georef: Georef, multipart: bool) -> tuple[Array, Arra
     shapely = require("shapely", "geo", "shapes")
     if (to_map := transformer(WGS84, georef.crs)) is None:
         raise InputError("the map has no longitude and latitude")
-    side, degree = shortest_side(georef), unit_length(WGS84)
     pole = georef.full_turn / 4 if georef.geographic else np.inf
 
     def move(x: Array, y: Array) -> tuple[Array, Array]:
@@ -69,7 +68,7 @@ def _shapes(shapes: Array, georef: Georef, multipart: bool) -> tuple[Array, Arra
         lon, lat = to_map.transform(x, y, direction="INVERSE")
         return lon.round(DIGITS), lat.round(DIGITS)
 
-    target = Target(side * unit_length(georef.crs) / degree, 1 / degree, turn=360)
+    target = Target.of(WGS84, georef, *move(*all_over(georef, georef.shape)))._replace(meridian=0)
     drawn = shapely.get_num_coordinates(shapes) > 0
     moved = reproject(np.where(drawn, shapes, np.array(None)), move, to_map.transform, target)
     if (shapely.is_missing(moved) & drawn).any():
