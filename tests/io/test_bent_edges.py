@@ -74,6 +74,11 @@ def test_a_polygon_has_the_cells_whose_centres_it_holds(raster, crs, shape):
     assert shapely.dwithin(places.shapes[0], shapely.points(x, y), 1e-6).all()
 
 
+def test_the_overlapping_parts_of_a_wide_shape_are_united():
+    seas = shapely.MultiPolygon([box(-20, 40, 20, 60), box(0, 30, 40, 70)])
+    assert placed(seas, 4326, COAST).mask().all()
+
+
 def test_a_file_is_placed_as_a_frame_is(tmp_path):
     sea = gpd.GeoSeries([box(8, 53.5, 10, 54)], crs=4326)
     sea.to_file(tmp_path / "sea.geojson")

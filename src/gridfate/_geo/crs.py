@@ -88,7 +88,7 @@ def _may_be_shifted(one: str | None, other: str | None) -> bool:
     # A map on a sphere, such as MODIS's or a weather model's, takes WGS 84's degrees as they are.
     if (np.isclose(ellipsoids, ELLIPSOID, 1e-7).all(axis=1) | (ellipsoids[:, 1] == 0)).all():
         return False
-    if not np.allclose(*ellipsoids, 1e-7):
+    if not np.allclose(ellipsoids[0], ellipsoids[1], 1e-7):
         return True
     # On one ellipsoid, a datum that is not registered is taken for the other, spelled differently.
     systems = [pyproj_crs(crs).geodetic_crs for crs in (one, other)]

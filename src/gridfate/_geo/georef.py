@@ -317,7 +317,8 @@ class Georef:
         shift = np.abs(ours - theirs).max()
         if shift <= tolerance:
             if self.crs and other.crs:
-                warn_of_ballpark(self.crs, other.crs, *ours.mean(axis=1), shortest_side(self))
+                x, y = ours.mean(axis=1, keepdims=True)
+                warn_of_ballpark(self.crs, other.crs, x, y, shortest_side(self))
             return None
         if np.abs(ours - theirs[:, [2, 3, 0, 1]]).max() <= tolerance:
             return "its rows run the other way"

@@ -16,7 +16,7 @@ from gridfate.errors import InputError, plural, require, warn
 from gridfate.grid import Array, Mask
 
 WIDE = 1e6  # In metres. A shape that a projection has folded comes out wider than this.
-MARGIN = 1e5  # Wide shapes are cut this many metres, and a tenth of its size, beyond the map.
+MARGIN = 1e5  # In metres. Wide shapes are cut this far beyond the map, plus a tenth of its size.
 HAIR = 1e-7  # In degrees: 1 cm.
 
 
@@ -90,7 +90,7 @@ def _around(shapely: Any, crs: str, georef: Georef, x: Array, y: Array) -> Any:
 def _clipped(shapely: Any, shapes: Array, box: Any) -> tuple[Array, Mask]:
     """The parts of some shapes within a box, and which lost some."""
     shapes, cut = shapes.copy(), ~shapely.covers(box, shapely.envelope(shapes))
-    shapes[cut] = shapely.intersection(shapely.make_valid(shapes[cut]), box)
+    shapes[cut] = shapely.intersection(shapely.make_valid(shapes[cut], method="structure"), box)
     return shapes, cut
 
 

@@ -71,7 +71,7 @@ def reproject(shapes: Array, move: Move, back: Move, target: Target) -> Array:
     """Shapes as `move` maps them, or ``None`` for one that has no place or is torn by a seam."""
     shapely = require("shapely", "geo", "reprojecting")
     parts, owners = simple_parts(shapely, shapes)
-    strokes, part = strokes_of(shapely, parts)
+    strokes, part = strokes_of(shapely, parts)  # Each point has a stroke, and each stroke a part.
     coordinates, stroke = shapely.get_coordinates(strokes, return_index=True)
     edges = np.flatnonzero(stroke[1:] == stroke[:-1])
     points, origin, failed = _densified(coordinates @ [1, 1j], edges, move, target)
@@ -87,8 +87,8 @@ def reproject(shapes: Array, move: Move, back: Move, target: Target) -> Array:
         built = _built(shapely, parts, points, stroke, part)
         x, y = back(np.zeros(2), np.array([1, -1]) * target.turn / 4)
         poles = np.where(np.isfinite(x), shapely.points(x, y), np.array(None))
-        bipolar = np.flatnonzero(shapely.contains(parts, poles[:, np.newaxis]).all(axis=0) & ~lost)
-        for at in np.union1d(part[overhanging], bipolar):
+        holds_both = shapely.contains(parts, poles[:, np.newaxis]).all(axis=0) & ~lost
+        for at in np.union1d(part[overhanging], np.flatnonzero(holds_both)):
             own = np.arange(*part.searchsorted([at, at + 1]))
             courses = [points[slice(*stroke.searchsorted([one, one + 1]))] for one in own]
             built[at] = _cut(shapely, parts[at], courses, poles, target)
