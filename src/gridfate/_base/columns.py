@@ -1,5 +1,6 @@
 """Columns of a user's own table, in types that every output can hold."""
 
+import datetime
 import json
 
 import numpy as np
@@ -10,7 +11,7 @@ _NESTED = list, tuple, set, frozenset, dict, np.ndarray
 
 
 def plain_column(values: Array) -> Array:
-    """The same column, with lists and mappings as JSON text, and bytes as hexadecimal digits."""
+    """The same column, with text for lists and mappings (JSON), bytes (hexadecimal) and times."""
     if values.dtype.kind != "O":
         return values
     return np.fromiter(map(_plain, values), object, len(values))
@@ -21,6 +22,8 @@ def _plain(value: object) -> object:
         return json.dumps(_for_json(value), ensure_ascii=False, default=str)
     if isinstance(value, np.number | np.bool_):
         return value.item()
+    if isinstance(value, datetime.time):
+        return value.isoformat()
     return value.hex() if isinstance(value, bytes) else value
 
 

@@ -1,29 +1,57 @@
-"""Split text into lines, tokens and whole numbers with array operations."""
+"""Decode text, and split it into lines, tokens and whole numbers with array operations."""
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
+from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array
 
 BLOCK = 1 << 18  # Bytes parsed at a time, which bounds the working memory.
 MOST_DIGITS = 18  # Any such number fits 64 bits.
+UNDECODED = "\ufffd"
+NAME_THE_ENCODING = "Name the encoding, such as cp1252 or cp949, with ", Parameter("text_encoding")
 
 
-def decode_text(data: bytes | str, encoding: str | None = None) -> str:
-    """Text with plain line ends and spaces, from UTF-8, UTF-16 or UTF-32.
+def check_encoding(encoding: str | None) -> None:
+    try:
+        b"a".decode("utf-8" if encoding is None else encoding, "replace")
+    except (LookupError, TypeError, ValueError):
+        fault = f" must be an encoding such as cp1252, cp949 or utf-8, not {encoding!r}"
+        raise InputError(Parameter("text_encoding"), fault) from None
 
-    Other bytes become U+FFFD: harmless in a title, and a named error among the data.
+
+def decode_text(data: bytes | str, encoding: str | None = None, errors: str = "replace") -> str:
+    """Text with plain line ends and spaces, from UTF-8, UTF-16, UTF-32 or a named `encoding`.
+
+    A byte-order mark comes before the name, which serves all the files of a command. Bytes that do
+    not decode become `UNDECODED`: harmless in a title, and a named error among the data.
     """
-    text = (
-        data
-        if isinstance(data, str)
-        else data.decode(encoding or json.detect_encoding(data), "replace")
-    )
+    check_encoding(encoding)
+    if isinstance(data, str):
+        text = data
+    else:
+        unicode = json.detect_encoding(data)
+        has_mark = unicode in ("utf-8-sig", "utf-16", "utf-32")
+        text = data.decode(unicode if has_mark else encoding or unicode, errors)
     text = text.lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+
+
+@contextmanager
+def advising_encoding(text: str) -> Iterator[None]:
+    """Add to any error that some bytes did not decode, since they may be its cause."""
+    try:
+        yield
+    except InputError as error:
+        if UNDECODED not in text or NAME_THE_ENCODING[1] in error.parts:
+            raise
+        line = text.count("\n", 0, text.index(UNDECODED)) + 1
+        seen = f" (Line {line} has bytes that do not decode. "
+        raise InputError(*error.parts, seen, *NAME_THE_ENCODING, ".)") from None
 
 
 class Tokens(NamedTuple):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
 from operator import or_
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from gridfate._geo.location import locate
 from gridfate._geo.places import Places
 from gridfate.errors import InputError, Parameter, blaming, plural, warn
 from gridfate.grid import PLACE_NAMES, Wrap, as_cell, as_grid, is_dask
-from gridfate.io.places import read_places
+from gridfate.io.places import load_places
 from gridfate.io.raster import Raster
 from gridfate.io.reading import read
+from gridfate.io.vectors.faults import check_could_be_places
 from gridfate.io.vectors.names import is_raster_file
 
 
@@ -27,6 +29,7 @@ def find_place(
     sea: bool = False,
     connectivity: int | None = None,
     wrap: Wrap = (),
+    text_encoding: str | None = None,
     **options: Any,
 ) -> Places:
     """Unite several places into one, and refuse any that has no cell with data.
@@ -41,6 +44,8 @@ def find_place(
         Take nodata too, as for `flood`'s sea. A point on nodata is all the nodata joined to it.
     connectivity, wrap : int, optional
         The job's own, which say how nodata is joined.
+    text_encoding : str, optional
+        The encoding of files that are not in Unicode. Only the names of coordinates can need it.
     **options
         Passed to `read_places` for each file.
 
@@ -55,6 +60,7 @@ def find_place(
     array([[ True, False, False],
            [ True, False,  True]])
     """
+    options["text_encoding"] = text_encoding
     domain = _domain_of(raster, connectivity, wrap)
     found = [_part(name, part, raster, domain, sea, options) for name, part in parts.items()]
     if not found:
@@ -116,7 +122,9 @@ def _read(file: str, raster: Raster, options: dict[str, Any]) -> Any:
     """`Places` or, for a mask of a raster in chunks, a Dask array that is never held whole."""
     values: Any = raster.values
     if not (is_dask(values) and is_raster_file(file)):
-        return read_places(file, raster, **options)
-    mask = read(file, chunks=max(values.chunksize))
+        return load_places(file, raster, with_columns=False, **options)
+    with blaming(file):
+        check_could_be_places(Path(file))
+    mask = read(file, chunks=max(values.chunksize), text_encoding=options["text_encoding"])
     with blaming(file):
         return raster.aligned(mask) != 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.files import PathName
-from gridfate._base.text import decode_text
+from gridfate._base.text import advising_encoding, decode_text
 from gridfate.errors import InputError, Parameter, blaming, plural
 from gridfate.grid import Array, Mask, as_mask, either, first_cell
 from gridfate.io._stored import read_bytes
@@ -16,14 +16,16 @@ from gridfate.io.raster import Raster
 from gridfate.io.text import esri, grass
 from gridfate.io.text.cost_tables import Listing, is_usual, shown
 from gridfate.io.text.delimited import Table, count_numbers
+from gridfate.io.vectors.names import WORKBOOK
 
 MOST_COLUMNS = 30  # Of numbers. With more, a file is taken for a grid.
 MOST_LISTED = 20
 _TEXT = re.compile(r"\.(csv|tsv|tab|txt)(\.gz|\.zip)?$", re.IGNORECASE)
-_WORKBOOK = re.compile(r"\.(xls[xm]?|ods|numbers)$", re.IGNORECASE)
 
 
-def is_cost_table(path: PathName, shape: tuple[int, ...]) -> bool:
+def is_cost_table(
+    path: PathName, shape: tuple[int, ...], *, text_encoding: str | None = None
+) -> bool:
     """Tell a table for `read_costs` from a grid of costs for `read`, since either may be a CSV.
 
     Parameters
@@ -32,6 +34,8 @@ def is_cost_table(path: PathName, shape: tuple[int, ...]) -> bool:
         The file. A pipe is taken for a table, and is not read.
     shape : tuple of int
         The rows and columns that a grid of costs would have.
+    text_encoding : str, optional
+        The encoding of a file that is not in Unicode, such as ``"cp1252"``.
 
     Returns
     -------
@@ -39,12 +43,12 @@ def is_cost_table(path: PathName, shape: tuple[int, ...]) -> bool:
         True for a table.
     """
     file = Path(path)
-    if _WORKBOOK.search(file.name) or str(path) == "-" or file.is_fifo():
+    if WORKBOOK.search(file.name) or str(path) == "-" or file.is_fifo():
         return True
     if not _TEXT.search(file.name):
         return False
     with blaming(path):
-        text = decode_text(read_bytes(path))
+        text = decode_text(read_bytes(path), text_encoding)
         if esri.promised_shape(text[:4096]) or grass.promised_shape(text[:4096]):
             return False
         table = Table(text)
@@ -61,6 +65,7 @@ def read_costs(
     *,
     cost_columns: Sequence[str | int] | None = None,
     walls: Mask | None = None,
+    text_encoding: str | None = None,
 ) -> Raster:
     """Give each cell the cost of its class, from a CSV file or other delimited text.
 
@@ -78,6 +83,8 @@ def read_costs(
         than two hold numbers, and they are not named as usual, such as ``code`` and ``resistance``.
     walls : array_like of bool, optional
         A mask of cells that need no cost.
+    text_encoding : str, optional
+        The encoding of a file that is not in Unicode, such as ``"cp1252"``.
 
     Returns
     -------
@@ -98,9 +105,11 @@ def read_costs(
     unused = either(None, np.ma.getmaskarray(classes))
     unused = either(unused, None if walls is None else as_mask(walls, "walls", classes.shape))
     with blaming(path):
-        if _WORKBOOK.search(Path(path).name):
+        if WORKBOOK.search(Path(path).name):
             raise InputError("it is a workbook: save its sheet of costs as CSV")
-        listing = Listing(Table(decode_text(read_bytes(path))), wanted)
+        text = decode_text(read_bytes(path), text_encoding)
+        with advising_encoding(text):
+            listing = Listing(Table(text), wanted)
         costs = _looked_up(listing, np.ma.getdata(classes), unused)
     masked = np.ma.MaskedArray(costs, False if unused is None else unused)
     return Raster(masked, raster.georef, notes=tuple(f"{path}: {note}" for note in listing.notes))

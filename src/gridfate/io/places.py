@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gridfate._base.runs import Runs
-from gridfate._base.text import decode_text
+from gridfate._base.text import UNDECODED, advising_encoding, check_encoding, decode_text
 from gridfate._geo.location import Location, locate
 from gridfate._geo.places import NO_POSITION, OFF_THE_MAP
 from gridfate._geo.places import Places as Places
@@ -27,14 +27,9 @@ from gridfate.io._stored import read_bytes
 from gridfate.io.reading import read
 from gridfate.io.text.columns import KINDS
 from gridfate.io.text.place_tables import find_header, read_rows
+from gridfate.io.vectors.faults import check_could_be_places
 from gridfate.io.vectors.features import read_features
-from gridfate.io.vectors.names import (
-    TEXT_SUFFIXES,
-    VECTOR_SUFFIXES,
-    is_raster_file,
-    is_vector,
-    split_layer,
-)
+from gridfate.io.vectors.names import TEXT_SUFFIXES, is_raster_file, is_vector, split_layer
 
 
 def read_places(
@@ -44,6 +39,7 @@ def read_places(
     columns: Sequence[str | int] | None = None,
     lonlat: bool | None = None,
     place_crs: str | None = None,
+    text_encoding: str | None = None,
 ) -> Places:
     """Read places, with their names and columns, and find their cells on a raster.
 
@@ -63,6 +59,8 @@ def read_places(
         True if a CSV's ``x`` and ``y`` are longitude and latitude, and false if they are the map's.
     place_crs : str, optional
         The coordinate system of a source that has none, or that claims degrees it cannot hold.
+    text_encoding : str, optional
+        The encoding of a CSV or a Shapefile that is not in Unicode, such as ``"cp1252"``.
 
     Returns
     -------
@@ -72,13 +70,29 @@ def read_places(
     Raises
     ------
     InputError
-        If a CSV's columns are in doubt, or the source cannot be put on this raster's map.
+        If a CSV's columns are in doubt, names do not decode, or the source cannot be put on
+        this raster's map.
 
     Warns
     -----
     InputWarning
-        Of a CSV's rows that are left out: units, footers, and totals at the end.
+        Of a CSV's rows that are left out: units, footers, and totals at the end. Of a Shapefile
+        whose encoding is in doubt.
     """
+    return load_places(source, raster, columns, lonlat, place_crs, text_encoding)
+
+
+def load_places(
+    source: Any,
+    raster: Any,
+    columns: Sequence[str | int] | None = None,
+    lonlat: bool | None = None,
+    place_crs: str | None = None,
+    text_encoding: str | None = None,
+    with_columns: bool = True,
+) -> Places:
+    """`read_places`, also for a caller that wants only the cells, and so any names will do."""
+    check_encoding(text_encoding)
     (values, _, _), location = locate(raster, "raster", volume=True)
     shape = np.shape(values)
     if len(shape) == 3:
@@ -96,30 +110,40 @@ def read_places(
     if is_vector(path):
         path.stat()  # Only files on disk: GDAL would take other names for addresses.
         with blaming(source):
-            shapes, crs, own = read_features(path, layer)
+            shapes, crs, own = read_features(path, layer, text_encoding, with_columns)
             return place_shapes(
                 shapes, chosen_system(shapes, crs, place_crs), own, location.georef, shape
             )
+    with blaming(source):
+        check_could_be_places(path)
     if is_raster_file(os.fspath(source)):
-        mask = read(source, chunks=max(values.chunksize) if is_dask(values) else None)
+        chunks = max(values.chunksize) if is_dask(values) else None
+        mask = read(source, chunks=chunks, text_encoding=text_encoding)
         with blaming(source):
             return _zones(mask, location, shape)
     wanted = [str(column).strip().casefold() for column in (() if columns is None else columns)]
     kinds = _kinds(location, lonlat, place_crs)
     with blaming(source):
-        header = find_header(decode_text(read_bytes(path)), wanted, kinds)
+        data = read_bytes(path)
+        text = decode_text(data, text_encoding)
+        header = find_header(text, wanted, kinds)
     if not (header.named or wanted):
         with suppress(InputError):  # It may be a mask.
-            return _zones(read(source), location, shape)
+            return _zones(read(source, text_encoding=text_encoding), location, shape)
+    # A file that decodes may hold that mark itself, from damage that no encoding undoes.
+    check_text = with_columns and UNDECODED in text
+    check_text = check_text and text != decode_text(data, text_encoding, "ignore")
+    told = lonlat is not None or bool(place_crs)
     with blaming(source):
-        listed = read_rows(header, wanted, kinds, told=lonlat is not None or bool(place_crs))
+        with advising_encoding(text):
+            listed = read_rows(header, wanted, kinds, told, check_text)
         return _listed(listed, location, shape, bool(lonlat), place_crs)
 
 
 def _in_volume(source: Any, location: Location, shape: tuple[int, ...]) -> Places:
     is_file = isinstance(source, str | os.PathLike)
     if is_geo_frame(source) or (
-        is_file and Path(source).suffix.lower() in VECTOR_SUFFIXES + TEXT_SUFFIXES
+        is_file and (is_vector(source) or Path(source).suffix.lower() in TEXT_SUFFIXES)
     ):
         raise InputError(
             "places in a volume must be another volume, whose non-zero values they are"

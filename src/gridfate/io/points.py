@@ -7,7 +7,7 @@ import numpy as np
 
 from gridfate._base.files import PathName
 from gridfate._base.nodata import EXACT
-from gridfate._base.text import decode_text
+from gridfate._base.text import advising_encoding, decode_text
 from gridfate.errors import InputError, Parameter, blaming, quote
 from gridfate.grid import Array, first_cell
 from gridfate.io._stored import read_bytes
@@ -46,6 +46,7 @@ def read_points(
     columns: Sequence[str | int] | None = None,
     cell_size: float | None = None,
     header: bool | None = None,
+    text_encoding: str | None = None,
 ) -> Array:
     """Read K x 2 whole coordinates for `grow_points` from a CSV file or other delimited text.
 
@@ -60,6 +61,8 @@ def read_points(
         Floor real coordinates to cells of this size. Without it they must be whole.
     header : bool, optional
         Whether the first line is a header. By default it is if it holds words.
+    text_encoding : str, optional
+        The encoding of a file that is not in Unicode, such as ``"cp1252"``.
 
     Returns
     -------
@@ -82,7 +85,9 @@ def read_points(
         raise InputError(f"columns must be two names or numbers, not {columns!r}")
     wanted = [str(column).strip().casefold() for column in (() if columns is None else columns)]
     with blaming(path):
-        table = Table(decode_text(read_bytes(path)))
+        text = decode_text(read_bytes(path), text_encoding)
+    with blaming(path), advising_encoding(text):
+        table = Table(text)
         needs_names = len(table.sample[-1].fields) > 2  # Or else "# y x" is only a comment.
         head = Header(table, wanted, _usual, present=header, in_comments=needs_names)
         chosen = _choose_columns(head, wanted)

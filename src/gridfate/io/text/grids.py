@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gridfate._base.text import advising_encoding
 from gridfate.errors import InputError, Parameter, plural, quote, warn
 from gridfate.grid import Array, Mask
 from gridfate.grid._packing import Masked, masked
@@ -32,7 +33,11 @@ _SAY_WHICH = (Parameter("header", True), " or ", Parameter("header", False))
 
 
 def open_text(text: str, request: Request) -> InMemory:
-    table = Table(text)
+    with advising_encoding(text):
+        return _read_grid(Table(text), request)
+
+
+def _read_grid(table: Table, request: Request) -> InMemory:
     nodata = request.marker()
     reader = _choose_reader(table, nodata, request.header)
     notes: list[str] = []

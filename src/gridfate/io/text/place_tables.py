@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from gridfate._base.text import NAME_THE_ENCODING, UNDECODED
 from gridfate._geo.places import NAME_COLUMNS
 from gridfate.errors import InputError, Parameter, quote
 from gridfate.grid import Array
@@ -18,7 +19,12 @@ from gridfate.io.text.header import Header
 from gridfate.io.text.numerals import ABSENT, Numbers
 from gridfate.io.text.records import Records
 
-_AMOUNT = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+([eE][+-]?\d+)?)?")  # 007 and 2E5 are codes.
+_LONG = re.compile(r"-?[1-9]\d{15,18}")  # Only an integer can hold so many digits.
+# 007 and 2E5 are codes.
+_AMOUNT = re.compile(r"-?(0|[1-9]\d{0,14})([.,]\d+([eE][+-]?\d+)?)?|" + _LONG.pattern)
+_WKT = re.compile(
+    r"((multi)?(point|linestring|polygon)|geometrycollection) *[zm]* *(\(|empty)", re.IGNORECASE
+)
 
 
 def find_header(text: str, wanted: Sequence[str], kinds: Sequence[str]) -> Header:
@@ -39,13 +45,26 @@ def _by_number(wanted: Sequence[str]) -> bool:
     return bool(wanted) and all(map(str.isdecimal, wanted))
 
 
+def _without_false_shapes(header: Header) -> list[str]:
+    """The titles, but none for a column such as ``geom`` that holds no well-known text."""
+    titles = list(header.titles)
+    for columns in match_coordinates(titles, ["wkt"])[1]:
+        for at in columns:
+            fields = (row.fields[at] for row in header.table.rows() if at < len(row.fields))
+            if not any(map(_WKT.match, fields)):
+                titles[at] = ""
+    return titles
+
+
 def _choose_columns(
     header: Header, wanted: Sequence[str], kinds: Sequence[str], told: bool
 ) -> tuple[str, list[int]]:
     """The kind of coordinates and their columns. `told` is whether the system was given."""
     titles = header.titles
     if header.named and not wanted:
-        kind, found = match_coordinates(titles, kinds)
+        kind, found = match_coordinates(_without_false_shapes(header), kinds)
+        if not found:
+            kind, found = match_coordinates(titles, kinds)
         return kind, without_rivals(found, titles)
     if told and not (wanted or titles) and len(header.numeric) == 2:
         return "xy", header.numeric
@@ -65,14 +84,22 @@ def _choose_columns(
 
 
 def read_rows(
-    header: Header, wanted: Sequence[str], kinds: Sequence[str], told: bool
+    header: Header, wanted: Sequence[str], kinds: Sequence[str], told: bool, check_text: bool
 ) -> tuple[str, Array, dict[str, Array]]:
-    """The kind of coordinates, each row's two numbers or well-known text, and the named columns."""
+    """The kind of coordinates, each row's two numbers or well-known text, and the named columns.
+
+    `check_text` refuses bytes that did not decode, in the header and in the rows that are kept.
+    """
+    if check_text:
+        _check_decoded(header.line, header.titles)
     kind, chosen = _choose_columns(header, wanted, kinds, told)
     table = header.table
     titles = header.titles + [""] * (header.width - len(header.titles))
     records = Records(header, chosen)
     rows = list(records.whole_rows())
+    if check_text:
+        for row in rows:
+            _check_decoded(row.line, row.fields)
     records.warn()
     if not rows:
         raise InputError("it lists no place")
@@ -96,6 +123,13 @@ def read_rows(
     return kind, positions, columns
 
 
+def _check_decoded(line: int, fields: list[str]) -> None:
+    for field in fields:
+        if UNDECODED in field:
+            seen = f"line {line}: {quote(field)} has bytes that do not decode. "
+            raise InputError(seen, *NAME_THE_ENCODING)
+
+
 def _typed(title: str, fields: list[str], separator: str | None) -> Array:
     """Numbers, if the column holds amounts and loses nothing by it. Otherwise its own text."""
     text = np.array([field or None for field in fields], object)
@@ -107,6 +141,8 @@ def _typed(title: str, fields: list[str], separator: str | None) -> Array:
         numbers.add(0, [field or "nan" for field in fields])
         values, gaps = numbers.finish(whole_gaps=True)
         if len(np.unique(values)) < len(set(present)):  # Sections 1.1 and 1.10.
+            return text
+        if values.dtype.kind == "f" and any(map(_LONG.fullmatch, present)):
             return text
         if gaps is not None and values.dtype.kind == "i":
             return np.where(gaps, np.array(None), values.astype(object))

@@ -1,46 +1,115 @@
 """Read vector files, through pyogrio."""
 
+import json
+import warnings
+import zipfile
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from gridfate.errors import InputError, quote, require
+from gridfate._base.columns import plain_column
+from gridfate._base.nodata import EXACT
+from gridfate.errors import InputError, require
 from gridfate.grid import Array
+from gridfate.io.vectors.faults import CUT_SHORT, check_whole, is_cut_shapefile, unreadable
+from gridfate.io.vectors.layers import Layer, opened_layer
+from gridfate.io.vectors.recoding import BYTEWISE, recoded
+
+_OPEN_OPTIONS = {
+    ".shp": {"ADJUST_TYPE": "YES"},  # Or else whole numbers of 19 digits are read as reals.
+    ".gml": {"FORCE_SRS_DETECTION": "YES"},  # A schema need not name the system.
+}
 
 
-def read_features(path: Path, layer: str | None) -> tuple[Array, str | None, dict[str, Array]]:
+def read_features(
+    path: Path, layer: str | None, text_encoding: str | None = None, with_columns: bool = True
+) -> tuple[Array, str | None, dict[str, Array]]:
     """The shapes of one layer, their coordinate system, and their columns."""
     pyogrio, shapely = (require(name, "geo", "a vector file") for name in ("pyogrio", "shapely"))
-    errors = pyogrio.errors
-    name = str(path.absolute())
+    errors = pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, zipfile.BadZipFile
+    check_whole(path)
     try:
-        layers = [str(layer_name) for layer_name, kind in pyogrio.list_layers(name) if kind]
-        layer = _choose_layer(layers, layer, path)
-        key = pyogrio.read_info(name, layer)["fid_column"]
-        options = {"force_2d": True, "datetime_as_string": True, "return_fids": True}
-        about, keys, shapes, fields = pyogrio.raw.read(name, layer, **options)
-        shapes = shapely.from_wkb(shapes, on_invalid="fix")
-    except (errors.DataSourceError, errors.DataLayerError, shapely.errors.GEOSException) as error:
-        cause = str(error).replace(name, path.name).partition(";")[0]
-        raise InputError(f"cannot be read as a vector file: {cause}") from None
+        with opened_layer(pyogrio, path, layer) as found, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Several features with id")  # They are read again.
+            if with_columns:
+                shapes, crs, columns = _read_decoded(pyogrio, found, text_encoding)
+            else:
+                shapes, crs, columns = _read(pyogrio, found, BYTEWISE, columns=[])
+            shapes = shapely.from_wkb(shapes, on_invalid="fix")
+            # GDAL gives the features that a Shapefile has lost as if they had no shape.
+            may_be_cut = found.suffix == ".shp" and shapely.is_missing(shapes).any()
+            if may_be_cut and is_cut_shapefile(found.beside(".shp")):
+                raise InputError(f"cannot be read as a Shapefile: {CUT_SHORT}")
+    except (*errors, shapely.errors.GEOSException) as error:
+        raise unreadable(path, str(error)) from None
     if not len(shapes):
         raise InputError("it lists no place")
-    columns = {key: keys} if key and key.lower() not in ("fid", "ogc_fid") else {}
+    if with_columns and found.suffix in (".geojson", ".json"):
+        _add_ids(columns, _feature_ids(path.read_bytes(), text_encoding), len(shapes))
+    # GeoPackage has no way to name no system, and so has two systems that are called so.
+    undefined = crs is None or '["undefined' in crs[:24].lower()
+    return shapes, None if undefined else crs, columns
+
+
+def _read_decoded(
+    pyogrio: Any, layer: Layer, named: str | None
+) -> tuple[Array, str | None, dict[str, Array]]:
+    if layer.suffix != ".shp":  # Every other format should be in UTF-8.
+        with suppress(UnicodeDecodeError):
+            return _read(pyogrio, layer, None)
+    shapes, crs, bytewise = _read(pyogrio, layer, BYTEWISE)
+    columns = recoded(bytewise, layer, named)
+    return _read(pyogrio, layer, None) if columns is None else (shapes, crs, columns)
+
+
+def _read(
+    pyogrio: Any, layer: Layer, encoding: str | None, **options: Any
+) -> tuple[Array, str | None, dict[str, Array]]:
+    """Well-known binary, its system, and the columns, of which the layer's own key is the first."""
+    opening = {"layer": layer.name, "encoding": encoding, **_OPEN_OPTIONS.get(layer.suffix, {})}
+    about, keys, shapes, fields = pyogrio.raw.read(
+        layer.dataset, force_2d=True, datetime_as_string=True, return_fids=True, **opening | options
+    )
+    info = pyogrio.read_info(layer.dataset, **opening)
+    columns = {info["fid_column"]: keys} if info["fid_column"] else {}
     for title, values, dtype in zip(about["fields"], fields, about["dtypes"], strict=True):
         if values.dtype.kind == "f" and dtype.startswith(("int", "bool")):  # It has gaps.
-            whole = np.nan_to_num(values).astype(dtype).astype(object)
-            values = np.where(np.isnan(values), np.array(None), whole)
-        columns[str(title)] = values
-    # GeoPackage has no way to name no system, and so has two systems that are called so.
-    undefined = about["crs"] is None or '["undefined' in about["crs"][:24].lower()
-    return shapes, None if undefined else about["crs"], columns
+            present = np.flatnonzero(~np.isnan(values))
+            whole = values[present]
+            if (np.abs(whole) >= EXACT).any():  # They were rounded, so read them with no gaps.
+                escape = '""' if info["driver"] in ("GPKG", "SQLite") else '\\"'
+                where = '"{}" IS NOT NULL'.format(title.replace('"', escape))
+                only = {"columns": [title], "where": where, "read_geometry": False}
+                _, own, _, [exact] = pyogrio.raw.read(
+                    layer.dataset, return_fids=True, **opening | only
+                )
+                # An index on the column may give them in another order.
+                present, whole = present[keys[present].argsort()], exact[own.argsort()]
+            values = np.full(len(values), None, object)
+            values[present] = whole.astype(dtype).tolist()
+        columns[str(title)] = plain_column(values)
+    return shapes, about["crs"], columns
 
 
-def _choose_layer(layers: list[str], choice: str | None, path: Path) -> str:
-    if not layers:
-        raise InputError("it has no layer of points, lines or polygons")
-    if choice in layers or (choice is None and len(layers) == 1):
-        return choice or layers[0]
-    fault = "it has several layers" if choice is None else f"{quote(choice)} is none of its layers"
-    listed = ", ".join(map(quote, layers))
-    raise InputError(f"{fault}: {listed}. Name one after a colon, as {path.name}:{layers[0]}")
+def _feature_ids(data: bytes, encoding: str | None) -> list[Any]:
+    """The ``id`` of GeoJSON's features. GDAL hides those that are numbers, and invents others."""
+
+    def only_ids(member: dict[str, Any]) -> Any:
+        return member.get("features" if member.get("type") == "FeatureCollection" else "id")
+
+    if b'"id"' in data:
+        for attempt in ("utf-8-sig", encoding or BYTEWISE):
+            with suppress(ValueError):  # GDAL also takes some files that are not quite JSON.
+                found = json.loads(data.decode(attempt), object_hook=only_ids, strict=False)
+                return found if isinstance(found, list) else [found]
+    return []
+
+
+def _add_ids(columns: dict[str, Array], ids: list[Any], count: int) -> None:
+    if len(ids) != count or all(own is None for own in ids):
+        return
+    if "id" not in columns or list(map(str, columns["id"].tolist())) != list(map(str, ids)):
+        title = "feature_id" if "id" in columns else "id"
+        columns.setdefault(title, plain_column(np.fromiter(ids, object, count)))
