@@ -238,6 +238,8 @@ def test_a_file_that_is_cut_short_is_asked_if_it_is_whole(part):
         ("p.json", b'{"a": 1}', r"as GeoJSON\. It is JSON"),
         ("p.pdf", b"%PDF-1.7", r"it is a PDF document\. Places are"),
         ("p.csv", b"\xd0\xcf\x11\xe0\0", "it is an office document"),
+        ("p.dxf", b"0\nSECTION", r"file of shapes, which are read only from \.gpkg"),
+        ("p.xml", b'<?xml version="1.0"?>\n<wfs:FeatureCollection xmlns="">', "file of shapes"),
         ("p.xlsx", b"PK\3\4", "it is a workbook"),
         ("p.dbf", b"\3", r"name p\.shp"),
     ],

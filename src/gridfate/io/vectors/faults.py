@@ -36,6 +36,10 @@ _KINDS = _NEVER | {
     "plain text": rb"[^\0-\x08]+\Z",
     "binary data of another kind": rb"",
 }
+_UNREAD_SHAPES = ".dxf", ".dwg", ".mif", ".osm", ".pbf", ".topojson", ".geojsonl", ".geojsons"
+_SHAPES_AS_TEXT = re.compile(
+    rb'(?s)\W*(\?xml.*<)?(kml|gpx|(\w+:)?FeatureCollection)\s+xmlns|\s*\{.*"Feature'
+)
 _XML_ENDS_EARLY = 3, 5, 6, 20  # Expat's codes: within an element, a tag, a letter or CDATA.
 
 
@@ -49,6 +53,8 @@ def check_could_be_places(path: Path) -> None:
         raise InputError(f"it is only a part of a Shapefile: name {path.stem}.shp")
     if (kind := _kind(path)) in _NEVER:
         raise InputError(f"it is {kind}. {_WANTED}")
+    if path.suffix.lower() in _UNREAD_SHAPES or _SHAPES_AS_TEXT.match(_start(path)):
+        raise InputError(f"it is a file of shapes, which are read only from {', '.join(FORMATS)}")
 
 
 def check_whole(path: Path) -> None:
@@ -86,9 +92,13 @@ def _cannot_be_read(path: Path) -> str:
     return f"cannot be read as {FORMATS.get(path.suffix.lower(), 'a zipped Shapefile')}"
 
 
-def _kind(path: Path) -> str:
+def _start(path: Path) -> bytes:
     with path.open("rb") as stream:
-        start = stream.read(_SAMPLE)
+        return stream.read(_SAMPLE)
+
+
+def _kind(path: Path) -> str:
+    start = _start(path)
     return next(kind for kind, mark in _KINDS.items() if re.match(mark, start))
 
 
@@ -96,8 +106,7 @@ def _is_cut(path: Path, kind: str) -> bool:
     if kind == "a zip archive":
         return not zipfile.is_zipfile(path)
     if kind == "an SQLite database":
-        with path.open("rb") as stream:
-            header = stream.read(100)
+        header = _start(path)
         pages, size = int.from_bytes(header[28:32]), int.from_bytes(header[16:18])
         if header[24:28] != header[92:96]:  # An old library wrote last, and kept no count.
             pages = 0

@@ -15,8 +15,10 @@ from gridfate.errors import InputError, require
 from gridfate.grid import Array
 from gridfate.io.vectors.faults import CUT_SHORT, check_whole, is_cut_shapefile, unreadable
 from gridfate.io.vectors.layers import Layer, opened_layer
+from gridfate.io.vectors.names import SPATIALITE_SUFFIXES
 from gridfate.io.vectors.recoding import BYTEWISE, recoded
 
+_SQLITE = (".gpkg", *SPATIALITE_SUFFIXES)
 _OPEN_OPTIONS = {
     ".shp": {"ADJUST_TYPE": "YES"},  # Or else whole numbers of 19 digits are read as reals.
     ".gml": {"FORCE_SRS_DETECTION": "YES"},  # A schema need not name the system.
@@ -72,25 +74,31 @@ def _read(
     about, keys, shapes, fields = pyogrio.raw.read(
         layer.dataset, force_2d=True, datetime_as_string=True, return_fids=True, **opening | options
     )
-    info = pyogrio.read_info(layer.dataset, **opening)
-    columns = {info["fid_column"]: keys} if info["fid_column"] else {}
+    is_database = layer.suffix in (*_SQLITE, ".gdb")
+    key = is_database and pyogrio.read_info(layer.dataset, **opening)["fid_column"]
+    columns = {key: keys} if key else {}
     for title, values, dtype in zip(about["fields"], fields, about["dtypes"], strict=True):
         if values.dtype.kind == "f" and dtype.startswith(("int", "bool")):  # It has gaps.
             present = np.flatnonzero(~np.isnan(values))
             whole = values[present]
             if (np.abs(whole) >= EXACT).any():  # They were rounded, so read them with no gaps.
-                escape = '""' if info["driver"] in ("GPKG", "SQLite") else '\\"'
-                where = '"{}" IS NOT NULL'.format(title.replace('"', escape))
-                only = {"columns": [title], "where": where, "read_geometry": False}
-                _, own, _, [exact] = pyogrio.raw.read(
-                    layer.dataset, return_fids=True, **opening | only
-                )
+                own, exact = _read_filled(pyogrio, layer, title, opening)
                 # An index on the column may give them in another order.
                 present, whole = present[keys[present].argsort()], exact[own.argsort()]
             values = np.full(len(values), None, object)
             values[present] = whole.astype(dtype).tolist()
         columns[str(title)] = plain_column(values)
     return shapes, about["crs"], columns
+
+
+def _read_filled(
+    pyogrio: Any, layer: Layer, title: str, opening: dict[str, Any]
+) -> tuple[Array, Array]:
+    """The keys of the features that have a value in a column, and those values."""
+    escaped = title.replace('"', '""' if layer.suffix in _SQLITE else '\\"')
+    only = {"columns": [title], "where": f'"{escaped}" IS NOT NULL', "read_geometry": False}
+    _, keys, _, [values] = pyogrio.raw.read(layer.dataset, return_fids=True, **opening | only)
+    return keys, values
 
 
 def _feature_ids(data: bytes, encoding: str | None) -> list[Any]:

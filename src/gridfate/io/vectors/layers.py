@@ -40,11 +40,12 @@ class Layer(NamedTuple):
 
     def beside(self, suffix: str, size: int = -1) -> bytes:
         """The start of the file of the same name with another suffix, if there is one."""
+        folder: Any = self.file.parent
         for ending in (suffix, suffix.upper()):
-            other = self.file.parent / (PurePosixPath(self.file.name).stem + ending)
+            other = folder / (PurePosixPath(self.file.name).stem + ending)
             if other.is_file():
                 with other.open("rb") as stream:
-                    return stream.read(size)
+                    return bytes(stream.read(size))
         return b""
 
 

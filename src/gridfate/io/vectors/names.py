@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gridfate._base.files import PathName
 
+SPATIALITE_SUFFIXES = ".sqlite", ".sqlite3", ".spatialite", ".db"
 FORMATS = {
     ".gpkg": "a GeoPackage",
     ".shp": "a Shapefile",
@@ -19,7 +20,7 @@ FORMATS = {
     ".gml": "GML",
     ".gpx": "GPX",
     ".gdb": "a file geodatabase",
-    **dict.fromkeys((".sqlite", ".sqlite3", ".spatialite", ".db"), "SpatiaLite"),
+    **dict.fromkeys(SPATIALITE_SUFFIXES, "SpatiaLite"),
 }
 VECTOR_SUFFIXES = tuple(FORMATS)
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
