@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import re
 import sqlite3
 import threading
 import zipfile
@@ -77,6 +78,8 @@ def test_spatialite_and_gml_with_its_schema():
     write("p.sqlite", dataset_options={"SPATIALITE": "YES", "INIT_WITH_EPSG": "NO"})
     assert read("p.sqlite").cells.tolist() == CELLS
     write("p.gml", columns={"code": np.array(["1", "2", "3"], object)})
+    for part in map(Path, ("p.gml", "p.xsd")):  # Leave the system only on the shapes.
+        part.write_text(re.sub(r"<gml:boundedBy>.*|<!--.*-->", "", part.read_text()))
     assert (read("p.gml").cells.tolist(), columns_of("p.gml")["code"]) == (CELLS, ["1", "2", "3"])
 
 
