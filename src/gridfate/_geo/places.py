@@ -163,8 +163,14 @@ class Places:
         cells[placed] = np.column_stack(self._where(self.runs.row[run], middle[run]))
         return cells
 
-    def mask(self) -> Mask:
+    def mask(self, *, watertight: bool = False) -> Mask:
         """The cells of all places, as a raster.
+
+        Parameters
+        ----------
+        watertight : bool, default False
+            Where two cells meet only at a corner, add one beside both, so that nothing slips
+            between them. Walls need that.
 
         Returns
         -------
@@ -174,6 +180,9 @@ class Places:
         mask = np.zeros(self.shape, np.bool_)
         for _, where in self._as_one().in_slices():
             mask[where] = True
+        for turned in (mask, mask[..., ::-1]) if watertight else ():
+            meeting = turned[..., :-1, :-1] & turned[..., 1:, 1:]
+            turned[..., :-1, 1:] |= meeting & ~turned[..., 1:, :-1]
         return mask
 
     def flat(self) -> Array:

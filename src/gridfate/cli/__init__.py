@@ -1,6 +1,7 @@
 """The ``gridfate`` command. Each subcommand is a module, imported only when it is used."""
 
 import atexit
+import functools
 import gc
 import importlib
 import os
@@ -43,7 +44,8 @@ class _Commands(click.Group):
         """Turn every expected failure into one line, and every warning too."""
         with warnings.catch_warnings():
             warnings.simplefilter("always", gf.InputWarning)
-            warnings.showwarning = lambda message, *_, **__: say(f"warning: {worded(message)}")
+            say_once = functools.cache(say)
+            warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {worded(message)}")
             try:
                 return super().invoke(ctx)
             except KeyboardInterrupt:

@@ -82,18 +82,23 @@ class Job:
         with blaming(path):
             return self.raster.aligned(other)
 
-    def cells_and_walls(self, classes: Classes) -> tuple[Masked, Mask | None]:
+    def cells_and_walls(self, classes: Classes, locating: Locating) -> tuple[Masked, Mask | None]:
         """The grid after --select, and the walls."""
         raster = self.raster
         if both := set(classes.select or ()) & set(classes.wall_values or ()):
             raise click.UsageError(f"{min(both)} is in both --select and --wall-values")
         walls = raster.holds(classes.wall_values) if classes.wall_values else None
         if classes.walls:
-            drawn = np.ma.filled(self.read_aligned(classes.walls) != 0, False)
+            drawn = self._read_walls(classes.walls, locating)
             walls = drawn if walls is None else walls | drawn
         if walls is not None:
             self.assumed.append(plural(int(walls.sum()), "wall cell"))
         return raster.select(classes.select) if classes.select else raster.values, walls
+
+    def _read_walls(self, path: str, locating: Locating) -> Mask:
+        if io.lists_places(path, text_encoding=self.reading.text_encoding):
+            return self.finder(locating).united([path]).mask(watertight=True)
+        return np.ma.filled(self.read_aligned(path) != 0, False)
 
     def note_nodata(self, cells: int, treatment: str) -> None:
         self.facts["nodata_cells"] = cells

@@ -12,6 +12,7 @@ from .patch_tables import patch_lines as patch_lines
 from .patch_tables import patch_link_table as patch_link_table
 from .patch_tables import patch_table as patch_table
 from .places import Places as Places
+from .places import lists_places as lists_places
 from .places import read_places as read_places
 from .points import read_points as read_points
 from .raster import Raster as Raster

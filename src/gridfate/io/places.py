@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gridfate._base.files import PathName
 from gridfate._base.runs import Runs
 from gridfate._base.text import UNDECODED, advising_encoding, check_encoding, decode_text
 from gridfate._geo.location import Location, locate
@@ -80,6 +81,29 @@ def read_places(
         whose encoding is in doubt.
     """
     return load_places(source, raster, columns, lonlat, place_crs, text_encoding)
+
+
+def lists_places(path: PathName, *, text_encoding: str | None = None) -> bool:
+    """Tell a file of shapes or points from a raster.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A file that `read_places` takes.
+    text_encoding : str, optional
+        The encoding of a CSV that is not in Unicode.
+
+    Returns
+    -------
+    bool
+        Whether it is a vector file, or a table whose header names its coordinates or shapes.
+    """
+    if is_vector(path):
+        return True
+    if is_raster_file(os.fspath(path)):
+        return False
+    with blaming(path):
+        return find_header(decode_text(read_bytes(path), text_encoding), [], list(KINDS)).named
 
 
 def load_places(

@@ -47,7 +47,7 @@ def command(
         georef = job.read(memory.CONNECT_BY_COST if by_cost else memory.CONNECT).georef
         sizes = Sizes(georef, given.spacing)
         within, at = (d.on_grid(sizes) if d else None for d in (asked.within, asked.at))
-        patches = _connect(job, classes, given, sizes)
+        patches = _connect(job, classes, given, asked.locating, sizes)
         pair = _pair(job, patches, asked.corridor, asked.locating) if asked.corridor else None
         network = PatchReport(job, patches, sizes)
         if pair:
@@ -64,9 +64,11 @@ def command(
         write_files(job, network, asked, layer, pair)
 
 
-def _connect(job: Job, classes: Classes, given: PatchOptions, sizes: Sizes) -> gf.Patches:
+def _connect(
+    job: Job, classes: Classes, given: PatchOptions, locating: Locating, sizes: Sizes
+) -> gf.Patches:
     georef = job.raster.georef
-    cells, walls = job.cells_and_walls(classes)
+    cells, walls = job.cells_and_walls(classes, locating)
     if georef and georef.geographic and not given.spacing:
         with blaming(job.reading.file):
             gf.connect(job.raster)  # It refuses degrees, which it should before the costs are read.

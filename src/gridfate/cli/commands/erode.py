@@ -45,7 +45,7 @@ def command(
     with running(reading, answering, layer, asked.outputs(), inputs) as job:
         timeline = Timeline(job, asked, YEARS, layer, "melt-year")
         timeline.read(memory.ERODE, memory.erode_bytes(classes, rate, layer))
-        heights, walls = job.cells_and_walls(classes)
+        heights, walls = job.cells_and_walls(classes, asked.locating)
         rates = _rates(job, rate or "1")
         with blaming(reading.file):
             ice = gf.erode(

@@ -66,7 +66,7 @@ def command(
 def _from_raster(timeline: Timeline, classes: Classes) -> None:
     job, asked = timeline.job, timeline.asked
     timeline.read(memory.GROW, memory.wall_bytes(classes))
-    sources, walls = job.cells_and_walls(classes)
+    sources, walls = job.cells_and_walls(classes, asked.locating)
     regions = gf.grow(
         job.with_values(sources),
         walls=walls,

@@ -38,6 +38,11 @@ class Layer(NamedTuple):
     def suffix(self) -> str:
         return PurePosixPath(self.file.name).suffix.lower()
 
+    @property
+    def is_at_top(self) -> bool:
+        """Whether it lies in a zip but in none of its folders, which may hold older versions."""
+        return isinstance(self.file, zipfile.Path) and "/" not in self.file.at.replace("\\", "/")
+
     def beside(self, suffix: str, size: int = -1) -> bytes:
         """The start of the file of the same name with another suffix, if there is one."""
         folder: Any = self.file.parent
@@ -117,6 +122,8 @@ def _choose(pyogrio: Any, layers: dict[str, Layer], choice: str | None, path: Pa
         raise InputError("it has no layer of points, lines or polygons")
     if choice in layers:
         return layers[choice]
+    if choice is None and len(at_top := [one for one in layers.values() if one.is_at_top]) == 1:
+        return at_top[0]
     filled = [*islice(filter(is_filled, layers), 2)] if len(layers) > 1 else []
     first = next(iter(filled or layers))
     if choice is None and len(filled) < 2:
