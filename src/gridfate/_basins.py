@@ -13,7 +13,7 @@ from gridfate._engine.flow.sinks import KINDS
 from gridfate._engine.flow.walks import repeated
 from gridfate._geo.grid_result import Blanks, GridResult
 from gridfate.errors import InputError
-from gridfate.grid import Array, as_cell, is_dask
+from gridfate.grid import Array, as_cell, brief, is_dask
 from gridfate.grid._labelled import GridLike
 
 
@@ -66,10 +66,10 @@ class Basins(GridResult):
         numpy.ndarray
             The numbers of at most `count` basins, the largest first.
         """
-        if kind not in (None, *KINDS):
-            raise InputError(f"kind must be one of {', '.join(KINDS)}, not {kind!r}")
+        if not (kind is None or (isinstance(kind, str) and kind in KINDS)):
+            raise InputError(f"kind must be one of {', '.join(KINDS)}, not {brief(kind)}")
         if not isinstance(count, numbers.Integral) or count < 0:
-            raise InputError(f"count must be a whole number from 0, not {count!r}")
+            raise InputError(f"count must be a whole number from 0, not {brief(count)}")
         return self._solver.sinks.largest(count, kind)
 
     def sinks_of(self, basins: ArrayLike) -> Array:

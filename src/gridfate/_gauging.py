@@ -173,7 +173,7 @@ def _as_areas(areas: Any, count: int) -> Array:
         return np.full(count, np.nan)
     given = np.atleast_1d(_as_array(areas))
     if given.dtype == object:  # A column with gaps: None becomes NaN.
-        with suppress(TypeError, ValueError):
+        with suppress(TypeError, ValueError, OverflowError):
             given = given.astype(np.float64)
     if given.dtype.kind not in "iuf" or given.shape != (count,):
         raise InputError(f"areas must be one number for each gauge, so {count:,} in all")

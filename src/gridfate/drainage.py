@@ -1,6 +1,6 @@
 """Drainage: walkers follow the arrows."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from gridfate._engine.flow.terrain import Terrain
 from gridfate._engine.flow.walks import WalkSolver
 from gridfate._gauging import NO_RADIUS, GaugePlacer
 from gridfate._geo.georef import Georef
+from gridfate._geo.grid_result import check_picture
 from gridfate._geo.location import Location, locate
 from gridfate._geo.places import Places
 from gridfate._geo.placing import is_geo_frame
@@ -28,9 +29,11 @@ from gridfate.grid import (
     PLACE_NAMES,
     Array,
     Mask,
+    Nodata,
     Number,
     Wrap,
     as_cell,
+    as_flag,
     as_number,
     as_wrap,
     is_dask,
@@ -110,7 +113,7 @@ class Drainage(Basins):
         """
         if isinstance(cells, Places) or is_geo_frame(cells):
             cells = Domain(self.shape, self._location, None, 8).places(cells)
-        placer = GaugePlacer(self._solver, cells, areas, skip)
+        placer = GaugePlacer(self._solver, cells, areas, as_flag(skip, "skip"))
         needs_raster = self.cell_areas.ndim or as_number(radius, "radius")
         area = self.upstream_area if needs_raster else self.cell_areas
         return placer.place(area, radius, self._spacing, self._location)
@@ -209,10 +212,12 @@ class Drainage(Basins):
         from gridfate._scenes.rivers import Gauged, river_scene, with_gauges
         from gridfate.plot.figures import draw
 
+        check_picture(georef, title)
         for name, part, kind in (("streams", streams, Streams), ("gauges", gauges, Gauges)):
             if part is not None and not (isinstance(part, kind) and part.shape == self.shape):
                 raise InputError(f"{name} must be what this drainage's {name}() returned")
-        if names is not None and len(names) != (gauges.count if gauges else 0):
+        count = gauges.count if gauges else 0
+        if names is not None and not (isinstance(names, Sized) and len(names) == count):
             raise InputError("names must be one for each gauge")
         georef = georef or self.georef
         walks, terrain = self._solver, self._terrain()
@@ -252,7 +257,7 @@ def drain(
     directions: Any,
     *,
     encoding: str | Encoding | None = None,
-    nodata: Number | str | None = None,
+    nodata: Nodata | str | Sequence[str] = None,
     south_up: bool | None = None,
     tied_sinks: bool = False,
     spacing: SpacingLike = None,
@@ -272,8 +277,8 @@ def drain(
     encoding : str or Encoding, optional
         For a numeric grid, a name from `ENCODINGS` or an `Encoding`. It is never guessed, though a
         `Raster` may declare one. A named one that looks wrong gets an `InputWarning`.
-    nodata : float or str, optional
-        The value, or the character, of missing cells. It wins over a code.
+    nodata : float, str or sequence of those, optional
+        The values, or the characters, of missing cells. They win over a code.
     south_up : bool, optional
         True if north is the next row, and false if the previous one, whatever the coordinates say.
         With neither this nor coordinates, it is the previous one.
@@ -309,7 +314,7 @@ def drain(
     (values, nodata, _), location = locate(directions, "directions", nodata)
     compass = location.compass.unless(south_up)
     encoding = choose_encoding(encoding, declared, values, nodata, compass)
-    notation = Notation(encoding, nodata, compass, tied_sinks)
+    notation = Notation(encoding, nodata, compass, as_flag(tied_sinks, "tied_sinks"))
     warn_of_compass(notation)
     axes = as_wrap(wrap, 2)
     if is_dask(values):

@@ -20,15 +20,19 @@ from gridfate.grid import (
     Array,
     Grid,
     Mask,
+    Nodata,
     Number,
     as_companion,
     as_connectivity,
+    as_flag,
     as_mask,
     as_min_size,
+    as_number,
     either,
     nodata_advice,
     refuse_any,
     without,
+    without_wrap,
 )
 from gridfate.grid._labelled import GridLike
 from gridfate.history import History
@@ -103,6 +107,7 @@ class Erosion(History):
         }
 
 
+@without_wrap
 def erode(
     heights: GridLike,
     *,
@@ -111,7 +116,7 @@ def erode(
     walls: GridLike | None = None,
     connectivity: int | None = None,
     min_size: int = 1,
-    nodata: Number | None = None,
+    nodata: Nodata = None,
 ) -> Erosion:
     """Melt a grid of heights from its exposed sides, and track its pieces.
 
@@ -132,8 +137,8 @@ def erode(
         Whether cells join through corners too. It decides what a piece is, never how ice melts.
     min_size : int, default 1
         Leave pieces of fewer cells out of counts, labels and events.
-    nodata : float, optional
-        The value of missing cells, in place of any that the grid declares.
+    nodata : float or sequence of float, optional
+        The values of missing cells, in place of any that the grid declares.
 
     Returns
     -------
@@ -163,7 +168,7 @@ def erode(
     wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
     solid_heights = _solid_heights(grid, wall_mask)
     rates = _as_rates(location.companion(rate, "rate", frame.shape), solid_heights)
-    ice = Ice(solid_heights, rates, wall_mask, frame, lakes)
+    ice = Ice(solid_heights, rates, wall_mask, frame, as_flag(lakes, "lakes"))
     scale = Scale.of_years(replace(YEARS, shrinking=True))
     solver = PieceSolver(partial(ice.keys, scale.absent), frame, scale, connectivity, min_size)
     return Erosion(solver, ice, location, grid.missing, wall_mask)
@@ -186,7 +191,7 @@ def _as_rates(rate: ArrayLike, heights: Array) -> Array | None:
     """A copy of the rates that broadcasts to the grid, or ``None`` for a plain 1."""
     rates, missing = as_companion(rate, "rate", heights.shape)
     if np.ndim(rate) == 0:
-        number = np.asarray(rate)
+        number = np.asarray(as_number(rate, "rate") if isinstance(rate, int) else rate)
         if not 0 < number < np.inf:
             raise InputError(f"rate must be a positive, finite number, not {number}")
         return None if number == 1 else number.astype(np.result_type(number, np.float32))

@@ -12,13 +12,25 @@ from gridfate._engine.sweep.exposure import exposure
 from gridfate._engine.sweep.protocols import WaterSolver
 from gridfate._engine.sweep.water import Water
 from gridfate._geo.georef import Georef
-from gridfate._geo.grid_result import Blanks
-from gridfate._geo.location import locate
+from gridfate._geo.grid_result import Blanks, check_picture
+from gridfate._geo.heights import Heights, locate_heights
 from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.errors import InputError, Parameter, warn
-from gridfate.grid import Array, Cell, Mask, Number, Wrap, as_grid, as_min_size, is_dask
-from gridfate.grid._cells import warn_of_markers
+from gridfate.grid import (
+    Array,
+    Cell,
+    Mask,
+    Nodata,
+    Number,
+    Wrap,
+    as_choice,
+    as_grid,
+    as_min_size,
+    as_number,
+    is_dask,
+)
 from gridfate.grid._labelled import GridLike
+from gridfate.grid._vertical import Vertical
 from gridfate.history import History
 
 if TYPE_CHECKING:
@@ -35,9 +47,16 @@ class Flooding(History):
     grid in memory.
     """
 
-    def __init__(self, water: WaterSolver, domain: Domain | TiledDomain, spacing: Spacing) -> None:
+    def __init__(
+        self, water: WaterSolver, domain: Domain | TiledDomain, spacing: Spacing, heights: Heights
+    ) -> None:
         super().__init__(water.pieces, domain.location, domain.missing, spacing=spacing)
-        self._water, self._own_domain = water, domain
+        self._water, self._own_domain, self._heights = water, domain, heights
+
+    @property
+    def height_unit(self) -> str:
+        """The unit of levels and depths: as given, as the grid declares, or else ``"m"``."""
+        return self._heights.unit or "m"
 
     @property
     def _domain(self) -> Domain | TiledDomain:
@@ -47,6 +66,9 @@ class Flooding(History):
         if self.tiled and is_dask(raster):
             return Blanks(raster.map_blocks(np.ma.getmaskarray, dtype=bool) | self._missing)
         return super()._blanks(raster)
+
+    def _vertical(self, raster: Any) -> Vertical:
+        return self._heights.vertical if raster is vars(self).get("level") else Vertical()
 
     @lazy
     def level(self) -> "np.ma.MaskedArray[Any, Any]":
@@ -110,9 +132,10 @@ class Flooding(History):
         Returns
         -------
         float or numpy.ndarray
-            For each level, `area_at` times the mean depth.
+            For each level, `area_at` times the mean depth in metres.
         """
-        return self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[1])
+        held = self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[1])
+        return self._heights.cubic_metres(held)
 
     def cut_off_at(self, t: Number, mainland: PlaceLike) -> Mask:
         """The land that is dry at a level, but has no dry way to a place.
@@ -209,6 +232,8 @@ class Flooding(History):
         """
         from gridfate.plot.figures import draw
 
+        check_picture(georef, title)
+        at = None if at is None else as_number(at, "at")
         focus = self._focus(between, origin)
         return draw(self._storyboard(georef, focus, places, mainland).still(at, title), ax)
 
@@ -240,7 +265,10 @@ class Flooding(History):
         listed = None if places is None else self._domain.places(places)
         held = focus.origin if self.shrinking else None
         held = held if mainland is None else self._domain.places(mainland)
-        return Coast(water, spacing, georef, focus, listed, held)
+        coast = Coast(water, spacing, georef, focus, listed, held)
+        if self._heights.unit:
+            coast.unit = f" ({self._heights.unit})"
+        return coast
 
 
 def flood(
@@ -251,8 +279,9 @@ def flood(
     spacing: SpacingLike = None,
     connectivity: int | None = None,
     min_size: int = 1,
-    nodata: Number | None = None,
+    nodata: Nodata = None,
     wrap: Wrap = (),
+    height_unit: str | None = None,
 ) -> Flooding:
     """Raise a water level over a surface, and track the pieces of land or of water.
 
@@ -275,10 +304,13 @@ def flood(
         In a volume, 6 (the default), 18 or 26.
     min_size : int, default 1
         Leave pieces of fewer cells out of counts, labels and events.
-    nodata : float, optional
-        The value of missing cells, in place of any that the grid declares.
+    nodata : float or sequence of float, optional
+        The values of missing cells, in place of any that the grid declares.
     wrap : int or tuple of int, optional
         An axis, or several, whose two ends are neighbours.
+    height_unit : {"m", "cm", "ft", "us-ft"}, optional
+        The unit of the heights: by default what the grid declares, or else metres. Levels and
+        depths stay in it, and volumes are in m³. Declared depths become heights, with a warning.
 
     Returns
     -------
@@ -303,10 +335,11 @@ def flood(
     >>> polder.level.tolist(), polder.spill((0, 2)), polder.volume_at([3, 5]).tolist()
     ([[-3, 4, 4, 9]], (0, 1), [0.0, 5.0])
     """
-    if track not in ("land", "water"):
-        raise InputError(f"track must be 'land' or 'water', not {track!r}")
+    as_choice(track, "track", ("land", "water"))
     min_size = as_min_size(min_size)
-    (values, nodata, _), location = locate(surface, "surface", nodata, volume=True)
+    (values, nodata, _), location, heights = locate_heights(
+        surface, "surface", nodata, height_unit, spacing, volume=True
+    )
     if is_dask(values) and values.size == 0:
         values = np.empty(values.shape, values.dtype)
     domain: Domain | TiledDomain
@@ -317,20 +350,20 @@ def flood(
         if min_size > 1:
             raise needs_memory(Parameter("min_size"))
         domain = TiledDomain(values, "surface", nodata, location, connectivity, wrap)
-        sizes = Spacing.on(location, spacing, domain.shape)
+        sizes = Spacing.on(location, spacing, domain.shape, lengths=False)
         water = TiledWater(domain.surface, _sea(domain, sea), track == "land", domain.connectivity)
     else:
         grid = as_grid(values, "surface", nodata, volume=True)
         domain = Domain.of_grid(grid, location, connectivity, wrap)
         location.warn_of_seam(domain.shape, domain.wrap)
-        sizes = Spacing.on(location, spacing, domain.shape)
+        sizes = Spacing.on(location, spacing, domain.shape, lengths=False)
         cells = _sea(domain, sea)
         if grid.missing is None and grid.values.size:
-            warn_of_markers(_extremes(grid.values))
+            heights.warn_of_markers(_extremes(grid.values))
         water = Water.on(grid, domain.frame, cells, track == "land", domain.connectivity, min_size)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
-    return Flooding(water, domain, sizes)
+    return Flooding(water, domain, sizes, heights)
 
 
 def _extremes(values: Array) -> Array:

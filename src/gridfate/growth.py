@@ -10,8 +10,8 @@ from gridfate._engine.clock import YEARS
 from gridfate._engine.fronts.spreading import Sources, owners
 from gridfate._engine.scale import Scale
 from gridfate._engine.sweep.pieces import PieceSolver, first_year_of_one
-from gridfate._geo.location import locate_grid
-from gridfate.grid import NEVER, Array, Mask, Number, Wrap, as_mask, either, without
+from gridfate._geo.location import locate_mask
+from gridfate.grid import NEVER, Array, Mask, Nodata, Wrap, as_mask, either, without
 from gridfate.grid._labelled import GridLike
 from gridfate.history import History
 
@@ -65,7 +65,7 @@ def grow(
     *,
     walls: GridLike | None = None,
     connectivity: int | None = None,
-    nodata: Number | None = None,
+    nodata: Nodata = None,
     wrap: Wrap = (),
 ) -> Growth:
     """Spread regions from their sources a step a year, and track how they merge.
@@ -82,8 +82,8 @@ def grow(
     connectivity : int, optional
         4 (the default) spreads and touches through sides, and 8 through corners too.
         In a volume, 6 (the default), 18 or 26.
-    nodata : float, optional
-        The value of missing cells, in place of any that the grid declares.
+    nodata : float or sequence of float, optional
+        The values of missing cells, in place of any that the grid declares.
     wrap : int or sequence of int, optional
         An axis, or several, whose two ends are neighbours.
 
@@ -102,7 +102,7 @@ def grow(
     >>> regions.merge_year, regions.owner.tolist()
     (2, [[1, 1, 1, 2, 2]])
     """
-    grid, location = locate_grid(sources, "sources", nodata, volume=True)
+    grid, location = locate_mask(sources, "sources", nodata, volume=True)
     domain = Domain.of_grid(grid, location, connectivity, wrap)
     location.warn_of_seam(domain.shape, domain.wrap)
     frame, connectivity = domain.frame, domain.connectivity

@@ -12,11 +12,21 @@ from gridfate._engine.clock import LEVELS, RADII, YEARS, Clock
 from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._engine.sweep.protocols import HistorySolver
 from gridfate._geo.georef import Georef
-from gridfate._geo.grid_result import Blanks, GridResult
+from gridfate._geo.grid_result import Blanks, GridResult, check_picture
 from gridfate._geo.location import Location
 from gridfate._geo.spacing import Spacing
 from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array, Cell, Mask, Number, as_axis, as_companion, refuse_any
+from gridfate.grid import (
+    Array,
+    Cell,
+    Mask,
+    Number,
+    as_axis,
+    as_companion,
+    as_number,
+    brief,
+    refuse_any,
+)
 from gridfate.grid._labelled import GridLike
 
 if TYPE_CHECKING:
@@ -47,13 +57,23 @@ class History(GridResult):
         walls: Mask | None = None,
         spacing: Spacing | None = None,
     ) -> None:
-        self._spacing = spacing or Spacing.on(location, None, solver.shape)
+        self._job_spacing = spacing
         self._solver, self._location, self._missing, self._walls = solver, location, missing, walls
 
     @property
     def shape(self) -> tuple[int, ...]:
         """The grid's rows and columns, after its planes if it is a volume."""
         return self._solver.shape
+
+    @lazy
+    def _spacing(self) -> Spacing:
+        """A job that measures nothing has none, until it is asked for `cell_areas`."""
+        return self._job_spacing or Spacing.on(self._location, None, self.shape, lengths=False)
+
+    @lazy
+    def cell_areas(self) -> Array:
+        """The cells' areas, as an array that broadcasts to the grid."""
+        return self._spacing.areas
 
     @property
     def connectivity(self) -> int:
@@ -300,6 +320,8 @@ class History(GridResult):
         """
         from gridfate.plot.figures import draw
 
+        check_picture(georef, title)
+        at = None if at is None else as_number(at, "at")
         return draw(self._storyboard(georef, self._focus(between, origin)).still(at, title), ax)
 
     def animate(
@@ -337,9 +359,10 @@ class History(GridResult):
         from gridfate._base.files import replacing
         from gridfate.plot.animation import write_gif
 
-        if not hasattr(frames, "__index__") or not 3 <= frames <= MOST_FRAMES:
+        check_picture(georef)
+        if not isinstance(frames, int | np.integer) or not 3 <= frames <= MOST_FRAMES:
             raise InputError(
-                f"frames must be a whole number from 3 to {MOST_FRAMES}, not {frames!r}"
+                f"frames must be a whole number from 3 to {MOST_FRAMES}, not {brief(frames)}"
             )
         with replacing(path, overwrite=overwrite, suffixes=(".gif",)) as partial:
             board = self._storyboard(georef, self._focus(None, origin))
@@ -351,8 +374,9 @@ class History(GridResult):
         from gridfate._scenes.focus import Focus
 
         self._in_memory("a picture")
-        if between is not None and len(between) != 2:
-            raise InputError(f"between must be two places, not {len(between)}")
+        count = len(between) if isinstance(between, tuple | list | np.ndarray) else brief(between)
+        if between is not None and count != 2:
+            raise InputError(f"between must be two places, not {count}")
         find = self._domain.places
         pair = None if between is None else (find(between[0]), find(between[1]))
         return Focus(pair, None if origin is None else find(origin))

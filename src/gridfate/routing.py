@@ -11,16 +11,17 @@ from gridfate._engine.flow.router import Router
 from gridfate._engine.flow.terrain import Terrain
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks
-from gridfate._geo.location import Location, locate
+from gridfate._geo.heights import Heights, locate_heights
+from gridfate._geo.location import Location
 from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.drainage import Drainage
 from gridfate.encodings import Encoding
 from gridfate.encodings.known import as_encoding
 from gridfate.errors import InputError, Parameter, blaming, warn
-from gridfate.grid import Array, Number, as_grid, is_dask
-from gridfate.grid._cells import warn_of_markers
+from gridfate.grid import Array, Nodata, as_grid, is_dask, without_wrap
 from gridfate.grid._labelled import GridLike, Placed
 from gridfate.grid._packing import Masked
+from gridfate.grid._vertical import Vertical
 
 FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
 
@@ -32,10 +33,15 @@ class Routing(Drainage):
     """
 
     def __init__(
-        self, router: RoutingSolver, location: Location, spacing: Spacing, has_outlets: bool
+        self,
+        router: RoutingSolver,
+        location: Location,
+        spacing: Spacing,
+        has_outlets: bool,
+        heights: Heights,
     ) -> None:
         self._router, self._location, self._spacing = router, location, spacing
-        self._has_outlets = has_outlets
+        self._has_outlets, self._heights = has_outlets, heights
 
     @property
     def _solver(self) -> DrainageSolver:  # type: ignore[override]
@@ -45,6 +51,11 @@ class Routing(Drainage):
     def shape(self) -> tuple[int, int]:
         """The grid's rows and columns."""
         return self._router.shape
+
+    @property
+    def height_unit(self) -> str:
+        """The unit of levels and depths: as given, as the grid declares, or else ``"m"``."""
+        return self._heights.unit or "m"
 
     @lazy
     def filled(self) -> Masked:
@@ -83,7 +94,12 @@ class Routing(Drainage):
         The columns are that cell's ``row, col``, then ``level, depth, size, area, volume``, and
         ``spill_row, spill_col``: the cell of its shore over which most of its water leaves.
         """
-        return self._router.depressions(self.cell_areas)
+        rows = self._router.depressions(self.cell_areas)
+        rows["volume"] = self._heights.cubic_metres(rows["volume"])
+        return rows
+
+    def _vertical(self, raster: Any) -> Vertical:
+        return self._heights.vertical if raster is vars(self).get("filled") else Vertical()
 
     def _terrain(self) -> Terrain | None:
         return self._router.terrain
@@ -98,13 +114,15 @@ class Routing(Drainage):
         return Blanks(missing) if raster is vars(self).get("filled") else super()._blanks(raster)
 
 
+@without_wrap
 def route(
     heights: GridLike,
     *,
     outlets: PlaceLike | None = None,
     spacing: SpacingLike = None,
-    nodata: Number | None = None,
+    nodata: Nodata = None,
     south_up: bool | None = None,
+    height_unit: str | None = None,
 ) -> Routing:
     """Fill the depressions of a surface, and send each cell down its steepest slope.
 
@@ -123,10 +141,13 @@ def route(
     spacing : float or tuple of float, optional
         A cell's side, or its height and its width. By default it is the georeference's in metres,
         row by row on a geographic grid, or else 1.
-    nodata : float, optional
-        The value of missing cells, in place of any that the grid declares.
+    nodata : float or sequence of float, optional
+        The values of missing cells, in place of any that the grid declares.
     south_up : bool, optional
         True if north is the next row, and false if the previous one, whatever the coordinates say.
+    height_unit : {"m", "cm", "ft", "us-ft"}, optional
+        The unit of the heights: by default what the grid declares, or else metres. Levels and
+        depths stay in it, and volumes are in m³. Declared depths become heights, with a warning.
 
     Returns
     -------
@@ -150,7 +171,9 @@ def route(
     """
     if isinstance(heights, Placed) and heights.encoding:
         raise InputError(f"these are not heights but {heights.encoding} directions, for drain")
-    (values, nodata, _), location = locate(heights, "heights", nodata)
+    (values, nodata, _), location, declared = locate_heights(
+        heights, "heights", nodata, height_unit, spacing
+    )
     if is_dask(values) and values.size == 0:
         values = np.empty(values.shape, values.dtype)
     compass = location.compass.unless(south_up)
@@ -168,10 +191,10 @@ def route(
         domain = Domain(grid.values.shape, location, grid.missing, 8)
         sizes = Spacing(spacing, location.georef, domain.shape)
         router = Router(Terrain(grid, _outlets(domain, outlets)), sizes.sides, compass)
-    warn_of_markers(router.extremes())
+    declared.warn_of_markers(router.extremes())
     if spacing is None and location.georef and not location.georef.unit:
         _warn_of_degrees(location.georef, router.shape)
-    return Routing(router, location, sizes, outlets is not None)
+    return Routing(router, location, sizes, outlets is not None, declared)
 
 
 def _outlets(domain: Domain | TiledDomain, outlets: PlaceLike | None) -> Any:

@@ -6,9 +6,9 @@ from gridfate._base.result import lazy
 from gridfate._domain import Domain
 from gridfate._engine.distance.radii import Clearance
 from gridfate._engine.sweep.pieces import PieceSolver
-from gridfate._geo.location import locate_grid
+from gridfate._geo.location import locate_mask
 from gridfate._geo.spacing import Spacing, SpacingLike
-from gridfate.grid import Array, Number, Wrap, as_min_size
+from gridfate.grid import Array, Nodata, Wrap, as_min_size
 from gridfate.grid._labelled import GridLike
 from gridfate.history import History
 
@@ -49,7 +49,7 @@ def shrink(
     connectivity: int | None = None,
     min_size: int = 1,
     wrap: Wrap = (),
-    nodata: Number | None = None,
+    nodata: Nodata = None,
 ) -> Shrinking:
     """Wear a mask back from its zero cells, and track how it splits.
 
@@ -69,8 +69,8 @@ def shrink(
         Leave pieces of fewer cells out of counts, labels and events.
     wrap : int or tuple of int, optional
         An axis, or several, whose two ends are neighbours. Distances cross its seam too.
-    nodata : float, optional
-        The value of missing cells, in place of any that the grid declares.
+    nodata : float or sequence of float, optional
+        The values of missing cells, in place of any that the grid declares.
 
     Returns
     -------
@@ -88,7 +88,7 @@ def shrink(
     (10.0, (1, 2))
     """
     min_size = as_min_size(min_size)
-    grid, location = locate_grid(mask, "mask", nodata, volume=True)
+    grid, location = locate_mask(mask, "mask", nodata, volume=True)
     domain = Domain.of_grid(grid, location, connectivity, wrap)
     location.warn_of_seam(domain.shape, domain.wrap)
     sizes = Spacing.on(location, spacing, domain.shape)

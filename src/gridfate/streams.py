@@ -10,6 +10,7 @@ from gridfate._engine.flow.network import Network
 from gridfate._engine.flow.reaches import Courses, Reaches, courses, find_reaches, strahler_orders
 from gridfate._engine.flow.walks import WalkSolver, step_lengths
 from gridfate._geo.grid_result import Blanks, GridResult
+from gridfate._geo.heights import locate_heights
 from gridfate._geo.location import Location
 from gridfate._geo.spacing import Spacing
 from gridfate.grid import Array, Mask, as_companion
@@ -105,7 +106,7 @@ class Streams(GridResult):
         Parameters
         ----------
         heights : array_like
-            A raster of the grid's shape, such as `Routing.filled`.
+            A raster of the grid's shape, such as `Routing.filled`. Declared depths become heights.
 
         Returns
         -------
@@ -113,7 +114,9 @@ class Streams(GridResult):
             The drop from each cell to the first stream cell on its walk, as ``float64``. It is
             masked where no stream is met, or where either height is missing.
         """
-        values, missing = as_companion(self._companion(heights, "heights"), "heights", self.shape)
+        cells, location, _ = locate_heights(heights, "heights", None, None, None)
+        values, missing = as_companion(cells.values, "heights", self.shape)
+        self._location.check_lines_up(location, "heights", self.shape)
         drop = values.astype(np.float64, order="C")
         if missing is not None:
             drop[missing] = np.nan

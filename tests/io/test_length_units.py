@@ -15,7 +15,10 @@ def spaced(dims, units, step=2.0, **attrs):
     return xr.DataArray(np.ones([3] * len(dims)), coords, list(dims), attrs=attrs)
 
 
-@pytest.mark.parametrize(("unit", "metres"), [("Kilometres", 1000), ("ft", 0.3048), ("100 m", 100)])
+@pytest.mark.parametrize(
+    ("unit", "metres"),
+    [("Kilometres", 1000), ("ft", 0.3048), ("100 m", 100), ("US survey foot", 1200 / 3937)],
+)
 def test_map_coordinates_are_converted(unit, metres):
     georef = gf.flood(spaced("yx", [unit] * 2, crs="EPSG:32632")).georef
     assert georef.transform[0] == pytest.approx(2 * metres)
@@ -31,7 +34,10 @@ def test_nm_on_a_map_are_not_nanometres():
     [
         (["microns", "Å", "nm"], (300, 0.03, 0.3)),
         (["km", "cm", "mm"], (300_000, 3, 0.3)),
-        (["ft", "ft", "ft"], None),
+        (["feet", "ft", "ft"], (0.3, 0.3, 0.3)),
+        (["ft", "m", "m"], (0.09144, 0.3, 0.3)),
+        (["0.3048 metre"] * 3, (0.09144,) * 3),
+        (["hPa", "m", "m"], None),
     ],
 )
 def test_voxels_are_in_the_unit_of_their_last_side(tmp_path, units, spacing):

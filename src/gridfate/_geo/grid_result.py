@@ -8,6 +8,8 @@ from gridfate._base.result import Result
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import Location
 from gridfate.errors import InputError
+from gridfate.grid import brief
+from gridfate.grid._vertical import Vertical
 
 
 class Blanks(NamedTuple):
@@ -16,6 +18,14 @@ class Blanks(NamedTuple):
     missing: Any  # A mask, or ``None``.
     never: int | None = None
     own_marker: Any = None  # A value that the raster is known to have there, and nowhere else.
+
+
+def check_picture(georef: object, title: object = None) -> None:
+    """Check the arguments that every picture takes."""
+    if not isinstance(georef, Georef | None):
+        raise InputError(f"georef must be a Georef, such as a raster's, not {brief(georef)}")
+    if not isinstance(title, str | None):
+        raise InputError(f"title must be text, not {brief(title)}")
 
 
 class GridResult(Result):
@@ -50,6 +60,7 @@ class GridResult(Result):
         from gridfate._base.nodata import fill_missing
         from gridfate._geo.to_xarray import as_data_array
 
+        vertical = self._vertical(raster)
         raster = self._companion(raster, "raster")
         raster = raster if hasattr(raster, "dtype") else np.asarray(raster)
         if raster.shape != self.shape:
@@ -57,7 +68,11 @@ class GridResult(Result):
         missing, never, marker = self._blanks(raster)
         if marker is None:
             raster, marker = fill_missing(raster, missing, never)
-        return as_data_array(raster, self._location, marker)
+        return as_data_array(raster, self._location, marker).assign_attrs(vertical.attributes())
+
+    def _vertical(self, raster: Any) -> Vertical:
+        """What one of this result's rasters declares, if it holds heights."""
+        return Vertical()
 
     def _blanks(self, raster: Any) -> Blanks:
         raise NotImplementedError

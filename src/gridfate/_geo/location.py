@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, Parameter, blaming, warn
 from gridfate.grid import Grid, as_grid
 from gridfate.grid._compass import NORTH_UP, Compass
 from gridfate.grid._labelled import Placed, Plain, compass_of, is_data_array, plain
+from gridfate.grid._vertical import Vertical, vertical_of
 
 if TYPE_CHECKING:
     from gridfate.grid._coordinates import Placement
@@ -25,15 +27,20 @@ class Location(NamedTuple):
     spacing: tuple[float, ...] | None = None  # The sides of cells that are on no map,
     unit: str | None = None  # and their unit.
     footprint: Georef | None = None  # Where each plane of a volume lies.
+    vertical: Vertical = Vertical()  # What it declares of its values.
 
     def companion(self, data: Any, name: str, shape: tuple[int, ...]) -> Any:
         """The cells of another grid, which is refused if it knows that it lies elsewhere."""
         if not (isinstance(data, Placed) or (is_data_array(data) and data.ndim >= 2)):
             return data
         cells, other = locate(data, name, volume=len(shape) == 3)
-        if np.shape(cells.values) == shape and (why := self._mismatch(other, shape)):
-            raise InputError(f"{name} does not line up with the grid: {why}")
+        if np.shape(cells.values) == shape:
+            self.check_lines_up(other, name, shape)
         return cells.values
+
+    def check_lines_up(self, other: "Location", name: str, shape: tuple[int, ...]) -> None:
+        if why := self._mismatch(other, shape):
+            raise InputError(f"{name} does not line up with the grid: {why}")
 
     def warn_of_seam(self, shape: tuple[int, ...], wrap: tuple[int, ...]) -> None:
         """Warn if a grid spans 360° and does not wrap, or wraps and spans more or less."""
@@ -72,9 +79,10 @@ def locate(
     """Split any grid into its cells and its place. A volume has no place on a map."""
     cells = plain(data, name, nodata, volume)
     if isinstance(data, Placed):
+        own = Location(vertical=Vertical(data.height_unit, data.positive))
         if data.georef and np.ndim(data.values) == 2:
-            return cells, Location(data.georef, compass_of(data))
-        return cells, Location(spacing=data.spacing, unit=data.unit, footprint=data.georef)
+            return cells, own._replace(georef=data.georef, compass=compass_of(data))
+        return cells, own._replace(spacing=data.spacing, unit=data.unit, footprint=data.georef)
     if not is_data_array(data) or data.ndim < 2 or not data.size:
         return cells, Location()
     from gridfate.grid._axes import squeezed
@@ -83,15 +91,16 @@ def locate(
 
     array = squeezed(data)
     coords = array.coords.to_dataset().copy(deep=True).coords
+    own = Location(dims=array.dims, coords=coords, vertical=vertical_of(array.attrs))
     if array.ndim == 3:
         for dim in {"band", "time"}.intersection(array.dims):
             warn(f"{name} is taken as a volume, with {dim} as an axis. For one grid, select it.")
         voxel = of_coordinates(array, array.dims)
-        return cells, Location(None, NORTH_UP, array.dims, coords, voxel.spacing, voxel.unit)
+        return cells, own._replace(spacing=voxel.spacing, unit=voxel.unit)
     with blaming(name):
         placement = placement_of(array)
         georef = checked_georef(georef_of(placement), array.shape)
-    return cells, Location(georef, placement.compass, array.dims, coords)
+    return cells, own._replace(georef=georef, compass=placement.compass)
 
 
 def locate_grid(
@@ -100,6 +109,25 @@ def locate_grid(
     """`locate`, for a job that needs real numbers in memory."""
     cells, location = locate(data, name, nodata, volume=volume)
     return as_grid(cells.values, name, cells.nodata, volume=volume), location
+
+
+def locate_mask(
+    data: Any, name: str, nodata: Any, *, volume: bool = False
+) -> tuple[Grid, Location]:
+    """`locate_grid`, for a job to which zero cells mean something other than nodata does."""
+    grid, location = locate_grid(data, name, nodata, volume=volume)
+    values, missing = grid
+    if missing is None or missing.all():
+        return grid, location
+    if all(
+        (missing[rows] | (values[rows] != 0)).all() for rows in runtime.row_slices(values.shape)
+    ):
+        seen = f"every zero cell of the {name} is nodata. If zeros are ground like any other, "
+        if not values.all():
+            warn(seen, "pass ", Parameter("nodata", ()), ".")
+        elif is_data_array(data) and np.array_equal(data.encoding.get("_FillValue"), 0):
+            warn(seen, "restore them with .fillna(0): xarray took them for its _FillValue.")
+    return grid, location
 
 
 def georef_of(placement: "Placement") -> Georef | None:

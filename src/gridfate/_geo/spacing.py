@@ -8,25 +8,44 @@ from numpy.typing import ArrayLike
 
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import Location
+from gridfate._geo.stretch import warn_of_stretch
 from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array
+from gridfate.grid import Array, brief
 
 SpacingLike: TypeAlias = ArrayLike | None
 
+SHORTEST, LONGEST = 1e-30, 1e30  # Of a side, so that squares of areas stay finite and above 0.
+
 
 class Spacing:
-    """Cell sizes: a job's `spacing` if it was given, else the georeference's, else 1."""
+    """Cell sizes: a job's `spacing` if it was given, else the georeference's, else 1.
 
-    def __init__(self, given: SpacingLike, georef: Georef | None, shape: tuple[int, ...]) -> None:
+    It warns of a projection that distorts areas, or `lengths` for a job that gives those too.
+    """
+
+    def __init__(
+        self,
+        given: SpacingLike,
+        georef: Georef | None,
+        shape: tuple[int, ...],
+        *,
+        lengths: bool = True,
+    ) -> None:
         self._shape = shape
         self._georef = georef if given is None else None
         self.unit: str | None = None
         self.given = as_sides(1 if given is None else given, len(shape))
+        if self._georef:
+            _check_cells(self._georef)
+            warn_of_stretch(self._georef, shape, lengths)
 
     @classmethod
-    def on(cls, location: Location, given: SpacingLike, shape: tuple[int, ...]) -> "Spacing":
+    def on(
+        cls, location: Location, given: SpacingLike, shape: tuple[int, ...], *, lengths: bool = True
+    ) -> "Spacing":
         """As the constructor, but falling back on a voxel size that came with the grid."""
-        spacing = cls(location.spacing if given is None else given, location.georef, shape)
+        sides = location.spacing if given is None else given
+        spacing = cls(sides, location.georef, shape, lengths=lengths)
         if given is None:
             spacing.unit = "m" if spacing.in_metres else location.unit
         return spacing
@@ -43,7 +62,7 @@ class Spacing:
 
     def placed(self, georef: Georef) -> "Spacing":
         """The sizes that a georeference gives this grid, unless others were given."""
-        return Spacing(None, georef, self._shape) if self.given == (1, 1) else self
+        return Spacing(None, georef, self._shape, lengths=False) if self.given == (1, 1) else self
 
     @property
     def areas(self) -> Array:
@@ -66,6 +85,13 @@ class Spacing:
         return self._georef.cell_sides(rows)
 
 
+def _check_cells(georef: Georef) -> None:
+    a, b, _, d, e, _ = georef.transform
+    for side in (math.hypot(a, d), math.hypot(b, e)):
+        if not SHORTEST <= side <= LONGEST:
+            raise InputError(f"the map's cells are {side:g} across: is its transform right?")
+
+
 def as_sides(spacing: Any, axes: int) -> tuple[float, ...]:
     try:
         sides = np.asarray(spacing)
@@ -75,5 +101,8 @@ def as_sides(spacing: Any, axes: int) -> tuple[float, ...]:
     if not (usable and np.isfinite(sides).all() and (sides > 0).all()):
         planes = "one for planes, " if axes == 3 else ""
         wanted = f"a positive number, or {planes}one for rows and one for columns"
-        raise InputError(Parameter("spacing"), f" must be {wanted}, not {spacing!r}")
+        raise InputError(Parameter("spacing"), f" must be {wanted}, not {brief(spacing)}")
+    if extreme := [side for side in sides.ravel().tolist() if not SHORTEST <= side <= LONGEST]:
+        wanted = f"from {SHORTEST:g} to {LONGEST:g}, not {extreme[0]:g}. Use another unit."
+        raise InputError(Parameter("spacing"), f" must be {wanted}")
     return tuple(np.broadcast_to(sides, axes).astype(float).tolist())

@@ -1,11 +1,12 @@
 """Turn what a caller passes into grids, masks and cells, or say what is wrong with it."""
 
+import functools
 import math
 import numbers
 import operator
 import sys
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,7 +18,10 @@ from gridfate.grid._cells import (
     Cell,
     Mask,
     Number,
+    as_choice,
+    as_flag,
     as_number,
+    brief,
     by_axis,
     cast,
     either,
@@ -31,6 +35,7 @@ from gridfate.grid._cells import (
     without,
 )
 from gridfate.grid._compass import Compass
+from gridfate.grid._markers import Nodata, marked
 from gridfate.grid._packing import Masked
 
 __all__ = [
@@ -45,19 +50,23 @@ __all__ = [
     "Grid",
     "Mask",
     "Masked",
+    "Nodata",
     "Number",
     "Wrap",
     "as_array",
     "as_axis",
     "as_cell",
+    "as_choice",
     "as_companion",
     "as_connectivity",
+    "as_flag",
     "as_grid",
     "as_mask",
     "as_min_size",
     "as_number",
     "as_place",
     "as_wrap",
+    "brief",
     "by_axis",
     "cast",
     "either",
@@ -70,12 +79,16 @@ __all__ = [
     "nodata_advice",
     "refuse_any",
     "without",
+    "without_wrap",
 ]
 
 NEVER = 2**31 - 1
 """In a raster of years, the year that never comes."""
 
 Wrap: TypeAlias = int | Sequence[int] | None  # The axes whose two ends are neighbours.
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 FACES = ("front", "back")  # The first and the last plane of a volume.
 PLACE_NAMES = ("top", "bottom", "left", "right", *FACES, "edges", "nodata")
@@ -119,7 +132,7 @@ def _unevenness(rows: Any) -> str | None:
     return None
 
 
-def as_grid(data: Any, name: str, nodata: Number | None = None, *, volume: bool = False) -> Grid:
+def as_grid(data: Any, name: str, nodata: Nodata = None, *, volume: bool = False) -> Grid:
     """Real numbers in 2-D, or in a `volume`. Masked cells, NaN and `nodata` are missing."""
     values, missing = as_array(data, name)
     if values.shape == (0,):
@@ -134,9 +147,7 @@ def as_grid(data: Any, name: str, nodata: Number | None = None, *, volume: bool 
         raise InputError(f"{name} must hold real numbers of at most 64 bits, not {values.dtype}")
     if values.dtype.kind == "f" and np.isnan(values.min(initial=0)):
         missing = either(missing, np.isnan(values))
-    if nodata is not None:
-        missing = either(missing, equal_to(values, as_number(nodata, "nodata")))
-    return Grid(values, missing)
+    return Grid(values, either(missing, marked(values, nodata)))
 
 
 def as_companion(data: Any, name: str, shape: tuple[int, ...]) -> Grid:
@@ -164,7 +175,7 @@ def as_cell(cell: Any, shape: tuple[int, ...]) -> Cell:
         found = ()
     if len(found) != len(shape):
         count, names = "two" if len(shape) == 2 else "three", ", ".join(AXES[-len(shape) :])
-        raise InputError(f"a cell must be {count} whole numbers ({names}), not {cell!r}")
+        raise InputError(f"a cell must be {count} whole numbers ({names}), not {brief(cell)}")
     if not all(0 <= at < length for at, length in zip(found, shape, strict=True)):
         *most, last = map(plural, shape, ("plane", "row", "column")[-len(shape) :])
         raise InputError(f"{in_words(found)} is outside the grid of {', '.join(most)} and {last}")
@@ -174,8 +185,8 @@ def as_cell(cell: Any, shape: tuple[int, ...]) -> Cell:
 def as_place(place: Any, shape: tuple[int, ...]) -> Array:
     """A cell or a boolean mask, as the row-major indices of its cells."""
     index = index_type(math.prod(shape))
-    if isinstance(place, str) or not hasattr(place, "__len__"):
-        raise InputError(f"a place must be a cell (row, col) or a mask, not {place!r}")
+    if isinstance(place, str) or not hasattr(place, "__len__") or getattr(place, "ndim", 1) == 0:
+        raise InputError(f"a place must be a cell (row, col) or a mask, not {brief(place)}")
     if len(place) and np.ndim(place[0]) == 0:
         return np.array([np.ravel_multi_index(as_cell(place, shape), shape)], index)
     mask = as_mask(place, "the mask", shape)
@@ -189,7 +200,7 @@ def as_connectivity(connectivity: int | None, axes: int = 2) -> int:
     if connectivity is None:
         return choices[0]
     if not isinstance(connectivity, numbers.Integral) or connectivity not in choices:
-        raise InputError(f"connectivity must be {words}, not {connectivity!r}")
+        raise InputError(f"connectivity must be {words}, not {brief(connectivity)}")
     return int(connectivity)
 
 
@@ -201,7 +212,7 @@ def as_axis(axis: Any, axes: int, name: str) -> int:
         or not -axes <= int(axis) < axes
     ):
         raise InputError(
-            Parameter(name), f" takes axes by number, from 0 to {axes - 1}, not {axis!r}"
+            Parameter(name), f" takes axes by number, from 0 to {axes - 1}, not {brief(axis)}"
         )
     return int(axis) % axes
 
@@ -211,7 +222,20 @@ def as_wrap(wrap: Wrap, axes: int) -> tuple[int, ...]:
     return tuple(sorted({as_axis(axis, axes, "wrap") for axis in listed}))
 
 
+def without_wrap(job: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """Mark a job that takes no `wrap`, so that a caller who passes one is told which jobs do."""
+
+    @functools.wraps(job)
+    def checked(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+        if "wrap" in kwargs:
+            others = ". Only flood, grow, shrink and drain wrap around."
+            raise InputError(f"{job.__name__} takes no ", Parameter("wrap"), others)
+        return job(*args, **kwargs)
+
+    return checked
+
+
 def as_min_size(min_size: int) -> int:
     if not isinstance(min_size, numbers.Integral) or min_size < 1:
-        raise InputError(f"min_size must be a whole number of cells from 1, not {min_size!r}")
+        raise InputError(f"min_size must be a whole number of cells from 1, not {brief(min_size)}")
     return int(min_size)

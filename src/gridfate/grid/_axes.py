@@ -10,15 +10,22 @@ from gridfate.errors import quote, warn
 LENGTHS = {
     "km": (r"km|kilomet(re|er)s?", 1000),
     "m": (r"m|met(re|er)s?", 1),
+    "dm": (r"dm|decimet(re|er)s?", 0.1),
     "cm": (r"cm|centimet(re|er)s?", 0.01),
     "mm": (r"mm|millimet(re|er)s?", 0.001),
     "µm": (r"[u\u00b5\u03bc]m|microns?|micromet(re|er)s?", 1e-6),
     "nm": (r"nm|nanomet(re|er)s?", 1e-9),
     "Å": (r"å|angstroms?", 1e-10),
-    "ft": (r"ft|foot|feet|us_survey_f(oo|ee)t", 0.3048),
+    "ft": (r"(international[ _])?f(oo|ee)?t", 0.3048),
+    "us-ft": (
+        r"(u\.?s\.?|(u\.?s\.?[ _])?survey)[ _-]f(oo|ee)?t|f(oo|ee)?t[ _]?\(?us\)?",
+        1200 / 3937,
+    ),
+    "in": (r"in|inch(es)?", 0.0254),
+    "fathom": (r"fathoms?", 1.8288),
     "mi": (r"mi|miles?", 1609.344),
 }
-MAP_UNITS = ("km", "m", "cm", "mm", "ft", "mi")  # On a map, "nm" may be nautical miles.
+MAP_UNITS = ("km", "m", "cm", "mm", "ft", "us-ft", "mi")  # On a map, "nm" may be nautical miles.
 RADIANS = ("rad", "radian", "radians")
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _DEGREES = {
@@ -36,6 +43,13 @@ _HINTS = {"x": r"x_\w+|\w+_x|east", "y": r"y_\w+|\w+_y|north"}
 def length_unit(word: str, among: tuple[str, ...]) -> str | None:
     """The symbol of the unit that a word spells, if it is among some of `LENGTHS`."""
     return next((unit for unit in among if re.fullmatch(LENGTHS[unit][0], word.lower())), None)
+
+
+def metres_in(units: str, among: tuple[str, ...]) -> float | None:
+    """The size of a unit such as ``km`` or ``0.3048 metre``, if it is among some of `LENGTHS`."""
+    factor = NUMBER.match(units)
+    unit = length_unit(units[factor.end() :].strip() if factor else units, among)
+    return None if unit is None else LENGTHS[unit][1] * float(factor[0] if factor else 1)
 
 
 def axis_of(array: Any, name: Any) -> str | None:
@@ -82,12 +96,9 @@ def unit_factor(array: Any, name: Any, axis: str, system: Any) -> float:
         return math.degrees(1) if units in RADIANS and in_degrees(array, name, axis) else 1
     if units in RADIANS:  # The scan angles of a geostationary satellite.
         return float(system.to_dict().get("h", 1))
-    factor = NUMBER.match(units)
-    word = units[factor.end() :].strip() if factor else units
-    if (unit := length_unit(word, MAP_UNITS)) is None:
-        if word:
+    if (metres := metres_in(units, MAP_UNITS)) is None:
+        if units and not NUMBER.fullmatch(units):
             warn(f"its coordinates {name}, in {quote(units)}, are taken in the projection's units")
         return 1
-    metres = LENGTHS[unit][1] * float(factor[0] if factor else 1)
     ratio = float(metres / system.linear_units_factor[1])
     return 1 if abs(ratio - 1) < 1e-5 else ratio  # "Feet" are the projection's own kind of feet.

@@ -2,6 +2,8 @@
 
 import math
 import numbers
+import reprlib
+import sys
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -26,7 +28,8 @@ def by_axis(cell: Sequence[Any]) -> dict[str, Any]:
 
 
 def in_words(cell: Sequence[int]) -> str:
-    return ", ".join(f"{axis.replace('col', 'column')} {at}" for axis, at in by_axis(cell).items())
+    shown = by_axis([brief(at) for at in cell])
+    return ", ".join(f"{axis.replace('col', 'column')} {at}" for axis, at in shown.items())
 
 
 def is_dask(data: object) -> bool:
@@ -46,12 +49,44 @@ def either(one: Mask | None, other: Mask | None) -> Mask | None:
     return other if one is None else one | other
 
 
+class _Brief(reprlib.Repr):
+    def repr1(self, x: Any, level: int) -> str:
+        if isinstance(x, np.generic) or (isinstance(x, np.ndarray) and not x.ndim):
+            x = x.item()
+        if shape := getattr(x, "shape", None) or getattr(getattr(x, "values", None), "shape", None):
+            kind = "an array" if isinstance(x, np.ndarray) else f"a {type(x).__name__}"
+            return f"{kind} of shape {shape}"
+        if isinstance(x, int) and abs(x) > sys.float_info.max:  # Python may refuse to print it.
+            return "an integer of over 300 digits"
+        return " ".join(super().repr1(x, level).splitlines())
+
+
+def brief(value: object) -> str:
+    """An argument as an error shows it: on one short line, and an array by its shape alone."""
+    return _Brief().repr1(value, 1)
+
+
+def as_choice(value: object, name: str, choices: Sequence[str]) -> str:
+    if not (isinstance(value, str) and value in choices):
+        *most, last = map(repr, choices)
+        raise InputError(f"{name} must be {', '.join(most)} or {last}, not {brief(value)}")
+    return value
+
+
+def as_flag(value: Any, name: str) -> bool:
+    if not (isinstance(value, numbers.Real | None) or getattr(value, "shape", None) == ()):
+        raise InputError(f"{name} must be True or False, not {brief(value)}")
+    return bool(value)
+
+
 def as_number(value: object, name: str) -> Any:
-    """A real number, as a Python one where that loses nothing."""
+    """A real number, as a Python one where that loses nothing. Beyond all floats it is infinite."""
     if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
         value = value.item()
     if not isinstance(value, numbers.Real):
-        raise InputError(f"{name} must be a number, not {value!r}")
+        raise InputError(f"{name} must be a number, not {brief(value)}")
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        return math.inf if value > 0 else -math.inf
     return value
 
 
@@ -117,6 +152,6 @@ def warn_of_markers(heights: Array) -> None:
 
 def nodata_advice(value: Any) -> tuple[object, ...]:
     """For a faulty value that might be a marker which was never declared."""
-    shown = str(value).removesuffix(".0")
+    shown = str(int(value) if isinstance(value, np.bool_) else value).removesuffix(".0")
     marker = int(shown) if shown.lstrip("-").isdecimal() else float(shown)
     return "If it marks missing cells, pass ", Parameter("nodata", marker), "."

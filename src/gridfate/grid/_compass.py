@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from gridfate.grid._cells import as_flag
+
 EAST, SOUTH, WEST, NORTH = range(0, 8, 2)
 
 
@@ -26,7 +28,7 @@ class Compass(NamedTuple):
 
     def unless(self, south_up: bool | None) -> "Compass":
         """This compass, unless `south_up` says how the rows run."""
-        return self if south_up is None else Compass(mirrored=bool(south_up))
+        return self if south_up is None else Compass(mirrored=as_flag(south_up, "south_up"))
 
     def in_grid(self, on_map: int) -> int:
         """The direction among the cells that is nearest to one on the map."""

@@ -7,7 +7,8 @@ import numpy as np
 from gridfate.errors import InputError, blaming, warn
 from gridfate.grid._attributes import packing_of
 from gridfate.grid._axes import squeezed
-from gridfate.grid._cells import as_number, is_dask
+from gridfate.grid._cells import is_dask
+from gridfate.grid._markers import as_markers
 from gridfate.grid._packing import Packing
 
 
@@ -21,7 +22,7 @@ def cells_of(data: Any, name: str, nodata: Any, volume: bool = False) -> tuple[A
     if array.dtype.kind not in "iuf":
         return array.data, None
     with blaming(name):
-        markers = None if nodata is None else (as_number(nodata, "nodata"),)
+        markers = None if nodata is None else as_markers(nodata)
         packing = packing_of(array.dtype, array.attrs, array.encoding, markers)
         # Arithmetic drops the encoding but keeps the attributes, whose bounds may then be stale.
         if array.dtype.kind == "f" and not array.encoding.keys() & {"dtype", "rasterio_dtype"}:

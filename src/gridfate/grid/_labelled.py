@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate.errors import InputError
-from gridfate.grid._cells import equal_to, is_dask
+from gridfate.grid._cells import is_dask
 from gridfate.grid._compass import NORTH_UP, Compass
+from gridfate.grid._markers import marked
 from gridfate.grid._packing import Masked, masked
 
 
@@ -21,13 +22,15 @@ class Placed:
     encoding: str | None
     spacing: Any = None
     unit: str | None = None
+    height_unit: str | None = None
+    positive: str | None = None
 
 
 GridLike: TypeAlias = ArrayLike | Placed  # A DataArray is an array-like.
 
 
 class Plain(NamedTuple):
-    """A grid as any array-like, with the value that is still to be taken for nodata."""
+    """A grid as any array-like, with the values that are still to be taken for nodata."""
 
     values: Any
     nodata: Any
@@ -79,7 +82,6 @@ def _marked(values: Any, marker: Any, dropped: bool) -> Masked:
     """A raster that was read has its mask already, but one made by hand may not."""
     if not np.ma.isMaskedArray(values):
         return masked(np.asarray(values), None if dropped else marker)
-    if dropped:
-        cells = values.data == marker if isinstance(marker, str) else equal_to(values.data, marker)
+    if dropped and (cells := marked(values.data, marker)) is not None:
         return masked(values.data, None, np.ma.getmaskarray(values) & ~cells)
     return np.ma.asarray(values)

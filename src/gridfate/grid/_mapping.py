@@ -1,5 +1,6 @@
 """The coordinate system and the transform that are stored with a DataArray."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,17 @@ def is_grid_mapping(attrs: Any) -> bool:
 def grid_mapping_name(array: Any) -> Any:
     """The name of the coordinate that holds the system and transform: CF's grid mapping."""
     found = [name for name, value in array.coords.items() if is_grid_mapping(value.attrs)]
-    return _named(array) if _named(array) in found else next(iter(found), None)
+    if not (extended := _extended(array)):
+        return _named(array) if _named(array) in found else next(iter(found), None)
+    # The grid is placed by the coordinates of its dimensions, or if it has none by any others.
+    placing = array.coords.keys() & array.dims[-2:] or array.coords.keys()
+    return next((name for name in found if placing & extended.get(name, set())), None)
+
+
+def _extended(array: Any) -> dict[str, set[str]]:
+    """The coordinates of each mapping, where CF's long form gives them: ``a: x y b: lat lon``."""
+    _, *parts = re.split(r"(\S+?)\s*:", str(_named(array)))
+    return {name: set(own.split()) for name, own in zip(parts[::2], parts[1::2], strict=True)}
 
 
 def _named(array: Any) -> Any:
@@ -28,7 +39,8 @@ def stored_system(array: Any) -> Any:
     """A Rasterio CRS as rioxarray reads it, or ``None``."""
     mapping = grid_mapping_name(array)
     if mapping is None and "crs" not in array.attrs:
-        if _named(array):
+        described = _extended(array) and _extended(array).keys() <= array.coords.keys()
+        if _named(array) and not described:
             warn(
                 f"its grid mapping {quote(str(_named(array)))} is not with it, so it has no "
                 "coordinate system. In xarray, open it with decode_coords='all'."

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from gridfate.errors import InputError
-from gridfate.grid._cells import Array, Mask, as_number, cast, either, equal_to
+from gridfate.grid._cells import Array, Mask, cast, either
+from gridfate.grid._markers import marked
 
 Masked: TypeAlias = "np.ma.MaskedArray[Any, Any]"
 
@@ -45,8 +46,7 @@ class Packing(NamedTuple):
         if np.ma.is_masked(stored):
             missing = either(missing, np.ma.getmaskarray(stored))
         values = np.asarray(stored, self.stored_as)
-        for marker in self.markers:
-            missing = either(missing, _matches(values, marker))
+        missing = either(missing, marked(values, self.markers))
         if self.scaled:
             values = (_tidied if self.decoded else _levels)(values, self.scale, self.offset)
         if self.valid != (-math.inf, math.inf):
@@ -57,32 +57,15 @@ class Packing(NamedTuple):
 
 
 def masked(values: Array, nodata: Any, missing: Mask | None = None) -> Masked:
-    """Mask NaN and a nodata value, besides any cells known to be missing."""
+    """Mask NaN and any nodata values, besides any cells known to be missing."""
     if values.dtype.kind not in "biufU":
         raise InputError(f"its cells are {values.dtype}, not real numbers")
     if values.dtype.kind == "f":
         missing = either(missing, np.isnan(values))
-    if nodata is not None:
-        missing = either(missing, _matches(values, nodata))
+    missing = either(missing, marked(values, nodata))
     # NumPy's default fill, 999999, hangs a Dask cluster that tries to send narrow integers.
     fill = np.zeros((), values.dtype).item()
     return np.ma.MaskedArray(values, np.ma.nomask if missing is None else missing, fill_value=fill)
-
-
-def _matches(values: Array, marker: Any) -> Mask:
-    if values.dtype.kind == "U":
-        return np.asarray(values == str(marker))
-    marker = as_number(marker, "nodata")
-    if values.dtype.kind != "f" or values.itemsize < 4:
-        return equal_to(values, marker)
-    # Tools print the largest float32, their favourite nodata, to varying numbers of digits.
-    if 3.4e38 <= abs(marker) <= 3.403e38:
-        signed = values if marker > 0 else -values
-        return np.asarray((signed >= 3.4e38) & (signed <= np.float64(3.403e38)))
-    narrow = float(cast(marker, np.dtype(np.float32)))
-    if values.itemsize > 4 and 0 < abs(narrow - marker) < 1e-7 * abs(marker):
-        return np.asarray((values == marker) | (values == narrow))  # The cells were float32 once.
-    return equal_to(values, marker)
 
 
 def _tidied(levels: Array, scale: Any, offset: Any) -> Array:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridfate.grid._axes import LENGTHS, length_unit
+from gridfate.grid._axes import LENGTHS, length_unit, metres_in
 
-UNITS = ("km", "m", "cm", "mm", "µm", "nm", "Å")
+UNITS = tuple(LENGTHS)
 UNEVEN = 0.01  # Of a step. Coordinates are often rounded.
 _ESCAPE = re.compile(r"\\u([0-9A-Fa-f]{4})")  # ImageJ's descriptions are ASCII.
 
@@ -52,6 +52,8 @@ def of_coordinates(array: Any, dims: Sequence[str]) -> Voxel:
         if dim not in array.coords or array[dim].dtype.kind not in "iuf" or array.sizes[dim] < 2:
             return Voxel()
         centres, unit = array[dim].values, _unit_named(array[dim].attrs.get("units"))
+        if unit not in UNITS and (metres := metres_in(unit or "", UNITS)):
+            centres, unit = centres * metres, "m"  # As rioxarray spells feet: 0.3048 metre.
         step = (float(centres[-1]) - float(centres[0])) / (len(centres) - 1)
         if unit and unit not in UNITS:
             return Voxel()

@@ -11,7 +11,9 @@ import numpy as np
 from gridfate._geo.georef import Georef
 from gridfate.encodings import ENCODINGS
 from gridfate.errors import InputError, Parameter, quote
+from gridfate.grid._markers import as_markers
 from gridfate.grid._packing import Masked
+from gridfate.grid._vertical import Vertical
 from gridfate.grid._voxels import Voxel
 
 DECLARED = "declared"
@@ -39,13 +41,13 @@ class Request(NamedTuple):
     @property
     def markers(self) -> tuple[Any, ...] | None:
         """The values that replace all that the file declares, or ``None`` if none do."""
-        if self.as_declared:
-            return None
-        return () if self.nodata is None else (self.nodata,)
+        return None if self.as_declared else as_markers(self.nodata)
 
     def marker(self, declared: Any = None) -> Any:
-        """The value of missing cells: the file's, unless another was asked for."""
-        return declared if self.as_declared else self.nodata
+        """The value of missing cells: the file's, or the one or the tuple that was asked for."""
+        if (markers := self.markers) is None:
+            return declared
+        return markers if len(markers) > 1 else next(iter(markers), None)
 
     def split_band(self) -> tuple[str | None, "Request"]:
         """The first part of a band such as ``variable:2``, and a request for the rest."""
@@ -63,6 +65,7 @@ class Description(NamedTuple):
     encoding: str | None = None
     notes: tuple[str, ...] = ()
     voxel: Voxel = Voxel()
+    vertical: Vertical = Vertical()
 
 
 class Source(Protocol):

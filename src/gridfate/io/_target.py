@@ -7,6 +7,7 @@ import numpy as np
 
 from gridfate._geo.georef import Georef
 from gridfate.grid import Array
+from gridfate.grid._vertical import Vertical
 
 Blocks: TypeAlias = Iterable[tuple[slice, slice, Array]]  # Along the first two axes, and cells.
 
@@ -22,3 +23,4 @@ class Layout(NamedTuple):
     encoding: str | None = None  # Of directions. Writers record it under `ENCODING_TAG`.
     spacing: tuple[float, ...] | None = None  # Of a volume.
     unit: str | None = None
+    vertical: Vertical = Vertical()

@@ -28,7 +28,7 @@ class Raster(Placed):
     georef : Georef, optional
         The place on the map, if it has one.
     nodata : number or str, optional
-        The value that marks missing cells, if one does.
+        The value that marks missing cells, if one does. Of several, the first.
     encoding : str, optional
         The encoding of directions, if the file declares one.
     notes : tuple of str, optional
@@ -37,6 +37,11 @@ class Raster(Placed):
         The size of a voxel or pixel along each axis, in array order, if the file gives one.
     unit : str, optional
         The unit of `spacing`, such as ``"µm"``, if the file names one.
+    height_unit : str, optional
+        The unit that the file gives its values, such as ``"ft"``. It wins over that of a vertical
+        system in `georef`.
+    positive : {"up", "down"}, optional
+        Whether the file calls its values heights or depths. It wins over that system too.
     """
 
     values: Masked
@@ -46,6 +51,8 @@ class Raster(Placed):
     notes: tuple[str, ...] = ()
     spacing: tuple[float, ...] | None = None
     unit: str | None = None
+    height_unit: str | None = None
+    positive: str | None = None
 
     @property
     def south_up(self) -> bool:

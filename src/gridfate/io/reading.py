@@ -14,6 +14,7 @@ from gridfate._base.files import PathName
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import checked_georef
 from gridfate.errors import InputError, Parameter, blaming, require
+from gridfate.grid._markers import as_markers
 from gridfate.io._opening import open_source
 from gridfate.io._source import DECLARED, Request, Source
 from gridfate.io._stored import find
@@ -28,7 +29,7 @@ def read(
     path: PathName,
     *,
     band: int | str | None = None,
-    nodata: float | str | None = DECLARED,
+    nodata: float | str | Sequence[float | str] | None = DECLARED,
     header: bool | None = None,
     crs: str | None = None,
     chunks: int | None = None,
@@ -48,8 +49,8 @@ def read(
         The number or name of a band, page, variable or member of an archive, if there are several,
         or two of those as in ``"variable:number"``. ``"rgb"`` reads each colour of a picture as
         the class ``0xRRGGBB``.
-    nodata : float, str or None, optional
-        Replaces the value that the file declares. ``None`` drops it, and any mask.
+    nodata : float, str, sequence of those, or None, optional
+        One value or several, in place of what the file declares. ``None`` drops that, and any mask.
     header : bool, optional
         Whether a text grid begins with a header, such as a judge's ``N M``. By default this is
         worked out, and a file that could be read either way is refused.
@@ -112,7 +113,8 @@ def read(
     notes = about.notes + voxel_notes
     if volume and len(values) == 1:
         notes += ("a volume of only one plane",)
-    return Raster(values, georef, about.nodata, about.encoding, notes, spacing, unit)
+    marker = next(iter(as_markers(about.nodata)), None)
+    return Raster(values, georef, marker, about.encoding, notes, spacing, unit, *about.vertical)
 
 
 def _in_chunks(source: Source, side: int) -> Any:

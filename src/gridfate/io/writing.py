@@ -51,6 +51,7 @@ def write_raster(
     overwrite: bool = False,
     spacing: ArrayLike | None = None,
     unit: str | None = None,
+    height_unit: str | None = None,
 ) -> None:
     """Write a raster as compressed GeoTIFF, NetCDF, Zarr or ``.npy``, whole or not at all.
 
@@ -76,6 +77,9 @@ def write_raster(
         A volume's voxel size, for all axes or for each. By default that of `values`.
     unit : str, optional
         The unit of `spacing`, such as ``"µm"``. Both are recorded in all but ``.npy``.
+    height_unit : str, optional
+        The unit of the values, such as ``"ft"``: by default what `values` declares. All but
+        ``.npy`` record it, and whether `values` declares heights or depths.
     """
     suffix = Path(path).suffix.lower()
     encoding = None
@@ -112,6 +116,8 @@ def write_raster(
 
     suffixes = TILED_SUFFIXES if tiled else RASTER_SUFFIXES
     layout = Layout(values.shape, dtype, (), georef, nodata, nodata, tiled, encoding, sides, unit)
+    vertical = location.vertical._replace(unit=height_unit or location.vertical.unit)
+    layout = layout._replace(vertical=vertical)
     with replacing(path, overwrite=overwrite, suffixes=suffixes) as temporary, blaming(path):
         if tiled:
             _write_tiled(temporary, suffix, values, layout, declared)

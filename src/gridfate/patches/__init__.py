@@ -9,13 +9,13 @@ from gridfate._engine.patches.cost_surface import lay_out
 from gridfate._engine.patches.least_cost import LeastCostSolver
 from gridfate._engine.patches.patch_runs import PatchRuns
 from gridfate._engine.patches.straight import StraightSolver
-from gridfate._geo.location import locate_grid
+from gridfate._geo.location import locate_mask
 from gridfate._geo.spacing import SpacingLike
 from gridfate.errors import plural, warn
 from gridfate.grid import (
     Array,
     Mask,
-    Number,
+    Nodata,
     as_companion,
     as_connectivity,
     as_mask,
@@ -23,15 +23,17 @@ from gridfate.grid import (
     either,
     first_cell,
     without,
+    without_wrap,
 )
 from gridfate.grid._labelled import GridLike
-from gridfate.patches._units import even_spacing, sides_of, warn_of_stretch
+from gridfate.patches._units import even_spacing, sides_of
 from gridfate.patches.graph import PatchGraph
 from gridfate.patches.ways import Patches
 
 __all__ = ["PatchGraph", "Patches", "connect"]
 
 
+@without_wrap
 def connect(
     habitat: GridLike,
     *,
@@ -40,7 +42,7 @@ def connect(
     spacing: SpacingLike = None,
     connectivity: int | None = None,
     min_size: int = 1,
-    nodata: Number | None = None,
+    nodata: Nodata = None,
 ) -> Patches:
     """Find the patches of a habitat, and the exact distances at which they join.
 
@@ -64,8 +66,8 @@ def connect(
         Whether the cells of a patch join through sides (4) or corners too (8).
     min_size : int, default 1
         The fewest cells of a patch. Smaller pieces are ground like any other.
-    nodata : float, optional
-        The value of missing cells, in place of any that the grid declares.
+    nodata : float or sequence of float, optional
+        The values of missing cells, in place of any that the grid declares.
 
     Returns
     -------
@@ -80,7 +82,8 @@ def connect(
     Warns
     -----
     InputWarning
-        If the projection stretches lengths by over 5%, or some habitat has no finite cost.
+        If the projection is over 5% off true scale, nodata hides every zero of the habitat, or
+        some habitat has no finite cost.
 
     Notes
     -----
@@ -104,13 +107,11 @@ def connect(
     11.0
     """
     connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
-    (values, missing), location = locate_grid(habitat, "habitat", nodata)
+    (values, missing), location = locate_mask(habitat, "habitat", nodata)
     frame = Frame(values.shape)
     sizes = even_spacing(spacing, location.georef, frame.shape)
     sides = sides_of(sizes)
     cells = without(np.asarray(values, np.bool_), missing)
-    if location.georef and sizes.in_metres:
-        warn_of_stretch(location.georef, frame.shape, sides)
     if cost is None and walls is None:
         straight = StraightSolver(PatchRuns.of_mask(cells, frame, connectivity, min_size), sides)
         return Patches(straight, location, missing, sizes, weighted=False)

@@ -11,8 +11,9 @@ from gridfate._base.result import Result, frozen, lazy, table
 from gridfate._engine.patches.indices import Indices
 from gridfate._engine.patches.links import Links
 from gridfate._geo.georef import Georef
-from gridfate.errors import ROUNDING, InputError
-from gridfate.grid import Array
+from gridfate._geo.grid_result import check_picture
+from gridfate.errors import ROUNDING
+from gridfate.grid import Array, as_choice
 from gridfate.patches._groups import Groups, Solver, drawn, link_table
 
 if TYPE_CHECKING:
@@ -138,8 +139,8 @@ class PatchGraph(Result):
         """
         from gridfate._scenes.album import MOST_DRAWN
 
-        if by not in ("group", "importance"):
-            raise InputError(f"by must be 'group' or 'importance', not {by!r}")
+        check_picture(georef, title)
+        as_choice(by, "by", ("group", "importance"))
         shares = self.importance["dpc"] if by == "importance" else None
         groups = self._patches.groups_at(self._within)
         others = []

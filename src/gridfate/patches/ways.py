@@ -8,8 +8,9 @@ import numpy as np
 
 from gridfate._base.result import lazy
 from gridfate._geo.georef import Georef
+from gridfate._geo.grid_result import check_picture
 from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array, Number, as_number
+from gridfate.grid import Array, Number, as_number, brief
 from gridfate.patches._groups import Groups, drawn, link_table
 from gridfate.patches._units import as_distance
 from gridfate.patches.graph import PatchGraph
@@ -120,7 +121,9 @@ class Patches(Groups):
                 Parameter("probability"), f" must be above 0 and at most 1, not {chance}"
             )
         if at is not None and not 0 < as_number(at, "at") < math.inf:
-            raise InputError(Parameter("at"), f" must be a finite distance above 0, not {at}")
+            raise InputError(
+                Parameter("at"), f" must be a finite distance above 0, not {brief(at)}"
+            )
         return PatchGraph(self, self._solver, self._album, within, (chance, float(at or within)))
 
     def plot(
@@ -149,8 +152,11 @@ class Patches(Groups):
         matplotlib.figure.Figure
             A new figure, or that of `ax`.
         """
+        check_picture(georef, title)
         if corridor is None:
             return drawn(self._album(georef).tree(), ax, title)
+        if not (isinstance(corridor, tuple | list | np.ndarray) and len(corridor) == 2):
+            raise InputError(f"corridor must be two patches, not {brief(corridor)}")
         a, b = self._as_pair(*corridor)
         link = self._solver.link(*sorted((a, b)))
         return drawn(self._album(georef).corridor((a, b), link, self.corridor(a, b)), ax, title)
@@ -159,7 +165,7 @@ class Patches(Groups):
         for patch in (a, b):
             if not isinstance(patch, numbers.Integral) or not 1 <= patch <= self.count:
                 raise InputError(
-                    f"there is no patch {patch} among the {self.count:,}, which count from 1"
+                    f"there is no patch {brief(patch)} among the {self.count:,}, which count from 1"
                 )
         if a == b:
             raise InputError(f"both ends are patch {a}: name two different ones")

@@ -12,7 +12,9 @@ from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, Parameter, require, warn
 from gridfate.grid import Array, either
 from gridfate.grid._coordinates import IDENTITY
+from gridfate.grid._markers import as_markers
 from gridfate.grid._packing import Masked, Packing
+from gridfate.grid._vertical import vertical_of
 from gridfate.io._source import (
     OR_AS_PLANES,
     STRIP_ROWS,
@@ -38,11 +40,12 @@ class GdalBand:
     packing: Packing
     has_mask: bool  # GDAL hides cells that the markers of `packing` may not.
     grey: bool  # The colour bands must be equal.
+    alpha: int | None = None  # A band that hides cells, though GDAL does not mask by it.
 
     def read(self, rows: slice, cols: slice) -> Masked:
         shape = rows.stop - rows.start, cols.stop - cols.start
         planes = self.about.shape[:-2]
-        hidden = np.empty((*planes, *shape), np.bool_) if self.has_mask else None
+        hidden = np.zeros((*planes, *shape), np.bool_) if self.has_mask or self.alpha else None
         step = max(1, STRIP_ROWS // math.prod(planes))
         with opened(self.name) as source:
             bands = np.empty((len(self.indexes), *shape), source.dtypes[self.indexes[0] - 1])
@@ -50,9 +53,11 @@ class GdalBand:
             for part in runtime.in_turn("reading", runtime.slices(0, shape[0], step)):
                 strip = (rows.start + part.start, rows.start + part.stop), (cols.start, cols.stop)
                 source.read(self.indexes, window=strip, out=bands[:, part])
-                if hidden is not None:
+                if hidden is not None and self.has_mask:
                     shown = source.read_masks(self.indexes, window=strip)
                     hidden[..., part, :] = shown == 0 if planes else ~shown.any(axis=0)
+                if hidden is not None and self.alpha:
+                    hidden[part] |= source.read(self.alpha, window=strip) == 0
         return self.packing.unpack(bands if planes else self._one_grid(bands), either(None, hidden))
 
     def _one_grid(self, bands: Array) -> Array:
@@ -87,6 +92,8 @@ def open_gdal(name: str, request: Request, size: int | None = None) -> GdalBand:
             at = choose(first, dict.fromkeys(range(1, len(parts) + 1), ""), "pages")
             if at == 1:  # Only under its own name does GDAL read the files beside it.
                 return _band(name, source, within)
+            # Rasterio drops any quotation mark from the name of a part.
+            parts[at - 1] = f"{PAGE}{parts[at - 1].split(':')[1]}:{name}"
         elif parts:
             names = (part.rpartition(":")[2].lstrip("/") for part in parts)
             at = choose(first, dict(enumerate(names, 1)), "variables")
@@ -112,7 +119,7 @@ def _planes(name: str, source: Any, request: Request) -> GdalBand:
     notes = (f"its colours are planes ({', '.join(roles[:4])})",) if roles[0] == "red" else ()
     about = band.about._replace(shape=(source.count, *source.shape), notes=notes)
     has_mask = band.has_mask and "alpha" not in roles
-    return replace(band, about=about, indexes=source.indexes, has_mask=has_mask)
+    return replace(band, about=about, indexes=source.indexes, has_mask=has_mask, alpha=None)
 
 
 def _band(name: str, source: Any, request: Request) -> GdalBand:
@@ -122,7 +129,7 @@ def _band(name: str, source: Any, request: Request) -> GdalBand:
         raise InputError("its cells are complex, not real numbers")
     stored = np.dtype(np.int32 if request.band == COLOURS else source.dtypes[at])
     nodata = request.marker(_marker(source, at) if len(indexes) == 1 else None)
-    packing = Packing(() if nodata is None else (nodata,), source.scales[at], source.offsets[at])
+    packing = Packing(as_markers(nodata), source.scales[at], source.offsets[at])
     flags = {flag.name for flag in source.mask_flag_enums[at]}
     if "nodata" in flags:  # GDAL's comparison allows for rounding, so it sees more than ours.
         exact = stored.kind != "f" and isinstance(nodata, int | float) and nodata % 1 == 0
@@ -132,8 +139,18 @@ def _band(name: str, source: Any, request: Request) -> GdalBand:
     is_ldd = source.tags().get("PCRASTER_VALUESCALE") == "VS_LDD"
     encoding = "ldd" if is_ldd else recorded_encoding(source.tags(indexes[0]))
     dtype = packing.dtype(stored)
-    about = Description(source.shape, dtype, _georef(source), packing.nodata, encoding)
-    return GdalBand(about, name, indexes, packing, has_mask, grey=request.band != COLOURS)
+    tags = source.tags() | source.tags(indexes[0])  # Where converters leave CF's attributes.
+    vertical = vertical_of(tags | {"units": source.units[at] or tags.get("units")})
+    georef = _georef(source)
+    about = Description(source.shape, dtype, georef, packing.nodata, encoding, vertical=vertical)
+    alpha = None if "alpha" in flags or request.nodata is None else _alpha(source, indexes)
+    return GdalBand(about, name, indexes, packing, has_mask, request.band != COLOURS, alpha)
+
+
+def _alpha(source: Any, indexes: tuple[int, ...]) -> int | None:
+    """GDAL heeds alpha only if it is uint8 or uint16, band 2 or 4, and the only mark of nodata."""
+    roles = enumerate(source.colorinterp, 1)
+    return next((at for at, role in roles if role.name == "alpha" and at not in indexes), None)
 
 
 def _indexes(source: Any, choice: str | None) -> tuple[int, ...]:

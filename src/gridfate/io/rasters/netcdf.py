@@ -104,7 +104,7 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
         raise InputError("a NetCDF grid cannot be empty: write .npy")
     blank = np.broadcast_to(0, layout.shape)
     frame = as_data_array(blank, Location(layout.georef), every_cell=False).coords.to_dataset()
-    attributes: dict[str, Any] = {}
+    attributes: dict[str, Any] = layout.vertical.attributes()
     if "spatial_ref" in frame:
         attributes |= {"grid_mapping": "spatial_ref", "coordinates": "spatial_ref"}
     if layout.georef and layout.georef.south_up:

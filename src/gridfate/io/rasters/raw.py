@@ -11,7 +11,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate.errors import InputError, Parameter, plural
-from gridfate.grid import Array
+from gridfate.grid import Array, brief
 from gridfate.grid._packing import Masked, Packing
 from gridfate.io._source import Description, Request, Source, choose_step
 from gridfate.io._stored import Stored, unpack
@@ -84,7 +84,7 @@ def _as_shape(shape: Any) -> tuple[int, ...]:
         sizes = ()
     if len(sizes) not in (2, 3) or min(sizes) < 1:
         wanted = "rows and columns, or planes, rows and columns, each from 1"
-        raise InputError(Parameter("shape"), f" must be {wanted}, not {shape!r}")
+        raise InputError(Parameter("shape"), f" must be {wanted}, not {brief(shape)}")
     return sizes
 
 
@@ -97,7 +97,7 @@ def _as_dtype(given: Any) -> np.dtype[Any]:
         dtype = np.dtype(object)
     if dtype.kind not in "iuf" or dtype.itemsize > 8:
         wanted = "a type of number, such as uint8, float32 or for big-endian >uint16"
-        raise InputError(Parameter("dtype"), f" must be {wanted}, not {given!r}")
+        raise InputError(Parameter("dtype"), f" must be {wanted}, not {brief(given)}")
     return dtype.newbyteorder(">" if big or dtype.byteorder == ">" else "<")
 
 

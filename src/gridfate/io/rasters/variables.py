@@ -18,6 +18,7 @@ from gridfate.grid._compass import NORTH, SOUTH, WEST
 from gridfate.grid._coordinates import placement_of
 from gridfate.grid._mapping import is_grid_mapping
 from gridfate.grid._packing import Masked, Packing
+from gridfate.grid._vertical import vertical_of
 from gridfate.grid._voxels import Voxel, of_coordinates
 from gridfate.io._source import (
     SLAB_PLANES,
@@ -166,8 +167,8 @@ def open_variable(
     shape = tuple(array.sizes[dim] for dim in dims)
     in_degrees = georef is not None and georef.geographic
     voxel = of_coordinates(array, dims) if planes and not in_degrees else Voxel()
-    encoding = recorded_encoding(array.attrs)
-    about = Description(shape, dtype, georef, packing.nodata, encoding, voxel=voxel)
+    encoding, vertical = recorded_encoding(array.attrs), vertical_of(array.attrs)
+    about = Description(shape, dtype, georef, packing.nodata, encoding, (), voxel, vertical)
     return Variable(about, opener, picks, dims, packing)
 
 
