@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate import runtime
+from gridfate._base.digits import narrowed
 from gridfate._base.result import lazy
 from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
 from gridfate._engine.sweep.exposure import exposure
@@ -200,7 +201,9 @@ class Flooding(History):
         if cells is not None and not self._domain.has_data(cells):
             raise InputError(Parameter("mainland"), " has no cell with data")
         level = None if at is None else self.clock.as_time(at)
-        return listed.beside(exposure(self._water, listed, cells, level, self.georef))
+        rows = exposure(self._water, listed, cells, level, self.georef)
+        heights = "ground", "flood_level", "cut_off_level", "depth"
+        return listed.beside(narrowed(rows, self._water.pieces.scale.dtype, *heights))
 
     def plot(
         self,

@@ -316,11 +316,11 @@ def test_netcdf_that_gdal_wrote_is_bottom_up(save, transform):
 @pytest.mark.parametrize(
     ("units", "metres"), [("cm", 0.01), ("100km", 1e5), ("1000 m", 1e3), ("miles", 1609.344)]
 )
-@pytest.mark.filterwarnings("ignore:sizes are measured")  # In 100 km, it lies far from its zone.
 def test_units_of_length(units, metres):
     coords = {name: (name, centres, {"units": units}) for name, centres in CENTRES.items()}
     array = xr.DataArray(GRID, coords, ("y", "x"), attrs={"crs": "EPSG:32632"})
-    assert gf.flood(array).georef.transform[0] == pytest.approx(100 * metres)
+    # In hundreds of kilometres it lies far from its zone, so its own cell sizes get a warning.
+    assert gf.flood(array, spacing=1).georef.transform[0] == pytest.approx(100 * metres)
 
 
 def test_latitudes_in_radians():

@@ -208,6 +208,11 @@ def test_a_copy_declares_what_its_source_did(name):
     assert (gf.io.read(name).height_unit, gf.io.read(name).positive) == (None, None)
 
 
+def test_a_report_has_the_digits_of_its_heights():
+    [row] = gf.flood(np.float32([[2.7, 9]])).report((0, 0), at=3)
+    assert (str(row["ground"]), str(row["flood_level"])) == ("2.7", "2.7")
+
+
 def test_a_picture_names_the_unit():
     figure = gf.flood(placed(BOWL, UTM_IN_FEET), sea="left").plot(at=10)
     assert "depth (us-ft)" in [axes.get_ylabel() for axes in figure.findobj(type(figure.axes[0]))]
