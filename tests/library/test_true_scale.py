@@ -51,6 +51,12 @@ def test_a_projection_that_keeps_areas_suits_a_flood():
         gf.route(sheared)
 
 
+@pytest.mark.parametrize("place", [("EPSG:32632", 3e6, 0), ("+proj=tmerc +k=0.9", 0, 0)])
+def test_transverse_mercator_is_true_only_within_its_zone(place):
+    with pytest.warns(gf.InputWarning, match="of ground"):
+        gf.flood(placed(*place))
+
+
 def test_a_map_that_is_true_only_in_its_middle():
     with pytest.warns(gf.InputWarning, match="EPSG:4326"):
         gf.flood(placed("EPSG:3857", -1e7, 1e7, 5e6))
