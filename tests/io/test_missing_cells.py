@@ -37,6 +37,13 @@ def test_alpha_hides_cells_of_any_type(save, dtype, bands, declared):
     assert cells(path, volume=True)[0][0][0] == 1
 
 
+def test_alpha_and_a_mask_band_both_hide_cells(save):
+    with rasterio.open(save("a.tif", np.int16([ROW, [[0, 9, 9, 9]]])), "r+") as file:
+        file.colorinterp = [ColorInterp.gray, ColorInterp.alpha]
+        file.write_mask(ROW != 4)
+    assert cells("a.tif") == [[None, 2, None, 8]]
+
+
 @pytest.mark.parametrize("layout", [ESRI, GRASS], ids=["esri", "grass"])
 @pytest.mark.parametrize(
     ("one", "other", "real"),
