@@ -10,8 +10,9 @@ from gridfate._engine.clock import YEARS, Clock
 from gridfate._engine.fronts.manhattan import spanning_tree
 from gridfate._engine.sweep.pieces import Steps, first_year_of_one
 from gridfate._geo.georef import Georef
+from gridfate._geo.grid_result import check_picture
 from gridfate.errors import InputError
-from gridfate.grid import NEVER, Array, Number, as_grid, index_type, refuse_any
+from gridfate.grid import NEVER, Array, Number, as_grid, as_number, index_type, refuse_any
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -124,7 +125,8 @@ class PointGrowth(Result):
         from gridfate._scenes.point_links import link_scene
         from gridfate.plot.figures import draw
 
-        year = (self.merge_year or 0) if at is None else at
+        check_picture(georef, title)
+        year = (self.merge_year or 0) if at is None else as_number(at, "at")
         count = self.count_at(year)
         if not title:
             united = at is None and count > 0

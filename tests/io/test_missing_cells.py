@@ -82,6 +82,12 @@ def test_every_format_takes_several_markers(tmp_path):
         assert cells(path, nodata=(), **raw) == ROW.tolist()
 
 
+def test_several_letters_mark_nodata(tmp_path):
+    (tmp_path / "a.txt").write_text("R.RL\nRxRL\n")
+    assert gf.drain(gf.io.read("a.txt", nodata=[".", "x"])).cell_count == 6
+    assert gf.drain(["R.RL", "RxRL"], nodata=[".", "x"]).cell_count == 6
+
+
 def test_several_markers_are_stored_values(save):
     with rasterio.open(save("a.tif", ROW), "r+") as file:
         file.scales = [2]

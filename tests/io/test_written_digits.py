@@ -102,3 +102,10 @@ def test_the_columns_of_a_frame_keep_their_digits(tmp_path):
 
 def test_a_zone_is_named_by_its_digits():
     assert gf.io.read_places(np.float32([[2.7]]), np.ones((1, 1))).names == ["2.7"]
+
+
+def test_a_report_keeps_the_type_of_the_heights(tmp_path):
+    land = gf.flood(np.float32([[0, 2.7, 0.1, 1.3, 9]]), sea="left")
+    found = written(tmp_path / "t.csv", land.report((0, 2), mainland="right", at=3))
+    heights = [found[name] for name in ("ground", "flood_level", "cut_off_level", "depth")]
+    assert heights == [["0.1"], ["2.7"], ["2.7"], ["2.9"]]

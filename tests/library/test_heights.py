@@ -198,7 +198,7 @@ def test_a_result_drops_a_system_that_was_overruled():
     assert "units" not in water.to_xarray(water.labels_at(0)).attrs
 
 
-@pytest.mark.parametrize("name", ["copy.nc"])
+@pytest.mark.parametrize("name", ["copy.nc", "copy.tif", "copy.zarr"])
 def test_a_copy_declares_what_its_source_did(name):
     gf.io.write_raster(name, placed(BOWL, "EPSG:32631", height_unit="us-ft", positive="down"))
     assert flood_of_depths(gf.io.read(name)).height_unit == "us-ft"

@@ -31,7 +31,7 @@ def assert_brief(messages):
     for message in messages:
         assert len(message) < 250
         assert "\n" not in message
-        assert message.count("7777") <= 1
+        assert message.count("7777") <= 2  # A faulty cell, and advice on it.
 
 
 @pytest.mark.parametrize("job", [gf.flood, gf.route, gf.shrink, gf.connect, gf.erode, gf.grow])
@@ -44,7 +44,7 @@ def test_members(job):
     result = job(MASK if job is gf.connect else GROUND)
     needed = NEEDED | ({"a": 1, "b": 2} if job is gf.connect else {})
     for name, member in inspect.getmembers(type(result), inspect.isfunction):
-        if not name.startswith(("_", "plot", "animate", "directions")):
+        if not name.startswith(("_", "plot", "animate")):
             given = {
                 key: needed[key] for key in inspect.signature(member).parameters & needed.keys()
             }
@@ -52,6 +52,11 @@ def test_members(job):
     for name in ("georef", "title"):
         with pytest.raises(gf.InputError, match=rf"{name} must be .* shape \(4, 4\)"):
             result.plot(**{name: STRAY})
+
+
+def test_drain():
+    assert_brief(refusals(gf.drain, {"directions": ["RL"]}))
+    assert_brief(refusals(gf.drain, {"directions": MASK * 1, "encoding": "esri"}))
 
 
 def test_an_array_is_named_by_its_shape():

@@ -9,8 +9,20 @@ from gridfate import runtime
 from gridfate.encodings._causes import HEIGHTS, likely_cause, look_like_heights
 from gridfate.encodings.known import LETTERS, NODATA, UNKNOWN, Encoding, as_encoding, meanings_of
 from gridfate.errors import InputError, plural
-from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_grid, either, equal_to, refuse_any
+from gridfate.grid import (
+    Array,
+    Cell,
+    Grid,
+    Mask,
+    as_array,
+    as_grid,
+    brief,
+    either,
+    equal_to,
+    refuse_any,
+)
 from gridfate.grid._compass import Compass
+from gridfate.grid._markers import as_markers
 
 LookUp = Callable[[Array, Array, Array], None]  # A table, int16 indices into it, and the output.
 
@@ -82,10 +94,10 @@ def _as_letters(grid: Grid, nodata: Any) -> Grid:
             )
         points = text.view(np.uint32).reshape(len(text), text.itemsize // 4)[:, :width]
         missing = None if missing is None else np.broadcast_to(missing[:, None], points.shape)
-    if nodata is not None:
-        if not isinstance(nodata, str) or len(nodata) != 1:
-            raise InputError(f"nodata among letters must be one character, not {nodata!r}")
-        missing = either(missing, points == ord(nodata))
+    for letter in as_markers(nodata):
+        if not isinstance(letter, str) or len(letter) != 1:
+            raise InputError(f"nodata among letters must be one character, not {brief(letter)}")
+        missing = either(missing, points == ord(letter))
     return Grid(points, missing)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gridfate.errors import InputError, Parameter
+from gridfate.grid import brief
 
 # Codes 0 to 7 are these steps, with north the previous row. The next three end a walk.
 STEPS = ((0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1))
@@ -52,7 +53,7 @@ class Encoding:
                 raise InputError("directions must be a sequence, in the order E SE S SW W NW N NE")
             for code in codes:
                 if not isinstance(code, numbers.Integral):
-                    raise InputError(f"{name} must be whole numbers, not {code!r}")
+                    raise InputError(f"{name} must be whole numbers, not {brief(code)}")
                 if code in seen:
                     raise InputError(f"code {code} has two meanings in this encoding")
                 seen.add(int(code))
@@ -85,7 +86,7 @@ def as_encoding(encoding: str | Encoding | None) -> Encoding:
     if encoding is None:
         raise InputError(f"numeric directions need an encoding, which is never guessed: {names}")
     if not isinstance(encoding, str) or encoding.lower() not in ENCODINGS:
-        raise InputError(f"unknown encoding {encoding!r}: choose from {names}")
+        raise InputError(f"unknown encoding {brief(encoding)}: choose from {names}")
     return ENCODINGS[encoding.lower()]
 
 

@@ -63,6 +63,10 @@ def _write(name: Path | str, blocks: Blocks, layout: Layout) -> None:
     with rasterio.Env(**settings), open_quietly(name, "w", **profile) as target:
         if layout.encoding:
             target.update_tags(1, **{ENCODING_TAG: layout.encoding})
+        if layout.vertical.unit:
+            target.units = [layout.vertical.unit]
+        if layout.vertical.positive:
+            target.update_tags(1, positive=layout.vertical.positive)
         for rows, cols, block in blocks:
             target.write(block, 1, window=((rows.start, rows.stop), (cols.start, cols.stop)))
 

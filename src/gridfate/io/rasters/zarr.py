@@ -12,6 +12,7 @@ from gridfate._geo.georef import Georef
 from gridfate.errors import InputError, require
 from gridfate.grid._attributes import packing_of
 from gridfate.grid._packing import Masked, Packing
+from gridfate.grid._vertical import vertical_of
 from gridfate.grid._voxels import Voxel, voxel_from
 from gridfate.io._source import (
     Description,
@@ -142,4 +143,4 @@ def _open_alone(array: Any, request: Request) -> Source:
         voxel = voxel_from(sides[-len(shape) :], [attrs.get("spacing_unit")] * len(shape))
     dtype = packing.dtype(array.dtype)
     about = Description(shape, dtype, georef, packing.nodata, recorded_encoding(attrs), voxel=voxel)
-    return _Array(about, array, step, packing)
+    return _Array(about._replace(vertical=vertical_of(attrs)), array, step, packing)

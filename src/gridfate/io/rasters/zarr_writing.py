@@ -79,7 +79,7 @@ def _put(path: Path, files: dict[str, bytes]) -> None:
 
 
 def _attributes(layout: Layout) -> dict[str, Any]:
-    attributes: dict[str, Any] = {}
+    attributes = layout.vertical.attributes()
     if georef := layout.georef:
         attributes |= {"transform": georef.transform, "zarr_conventions": [SPATIAL]}
         attributes |= {"spatial:transform": georef.transform, "spatial:dimensions": ["y", "x"]}

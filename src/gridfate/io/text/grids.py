@@ -10,6 +10,7 @@ import numpy as np
 from gridfate._base.text import advising_encoding
 from gridfate.errors import InputError, Parameter, plural, quote, warn
 from gridfate.grid import Array, Mask
+from gridfate.grid._markers import as_markers
 from gridfate.grid._packing import Masked, masked
 from gridfate.io._source import InMemory, Request
 from gridfate.io.text.delimited import (
@@ -148,7 +149,7 @@ class _Numbers:
 
 def _choose_reader(table: Table, nodata: Any, header: bool | None) -> _Numbers | Letters:
     """Numbers or direction letters, by what most rows hold, or in a tie by the last row."""
-    gap = nodata if isinstance(nodata, str) and len(nodata) == 1 else ""
+    gap = "".join(one for one in as_markers(nodata) if isinstance(one, str) and len(one) == 1)
     starts = [row.cells[:SAMPLE_FIELDS] for row in table.sample]
     spans = [
         row.span

@@ -13,6 +13,7 @@ import numpy as np
 from gridfate._base.nodata import EXACT
 from gridfate.errors import InputError, quote, warn
 from gridfate.grid import Array, Mask
+from gridfate.grid._markers import as_markers
 
 MISSING = frozenset({"na", "n/a", "#n/a", "null", "none"})  # NaN is a number already.
 ABSENT = MISSING | {"", "nan"}
@@ -56,7 +57,7 @@ class Numbers:
         nodata: Any = None,
         missing: frozenset[str] = MISSING,
     ) -> None:
-        self._items, self._nodata = items, nodata
+        self._items, self._nodata = items, as_markers(nodata)
         words = "|".join(re.escape(word) for word in missing)
         self._gap = re.compile(f";(?i:{words})(?=;)")
         self._fields: list[str] = []  # The batch that is not yet parsed,
@@ -166,7 +167,7 @@ class Numbers:
         """Keep the whole numbers that float64 may have rounded."""
         size = np.abs(values)
         # Tools print the largest float32, their favourite nodata, to varying numbers of digits.
-        large = np.flatnonzero((size >= EXACT) & ~((size >= 3.4e38) & (size <= 3.403e38))).tolist()
+        large = np.flatnonzero((size >= EXACT) & ~((size > 3.39e38) & (size <= 3.403e38))).tolist()
         fields = [self._fields[at] for at in large]
         integers = {}
         for field in filter(_WHOLE.fullmatch, dict.fromkeys(fields)):
@@ -174,7 +175,7 @@ class Numbers:
             rounded = math.isinf(number) or number != float(number)
             if -(2**63) <= number < 2**63:
                 integers[field] = number
-            if rounded and number != self._nodata:
+            if rounded and number not in self._nodata:
                 if field not in integers:
                     raise self._too_long(self._show(self._fields.index(field)))
                 self._rounded = self._rounded or self._show(self._fields.index(field))
