@@ -100,6 +100,15 @@ class Job:
             return self.finder(locating).united([path]).mask(watertight=True)
         return np.ma.filled(self.read_aligned(path) != 0, False)
 
+    def note_heights(self, result: "gf.Flooding | gf.Routing", named: str | None) -> None:
+        """Take on the heights as a job has read them. `named` is the unit that was typed."""
+        # The input's own system may call its values depths, which they no longer are.
+        self.raster = replace(self.raster, georef=result.georef)
+        self.facts["height_unit"] = result.height_unit
+        if named or result.height_unit != "m":
+            self.write.height_unit = result.height_unit
+            self.assumed.append(f"heights are in {result.height_unit}")
+
     def note_nodata(self, cells: int, treatment: str) -> None:
         self.facts["nodata_cells"] = cells
         self.assumed.append(

@@ -25,6 +25,7 @@ class Layer(NamedTuple):
     values: Array | io.Raster
     nodata: float | None = None
     never: int | None = None
+    of_heights: bool = False  # It has their unit: levels, depths and drops.
 
 
 class Outputs:
@@ -38,6 +39,7 @@ class Outputs:
         # What a volume that is written keeps of the one that was read.
         self.footprint: io.Georef | None = None
         self.voxel: tuple[tuple[float, ...] | None, str | None] = None, None
+        self.height_unit: str | None = None
 
     def check(self, inputs: Sequence[str], *, volume: bool, tiled: bool) -> None:
         taken: dict[Path, str] = {}
@@ -65,7 +67,7 @@ class Outputs:
 
     def raster(self, path: str | None, make: Callable[[], Layer], georef: io.Georef | None) -> None:
         if path:
-            what, values, nodata, never = make()
+            what, values, nodata, never, of_heights = make()
             spacing, unit = self.voxel
             io.write_raster(
                 path,
@@ -76,6 +78,7 @@ class Outputs:
                 overwrite=self.overwrite,
                 spacing=spacing,
                 unit=unit,
+                height_unit=self.height_unit if of_heights else None,
             )
             self.written.append(f"{path} ({what})")
 

@@ -27,6 +27,8 @@ def _flag(parameter: Parameter) -> str:
     name, value = FLAGS.get(parameter.name, parameter.name.replace("_", "-")), parameter.value
     if name == "wrap" and isinstance(value, int):  # Only a map is advised to.
         return f"--wrap {'yxx'[value]}"
+    if name == "nodata" and value == ():
+        return "--nodata none"
     if value is None or value is True:
         return f"--{name}"
     return f"--no-{name}" if value is False else f"--{name} {value}"

@@ -49,7 +49,7 @@ def command(
         rates = _rates(job, rate or "1")
         with blaming(reading.file):
             ice = gf.erode(
-                heights,
+                job.with_values(heights),
                 rate=rates,
                 lakes=lakes,
                 walls=walls,

@@ -14,7 +14,7 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory, summary
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import TABLES, Answering, MinSize, Questions, Reading
+from gridfate.cli.options.common import TABLES, Answering, HeightUnit, MinSize, Questions, Reading
 from gridfate.cli.options.kinds import file, layers, places
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.tiles import Tiles, by_tile
@@ -49,6 +49,7 @@ class Options:
         float | None,
         Option(["--curve-step", "step"], type=float, metavar="S", help="Give --curve even levels."),
     ]
+    height_unit: HeightUnit
 
 
 @typed_command("flood")
@@ -94,7 +95,9 @@ def command(
             connectivity=asked.connectivity,
             min_size=min_size,
             wrap=timeline.wrap,
+            height_unit=given.height_unit,
         )
+        job.note_heights(result, given.height_unit)
 
         _report_water(job, result, given, asked.at, mainland)
         if listed is not None:
@@ -113,7 +116,9 @@ def command(
                 "level": lambda: timeline.layer_of_times(
                     "the level at which each cell floods", result.level
                 ),
-                "depth": lambda: timeline.layer_at("depth", partial(_depths, result, raster)),
+                "depth": lambda: timeline.layer_at(
+                    "depth", partial(_depths, result, raster)
+                )._replace(of_heights=True),
             },
             curve=lambda: io.curve_table(result, _even_levels(result, given.step)),
             plot=partial(result.plot, places=listed, mainland=mainland),
@@ -159,7 +164,7 @@ def _report_water(
     line = f"At level {at}, water covers {extent}{where}"
     line += f", and holds {summary.volume(volume / cell, georef)}." if np.isfinite(volume) else "."
     (job.lines if given.sea else job.later_lines).append(line)
-    if georef and georef.unit:
+    if georef and georef.unit and not job.write.height_unit:
         job.assumed.append("volumes take heights for metres")
     if mainland is not None:
         words, job.facts["cut_off"] = summary.extent(result.cut_off_at(at, mainland), georef)

@@ -11,7 +11,7 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import TABLES, Answering, Reading
+from gridfate.cli.options.common import TABLES, Answering, HeightUnit, Reading
 from gridfate.cli.options.kinds import file, layers, places
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.rivers import LAYERS, STREAM_LAYERS, RiverOptions, encodings
@@ -34,6 +34,7 @@ class Options:
     ]
     encoding: Annotated[str | None, encodings("The codes of --layer directions. Default: esri.")]
     layer: Annotated[str | None, layers(*LAYERS, *STREAM_LAYERS, "hand", "filled", "directions")]
+    height_unit: HeightUnit
 
 
 @typed_command("route")
@@ -62,16 +63,23 @@ def command(
         outlets = rivers.finder.united(given.outlets) if given.outlets else None
         with blaming(reading.file):
             routing = gf.route(
-                raster, outlets=outlets, spacing=asked.spacing, south_up=asked.south_up
+                raster,
+                outlets=outlets,
+                spacing=asked.spacing,
+                south_up=asked.south_up,
+                height_unit=given.height_unit,
             )
+            job.note_heights(routing, given.height_unit)
             _report_filling(job, routing)
         rivers.answer(routing)
         encoding = job.facts["encoding"] = given.encoding or "esri"
         leaves = "water leaves at the border and beside nodata"
         job.assumed.insert(0, f"{leaves}, and at the outlets" if given.outlets else leaves)
-        job.write.table(given.depressions, partial(io.depression_table, routing), raster.georef)
+        job.write.table(given.depressions, partial(io.depression_table, routing), routing.georef)
         own_layers: dict[str, Callable[[], Layer]] = {
-            "filled": lambda: Layer("filled", io.Raster(routing.filled, nodata=raster.nodata)),
+            "filled": lambda: Layer(
+                "filled", io.Raster(routing.filled, nodata=raster.nodata), of_heights=True
+            ),
             "directions": partial(_directions, routing, encoding),
             "hand": partial(_hand, routing, rivers),
         }
@@ -104,4 +112,5 @@ def _directions(routing: gf.Routing, encoding: str) -> Layer:
 def _hand(routing: gf.Routing, rivers: Rivers) -> Layer:
     assert rivers.streams is not None
     drop = rivers.streams.height_above(routing.filled)
-    return Layer("hand", drop.astype(np.result_type(routing.filled.dtype, np.float32), copy=False))
+    dtype = np.result_type(routing.filled.dtype, np.float32)
+    return Layer("hand", drop.astype(dtype, copy=False), of_heights=True)

@@ -116,10 +116,10 @@ class Timeline:
     def layer_of_times(self, what: str, times: Array) -> Layer:
         """Tiles are written before all are seen, so whole times need their marker in advance."""
         if not is_dask(times) or times.dtype.kind == "f":
-            return Layer(what, times)
+            return Layer(what, times, of_heights=self.clock == LEVELS)
         declared = self.job.raster.nodata
         below = max(int(np.iinfo(times.dtype).min) - 1, -(2**53)) if times.dtype.kind == "i" else -1
-        return Layer(what, times, below if declared is None else declared)
+        return Layer(what, times, below if declared is None else declared, of_heights=True)
 
     def answer(self, result: gf.History, account: Account) -> None:
         """Report, with what was asked for by name first and then the job's own account."""
@@ -154,6 +154,8 @@ class Timeline:
         if result.min_size > 1:
             job.assumed.append(f"pieces under {result.min_size:,} cells are ignored")
         job.note_nodata(int(by_tile(np.ma.getmaskarray, job.raster.values).sum()), account.nodata)
+        if georef:
+            _ = result.cell_areas  # It warns if the projection distorts those that were printed.
         job.assumed += summary.area_note(georef)
 
         self._outline(*(account.outlined or ("the pieces", result.labels_at)))
