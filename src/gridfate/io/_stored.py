@@ -19,7 +19,9 @@ from gridfate.io._source import as_input_error, choose
 from gridfate.io.memory import check_bytes
 
 PIECE = 1 << 24
-_DAMAGE = EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError
+_CUT_SHORT = EOFError, zipfile.BadZipFile  # A zip's index is at its end.
+_UNUSABLE = gzip.BadGzipFile, zlib.error, RuntimeError  # The last is for a password or a method.
+_SHAPEFILE = re.compile(r"\.(shp|shx|sbn|sbx|qix)$", re.IGNORECASE)
 # What comes with a grid in an archive. An Arc/Info coverage is opened by its one file of cells.
 _ACCOMPANYING = re.compile(
     r"(^|/)(__macosx/|info/|\.)|(?<!w001001)\.adf$|"
@@ -46,7 +48,11 @@ class Stored(NamedTuple):
 
     @contextmanager
     def reading(self) -> Iterator[IO[bytes]]:
-        with as_input_error("cannot be unpacked; is it whole?", *_DAMAGE), self.open() as stream:
+        with (
+            as_input_error("cannot be unpacked; is it whole?", *_CUT_SHORT),
+            as_input_error("cannot be unpacked:", *_UNUSABLE),
+            self.open() as stream,
+        ):
             yield stream
 
     def start(self, size: int) -> bytes:
@@ -118,6 +124,8 @@ def _choose_member(names: list[str], choice: str | None) -> tuple[str, str | Non
     members = [name for name in names if not _ACCOMPANYING.search(name)]
     if not members:
         raise InputError("the archive holds no grid or table")
+    if all(map(_SHAPEFILE.search, members)):
+        raise InputError("the archive holds a file of shapes, and no grid or table")
     options = {number: name.removesuffix(".npy") for number, name in enumerate(members, 1)}
     first, _, rest = (choice or "").partition(":")
     if len(members) == 1 and first != options[1]:
@@ -135,8 +143,13 @@ def _unzipped(outer: Stored, member: str, names: list[str]) -> Stored:
         found = next((name for name in names if name.lower() == wanted), None)
         return None if found is None else Stored(found, lambda: opened(found), beside).whole()
 
-    for_gdal = f"/vsizip/{{{outer.for_gdal}}}/{member}" if outer.for_gdal else None
-    return Stored(member, opened, beside, for_gdal)
+    return Stored(member, opened, beside, outer.for_gdal and in_zip(outer.for_gdal, member))
+
+
+def in_zip(archive: str, member: str) -> str:
+    """GDAL's name for a member. Braces mark the archive's end, unless its own path has some."""
+    plain = "{" in archive or "}" in archive
+    return f"/vsizip/{archive}/{member}" if plain else f"/vsizip/{{{archive}}}/{member}"
 
 
 def read_bytes(path: PathName) -> bytes:

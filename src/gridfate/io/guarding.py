@@ -12,7 +12,9 @@ from typing import Literal
 from gridfate._base.files import PathName, check_writable, lost_with, real_path
 from gridfate._base.files import replacing as replacing
 from gridfate.errors import InputError, MissingExtraError, require
+from gridfate.io._stored import in_zip
 from gridfate.io.rasters.datasets import is_gdal_name, opened
+from gridfate.io.rasters.zarr import is_zarr
 from gridfate.io.table_files import TABLE_SUFFIXES
 from gridfate.io.vectors.names import split_layer
 from gridfate.io.vectors.writing import check_one_layer
@@ -33,6 +35,17 @@ LIBRARIES = {
 }
 # What stands between files in GDAL's names.
 _PARTS = re.compile(r"""/vsi\w+/|\w+://|[:,"?=&!{}]""")
+# The other files of one name that belong to a file, besides those that GDAL lists for a raster.
+_SHAPEFILE = (".shp", ".shx", ".dbf", ".cpg", ".qix", ".sbn", ".sbx", ".shp.xml")
+_COMPANIONS = {
+    **dict.fromkeys((".shp", ".shx", ".dbf"), _SHAPEFILE),
+    ".tab": (".dat", ".map", ".id", ".ind"),
+    ".mif": (".mid",),
+    ".gml": (".xsd", ".gfs"),
+    ".gpkg": (".gpkg-wal", ".gpkg-shm"),
+    ".hdr": (".img",),
+    ".img": (".hdr",),
+}
 _SOURCE = re.compile(r"<Source(?:Filename|Dataset)([^>]*)>([^<]+)<")  # In a VRT.
 
 
@@ -78,8 +91,14 @@ def check_output(
     for given in inputs:
         package, layer = split_layer(os.fspath(given))
         name = os.fspath(given if layer is None else package)
+        names = [name]
+        if parts := _parts_of_folder(Path(name)):
+            _check_is_no_new_part(path, name)
+            names = parts
+        seen: set[str] = set()
         # Only a file that exists can be lost, and a mosaic may take long to list.
-        for file in _files_read(name, set()) if lost else [Path(name)]:
+        files = (file for part in names for file in _files_read(part, seen))
+        for file in files if lost else map(Path, names):
             holders = [file, *file.absolute().parents, *real_path(file).parents]
             if lost & _identities(holders) or folders & _identities([file]):
                 named = os.fspath(file) == name and _identities([file]) == _identities([Path(path)])
@@ -90,6 +109,27 @@ def check_output(
     if holds and (library := LIBRARIES.get(target.suffix.lower())):
         require(*library, f"writing {path}")
     return target
+
+
+def _parts_of_folder(folder: Path) -> list[str]:
+    """What is read from a folder of tiles or slices. Of any other folder, everything may be."""
+    if not folder.is_dir() or is_zarr(folder):
+        return []
+    from gridfate.io.rasters.folders import is_one_dataset, rasters_in
+
+    rasters = [] if is_one_dataset(folder) else rasters_in(folder)
+    return [str(file) for file in (*rasters, *folder.glob("*.[sS][hH][pP]"))] if rasters else []
+
+
+def _check_is_no_new_part(path: PathName, folder: str) -> None:
+    from gridfate.io.rasters.folders import is_raster_name
+
+    for file in (Path(path), real_path(path)):
+        if is_raster_name(file.name) and _identities([file.parent]) == _identities([Path(folder)]):
+            raise InputError(
+                f"{path} would be read as a part of {folder}: give the output another name, "
+                "outside that folder or in a subfolder"
+            )
 
 
 def _identities(files: Iterable[Path]) -> set[tuple[int, int]]:
@@ -112,13 +152,30 @@ def _files_read(name: str, seen: set[str]) -> Iterator[Path]:
     if file.is_dir():
         yield from (inner for inner in file.rglob("*") if inner.is_symlink())
     elif name != "-" and file.is_file():  # A pipe must not be opened twice.
-        yield file.with_suffix(".prj")
-        for inner in _for_gdal(name):
+        yield from _companions(file)
+        for inner in _for_gdal(str(file.absolute())):  # Rasterio takes zip:a.tif for a URL.
             yield from _drawn_on(inner, seen)
     elif is_gdal_name(name):
-        for part in map(Path, filter(None, _PARTS.split(name))):
-            yield from (holder for holder in (part, *part.parents) if holder.is_file())
+        # A path may itself hold such characters, so it may run from any of them to any other.
+        cuts = list(_PARTS.finditer(name))
+        for start in (0, *(cut.end() for cut in cuts)):
+            for stop in (*(cut.start() for cut in cuts), len(name)):
+                part = Path(name[start:stop])
+                yield from filter(os.path.isfile, (part, *part.parents))
         yield from _drawn_on(name, seen)
+
+
+def _companions(file: Path) -> Iterator[Path]:
+    """The files that go with one by their name, or that its header names."""
+    suffix = file.suffix.lower()
+    for stem in (file, file.with_suffix("")) if suffix == ".gz" else (file,):
+        for other in (".prj", *_COMPANIONS.get(suffix, ())):
+            yield from (stem.with_suffix(other), stem.with_suffix(other.upper()))
+    if suffix in (".nhdr", ".nrrd", ".mhd", ".mha"):
+        from gridfate.io.volumes.headers import LONGEST, data_files
+
+        with file.open("rb") as stream:
+            yield from data_files(file, stream.read(LONGEST))
 
 
 def _for_gdal(name: str) -> list[str]:
@@ -130,7 +187,7 @@ def _for_gdal(name: str) -> list[str]:
     if start.startswith(b"PK") and zipfile.is_zipfile(name):
         with zipfile.ZipFile(name) as archive:
             mosaics = [member for member in archive.namelist() if member.lower().endswith(".vrt")]
-        return [f"/vsizip/{{{name}}}/{member}" for member in mosaics]
+        return [in_zip(name, member) for member in mosaics]
     is_text = Path(name).suffix.lower() in (".txt", ".csv", ".tsv") and b"<" not in start
     return [] if is_text else [name]
 

@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gridfate.errors import InputError, require
+from gridfate.errors import InputError, InputWarning, require
 
 _OWN_NAME = re.compile(r"/vsi\w+[/?]|[A-Za-z][\w+]+:.")  # One letter would be a Windows drive.
-_OPENING = threading.Lock()  # Changing the filters of warnings is not safe across threads.
+_OPENING = threading.RLock()  # Changing the filters of warnings is not safe across threads.
+
+
+class NoRasterError(InputError):
+    """GDAL could not open a file at all."""
 
 
 def is_gdal_name(name: str) -> bool:
@@ -27,6 +31,23 @@ def open_quietly(name: Any, mode: str = "r", **profile: Any) -> Any:
 
 
 @contextmanager
+def held_warnings() -> Iterator[list[tuple[object, ...]]]:
+    """Hold back each `InputWarning` of the block, and list its parts. Other threads' pass."""
+    held: list[tuple[object, ...]] = []
+    with _OPENING, warnings.catch_warnings(action="always", category=InputWarning):
+        show, thread = warnings.showwarning, threading.get_ident()
+
+        def hold(message: Any, *where: Any, **more: Any) -> None:
+            if isinstance(message, InputWarning) and threading.get_ident() == thread:
+                held.append(message.parts)
+            else:
+                show(message, *where, **more)
+
+        warnings.showwarning = hold
+        yield held
+
+
+@contextmanager
 def opened(name: str, alone: bool = False) -> Iterator[Any]:
     """A Rasterio dataset whose errors become `InputError`. `alone` skips looking for sidecars."""
     rasterio = require("rasterio", "geo", "this format")
@@ -37,6 +58,7 @@ def opened(name: str, alone: bool = False) -> Iterator[Any]:
     }
     if alone:
         settings["GDAL_DISABLE_READDIR_ON_OPEN"] = "EMPTY_DIR"
+    source = None
     try:
         with rasterio.Env(**settings), open_quietly(name) as source:
             yield source
@@ -45,4 +67,7 @@ def opened(name: str, alone: bool = False) -> Iterator[Any]:
         while cause.__cause__:
             cause = cause.__cause__
         detail = " ".join(str(cause).split())
-        raise InputError(f"cannot be read as a raster; is it whole? GDAL says: {detail}") from None
+        if source is None:
+            raise NoRasterError(f"cannot be read as a raster. GDAL says: {detail}") from None
+        doubt = "." if source.driver in ("VRT", "GTI") else "; is it whole?"  # Those hold no cells.
+        raise InputError(f"cannot be read as a raster{doubt} GDAL says: {detail}") from None

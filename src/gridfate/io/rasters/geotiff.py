@@ -51,9 +51,8 @@ def _write(name: Path | str, blocks: Blocks, layout: Layout) -> None:
         raise InputError("a GeoTIFF cannot be empty: write .npy")
     profile = {"driver": "GTiff", "height": height, "width": width, "count": 1, "dtype": dtype}
     profile |= {"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK, "nodata": nodata}
+    # No predictor: WhiteboxTools stops at one for floats, and Whitebox Workflows misreads any.
     profile |= {"compress": "deflate", "zlevel": 1}
-    if dtype.kind == "f" or dtype.itemsize < 8:  # Before 4.4, libtiff has none for 64-bit integers.
-        profile["predictor"] = 3 if dtype.kind == "f" else 2
     profile |= {"bigtiff": "yes" if big else "if_safer", "num_threads": runtime.get_threads()}
     if georef:
         profile |= {"transform": rasterio.Affine(*georef.transform), "crs": georef.crs}
@@ -72,7 +71,7 @@ def write_crs_sidecar(path: Path, georef: Georef) -> None:
     sidecar = Path(f"{path}.aux.xml")
     if not georef.crs or sidecar.exists():
         return
-    with suppress(UnicodeError), open_quietly(path) as written:
+    with suppress(UnicodeError), open_quietly(path.absolute()) as written:
         if not written.crs:
             with replacing(sidecar) as partial:
                 wkt = escape(to_wkt(georef.crs))

@@ -33,6 +33,15 @@ def check_netcdf(file: Path | bytes) -> None:
         _check_size(stream.seek(0, io.SEEK_END), needed)
 
 
+def check_unopened(start: bytes, suffix: str, size: int) -> None:
+    """Refuse a file that GDAL does not recognise only because it is cut short."""
+    if suffix == ".hgt" and size < 2 * 3601**2 and not start.isascii():
+        raise InputError(f"it has {size:,} bytes, which no SRTM tile has; is it whole?")
+    if start.startswith(b"SQLite format 3\0"):
+        page, pages = int.from_bytes(start[16:18], "big"), int.from_bytes(start[28:32], "big")
+        _check_size(size, page * pages)
+
+
 def check_tiff(stream: IO[bytes]) -> None:
     """Refuse a TIFF whose chain of pages is cut off. Libraries just give the pages that remain."""
     mark = stream.read(4)

@@ -20,7 +20,7 @@ SPATIAL = {"uuid": "689b58e2-cf7b-45e0-9fff-9cfc0883d6b4", "name": "spatial"}
 
 
 def write_zarr(path: Path, blocks: Blocks, layout: Layout) -> None:
-    array = _create(str(path), layout, _attributes(layout))
+    array = _create(path, layout, _attributes(layout))
     for rows, cols, block in blocks:
         array[rows, cols] = block
 
@@ -39,7 +39,7 @@ def write_from_workers(
     from gridfate.tiled.computing import as_computed
     from gridfate.tiled.tiling import Step, Tiling
 
-    _create(str(path), layout, _attributes(layout))
+    _create(path, layout, _attributes(layout))
     if not values.size:
         return
     regular = values.rechunk(layout.chunks)  # One task, one file.

@@ -1,1 +1,1 @@
-"""Stacks of TIFF pages, and the size of their voxels."""
+"""TIFF stacks, folders of slices and SimpleITK's formats, with the size of their voxels."""

@@ -6,7 +6,7 @@ import math
 import re
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ from gridfate.io.rasters.datasets import opened
 from gridfate.io.rasters.gdal import PAGE, GdalBand, first_band, open_gdal
 from gridfate.io.rasters.raw import Contiguous
 from gridfate.io.rasters.truncation import check_tiff
-from gridfate.io.volumes import voxel_size
+from gridfate.io.volumes import calibration, voxel_size
 
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _DAMAGE = ValueError, LookupError, RuntimeError, TypeError, SyntaxError, struct.error
@@ -65,20 +65,51 @@ def open_tiff(stored: Stored, name: str, start: bytes, request: Request) -> Sour
     with stored.reading() as stream:
         check_tiff(stream)
     if not (request.volume or _DESCRIBED.search(start) or stored.suffix == ".stk"):
-        return open_gdal(name, request, stored.size)
+        page = open_gdal(name, request, stored.size)
+        description = "" if page.about.georef else _description(name)  # It may lie at the end.
+        if description.rstrip().endswith("OME>"):
+            with suppress(SyntaxError):  # The cells are good without it.
+                voxel = voxel_size.of_ome_page(description, page.about.shape)
+                return replace(page, about=page.about._replace(voxel=voxel))
+        if not description.startswith("ImageJ="):
+            return page
     file = stored.path or stored.whole(2)
     with tiff_file(file) as tiff:
         _check_whole(tiff)
-        stack, request = _choose_stack(tiff, request)
-        sizes = zip(stack.axes, stack.shape, strict=True)
-        images = math.prod(size for axis, size in sizes if axis not in "YXS")
-        source: GdalBand | Contiguous | _Pages
-        if images > 1 and (request.volume or len(tiff.pages) == 1):
-            source = _open_stack(tiff, stack, file, first_band(name, request), request)
-        else:
-            source = open_gdal(name, request, stored.size)
-        voxel = _voxel(tiff, stack, 3 if request.volume else 2)
+        source = _open_images(tiff, file, stored, name, request)
+        table = calibration.table_of(tiff.imagej_metadata or {}, source.about.dtype)
+        if table is None:
+            return source
+        if request.markers:  # They are not stored values.
+            source = _open_images(tiff, file, stored, name, request._replace(nodata=None))
+        return calibration.calibrated(source, table, request)
+
+
+def _description(name: str) -> str:
+    with opened(name, alone=True) as source:
+        return str(source.tags().get("TIFFTAG_IMAGEDESCRIPTION", ""))
+
+
+def _open_images(
+    tiff: Any, file: Path | bytes, stored: Stored, name: str, request: Request
+) -> Source:
+    stack, request = _choose_stack(tiff, request)
+    sizes = zip(stack.axes, stack.shape, strict=True)
+    images = math.prod(size for axis, size in sizes if axis not in "YXS")
+    source: GdalBand | Contiguous | _Pages
+    if images > 1 and (request.volume or len(tiff.pages) == 1):
+        source = _open_stack(tiff, stack, file, first_band(name, request), request)
+    else:
+        source = open_gdal(name, request, stored.size)
+    voxel = _voxel(tiff, stack.number, 3 if request.volume else 2)
     return replace(source, about=source.about._replace(voxel=voxel))
+
+
+def declared_voxel(file: Path) -> Voxel:
+    """The voxel of the volume that a slice was taken from, if the slice records it."""
+    with tiff_file(file) as tiff:
+        is_recorded = tiff.is_ome or "spacing" in (tiff.imagej_metadata or {})
+        return _voxel(tiff, 0, 3) if is_recorded else Voxel()
 
 
 @contextmanager
@@ -92,7 +123,7 @@ def tiff_file(file: Path | bytes) -> Iterator[Any]:
     log.addFilter(silence)
     try:
         with (
-            as_input_error("cannot be read as a stack of pages; is it whole?", *_DAMAGE),
+            as_input_error("cannot be read as a stack of pages; is it damaged?", *_DAMAGE),
             tifffile.TiffFile(io.BytesIO(file) if isinstance(file, bytes) else file) as tiff,
         ):
             yield tiff
@@ -186,9 +217,9 @@ def _picks(stack: _Stack, request: Request) -> tuple[tuple[int | slice, ...], tu
     return tuple(chosen.get(at, slice(None)) for at in range(len(axes))), notes
 
 
-def _voxel(tiff: Any, stack: _Stack, axes: int) -> Voxel:
+def _voxel(tiff: Any, image: int, axes: int) -> Voxel:
     if tiff.is_ome:
-        return voxel_size.of_ome(tiff.ome_metadata, stack.number, axes)
+        return voxel_size.of_ome(tiff.ome_metadata, image, axes)
     if tiff.is_imagej:
         return voxel_size.of_imagej(tiff.imagej_metadata, tiff.pages.first.tags, axes)
     return Voxel()

@@ -20,6 +20,8 @@ def of_imagej(info: Mapping[str, Any], tags: Any, axes: int) -> Voxel:
     if "spacing" not in info and unit in (None, "inch"):  # A printer's resolution, such as 72 dpi.
         return Voxel()
     depth = info.get("spacing", 1)
+    if isinstance(depth, int | float):  # It is negative where a scanner went backwards.
+        depth = abs(depth)
     sides = [depth, *(_side(tags.valueof(f"{axis}Resolution", (1, 1)), depth) for axis in "YX")]
     units = [info.get("zunit", unit), info.get("yunit", unit), unit]
     voxel = voxel_from(sides[-axes:], units[-axes:])
@@ -48,6 +50,23 @@ def _side(resolution: tuple[int, int], depth: Any) -> float:
 
 
 def of_ome(xml: str, image: int, axes: int) -> Voxel:
-    pixels = ElementTree.fromstring(xml).findall("{*}Image/{*}Pixels")[image]
+    return _of_pixels(_images(xml)[image], axes)
+
+
+def of_ome_page(xml: str, shape: tuple[int, ...]) -> Voxel:
+    """The pixel size of a page, if all the images of its shape have the same."""
+    sizes = {
+        _of_pixels(pixels, 2)
+        for pixels in _images(xml)
+        if (pixels.get("SizeY"), pixels.get("SizeX")) == tuple(map(str, shape))
+    }
+    return sizes.pop() if len(sizes) == 1 else Voxel()
+
+
+def _images(xml: str) -> list[ElementTree.Element]:
+    return ElementTree.fromstring(xml).findall("{*}Image/{*}Pixels")
+
+
+def _of_pixels(pixels: ElementTree.Element, axes: int) -> Voxel:
     keys = [f"PhysicalSize{axis}" for axis in "ZYX"[-axes:]]
     return voxel_from([*map(pixels.get, keys)], [pixels.get(f"{key}Unit", "µm") for key in keys])

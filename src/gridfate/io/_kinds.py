@@ -1,0 +1,67 @@
+"""Say what a file is, when it is not the kind that was wanted."""
+
+import re
+
+from gridfate.errors import InputError, Parameter, quote
+from gridfate.io._source import Request
+
+SHAPES = "a file of shapes"
+# By the first bytes, which outrank the name: a failed download is often a web page.
+MARKS = {
+    rb"%PDF-": "a PDF document",
+    rb"\s*(<\?xml.*)?<svg\b": "an SVG drawing",
+    rb"\s*(<\?xml.*)?<(!doctype html|html)\b": "a web page",
+    rb"version https://git-lfs": "a Git LFS pointer",
+    rb"\0\0\x27\x0a|fgb\x03": SHAPES,
+    rb'\s*\x1e?\{.*"type"\s*:\s*"(Feature|Topology|(Multi)?(Point|LineString|Polygon))': SHAPES,
+    rb"\s*(<\?xml.*)?<(kml|gpx|osm|(\w+:)?FeatureCollection)\b": SHAPES,
+    rb"SQLite format 3\0": "a database of shapes or tables",
+    rb"PAR1": "a Parquet table",
+    rb"LASF": "a point cloud",
+    rb".{128}DICM": "a DICOM image",
+    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|.{257}ustar": "an archive that must be unpacked first",
+}
+SUFFIXES = {
+    (".kmz", ".gml", ".dxf", ".dwg", ".mif"): SHAPES,
+    (".xlsx", ".xls", ".ods"): "a spreadsheet",
+    (".dbf",): "a table",
+    (".docx", ".doc", ".odt", ".pptx"): "a document",
+}
+_COORDINATES = re.compile(r"x|lon(g|gitude)?|lng|easting|row|wkt|geom(etry)?", re.IGNORECASE)
+
+
+def wrong_kind(kind: str) -> InputError:
+    return InputError(f"it is {kind}, where a raster was wanted")
+
+
+def check_kind(start: bytes, suffix: str = "") -> None:
+    """Refuse a file whose first bytes or suffix show that it is no grid."""
+    start = start.removeprefix(b"\xef\xbb\xbf")
+    for mark, kind in MARKS.items():
+        if re.match(mark, start, re.DOTALL | re.IGNORECASE):
+            raise wrong_kind(kind)
+    for suffixes, kind in SUFFIXES.items():
+        if suffix in suffixes:
+            raise wrong_kind(kind)
+
+
+def as_table(text: str) -> str | None:
+    """Words for a text whose first line names the columns of places or of costs."""
+    heading = text.partition("\n")[0].strip()
+    columns = [name.strip(' "') for name in re.split(r"[,;\t]", heading)]
+    if len(columns) < 2 or not all(name[:1].isalpha() for name in columns[1:]):
+        return None
+    if any(_COORDINATES.fullmatch(name) or name.lower() in ("name", "cost") for name in columns):
+        return f"a table with the columns {quote(heading, 40)}"
+    return None
+
+
+def check_flat(shape: tuple[int, ...], request: Request) -> None:
+    """Refuse a volume of this shape, unless a volume or one of its planes was asked for."""
+    if len(shape) == 3 and shape[0] > 1 and not request.volume and request.band is None:
+        raise InputError(
+            f"it is a volume of {' x '.join(map(str, shape))}, where a flat grid was wanted: pass ",
+            Parameter("volume"),
+            ", or choose one plane with ",
+            Parameter("band"),
+        )
