@@ -20,7 +20,7 @@ PLACE = gf.io.Georef((100, 0, 5e5, 0, -100, 5e6), "EPSG:32632")
 ROTATED = gf.io.Georef((1, 0, 0, 0, -1, 0), "+proj=ob_tran +o_proj=longlat +o_lat_p=40 +lon_0=10")
 
 
-@pytest.mark.parametrize("odd", ["a!b;c", "zip:a!b", "file:a", "a#b?c=%41&", "a}b,c", "a::b[*] {"])
+@pytest.mark.parametrize("odd", ["zip:a!b;c#d?e=%41&}", "a::b,[*] {"])
 def test_characters_that_libraries_take_for_syntax(odd):
     Path(odd).mkdir()
     stem = f"{odd}/{odd}"
@@ -123,6 +123,9 @@ def test_no_part_of_an_input_is_replaced(given, content, part):
 def test_outputs_in_a_folder_of_tiles(save, refused, ask):
     Path("tiles/results").mkdir(parents=True)
     Path("hard.tif").hardlink_to(save("tiles/a.tif", GRID))
+    Path("link.csv").symlink_to("tiles/a.tfw")
+    Path("tiles/a.tfw").touch()
+    assert "another name" in refused("flood", "tiles", "--curve", "link.csv", "--overwrite")
     flood = "flood", "tiles", "--at", 1, "--overwrite"
     for output in ("tiles/a.tif", "tiles/new.tif", "hard.tif"):
         assert "another name" in refused(*flood, "--out", output)

@@ -96,8 +96,11 @@ def test_packed(name):
     assert volume(f"{name}.gz").values.tolist() == volume("a.zip").values.tolist() == SCAN.tolist()
 
 
-def test_a_header_without_its_cells():
-    by_itk("a.mhd")
+def test_a_header_without_its_cells(capfd):
+    Path("cut.mhd").write_text(Path(by_itk("a.mhd")).read_text()[:99])
+    with pytest.raises(gf.InputError, match="is it whole"):
+        volume("cut.mhd")
+    assert capfd.readouterr().err == ""
     Path("a.raw").unlink()
     with pytest.raises(gf.InputError, match=r"its cells are in a.raw, which is missing"):
         volume("a.mhd")
@@ -356,10 +359,8 @@ def test_the_registration_of_zarr(on_group, registration, x, y):
         assert gf.io.read(name).georef == gf.io.Georef((10, 0, x, 0, -10, y), "EPSG:32632")
 
 
-@pytest.mark.parametrize("given", [["signed.tif", "--below", 0], ["ball.nrrd"]])
-def test_delivered_scans(shared, run, given):
-    name, *options = given
-    question = "--volume", "--between", "front", "back"
-    assert (
-        "radius 3" in run("shrink", shared / "cases/delivered" / name, *options, *question).stdout
+def test_delivered_scans(shared):
+    ball, signed = (
+        volume(shared / "cases/delivered" / name) for name in ("ball.nrrd", "signed.tif")
     )
+    assert (ball.values.shape, signed.values.min()) == ((8, 9, 11), -1000)

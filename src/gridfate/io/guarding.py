@@ -91,14 +91,10 @@ def check_output(
     for given in inputs:
         package, layer = split_layer(os.fspath(given))
         name = os.fspath(given if layer is None else package)
-        names = [name]
         if parts := _parts_of_folder(Path(name)):
             _check_is_no_new_part(path, name)
-            names = parts
-        seen: set[str] = set()
         # Only a file that exists can be lost, and a mosaic may take long to list.
-        files = (file for part in names for file in _files_read(part, seen))
-        for file in files if lost else map(Path, names):
+        for file in parts or (_files_read(name, set()) if lost else [Path(name)]):
             holders = [file, *file.absolute().parents, *real_path(file).parents]
             if lost & _identities(holders) or folders & _identities([file]):
                 named = os.fspath(file) == name and _identities([file]) == _identities([Path(path)])
@@ -111,14 +107,20 @@ def check_output(
     return target
 
 
-def _parts_of_folder(folder: Path) -> list[str]:
-    """What is read from a folder of tiles or slices. Of any other folder, everything may be."""
+def _parts_of_folder(folder: Path) -> list[Path]:
+    """Tiles or slices, and the files named after them. Any other folder is guarded as a whole."""
     if not folder.is_dir() or is_zarr(folder):
         return []
     from gridfate.io.rasters.folders import is_one_dataset, rasters_in
 
-    rasters = [] if is_one_dataset(folder) else rasters_in(folder)
-    return [str(file) for file in (*rasters, *folder.glob("*.[sS][hH][pP]"))] if rasters else []
+    if not (rasters := rasters_in(folder)) or is_one_dataset(folder):
+        return []
+    stems = {_stem(file) for file in (*rasters, *folder.glob("*.[sS][hH][pP]"))}
+    return [file for file in folder.iterdir() if _stem(file) in stems and file.is_file()]
+
+
+def _stem(file: Path) -> str:
+    return file.name.lower().partition(".")[0]
 
 
 def _check_is_no_new_part(path: PathName, folder: str) -> None:
@@ -153,7 +155,8 @@ def _files_read(name: str, seen: set[str]) -> Iterator[Path]:
         yield from (inner for inner in file.rglob("*") if inner.is_symlink())
     elif name != "-" and file.is_file():  # A pipe must not be opened twice.
         yield from _companions(file)
-        for inner in _for_gdal(str(file.absolute())):  # Rasterio takes zip:a.tif for a URL.
+        seen.add(absolute := str(file.absolute()))  # Rasterio would take zip:a.tif for a URL.
+        for inner in _for_gdal(absolute):
             yield from _drawn_on(inner, seen)
     elif is_gdal_name(name):
         # A path may itself hold such characters, so it may run from any of them to any other.

@@ -51,7 +51,7 @@ def _write(name: Path | str, blocks: Blocks, layout: Layout) -> None:
         raise InputError("a GeoTIFF cannot be empty: write .npy")
     profile = {"driver": "GTiff", "height": height, "width": width, "count": 1, "dtype": dtype}
     profile |= {"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK, "nodata": nodata}
-    # No predictor: WhiteboxTools stops at one for floats, and Whitebox Workflows misreads any.
+    # No predictor: WhiteboxTools stops at the one for floats, and misreads the one for integers.
     profile |= {"compress": "deflate", "zlevel": 1}
     profile |= {"bigtiff": "yes" if big else "if_safer", "num_threads": runtime.get_threads()}
     if georef:

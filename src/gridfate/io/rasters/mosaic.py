@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,7 @@ class Mosaic:
     def read(self, rows: slice, cols: slice) -> Masked:
         dtype, nodata = self.about.dtype, self.about.nodata
         shape = rows.stop - rows.start, cols.stop - cols.start
-        gap = nodata if nodata is not None and fits(nodata, dtype) else extreme_value(dtype)
+        gap = nodata if isinstance(nodata, Real) and fits(nodata, dtype) else extreme_value(dtype)
         cells, missing = np.full(shape, gap, dtype), np.ones(shape, np.bool_)
         window = np.array([rows.start, cols.start, rows.stop, cols.stop])
         for tile in runtime.in_turn("reading", _touching(self.boxes, window).tolist()):

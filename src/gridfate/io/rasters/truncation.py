@@ -11,6 +11,7 @@ import numpy as np
 from gridfate.errors import InputError
 
 HEADER_BYTES = {"PCRaster": 256, "ENVI": 0, "ISCE": 0}
+SRTM_BYTES = (2 * 1201**2, 2 * 1801 * 3601, 2 * 3601**2)
 NETCDF_ITEM_BYTES = (0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8)  # By type code.
 
 
@@ -35,7 +36,7 @@ def check_netcdf(file: Path | bytes) -> None:
 
 def check_unopened(start: bytes, suffix: str, size: int) -> None:
     """Refuse a file that GDAL does not recognise only because it is cut short."""
-    if suffix == ".hgt" and size < 2 * 3601**2 and not start.isascii():
+    if suffix == ".hgt" and size not in SRTM_BYTES and not start.isascii():
         raise InputError(f"it has {size:,} bytes, which no SRTM tile has; is it whole?")
     if start.startswith(b"SQLite format 3\0"):
         page, pages = int.from_bytes(start[16:18], "big"), int.from_bytes(start[28:32], "big")

@@ -92,10 +92,11 @@ def _open_level(array: Any, level: ome_zarr.Level, request: Request) -> Source:
 def _attributes(array: Any, above: dict[str, Any]) -> dict[str, Any]:
     """An array's attributes, with the place and the system that its group gives it."""
     shape = list(array.shape[-2:])
-    prefixes = ("proj:", "spatial:") if above.get("spatial:shape", shape) == shape else ("proj:",)
-    if any(key.startswith("proj:") for key in array.attrs):
-        prefixes = prefixes[1:]
-    inherited = {key: value for key, value in above.items() if key.startswith(prefixes)}
+    applies = {
+        "spatial": above.get("spatial:shape", shape) == shape,
+        "proj": not any(key.startswith("proj:") for key in array.attrs),
+    }
+    inherited = {key: value for key, value in above.items() if applies.get(key.partition(":")[0])}
     return inherited | dict(array.attrs)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridfate.errors import warn
-from gridfate.grid import Array, either
+from gridfate.grid import Array
 from gridfate.grid._packing import Masked, Packing
 from gridfate.io._source import Description, Request, Source
 
@@ -23,7 +23,7 @@ class _Calibrated:
 
     def read(self, rows: slice, cols: slice) -> Masked:
         stored = self.stored.read(rows, cols)
-        return self.packing.unpack(self.table[stored.data], either(None, np.ma.getmask(stored)))
+        return self.packing.unpack(np.ma.MaskedArray(self.table[stored.data], stored.mask))
 
 
 def table_of(info: Mapping[str, Any], dtype: np.dtype[Any]) -> Array | None:
@@ -45,13 +45,9 @@ def table_of(info: Mapping[str, Any], dtype: np.dtype[Any]) -> Array | None:
     if info.get("zeroclip"):
         table = np.maximum(table, 0)
     for whole in (np.int16, np.int32):
-        if ((table == table.round()) & (table == table.clip(*_limits(whole)))).all():
+        if (table == table.round().clip(np.iinfo(whole).min, np.iinfo(whole).max)).all():
             return table.astype(whole)
     return table
-
-
-def _limits(dtype: Any) -> tuple[int, int]:
-    return np.iinfo(dtype).min, np.iinfo(dtype).max
 
 
 def calibrated(stored: Source, table: Array, request: Request) -> Source:

@@ -81,10 +81,18 @@ def of_nrrd(reader: Any, start: bytes, cell: np.dtype[Any]) -> Header:
     return Header(sides, units)
 
 
+def check_metaimage(start: bytes) -> None:
+    """Refuse a header that ITK would only print its complaints about."""
+    if not _META_DATA.search(start + b"\n"):
+        raise InputError("its header does not reach ElementDataFile; is it whole?")
+    for field in ("DimSize", "ElementType"):
+        if field.encode() not in start:
+            raise InputError(f"its header has no {field}")
+
+
 def of_metaimage(reader: Any, start: bytes, cell: np.dtype[Any]) -> Header:
     last = _META_DATA.search(start + b"\n")
-    if last is None:
-        raise InputError("its header has no ElementDataFile; is it whole?")
+    assert last
     fields = _fields(start[: last.end()], "=")
     encoding = "raw"
     if fields.get("compresseddata", "false").lower()[:1] in "t1":

@@ -113,6 +113,8 @@ def open_itk(stored: Stored, name: str, request: Request) -> Source:
     kind = FORMATS[name]
     sitk = require("SimpleITK", "volumes", name)
     start = stored.start(headers.LONGEST)
+    if name == "MetaImage":
+        headers.check_metaimage(start)
     detached = _detached(stored, start, name)
     with _reader(stored, kind, start) as (reader, _):
         components = reader.GetNumberOfComponents()
