@@ -11,6 +11,7 @@ import numpy as np
 from gridfate.errors import InputError
 
 HEADER_BYTES = {"PCRaster": 256, "ENVI": 0, "ISCE": 0}
+SRTM_BYTES = (2 * 1201**2, 2 * 1801 * 3601, 2 * 3601**2)
 NETCDF_ITEM_BYTES = (0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8)  # By type code.
 
 
@@ -31,6 +32,15 @@ def check_netcdf(file: Path | bytes) -> None:
     with io.BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
         needed = _classic_netcdf_size(stream)
         _check_size(stream.seek(0, io.SEEK_END), needed)
+
+
+def check_unopened(start: bytes, suffix: str, size: int) -> None:
+    """Refuse a file that GDAL does not recognise only because it is cut short."""
+    if suffix == ".hgt" and size not in SRTM_BYTES and not start.isascii():
+        raise InputError(f"it has {size:,} bytes, which no SRTM tile has; is it whole?")
+    if start.startswith(b"SQLite format 3\0"):
+        page, pages = int.from_bytes(start[16:18], "big"), int.from_bytes(start[28:32], "big")
+        _check_size(size, page * pages)
 
 
 def check_tiff(stream: IO[bytes]) -> None:
