@@ -14,6 +14,7 @@ from gridfate._engine.fronts.melting import Ice
 from gridfate._engine.scale import Scale
 from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.location import Location, locate_grid
+from gridfate._geo.places import Places
 from gridfate.errors import InputError
 from gridfate.grid import (
     NEVER,
@@ -25,7 +26,6 @@ from gridfate.grid import (
     as_companion,
     as_connectivity,
     as_flag,
-    as_mask,
     as_min_size,
     as_number,
     either,
@@ -113,7 +113,7 @@ def erode(
     *,
     rate: GridLike = 1,
     lakes: bool = True,
-    walls: GridLike | None = None,
+    walls: GridLike | Places | None = None,
     connectivity: int | None = None,
     min_size: int = 1,
     nodata: Nodata = None,
@@ -131,7 +131,7 @@ def erode(
         The loss for each exposed side each year: a positive number, or a raster of them.
     lakes : bool, default True
         If false, only water joined through sides to the outside melts ice.
-    walls : array_like, optional
+    walls : array_like or Places, optional
         A mask of cells that are neither solid nor empty.
     connectivity : {4, 8}, default 4
         Whether cells join through corners too. It decides what a piece is, never how ice melts.
@@ -164,8 +164,7 @@ def erode(
     connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
     grid, location = locate_grid(heights, "heights", nodata)
     frame = Frame(grid.values.shape)
-    walls = location.companion(walls, "walls", frame.shape)
-    wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
+    wall_mask = location.walls(walls, frame.shape)
     solid_heights = _solid_heights(grid, wall_mask)
     rates = _as_rates(location.companion(rate, "rate", frame.shape), solid_heights)
     ice = Ice(solid_heights, rates, wall_mask, frame, as_flag(lakes, "lakes"))

@@ -11,7 +11,8 @@ from gridfate._engine.fronts.spreading import Sources, owners
 from gridfate._engine.scale import Scale
 from gridfate._engine.sweep.pieces import PieceSolver, first_year_of_one
 from gridfate._geo.location import locate_mask
-from gridfate.grid import NEVER, Array, Mask, Nodata, Wrap, as_mask, either, without
+from gridfate._geo.places import Places
+from gridfate.grid import NEVER, Array, Mask, Nodata, Wrap, either, without
 from gridfate.grid._labelled import GridLike
 from gridfate.history import History
 
@@ -63,7 +64,7 @@ class Growth(History):
 def grow(
     sources: GridLike,
     *,
-    walls: GridLike | None = None,
+    walls: GridLike | Places | None = None,
     connectivity: int | None = None,
     nodata: Nodata = None,
     wrap: Wrap = (),
@@ -77,7 +78,7 @@ def grow(
     sources : array_like, Raster or DataArray
         A grid or a volume whose non-zero cells are settled in year 0.
         A `Raster` or a DataArray brings its nodata and its place on the map.
-    walls : array_like, optional
+    walls : array_like or Places, optional
         A mask of cells that are never settled. Nodata and the grid's edge are walls too.
     connectivity : int, optional
         4 (the default) spreads and touches through sides, and 8 through corners too.
@@ -106,8 +107,7 @@ def grow(
     domain = Domain.of_grid(grid, location, connectivity, wrap)
     location.warn_of_seam(domain.shape, domain.wrap)
     frame, connectivity = domain.frame, domain.connectivity
-    walls = location.companion(walls, "walls", frame.shape)
-    wall_mask = None if walls is None else as_mask(walls, "walls", frame.shape)
+    wall_mask = location.walls(walls, frame.shape)
     blocked = either(grid.missing, wall_mask)
     settled = without(np.require(grid.values, np.bool_, ["C", "W"]), blocked)
     origins = Sources(settled, blocked, frame, connectivity)

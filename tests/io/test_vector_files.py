@@ -112,6 +112,8 @@ def test_shapefiles_in_the_folders_of_a_zip():
     with pytest.raises(gf.InputError, match="several layers: '2020/x/towns', '2021/towns'"):
         read(pack("two.zip", first | second))
     assert read("two.zip:2021/towns").names == ["a"]
+    at_top = {part.name: part for part in Path().glob("b.*")}
+    assert read(pack("three.zip", first | at_top)).names == ["a"]
 
 
 @pytest.mark.parametrize("odd", ["!", ";", "?", "}", "\t", "#%20&:\\ é", ".zip!"])

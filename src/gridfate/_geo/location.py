@@ -7,8 +7,9 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._geo.georef import Georef
+from gridfate._geo.places import Places
 from gridfate.errors import InputError, Parameter, blaming, warn
-from gridfate.grid import Grid, as_grid
+from gridfate.grid import Grid, Mask, as_grid, as_mask
 from gridfate.grid._compass import NORTH_UP, Compass
 from gridfate.grid._labelled import Placed, Plain, compass_of, is_data_array, plain
 from gridfate.grid._vertical import Vertical, vertical_of
@@ -37,6 +38,15 @@ class Location(NamedTuple):
         if np.shape(cells.values) == shape:
             self.check_lines_up(other, name, shape)
         return cells.values
+
+    def walls(self, walls: Any, shape: tuple[int, ...]) -> Mask | None:
+        """A job's `walls`, which are a mask or places, as a mask."""
+        if walls is None:
+            return None
+        if isinstance(walls, Places):
+            self.check_lines_up(Location(walls.georef), "walls", shape)
+            walls = walls.mask(watertight=True)
+        return as_mask(self.companion(walls, "walls", shape), "walls", shape)
 
     def check_lines_up(self, other: "Location", name: str, shape: tuple[int, ...]) -> None:
         if why := self._mismatch(other, shape):

@@ -7,19 +7,21 @@ from gridfate.io._source import Request
 
 SHAPES = "a file of shapes"
 # By the first bytes, which outrank the name: a failed download is often a web page.
-MARKS = {
-    rb"%PDF-": "a PDF document",
-    rb"\s*(<\?xml.*)?<svg\b": "an SVG drawing",
-    rb"\s*(<\?xml.*)?<(!doctype html|html)\b": "a web page",
-    rb"version https://git-lfs": "a Git LFS pointer",
-    rb"\0\0\x27\x0a|fgb\x03": SHAPES,
-    rb'\s*\x1e?\{.*"type"\s*:\s*"(Feature|Topology|(Multi)?(Point|LineString|Polygon))': SHAPES,
-    rb"\s*(<\?xml.*)?<(kml|gpx|osm|(\w+:)?FeatureCollection)\b": SHAPES,
-    rb"SQLite format 3\0": "a database of shapes or tables",
-    rb"PAR1": "a Parquet table",
-    rb"LASF": "a point cloud",
-    rb".{128}DICM": "a DICOM image",
-    rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|.{257}ustar": "an archive that must be unpacked first",
+NEVER_READ = {
+    "a PDF document": rb"%PDF",
+    "an SVG drawing": rb"\s*(<\?xml.*)?<svg\b",
+    "a web page": rb"\s*(<\?xml.*)?<(!doctype html|html)\b",
+    "a Git LFS pointer": rb"version \S+git-lfs",
+    "a Parquet table": rb"PAR1",
+    "a point cloud": rb"LASF",
+    "a DICOM image": rb".{128}DICM",
+    "an archive that must be unpacked first": rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|.{257}ustar",
+}
+NO_RASTERS = NEVER_READ | {
+    SHAPES: rb"\0\0\x27\x0a|fgb\x03"
+    rb'|\s*\x1e?\{.*"type"\s*:\s*"(Feature|Topology|(Multi)?(Point|LineString|Polygon))'
+    rb"|\s*(<\?xml.*)?<(kml|gpx|osm|(\w+:)?FeatureCollection)\b",
+    "a database of shapes or tables": rb"SQLite format 3\0",
 }
 SUFFIXES = {
     (".kmz", ".gml", ".dxf", ".dwg", ".mif"): SHAPES,
@@ -34,12 +36,16 @@ def wrong_kind(kind: str) -> InputError:
     return InputError(f"it is {kind}, where a raster was wanted")
 
 
+def kind_of(start: bytes, marks: dict[str, bytes]) -> str | None:
+    """The first of some kinds whose pattern a file's first bytes match."""
+    start, flags = start.removeprefix(b"\xef\xbb\xbf"), re.DOTALL | re.IGNORECASE
+    return next((kind for kind, mark in marks.items() if re.match(mark, start, flags)), None)
+
+
 def check_kind(start: bytes, suffix: str = "") -> None:
     """Refuse a file whose first bytes or suffix show that it is no grid."""
-    start = start.removeprefix(b"\xef\xbb\xbf")
-    for mark, kind in MARKS.items():
-        if re.match(mark, start, re.DOTALL | re.IGNORECASE):
-            raise wrong_kind(kind)
+    if kind := kind_of(start, NO_RASTERS):
+        raise wrong_kind(kind)
     for suffixes, kind in SUFFIXES.items():
         if suffix in suffixes:
             raise wrong_kind(kind)

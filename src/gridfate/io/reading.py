@@ -39,12 +39,13 @@ def read(
     dtype: DTypeLike | None = None,
     text_encoding: str | None = None,
 ) -> Raster:
-    """Read a grid: what GDAL reads, NetCDF, Zarr, NumPy's files, text or raw cells, zipped or not.
+    """Read a grid: what GDAL reads, NetCDF, Zarr, a scan, NumPy's files, text or raw cells.
 
     Parameters
     ----------
     path : str or path-like
-        A file, a folder, one of GDAL's own names, or ``"-"`` for standard input.
+        A file, zipped or not, one of GDAL's own names, or ``"-"`` for standard input. A folder is a
+        mosaic of its tiles or, with `volume`, a stack of its slices.
     band : int or str, optional
         The number or name of a band, page, variable or member of an archive, if there are several,
         or two of those as in ``"variable:number"``. ``"rgb"`` reads each colour of a picture as

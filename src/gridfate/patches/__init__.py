@@ -10,6 +10,7 @@ from gridfate._engine.patches.least_cost import LeastCostSolver
 from gridfate._engine.patches.patch_runs import PatchRuns
 from gridfate._engine.patches.straight import StraightSolver
 from gridfate._geo.location import locate_mask
+from gridfate._geo.places import Places
 from gridfate._geo.spacing import SpacingLike
 from gridfate.errors import plural, warn
 from gridfate.grid import (
@@ -18,7 +19,6 @@ from gridfate.grid import (
     Nodata,
     as_companion,
     as_connectivity,
-    as_mask,
     as_min_size,
     either,
     first_cell,
@@ -38,7 +38,7 @@ def connect(
     habitat: GridLike,
     *,
     cost: GridLike | None = None,
-    walls: GridLike | None = None,
+    walls: GridLike | Places | None = None,
     spacing: SpacingLike = None,
     connectivity: int | None = None,
     min_size: int = 1,
@@ -58,7 +58,7 @@ def connect(
     cost : number or array_like, optional
         The cost of a unit of length in each cell: positive, and 1 by default. Nodata blocks the
         way, in this grid or in the habitat's, and so does an infinite cost.
-    walls : array_like, optional
+    walls : array_like or Places, optional
         A mask of cells that are no habitat, and that no way enters.
     spacing : float or pair of float, optional
         A cell's size, or its height and width. By default the map's, in metres, or else 1.
@@ -117,9 +117,7 @@ def connect(
         return Patches(straight, location, missing, sizes, weighted=False)
 
     blocked = missing
-    if walls is not None:
-        walls = location.companion(walls, "walls", frame.shape)
-        blocked = either(blocked, as_mask(walls, "walls", frame.shape))
+    blocked = either(blocked, location.walls(walls, frame.shape))
     given = 1 if cost is None else location.companion(cost, "cost", frame.shape)
     costs, unknown = as_companion(given, "cost", frame.shape)
     surface = lay_out(costs, either(blocked, unknown), frame, sides)

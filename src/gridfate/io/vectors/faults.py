@@ -8,18 +8,15 @@ from pathlib import Path
 from xml.parsers import expat
 
 from gridfate.errors import InputError
+from gridfate.io._kinds import NEVER_READ, kind_of
 from gridfate.io.vectors.names import FORMATS, WORKBOOK
 
 CUT_SHORT = "it ends too soon; is it whole?"
 _WANTED = "Places are a vector file such as a GeoPackage, a CSV of coordinates, or a raster"
 _SAMPLE = 512
 # What a file is, by how it starts. The first kinds hold no places, whatever they are called.
-_NEVER = {
-    "a web page": rb"(?i)\W*(!doctype html|html[\s>])",
-    "a PDF document": rb"%PDF",
-    "an office document": rb"(?s)\xd0\xcf\x11\xe0|PK.{28}(\[Content_Types|mimetypeapplication/vnd)",
-    "a Parquet table": rb"PAR1",
-    "Git LFS's pointer to a file": rb"version \S+git-lfs",
+_NEVER = NEVER_READ | {
+    "an office document": rb"\xd0\xcf\x11\xe0|PK.{28}(\[Content_Types|mimetypeapplication/vnd)",
 }
 _KINDS = _NEVER | {
     "empty": rb"\Z",
@@ -31,10 +28,9 @@ _KINDS = _NEVER | {
     "an SQLite database": rb"SQLite format 3",
     "a Shapefile": rb"\0\0\x27\x0a",
     "FlatGeobuf": rb"fgb",
-    "JSON": rb"(\xef\xbb\xbf)?\s*[{[]",
-    "XML": rb"(\xef\xbb\xbf)?\s*<",
+    "JSON": rb"\s*[{[]",
+    "XML": rb"\s*<",
     "plain text": rb"[^\0-\x08]+\Z",
-    "binary data of another kind": rb"",
 }
 _UNREAD_SHAPES = ".dxf", ".dwg", ".mif", ".osm", ".pbf", ".topojson", ".geojsonl", ".geojsons"
 _SHAPES_AS_TEXT = re.compile(
@@ -98,8 +94,7 @@ def _start(path: Path) -> bytes:
 
 
 def _kind(path: Path) -> str:
-    start = _start(path)
-    return next(kind for kind, mark in _KINDS.items() if re.match(mark, start))
+    return kind_of(_start(path), _KINDS) or "binary data of another kind"
 
 
 def _is_cut(path: Path, kind: str) -> bool:
