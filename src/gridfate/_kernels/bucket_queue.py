@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfate._compile.jit import helper
-from gridfate._kernels.buffers import CellIds, Counts, Positions, Years
+from gridfate._kernels.buffers import CellIds, Counts, Positions, Scratch, Years
 
 NOW, FREE, SPARE, CAPACITY = range(4)
 BLOCK = 32  # Entries that lie together. With a link for each, reading them would wait at every one.
@@ -47,9 +47,16 @@ def with_room(queue: BucketQueue, entries: int) -> BucketQueue:
     queue.state[FREE] = old
     return queue._replace(
         following=np.concatenate([queue.following, chain]),
-        cell=np.pad(queue.cell, (0, BLOCK * len(chain))),
-        year=np.pad(queue.year, (0, BLOCK * len(chain))),
+        cell=_lengthened(queue.cell, BLOCK * new),
+        year=_lengthened(queue.year, BLOCK * new),
     )
+
+
+def _lengthened(entries: Scratch, length: int) -> Scratch:
+    """The new part is not cleared, so blocks that stay unused take no memory."""
+    longer = np.empty(length, entries.dtype)
+    longer[: len(entries)] = entries
+    return longer
 
 
 @helper
