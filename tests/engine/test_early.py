@@ -1,5 +1,7 @@
 """The first split and the last merge are the same, whether or not a sweep finds them."""
 
+import itertools
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -17,6 +19,9 @@ def test_merges_across_words(mode, cols, connectivity):
     for share in (0.005, 0.02, 0.2):
         sources, walls = random.random((2, 9, cols)) < [[[share]], [[random.choice([0, 0.15])]]]
         early, swept = (gf.grow(sources, walls=walls, connectivity=connectivity) for _ in range(2))
+        assert swept.count_at(0) >= 0
+        assert early.merge_year == swept.merge_year
+        early, swept = (gf.grow(sources, connectivity=connectivity) for _ in range(2))
         assert swept.count_at(0) >= 0
         assert early.merge_year == swept.merge_year
 
@@ -39,9 +44,35 @@ def test_spreading_in_blocks(mode, monkeypatch, block, connectivity):
 def test_a_merge_on_either_side_of_the_horizon(gap):
     sources = np.zeros((40, 1000), bool)
     sources[0, [0, gap + 1]] = True
-    regions = gf.grow(sources)
+    walls = np.zeros_like(sources)
+    walls[-1, -1] = True
+    regions = gf.grow(sources, walls=walls)
     assert regions.merge_year == (gap + 1) // 2
     assert regions._solver.is_swept == (gap > 500)
+
+
+@pytest.mark.parametrize("gap", [0, 1, 8, 9, 900, 1201, 2500])
+def test_the_horizon_is_further_on_open_ground(gap):
+    sources = np.zeros((40, 5000), bool)
+    sources[0, [0, gap + 1]] = True
+    regions = gf.grow(sources)
+    assert regions.merge_year == (gap + 1) // 2
+    assert regions._solver.is_swept == (gap > 2000)
+
+
+@pytest.mark.parametrize("shape", [(1, 150), (150, 1), (70, 48), (45, 49), (9, 127), (3, 128)])
+@pytest.mark.parametrize("connectivity", [4, 8])
+def test_leaps_on_open_ground(mode, shape, connectivity):
+    """From a corner, no leap may leave the grid or come round into another row."""
+    metric = "taxicab" if connectivity == 4 else "chessboard"
+    for corner in (0, 0), (0, -1), (-1, 0), (-1, -1):
+        sources = np.zeros(shape, bool)
+        sources[corner] = True
+        steps = ndimage.distance_transform_cdt(~sources, metric)
+        words = masks.packed(sources)
+        for year, stop in itertools.pairwise([0, 1, 2, 4, 7, 8, 30, 62, 110]):
+            words = masks.leap(words, masks.all_cells(shape), connectivity, stop - year, year)
+            assert np.array_equal(words, masks.packed(steps <= stop))
 
 
 @pytest.mark.parametrize("year", [1, 16, 17, 200])

@@ -9,13 +9,14 @@ from gridfate._kernels import bits, run_labels
 from gridfate.grid import Array, Mask, index_type
 
 YEARS_AT_ONCE = 32  # An even number, so that each call ends in the array in which it began.
+LEAP = 16  # The most cells that a mask is shifted by at once.
 MARGIN = 2  # Empty rows at each end, so that every word has all eight neighbours.
 
 
 def packed(mask: Array) -> Array:
-    """The non-zero cells of a plane as rows of words, each with at least one spare bit."""
+    """The non-zero cells of a plane as rows of words, each with at least `LEAP` spare bits."""
     rows, cols = mask.shape
-    octets = np.zeros((rows + 2 * MARGIN, 8 * (cols // 64 + 1)), np.uint8)
+    octets = np.zeros((rows + 2 * MARGIN, 8 * -(-(cols + LEAP) // 64)), np.uint8)
     octets[MARGIN:-MARGIN, : -(-cols // 8)] = np.packbits(mask, axis=1, bitorder="little")
     return octets.view("<u8").astype(np.uint64, copy=False)
 
@@ -42,11 +43,26 @@ def spread(words: Array, ground: Array, connectivity: int, years: int) -> Array:
     """Binary dilation of a packed mask, a step a year, within the packed `ground`."""
     jit.expect(2 * years * words.size)
     words, spare = words.copy(), np.zeros_like(words)
-    corners = ~np.uint64(0) if connectivity == 8 else np.uint64(0)
-    tables = (max(runtime.SLICE // 128, 1), words.shape[1], corners, ground.ravel())
+    tables = (max(runtime.SLICE // 128, 1), words.shape[1], connectivity == 8, ground.ravel())
     for some in runtime.in_turn("spreading", runtime.slices(0, years, YEARS_AT_ONCE)):
         bits.spread(some.stop - some.start, *tables, words.ravel(), spare.ravel())
     return spare if years % 2 else words
+
+
+def leap(words: Array, ground: Array, connectivity: int, years: int, year: int) -> Array:
+    """`spread` on `all_cells`, for a mask that has spread until `year`: many years to a pass.
+
+    A cell that is over `year` steps from a source is over ``year // 2`` from it along one axis. So
+    a leap of up to one more towards the source stays on the grid, and lands that much nearer.
+    """
+    stop, tables = year + years, (words.shape[1], connectivity == 8, ground.ravel())
+    while year < stop:
+        jit.expect(2 * words.size)
+        reach, later = min(year // 2 + 1, stop - year, LEAP), np.empty_like(words)
+        later[:MARGIN] = later[-MARGIN:] = 0
+        bits.leap(reach, *tables, words.ravel(), later.ravel())
+        year, words = year + reach, later
+    return words
 
 
 def packed_runs(words: Array, connectivity: int) -> Runs:

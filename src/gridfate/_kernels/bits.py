@@ -9,13 +9,13 @@ BELOW_TOP = 2**63 - 1  # Python's integers do not drop the top bit in a shift.
 
 @kernel
 def spread(
-    years: int, block: int, width: int, corners: Words, ground: Words, words: Words, spare: Words
+    years: int, block: int, width: int, corners: bool, ground: Words, words: Words, spare: Words
 ) -> None:
     """Dilate a mask within `ground`, a step a year: into `spare`, and the next year back.
 
-    Rows have `width` words, and two empty ones lie at each end. `corners` has every bit set, or
-    none. A block goes through all the years while it is in cache. Each year it lies a row and a
-    word further back, so that what it reads is ready and what it overwrites is not needed.
+    Rows have `width` words, and two empty ones lie at each end. A block goes through all the years
+    while it is in cache. Each year it lies a row and a word further back, so that what it reads is
+    ready and what it overwrites is not needed.
     """
     first, last, lag = 2 * width, len(words) - 2 * width, width + 1
     for front in range(first, last + years * lag, block):
@@ -23,19 +23,39 @@ def spread(
         for year in range(years):
             start = max(front - year * lag, first)
             stop = max(min(front + block - year * lag, last), start)
-            _spread_a_year(width, corners, ground[start:], old[start - lag :], new[start:stop])
+            above, beside, below = old[start - lag :], old[start - 1 :], old[start + width - 1 :]
+            _add_copies(1, corners, ground[start:], above, beside, below, new[start:stop])
             old, new = new, old
 
 
+@kernel
+def leap(reach: int, width: int, corners: bool, ground: Words, words: Words, later: Words) -> None:
+    """As a year of `spread`, but from `reach` cells away. Rows must have as many spare bits."""
+    start, last, lag = 2 * width, len(words) - 2 * width, reach * width
+    while start < last:
+        # Near the ends, rows go one at a time, and an empty row stands for those beyond.
+        stop = max(last - lag, start + width) if start > lag else start + width
+        above, below = words[max(start - lag, width) - 1 :], words[min(start + lag, last) - 1 :]
+        beside = words[start - 1 :]
+        _add_copies(reach, corners, ground[start:], above, beside, below, later[start:stop])
+        start = stop
+
+
 @helper
-def _spread_a_year(width: int, corners: Words, free: Words, above: Words, settled: Words) -> None:
-    beside, below = above[width:], above[2 * width :]
-    for at in range(len(settled)):
-        left = beside[at] | (above[at] | below[at]) & corners
-        own = beside[at + 1] | (above[at + 1] | below[at + 1]) & corners
-        right = beside[at + 2] | (above[at + 2] | below[at + 2]) & corners
-        across = own << 1 | left >> 63 | own >> 1 | right << 63
-        settled[at] = (across | own | above[at + 1] | below[at + 1]) & free[at]
+def _add_copies(
+    reach: int, corners: bool, free: Words, above: Words, beside: Words, below: Words, union: Words
+) -> None:
+    """Unite a row with two others, and with itself shifted each way. Each starts a word early."""
+    near, far = as_word(reach), as_word(64 - reach)
+    for at in range(len(union)):
+        left, own, right = beside[at], beside[at + 1], beside[at + 2]
+        column = own | above[at + 1] | below[at + 1]
+        if corners:
+            left |= above[at] | below[at]
+            right |= above[at + 2] | below[at + 2]
+            own = column
+        across = own << near | left >> far | own >> near | right << far
+        union[at] = (across | column) & free[at]
 
 
 @kernel

@@ -8,11 +8,12 @@ import math
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.masks import all_cells, packed, packed_runs, spread
+from gridfate._engine.masks import all_cells, leap, packed, packed_runs, spread
 from gridfate.grid import NEVER, Array, Mask
 
 MELTING_YEARS = 16
 SPREADING_WORDS = 4  # For each cell of the grid, which on a wide one makes 256 years.
+OPEN_WORDS = 16  # With no walls, many years pass in one leap.
 
 
 def early_split(
@@ -62,11 +63,18 @@ def early_merge(
     """
     cells = math.prod(shape)
     ground = all_cells(shape) if blocked is None else packed(~blocked)
+
+    def grown(words: Array, year: int, years: int) -> Array:
+        if blocked is None:
+            return leap(words, ground, connectivity, years, year)
+        return spread(words, ground, connectivity, years)
+
     if (pieces := _count_pieces(words, connectivity)) <= 1:
         return 0 if pieces else NEVER
+    horizon = (OPEN_WORDS if blocked is None else SPREADING_WORDS) * cells // words.size
     year, ahead = 0, math.isqrt(cells // pieces)
-    while year + ahead <= SPREADING_WORDS * cells // words.size:
-        later = spread(words, ground, connectivity, ahead)
+    while year + ahead <= horizon:
+        later = grown(words, year, ahead)
         if _count_pieces(later, connectivity) == 1:
             break
         year, words = year + ahead, later
@@ -74,7 +82,7 @@ def early_merge(
     else:
         return None
     while ahead > 1:
-        later = spread(words, ground, connectivity, ahead // 2)
+        later = grown(words, year, ahead // 2)
         if _count_pieces(later, connectivity) > 1:
             year, words, ahead = year + ahead // 2, later, ahead - ahead // 2
         else:
