@@ -80,6 +80,7 @@ def ask_patches(patches: gf.Patches) -> None:
 def run_in_memory(grid: np.ndarray) -> None:
     volume = grid.reshape(2, 4, 9)
     _ = gf.erode(grid).split_year, gf.grow(grid == 0).merge_year  # These answer early.
+    _ = gf.grow(grid == 0, walls=grid == 2).merge_year
     ask_history(gf.erode(grid))
     ask_history(gf.grow(grid == 0))
     ask_history(gf.grow(grid == 0, walls=grid == 2, wrap=1))
@@ -92,6 +93,7 @@ def run_in_memory(grid: np.ndarray) -> None:
 
 def run_on_extremes() -> None:
     """Large values and odd spacings call for wider types, whatever the grid's own."""
+    _ = gf.erode(HEIGHTS, lakes=False).melt_year
     for tallest in (2**8, 2**31):
         _ = gf.erode(np.pad([[tallest]], 1)).split_year
     for spacing in (1, (1, 2**15), (1, np.pi)):

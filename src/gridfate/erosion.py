@@ -1,7 +1,6 @@
 """Erosion: ice melts from its exposed sides."""
 
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -165,7 +164,7 @@ def erode(
     rates = _as_rates(location.companion(rate, "rate", frame.shape), solid_heights)
     ice = Ice(solid_heights, rates, wall_mask, frame, lakes)
     scale = Scale.of_years(replace(YEARS, shrinking=True))
-    solver = PieceSolver(partial(ice.keys, scale.absent), frame, scale, connectivity, min_size)
+    solver = PieceSolver(ice.keys, frame, scale, connectivity, min_size)
     return Erosion(solver, ice, location, grid.missing, wall_mask)
 
 

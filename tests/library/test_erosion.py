@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridfate as gf
+from gridfate import runtime
+from gridfate._engine.fronts import melting
 
 from support.compare import check_erosion
 from support.grids import connectivities, every_grid, min_sizes, scenes
@@ -42,6 +44,32 @@ def test_erosion_of_a_long_lake_that_opens_a_year_sooner_at_its_far_end(engine):
     heights[0, 1], heights[1, 2], heights[7, 1] = 3, 5, 2
     walls[:, 1] = walls[1, 2] = False
     check_erosion(heights, lakes=False, walls=walls)
+
+
+@pytest.mark.parametrize("yearly", [True, False])
+def test_ice_melts_alike_year_by_year_and_from_a_queue(engine, monkeypatch, yearly):
+    monkeypatch.setattr(melting, "is_low", lambda _: yearly)
+    random = np.random.default_rng(0)
+    for tallest in (1, 4, 9, 127):
+        heights = random.integers(1, tallest + 1, (6, 7)) * (random.random((6, 7)) < 0.9)
+        check_erosion(heights, walls=random.random((6, 7)) < 0.2)
+
+
+def test_only_low_ice_melts_year_by_year(monkeypatch):
+    monkeypatch.delattr(melting, "thaw_strip")
+    assert gf.erode([[0, 0, 0, 40]]).gone_year == 10
+    with pytest.raises(NameError):
+        _ = gf.erode([[1, 1, 1, 1, 1, 40]]).gone_year
+
+
+def test_low_ice_that_lasts_thousands_of_years(mode, monkeypatch):
+    """In a corridor in each of two strips, the queue takes over once years outgrow a tally."""
+    monkeypatch.setattr(runtime, "SLICE", 100)
+    monkeypatch.setattr(melting, "STRIP_ROWS", 3)
+    walls = np.ones((6, 530), bool)
+    walls[1, :-1] = walls[4, 1:] = False
+    year = gf.erode(np.full(walls.shape, 8), walls=walls).melt_year
+    assert year[1, :-1].tolist() == year[4, :0:-1].tolist() == list(range(8, 8 * 530, 8))
 
 
 @given(st.integers(0, 2**32), st.sampled_from([300, 10**5, 10**8]))

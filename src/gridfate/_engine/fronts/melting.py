@@ -1,6 +1,8 @@
 """Find the year in which every cell melts: strip by strip, then across the seams."""
 
 import math
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._engine.fronts.early import early_split
 from gridfate._engine.fronts.strips import join_strips
+from gridfate._engine.fronts.thawing import is_low, thaw_strip
 from gridfate._kernels.bucket_queue import new_queue, with_room
 from gridfate._kernels.fronts import melt
 from gridfate.grid import NEVER, SIDES, Array, Mask, refuse_any
@@ -33,11 +36,7 @@ class Ice:
         way = min(heights.shape) if walls is None else heights.size
         least = 1.0 if rates is None else float(rates.min(initial=np.inf))
         if (float(heights.max(initial=0)) / least + 2) * way >= NEVER:
-            _ = self._opened  # If it lasts too long, say so at once.
-
-    @lazy
-    def _opened(self) -> Array:
-        return _open_years(self._heights, self._rates, self._walls, self._frame, self._lakes)
+            self.keys()  # If it lasts too long, say so at once.
 
     def early_split(self, connectivity: int, min_size: int) -> int | None:
         """The first split, if it comes soon. Without `lakes`, each year would need a search."""
@@ -46,28 +45,63 @@ class Ice:
         exposure = _exposure_to_melt(self._heights, self._rates)
         return early_split(exposure, self._walls, connectivity, min_size)
 
-    def keys(self, absent: int) -> Array:
+    def keys(self) -> Array:
         """Framed keys for the sweep, which runs backwards: the last cell to melt comes first."""
-        frame, opened = self._frame, self._opened
-        key = frame.new(np.int32, absent)
+        return self._keys
 
-        def encode(rows: slice) -> None:
-            strip = np.negative(frame.inside(opened)[rows], out=frame.inside(key)[rows])
-            np.copyto(strip, absent, where=self._heights[rows] == 0)
+    def _melt(self) -> Array:
+        return _open_years(self._heights, self._rates, self._walls, self._frame, self._lakes)
 
-        runtime.in_parallel("melting", encode, runtime.row_slices(frame.shape))
+    @lazy
+    def _keys(self) -> Array:
+        # With lakes, the keys say when every cell opens, and so can take the place of the years.
+        years = self._melt() if self._lakes else self._opened
+        key = years if self._lakes else runtime.empty(len(years), np.int32)
+
+        def encode(part: slice) -> None:
+            # Unsigned, each negated year is above `NEVER`, the key of absent cells, and 0 is below.
+            unsigned = np.negative(years[part], out=key[part]).view(np.uint32)
+            np.maximum(unsigned, np.uint32(NEVER), out=unsigned)
+
+        def clear(rows: slice) -> None:
+            np.copyto(self._frame.inside(key)[rows], NEVER, where=self._heights[rows] == 0)
+
+        runtime.in_parallel("melting", encode, runtime.slices(0, len(key)))
+        if self._walls is not None or not self._lakes:  # Not only ice has years.
+            runtime.in_parallel("melting", clear, runtime.row_slices(self._frame.shape))
         return key
 
+    @lazy
+    def _opened(self) -> Array:
+        """The framed year from which each cell melts its neighbours."""
+        if not self._lakes:
+            return self._melt()
+        opened = np.where(self._keys == NEVER, 0, -self._keys)
+        if self._walls is not None:
+            self._frame.inside(opened)[self._walls] = NEVER
+        return opened
+
     def melt_years(self) -> Array:
-        return np.asarray(self._frame.inside(self._opened) * (self._heights != 0))
+        if not self._lakes:
+            return np.asarray(self._frame.inside(self._opened) * (self._heights != 0))
+        years = np.negative(self._frame.inside(self._keys))
+        return np.maximum(years, 0, out=years)
 
     def heights_at(self, year: int) -> Array:
-        exposure = np.zeros(self._frame.shape, np.int64)
-        for side in SIDES:
-            exposure += np.maximum(year - self._frame.inside(self._opened, *side), 0)
-        left = self._heights - (exposure if self._rates is None else exposure * self._rates)
-        dtype = self._heights.dtype if self._rates is None else np.float64
-        return np.where(self.melt_years() > year, left, 0).astype(dtype)
+        frame, opened = self._frame, self._opened
+        rates = None if self._rates is None else np.broadcast_to(self._rates, frame.shape)
+        result = np.empty(frame.shape, self._heights.dtype if rates is None else np.float64)
+
+        def subtract(rows: slice) -> None:
+            heights = self._heights[rows]
+            exposure = np.zeros(heights.shape, np.int64)
+            for side in SIDES:
+                exposure += np.maximum(year - frame.inside(opened, *side)[rows], 0)
+            left = heights - (exposure if rates is None else exposure * rates[rows])
+            result[rows] = np.where((frame.inside(opened)[rows] > year) & (heights != 0), left, 0)
+
+        runtime.in_parallel("melting", subtract, runtime.row_slices(frame.shape))
+        return result
 
 
 def _exposure_to_melt(heights: Array, rates: Array | None) -> Array:
@@ -99,13 +133,14 @@ def _rounding(values: Array) -> Array | float:
 def _open_years(
     heights: Array, rates: Array | None, walls: Mask | None, frame: Frame, lakes: bool
 ) -> Array:
-    """The framed year from which each cell melts its neighbours."""
+    """The framed year in which each cell opens to the sea, or `NEVER`."""
     exposure = _exposure_to_melt(heights, rates)
     tallest = int(exposure.max(initial=0))
     if tallest > TALLEST:
         exposure = np.minimum(exposure, TALLEST)
     narrowest = np.int8 if tallest < 2**7 else np.int32 if tallest < 2**31 else np.int64
-    height, year = frame.new(narrowest, melt.WALL), frame.new(np.int32, 0)
+    yearly = lakes and narrowest is np.int8 and is_low(exposure)
+    height, year = frame.new(narrowest, 0), frame.new(np.int32, 0)
 
     def prepare(rows: slice) -> int:
         """Fill some rows, and count their cells that are not yet open."""
@@ -113,12 +148,14 @@ def _open_years(
         strip[:] = exposure[rows]
         if walls is not None:
             strip[walls[rows]] = melt.WALL
-        np.multiply(strip != 0 if lakes else True, np.int32(NEVER), out=frame.inside(year)[rows])
+        if not yearly:
+            opening = frame.inside(year)[rows]
+            np.multiply(strip != 0 if lakes else True, np.int32(NEVER), out=opening)
         return int(np.count_nonzero(strip)) if lakes else strip.size
 
     closed = sum(runtime.in_parallel("melting", prepare, runtime.row_slices(frame.shape)))
     jit.expect(frame.size + 12 * closed)
-    _settle(height, year, frame, int(lakes))
+    _settle(height, year, frame, int(lakes), yearly)
 
     if tallest * heights.size >= NEVER and year.max() == NEVER:
         exposed = np.logical_or.reduce([frame.inside(year, *side) < NEVER for side in SIDES])
@@ -130,26 +167,34 @@ def _open_years(
     return year
 
 
-def _settle(height: Array, year: Array, frame: Frame, delay: int) -> None:
-    """Lower the framed years, 0 for open sea and `NEVER` elsewhere, to their true values."""
+def _settle(height: Array, year: Array, frame: Frame, delay: int, yearly: bool) -> None:
+    """Find the framed years. Unless `yearly`, they must start as 0 for open sea, or `NEVER`."""
+    width = frame.width
 
-    def settle(rows: slice, shore: slice, by_year: int) -> None:
-        queue = new_queue(frame.index)
-        grids = (frame.width, height, year)
-        for part in runtime.slices(*frame.span(shore), max(runtime.SLICE // 2, 1)):
+    def shore(rows: slice, by_year: int) -> Iterator[Array]:
+        for part in runtime.slices(*frame.span(rows), max(runtime.SLICE // 2, 1)):
             marked = np.empty(part.stop - part.start, np.bool_)
-            melt.mark_shore(part.start, by_year, frame.width, year, marked)
-            cells = np.flatnonzero(marked) + part.start
+            melt.mark_shore(part.start, by_year, width, year, marked)
+            yield np.flatnonzero(marked) + part.start
+
+    def settle(rows: slice, fronts: Iterable[Array]) -> None:
+        queue = new_queue(frame.index)
+        for cells in fronts:
             queue = with_room(queue, len(cells))
-            melt.queue_cells(cells, np.empty_like(cells), *grids, queue)
+            melt.queue_shore(cells, queue)
         start, stop = frame.span(rows)
         batch = np.empty(2 * BATCH, np.int64)
-        while melt.melt_queued(start, stop, delay, batch, *grids, queue):
+        while melt.melt_queued(start, stop, delay, batch, width, height, year, queue):
             queue = with_room(queue, BATCH)
 
-    # A strip may read its neighbour's edge while that changes. Any value that it sees is an upper
-    # bound, and joining the two corrects what followed from it.
     count = len(runtime.row_slices(frame.shape, STRIP_ROWS))
     strips = runtime.slices(0, frame.shape[0], math.ceil(frame.shape[0] / count))
-    runtime.in_parallel("melting", lambda rows: settle(rows, rows, 0), strips)
-    join_strips("melting seams", strips, lambda rows, seam: settle(rows, seam, NEVER - 1))
+    # As it settles, a strip may read its neighbour's edge while that changes. Any value that it
+    # sees is an upper bound, and joining the two corrects what followed from it.
+    if yearly:
+        fronts = runtime.in_parallel("melting", partial(thaw_strip, height, year, width), strips)
+        left = [(rows, [cells]) for rows, cells in zip(strips, fronts, strict=True) if len(cells)]
+        runtime.in_parallel("melting", lambda strip: settle(*strip), left)
+    else:
+        runtime.in_parallel("melting", lambda rows: settle(rows, shore(rows, 0)), strips)
+    join_strips("melting seams", strips, lambda rows, seam: settle(rows, shore(seam, NEVER - 1)))

@@ -53,9 +53,6 @@ def _update(
             push(queue, cell, opening)
 
 
-queue_cells = kernel(_update)
-
-
 @kernel
 def mark_shore(start: int, by_year: int, width: int, year: Years, shore: Flags) -> None:
     """From `start` on, mark the cells with a neighbour that opens before them and by `by_year`."""
@@ -63,6 +60,13 @@ def mark_shore(start: int, by_year: int, width: int, year: Years, shore: Flags) 
     for at in range(len(shore)):
         first = min(min(above[at], below[at]), min(beside[at], beside[at + 2]))
         shore[at] = (first <= by_year) & (first < beside[at + 1])
+
+
+@kernel
+def queue_shore(cells: CellIds, queue: BucketQueue) -> None:
+    """Queue cells for year 0, which is before their own, so that theirs is worked out afresh."""
+    for cell in cells:
+        push(queue, cell, 0)
 
 
 @kernel
@@ -95,7 +99,9 @@ def melt_queued(
             for rows in range(-1, 2):
                 prefetch(height, cell + rows * width)
         for cell in due:
-            if year[cell] != now:  # It was queued again, for an earlier year.
+            if year[cell] != now:  # It is from the shore, or was queued again for an earlier year.
+                cells[count] = cell
+                count += year[cell] > now
                 continue
             north = cell - width if cell - width >= start else cell
             south = cell + width if cell + width < stop else cell
