@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._engine.clock import YEARS
 from gridfate._engine.frame import Frame
@@ -170,7 +171,9 @@ def erode(
 
 def _solid_heights(grid: Grid, walls: Mask | None) -> Array:
     """A copy of the heights, with 0 on nodata and on walls."""
-    heights = np.array(grid.values, grid.values.dtype.newbyteorder("="), order="C")
+    values = grid.values
+    heights = runtime.empty(values.size, values.dtype.newbyteorder("=")).reshape(values.shape)
+    heights[:] = values
     if (ignored := either(grid.missing, walls)) is not None:
         heights[ignored] = 0
     if heights.min(initial=0) < 0:

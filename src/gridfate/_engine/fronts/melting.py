@@ -140,7 +140,12 @@ def _open_years(
         exposure = np.minimum(exposure, TALLEST)
     narrowest = np.int8 if tallest < 2**7 else np.int32 if tallest < 2**31 else np.int64
     yearly = lakes and narrowest is np.int8 and is_low(exposure)
-    height, year = frame.new(narrowest, 0), frame.new(np.int32, 0)
+    height = frame.new(narrowest, 0)
+    if yearly:  # Each strip writes whole rows, and so is the first to touch its pages.
+        year = runtime.empty(frame.size, np.int32)
+        year[: frame.width] = year[-frame.width :] = 0
+    else:
+        year = frame.new(np.int32, 0)
 
     def prepare(rows: slice) -> int:
         """Fill some rows, and count their cells that are not yet open."""
