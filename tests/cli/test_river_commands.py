@@ -75,6 +75,7 @@ def test_the_summary_and_its_json(dem, run, ask):
     )
     facts = ask("route", dem, "--out", "d8.tif", "--layer", "directions")
     assert (facts.pop("depression_count"), facts.pop("filled_cells")) == (1, 1)
+    assert facts.pop("height_unit") == "m"
     drained = ask("drain", "d8.tif")
     assert facts | {"assumed": None} == drained | {"assumed": None}
     assert (facts["encoding"], facts["nodata_cells"]) == ("esri", 1)
