@@ -19,7 +19,7 @@ from gridfate._compile import jit
 from gridfate._engine.flow import network
 from gridfate._engine.fronts import melting, spreading
 from gridfate._engine.patches import least_cost
-from gridfate._engine.sweep import sweep, tracing
+from gridfate._engine.sweep import sweep
 from gridfate.cli import cli
 from gridfate.cli.terminal import COMPILING
 
@@ -52,7 +52,6 @@ def engine(request, monkeypatch):
         monkeypatch.setattr(runtime, "_threads", 3 if compiled else 1)
     if request.param == "64-bit":
         monkeypatch.setattr(grid, "INT32_CELLS", 0)
-        monkeypatch.setattr(tracing, "CELLS_A_SADDLE", 0)  # Tiny grids seldom have so few.
     return request.param
 
 

@@ -339,7 +339,8 @@ def _extremes(values: Array) -> Array:
     def within(rows: slice) -> tuple[Any, Any]:
         return values[rows].min(), values[rows].max()
 
-    return np.array(runtime.in_parallel("reading levels", within, runtime.row_slices(values.shape)))
+    strips, light = runtime.row_slices(values.shape), values.size < 4 * runtime.SLICE
+    return np.array(runtime.in_parallel("reading levels", within, strips, light=light))
 
 
 def _sea(domain: Domain | TiledDomain, sea: PlaceLike | None) -> Any:

@@ -24,7 +24,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, overload, register_model
 
 from gridfate._compile import store
-from gridfate._compile.hints import as_word, lowest_bit, prefetch
+from gridfate._compile.hints import as_word, count_bits, lowest_bit, prefetch
 from gridfate._compile.linking import ENTRY, ObjectCode
 from gridfate._compile.signatures import Group, Signature, word_types
 
@@ -239,6 +239,7 @@ for _choice, _order in ((_least, operator.lt), (_most, operator.gt)):
     lower_builtin(_choice, types.VarArg(types.Any))(functools.partial(_choose, _order))
 
 _typed(prefetch, lambda array, _: types.void(array, types.intp))
+_typed(count_bits, lambda _: types.int64(types.int64))
 _typed(lowest_bit, lambda _: types.int64(types.int64))
 _typed(as_word, lambda _: types.uint64(types.uint64))
 
@@ -252,6 +253,11 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Non
         for_reading, keep_close, as_data = word(0), word(3), word(1)
         address = builder.bitcast(builder.gep(items, arguments[1:]), cgutils.voidptr_t)
         builder.call(function, [address, for_reading, keep_close, as_data])
+
+
+@lower_builtin(count_bits, types.Integer)
+def _count_bits(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.ctpop(arguments[0])
 
 
 @lower_builtin(lowest_bit, types.Integer)

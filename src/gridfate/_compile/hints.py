@@ -15,3 +15,8 @@ def prefetch(array: Any, index: int) -> None:
 def lowest_bit(bits: int) -> int:
     """The place of the lowest bit that is set. One must be."""
     return (bits & -bits).bit_length() - 1
+
+
+def count_bits(bits: int) -> int:
+    """How many bits are set. Interpreted, the number must not be negative."""
+    return bits.bit_count()

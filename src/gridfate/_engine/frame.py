@@ -32,7 +32,7 @@ class Frame:
 
         def mark(rows: slice) -> None:  # First use makes the system clear a page: share that out.
             for axis in range(1, framed.ndim):
-                ends = np.moveaxis(framed[rows], axis, 0)
+                ends = framed[rows].swapaxes(0, axis)
                 ends[0] = ends[-1] = border
 
         strips = runtime.slices(0, len(framed), max(1, 4 * runtime.SLICE // self.strides[0]))

@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from gridfate import runtime
+from gridfate._compile import jit
 from gridfate._engine.clock import Clock
 from gridfate._engine.frame import Frame
+from gridfate._kernels import floats
 from gridfate.grid import Array, Grid, Mask, cast
 
 
@@ -70,8 +72,10 @@ class Scale:
             return np.searchsorted(self.ranked, times)
         if self.dtype.kind != "f":
             return times.astype(self.key_type)
-        # A float's bits are a sign and a magnitude that sorts as an integer. -0.0 becomes 0.
-        bits = times.astype(self._float_type, copy=False).view(self.key_type)
+        return self._mirrored(times.astype(self._float_type, copy=False).view(self.key_type))
+
+    def _mirrored(self, bits: Array) -> Array:
+        """A float's sign and magnitude as an integer, or the reverse. -0.0 becomes 0."""
         if bits.min(initial=0) >= 0:
             return bits
         sign = bits >> (8 * bits.itemsize - 1)
@@ -82,14 +86,22 @@ class Scale:
 
     def framed_keys(self, grid: Grid, frame: Frame) -> Array:
         keys = frame.new(self.key_type, self.absent)
+        by_kernel = self.dtype.kind == "f" and self.ranked is None and grid.values.size > 0
+        jit.expect(by_kernel * frame.size / 4)
 
         def encode(rows: slice) -> None:
-            strip = frame.inside(keys)[rows]
-            np.multiply(self._rising(grid.values[rows]), self._sign, out=strip)
+            strip, values = frame.inside(keys)[rows], grid.values[rows]
+            if by_kernel:
+                bits = np.ascontiguousarray(values, self._float_type).view(self.key_type).ravel()
+                framed = keys[frame.span(rows)[0] :]
+                floats.frame_floats(bits, *frame.shape[-2:], self._sign, self.absent, framed)
+            else:
+                np.multiply(self._rising(values), self._sign, out=strip)
             if grid.missing is not None:
                 np.copyto(strip, self.absent, where=grid.missing[rows])
 
-        runtime.in_parallel("reading levels", encode, runtime.row_slices(frame.shape))
+        strips, light = runtime.row_slices(frame.shape), frame.size < 2 * runtime.SLICE
+        runtime.in_parallel("reading levels", encode, strips, light=light)
         return keys
 
     def times(self, keys: Array) -> Array:
@@ -98,10 +110,11 @@ class Scale:
             return np.asarray(self.ranked.take(keys * self._sign, mode="clip"))
         if self.dtype.kind != "f":
             return np.multiply(keys, self._sign).astype(self.dtype, copy=False)
-        bits = np.abs(keys)
-        np.minimum(bits, self._rising(np.array([np.inf]))[0], out=bits)
-        bits |= keys * self._sign & ~self.absent
-        return bits.view(self._float_type).astype(self.dtype, copy=False)
+        infinite = self._float_type(np.inf).view(self.key_type)
+        rising = np.clip(keys, -infinite, infinite)
+        if self.clock.shrinking:
+            np.negative(rising, out=rising)
+        return self._mirrored(rising).view(self._float_type).astype(self.dtype, copy=False)
 
     def time_of(self, key: Any) -> Any:
         """When a join that holds from one key on is made, or if cells vanish, is broken."""

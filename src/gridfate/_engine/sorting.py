@@ -27,8 +27,8 @@ def sort(keys: Array, below: Any = None, items: Array | None = None) -> tuple[Ar
     return _radix_sort(keys, below, np.zeros(0, index) if items is None else items)
 
 
-def _radix_sort(keys: Array, below: Any, items: Array | None) -> tuple[Array, Array]:
-    """Empty `items` stand for the keys' indices, and ``None`` for none at all."""
+def _radix_sort(keys: Array, below: Any, items: Array) -> tuple[Array, Array]:
+    """Empty `items` stand for the keys' indices."""
     limits = np.iinfo(keys.dtype)
 
     def bounds(part: slice) -> tuple[int, int]:
@@ -43,11 +43,9 @@ def _radix_sort(keys: Array, below: Any, items: Array | None) -> tuple[Array, Ar
     lows, highs = zip(*runtime.in_parallel("sorting", bounds, parts), strict=True)
     lowest, highest = min(lows), max(highs)
     shifts = _shifts(highest - lowest)
-    order = np.zeros(0, np.int32) if items is None else items
     for shift in shifts:
-        digit = lowest, highest, shift
-        keys, order = _by_digit(keys, order, digit, shifts.step, items is not None)
-    return keys, order
+        keys, items = _by_digit(keys, items, (lowest, highest, shift), shifts.step)
+    return keys, items
 
 
 def _shifts(spread: int) -> range:
@@ -83,13 +81,12 @@ def first_places(
 
 
 def _by_digit(
-    keys: Array, items: Array, digit: tuple[int, int, int], bits: int, with_items: bool
+    keys: Array, items: Array, digit: tuple[int, int, int], bits: int
 ) -> tuple[Array, Array]:
     """One pass of a stable counting sort, on all threads."""
     parts = runtime.slices(0, len(keys))
     places, cuts = first_places(keys, parts, digit, bits)
-    total = cuts[-1]
-    dealt = runtime.empty(total, keys.dtype), runtime.empty(total if with_items else 0, items.dtype)
+    dealt = runtime.empty(cuts[-1], keys.dtype), runtime.empty(cuts[-1], items.dtype)
 
     def deal(at: int) -> None:
         part = parts[at]
@@ -109,8 +106,23 @@ def _numpy_order(keys: Array) -> Array:
     return order
 
 
-def sorted_keys(keys: Array) -> Array:
-    return _radix_sort(keys, None, None)[0] if jit.compiling() else np.sort(keys)
+def sort_in_place(keys: Array) -> None:
+    """``keys.sort()``, on one thread."""
+    if not jit.compiling() or len(keys) <= runtime.SLICE // 32:
+        keys.sort()
+        return
+    lowest, highest = int(keys.min()), int(keys.max())
+    shifts, parts = _shifts(highest - lowest), runtime.slices(0, len(keys))
+    source, dealt = keys, runtime.empty(len(keys), keys.dtype)
+    for shift in shifts:
+        counts = np.zeros(1 << shifts.step, np.int64)
+        for part in parts:
+            radix.count_digits(source[part], lowest, highest, shift, counts)
+        places = np.cumsum(counts) - counts
+        for part in parts:
+            radix.deal_keys(source[part], lowest, shift, places, dealt)
+        source, dealt = dealt, source
+    keys[:] = source
 
 
 def stable_order(keys: Array) -> Array:

@@ -26,18 +26,15 @@ def deal(
 ) -> None:
     """A counting sort's scatter: move each key and its item to the next place for its digit.
 
-    With no `items`, they are the keys' positions, counted from `start`. With no `dealt_items`, only
-    keys move.
+    With no `items`, they are the keys' positions, counted from `start`.
     """
     mask = len(places) - 1
     for at in range(len(keys)):
-        if keys[at] <= highest:
-            digit = (keys[at] - lowest) >> shift & mask
+        key = keys[at]
+        if key <= highest:
+            digit, item = (key - lowest) >> shift & mask, items[at] if len(items) else start + at
             place = places[digit]
-            places[digit] = place + 1
-            dealt_keys[place] = keys[at]
-            if len(dealt_items):
-                dealt_items[place] = items[at] if len(items) else start + at
+            places[digit], dealt_keys[place], dealt_items[place] = place + 1, key, item
 
 
 @kernel
@@ -59,6 +56,16 @@ def order_in_cache(
             place = places[digit]
             places[digit], spare[place] = place + 1, at
         order, spare = spare, order
+
+
+@kernel
+def deal_keys(keys: Keys, lowest: int, shift: int, places: Positions, dealt: Keys) -> None:
+    """As `deal`, for all keys and no items."""
+    mask = len(places) - 1
+    for key in keys:
+        digit = (key - lowest) >> shift & mask
+        place = places[digit]
+        places[digit], dealt[place] = place + 1, key
 
 
 @kernel

@@ -53,17 +53,17 @@ def choose_links(
 
 
 @kernel
-def count_changes(births: Keys, deaths: Keys, keys: Keys, counts: Counts) -> int:
+def count_changes(births: Keys, deaths: Keys, before: int, keys: Keys, counts: Counts) -> int:
     """From two sorted lists of keys, list each key at which the count changes, and the count.
 
-    Both lists end with a spare key, above all others.
+    It starts at `before`. Both lists end with a spare key, above all the others of either.
     """
     born = dead = changes = previous = 0
     while born + dead < len(births) + len(deaths) - 2:  # With no other branch: noise defeats them.
         key = min(births[born], deaths[dead])
         born += births[born] == key
         dead += deaths[dead] == key
-        keys[changes], counts[changes] = key, born - dead
+        keys[changes], counts[changes] = key, before + born - dead
         is_last = min(births[born], deaths[dead]) != key
         changes += is_last & (born - dead != previous)
         previous = born - dead if is_last else previous

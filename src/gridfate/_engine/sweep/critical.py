@@ -11,70 +11,87 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.frame import REACH, Frame
+from gridfate._kernels import bits
 from gridfate._kernels.sweep import saddles
 from gridfate.grid import Array, Cell
 
 
 class Critical(NamedTuple):
-    """The minima and saddles of one span of framed cells."""
+    """The runs, minima and saddles of one span of framed cells."""
 
-    span: slice
-    minima: Array
-    births: Array  # Their keys.
+    start: int
+    exits: Array  # For each run, an earlier neighbour of its earliest cell, or else that cell.
+    births: Array  # The keys of the minima.
     saddles: Array
     leads: Array  # For each saddle, a bit for one neighbour in each of its groups.
 
 
 class NeighbourScan:
-    """Classifies cells by a look-up table over which of their neighbours appear earlier.
+    """Classifies cells by which of their neighbours appear earlier.
 
-    `offsets` has the flat offset of each neighbour, by its bit. Once a strip is scanned,
-    ``descent[way[cell]]`` is the offset from each of its cells to an earlier one, or 0 at a
-    minimum.
+    `offsets` has the flat offset of each neighbour, by its bit. `run_ends` has a bit for each
+    cell that has been scanned, in whole words; `contraction` says what a run is.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
-        self._key, self._frame = key, frame
-        self._absent = key.dtype.type(np.iinfo(key.dtype).max)
-        self.way = runtime.empty(frame.size, np.uint8)
+        self._key, self._frame, self._span = key, frame, frame.span()
+        self.run_ends = np.zeros(8 * (frame.size // 64 + 1), np.uint8)
         self._is_plane = len(frame.shape) == 2
         steps = (
             frame.steps(8) if self._is_plane else _nearest_first(frame.steps(max(connectivity, 18)))
         )
         self.offsets = np.array(steps, np.int64) @ np.array(frame.strides, np.int64)
         self._leads = _lead_table(tuple(steps[: saddles.TABLED]), REACH[connectivity])
+        # ``_descent[way]`` is the offset from a cell to an earlier one, or 0 at a minimum.
         if self._is_plane:  # A cell's way is its set of earlier neighbours; in a volume, one lead.
-            self._groups = np.bitwise_count(self._leads)
+            self._flip = 0 if connectivity == 8 else -1
             first_lead = np.bitwise_count((self._leads - 1) & ~self._leads) % 8
-            self.descent = np.where(self._leads, self.offsets[first_lead], 0)
+            self._descent = np.where(self._leads, self.offsets[first_lead], 0)
         else:
             self._corner_neighbours = _corner_neighbours(steps)
-            self.descent = np.pad(self.offsets, (0, saddles.NO_LEAD + 1 - len(steps)))
+            self._descent = np.pad(self.offsets, (0, saddles.NO_LEAD + 1 - len(steps)))
 
-    def of_strip(self, rows: slice) -> Critical:
-        scan = self._in_a_plane if self._is_plane else self._in_a_volume
-        span = slice(*self._frame.span(rows))
-        parts = runtime.slices(span.start, span.stop, 2 * runtime.SLICE)
-        cells, leads = map(np.concatenate, zip(*map(scan, parts), strict=True))
-        minima = np.empty_like(cells)
-        count = saddles.set_minima_apart(cells, leads, minima)
-        minima = minima[: len(cells) - count].copy()
-        return Critical(span, minima, self._key.take(minima), cells[:count], leads[:count])
+    def of_strip(self, rows: slice) -> list[Critical]:
+        """Scan some rows in spans that fit the cache, and share no byte of `run_ends`."""
+        start, stop = ((row + 1) * self._frame.strides[0] // 8 for row in (rows.start, rows.stop))
+        stop += rows.stop == self._frame.shape[0]
+        return [self._of_span(some) for some in runtime.slices(start, stop, runtime.SLICE // 4 + 1)]
 
-    def _in_a_plane(self, part: slice) -> tuple[Array, Array]:
-        start, stop, way = part.start, part.stop, self.way
-        cells = np.empty(stop - start, self._frame.index)
-        saddles.mark_ring(start, stop, self._frame.width, self._key, self._absent, way)
-        cells = cells[: saddles.list_in_plane(start, way[part], self._groups, cells)]
-        return cells, self._leads.take(way.take(cells))
+    def _of_span(self, octets: slice) -> Critical:
+        start, words = 8 * octets.start, (octets.stop - octets.start) // 8 + 1
+        # The cells of the frame at either end have no neighbours to look at.
+        first, last = (min(max(cell - start, 0), 8 * octets.stop - start) for cell in self._span)
+        way, roles = np.empty((2, 64 * words), np.uint8)
+        if self._is_plane:
+            wide = np.empty(saddles.BLOCK, self._key.dtype)
+            saddles.mark_ring(start + first, self._frame.width, self._key, wide, way[first:last])
+            saddles.find_roles(way.view(np.int64), self._flip, roles.view(np.int64))
+        else:
+            leads = np.zeros(last, np.uint32)
+            tables = self._key, self.offsets, self._corner_neighbours
+            saddles.mark_cube(start + first, *tables, leads[first:])
+            saddles.find_leads(self._key[start:], self._key[0], self._leads, leads, way, roles)
+        roles[:first] = roles[last:] = 0
+        masks = np.zeros((2, 8 * words), np.uint8)
+        saddles.pack_roles(as_words(roles).view(np.int64), *masks, self.run_ends[octets])
+        is_saddle, is_lowest = as_words(masks)
+        cells, exits = (
+            np.empty(saddles.count_set(mask), self._frame.index) for mask in (is_saddle, is_lowest)
+        )
+        births = np.empty(len(exits), self._key.dtype)
+        minima = saddles.list_exits(start, is_lowest, way, self._descent, self._key, exits, births)
+        if self._is_plane:
+            leads = np.empty(len(cells), np.uint32)
+            saddles.list_saddles(start, is_saddle, way, self._leads, cells, leads)
+        else:
+            bits.list_set(start, is_saddle, cells)
+            leads = leads.take(cells - start)
+        return Critical(start, exits, births[:minima].copy(), cells, leads)
 
-    def _in_a_volume(self, part: slice) -> tuple[Array, Array]:
-        start, stop, key = part.start, part.stop, self._key
-        cells, bits = np.empty(stop - start, self._frame.index), np.zeros(stop - start, np.uint32)
-        saddles.mark_cube(start, key, self.offsets, self._corner_neighbours, bits)
-        tables = (key[part], self._absent, self._leads, self.way[part])
-        count = saddles.list_in_volume(start, *tables, bits, cells)
-        return cells[:count].copy(), bits[:count].copy()
+
+def as_words(octets: Array) -> Array:
+    """Bytes as words, with the first byte lowest."""
+    return octets.view("<u8").astype(np.uint64, copy=False)
 
 
 def _nearest_first(steps: list[Cell]) -> list[Cell]:

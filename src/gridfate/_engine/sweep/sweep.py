@@ -8,8 +8,9 @@ from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
-from gridfate._engine.sorting import gather, sorted_keys, stable_order
+from gridfate._engine.sorting import gather, sort_in_place, stable_order
 from gridfate._engine.sweep.critical import Critical, NeighbourScan
+from gridfate._engine.sweep.forest import spanning_parts
 from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.seams import crossings
 from gridfate._engine.sweep.tracing import Tracer
@@ -41,50 +42,29 @@ class Sweep:
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
         scan = NeighbourScan(key, frame, connectivity)
-        strips = runtime.row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
-        found = runtime.in_parallel("finding necks", scan.of_strip, strips)
+        strips = runtime.even_row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
+        light = not volume and frame.size < 2 * runtime.SLICE
+        found = runtime.in_parallel("finding necks", scan.of_strip, strips, light=light)
         self._tracer = Tracer(key, frame, scan, found)
         self.nodes = self._tracer.nodes
-        self.births = np.concatenate([strip.births for strip in found])
+        self.births = np.concatenate([span.births for strip in found for span in strip])
         self.forest = self._span(found)
         if frame.wrap:
             self._looped, self._turns = self._with_seams(joined(self.forest))
             order = np.arange(len(self._turns), dtype=frame.index)
             self.forest = [spanning_forest("merging", self._looped, order, self.nodes)]
 
-    def _span(self, found: list[Critical]) -> list[Saddles]:
-        """Kruskal's method in parallel: within each strip of rows first, then between the strips.
+    def _span(self, found: list[list[Critical]]) -> list[Saddles]:
+        """The forest. This empties `found`, which on noise is much of the memory."""
 
-        This empties `found`. On noise, those lists and the links are most of the memory.
-        """
-        first_basins = self._tracer.firsts
-        shared = np.zeros(self.nodes, np.bool_)
-        parent = self.singletons()
+        def links(strip: int) -> Saddles:
+            spans, found[strip] = found[strip], []
+            return self._tracer.links(spans)
 
-        def link(strip: int) -> Saddles:
-            cells, *ends = self._tracer.links(found[strip])
-            for end in ends:
-                shared[end[(end < first_basins[strip]) | (end >= first_basins[strip + 1])]] = True
-            return Saddles(self.key.take(cells), cells, *ends)
-
-        def choose(links: Saddles) -> Array:
-            return _kruskal(None, links, stable_order(links.key), shared, parent)
-
-        strips = runtime.in_parallel("linking", link, range(len(found)))
-        light = sum(len(strip.saddles) for strip in found) < runtime.SLICE // 4
-        found.clear()
-        verdicts = runtime.in_parallel("merging", choose, strips, light=light)
-        undecided = [verdict == union_find.UNDECIDED for verdict in verdicts]
-        shared[:] = False
-        late = choose(joined([_chosen(*pair) for pair in zip(strips, undecided, strict=True)]))
-        late_verdicts = np.split(late, np.cumsum([np.count_nonzero(which) for which in undecided]))
-
-        def needed(strip: int) -> Saddles:
-            verdicts[strip][undecided[strip]] = late_verdicts[strip]
-            strips[strip] = _chosen(strips[strip], verdicts[strip] == union_find.NEEDED)
-            return strips[strip]
-
-        return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
+        # A basin that a strip's links reach either lies in it or comes near its edge.
+        shared = self._tracer.near([strip[0].start for strip in found[1:]])
+        light = sum(len(span.saddles) for strip in found for span in strip) < runtime.SLICE // 16
+        return spanning_parts(links, self._tracer.firsts, shared, self.frame.index, light=light)
 
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
@@ -127,17 +107,38 @@ class Sweep:
 
     def curve(self) -> CountCurve:
         """Count pieces of any size, which needs no pass over the cells."""
-        deaths = np.concatenate([links.key for links in self.forest])
-        both, light = (self.births, deaths), self.nodes < runtime.SLICE // 8
-        return self.count(*runtime.in_parallel("sorting", sorted_keys, both, light=light))
+
+        def in_order(parts: list[Array]) -> Array:
+            keys = np.concatenate([*parts, [self.absent]])
+            sort_in_place(keys[:-1])
+            return keys
+
+        both = [self.births], [links.key for links in self.forest]
+        light = self.nodes < runtime.SLICE // 32
+        return self._changes(*runtime.in_parallel("sorting", in_order, both, light=light))
 
     def count(self, births: Array, deaths: Array) -> CountCurve:
         """The count curve, from the sorted keys at which pieces begin and at which two merge."""
-        keys = np.empty(len(births) + len(deaths), self.key.dtype)
-        counts = np.empty(len(keys), self.frame.index)
-        births, deaths = np.append(births, self.absent), np.append(deaths, self.absent)
-        changes = union_find.count_changes(births, deaths, keys, counts)
-        return CountCurve(keys[:changes], counts[:changes])
+        return self._changes(np.append(births, self.absent), np.append(deaths, self.absent))
+
+    def _changes(self, births: Array, deaths: Array) -> CountCurve:
+        """As `count`, for lists that end with an absent key. Threads take ranges of keys."""
+        keys = runtime.empty(len(births) + len(deaths), self.key.dtype)
+        counts = runtime.empty(len(keys), self.frame.index)
+        cuts = np.append(births[runtime.SLICE // 2 :: runtime.SLICE // 2], self.absent)
+        born, dead = ([0, *some.searchsorted(cuts).tolist()] for some in (births, deaths))
+
+        def merge(at: int) -> slice:
+            both = births[born[at] : born[at + 1] + 1], deaths[dead[at] : dead[at + 1] + 1]
+            start, before = born[at] + dead[at], born[at] - dead[at]
+            changes = union_find.count_changes(*both, before, keys[start:], counts[start:])
+            return slice(start, start + changes)
+
+        stop = 0
+        for part in runtime.in_parallel("sorting", merge, range(len(cuts))):
+            start, stop = stop, stop + part.stop - part.start
+            keys[start:stop], counts[start:stop] = keys[part], counts[part]
+        return CountCurve(keys[:stop], counts[:stop])
 
     def last_event_key(self) -> Any:
         """The last key at which pieces from earlier keys join, which needs none of their sizes."""
@@ -211,11 +212,6 @@ def _kruskal(stage: str | None, links: Saddles, order: Array, shared: Mask, pare
 
 def _taken(links: Saddles, which: Array) -> Saddles:
     return Saddles(*(gather(column, which) for column in links))
-
-
-def _chosen(links: Saddles, wanted: Mask) -> Saddles:
-    which = np.flatnonzero(wanted)
-    return Saddles(*(column.take(which) for column in links))
 
 
 def part_of(links: Saddles, part: slice) -> Saddles:

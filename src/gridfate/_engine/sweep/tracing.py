@@ -1,79 +1,104 @@
 """Label each cell with its basin: the local minimum that its earlier neighbours lead down to."""
 
+import itertools
+
 import numpy as np
 
 from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._engine.sorting import gather
-from gridfate._engine.sweep.critical import Critical, NeighbourScan
+from gridfate._engine.sweep.critical import Critical, NeighbourScan, as_words
 from gridfate._kernels.sweep import contraction
-from gridfate.grid import Array
-
-CELLS_A_SADDLE = 40  # With more saddles, passes over a strip take less time than walks from those.
+from gridfate._kernels.sweep.merges import Saddles
+from gridfate.grid import Array, Mask
 
 
 class Tracer:
-    """The basins of a framed grid, numbered from 1, by lazy path compression.
+    """The basins of a framed grid, numbered from 1, and the links between them.
 
     `firsts` has the first basin of each strip of rows, and then `nodes`.
     """
 
     def __init__(
-        self, key: Array, frame: Frame, scan: NeighbourScan, strips: list[Critical]
+        self, key: Array, frame: Frame, scan: NeighbourScan, strips: list[list[Critical]]
     ) -> None:
+        """This uses up the `exits` of the strips."""
         self._key, self._index, self._offsets = key, frame.index, scan.offsets
-        self.firsts = np.cumsum([1, *(len(strip.minima) for strip in strips)]).tolist()
+        minima = (sum(len(span.births) for span in strip) for strip in strips)
+        self.firsts = list(itertools.accumulate(minima, initial=1))
         self.nodes = nodes = self.firsts[-1]  # The basins, and 0 for absent cells.
-        # There may be half as many places again as cells, which is more than int32 counts.
-        onward = runtime.arange(nodes + frame.size, np.uint32 if frame.index is np.int32 else int)
-        self._ways = contraction.Ways(scan.way, scan.descent, nodes, onward)
-        self._is_complete = False
+        runs = (sum(len(span.exits) for span in strip) for strip in strips)
+        places = list(itertools.accumulate(runs, initial=nodes))
+        ends, onward = as_words(scan.run_ends), runtime.empty(places[-1], frame.index)
+        # If the grid begins with an absent cell, one more run ends: that of the frame.
+        first = nodes - (key[frame.span()[0] :][:1] == key[0]).all()
+        before = np.append(first, np.bitwise_count(ends)).cumsum(dtype=frame.index)
+        ways = contraction.Ways(ends.view(np.int64), before, onward)
+        onward[0] = 0
 
-        def begin(at: int) -> None:
-            span, minima, _, saddles, _ = strips[at]
-            self._by_cell[minima] = np.arange(*self.firsts[at : at + 2], dtype=frame.index)
-            if CELLS_A_SADDLE * len(saddles) > span.stop - span.start:
-                for part in runtime.slices(span.start, span.stop, 2 * runtime.SLICE):
-                    contraction.shorten_ways(part.start, part.stop, self._ways)
+        def begin(strip: int) -> None:
+            place, (basin, stop) = places[strip], self.firsts[strip : strip + 2]
+            onward[basin:stop] = np.arange(basin, stop, dtype=frame.index)
+            for at, span in enumerate(strips[strip]):
+                contraction.point_onward(span.exits, place, basin, ways)
+                place, basin = place + len(span.exits), basin + len(span.births)
+                strips[strip][at] = span._replace(exits=np.zeros(0))
 
-        runtime.in_parallel("tracing", begin, range(len(strips)))
+        def shorten(strip: int) -> None:
+            for part in runtime.slices(*places[strip : strip + 2]):
+                contraction.shorten_ways(part.start, part.stop, nodes, onward)
 
-    @property
-    def _by_cell(self) -> Array:
-        return np.asarray(self._ways.onward[self.nodes :].view(self._index))
+        light = len(onward) < runtime.SLICE // 2
+        runtime.in_parallel("tracing", begin, range(len(strips)), light=light)
+        runtime.in_parallel("shortening", shorten, range(len(strips)), light=light)
+        self._found: contraction.Ways | Array = ways
 
-    def links(self, strip: Critical) -> tuple[Array, Array, Array]:
-        """Each saddle of a strip with each pair of basins that it joins."""
-        most = int(np.bitwise_count(strip.leads).sum()) - len(strip.leads)
-        cells, first, second = np.empty((3, most), self._index)
-        tables = (strip.leads, self._offsets, self._ways)
-        count = contraction.link_basins(strip.saddles, *tables, cells, first, second)
-        return cells[:count].copy(), first[:count].copy(), second[:count].copy()
+    def near(self, cells: list[int]) -> Mask:
+        """Which basins have a cell that is no further from one of some than a neighbour may be."""
+        is_near, reach = np.zeros(self.nodes, np.bool_), int(self._offsets.max())
+        for cell in cells:
+            last = min(cell + reach, len(self._key) - 1)
+            contraction.mark_basins(max(cell - reach, 0), last, self._found, is_near)
+        return is_near
+
+    def links(self, spans: list[Critical]) -> Saddles:
+        """Each saddle of some spans with each pair of basins that it joins."""
+        most = sum(int(np.bitwise_count(span.leads).sum()) - len(span.leads) for span in spans)
+        links = Saddles(np.empty(most, self._key.dtype), *np.empty((3, most), self._index))
+        count, tables = 0, (self._offsets, self._key, self._found)
+        for span in spans:
+            count = contraction.link_basins(span.saddles, span.leads, *tables, count, links)
+        return Saddles(*(column[:count] for column in links))
 
     @property
     def basin(self) -> Array:
         """The basin of every framed cell; 0 where it is absent."""
-        if not self._is_complete:
-            jit.expect(len(self._key))
-            self._trace(len(self._key), np.zeros(0, self._index))
-            self._ways = self._ways._replace(way=np.zeros(0, np.uint8))  # No walk is left.
-            self._is_complete = True
-        return self._by_cell
+        ways = self._found
+        if not isinstance(ways, contraction.Ways):
+            return ways
+        jit.expect(len(self._key) / 2)
+        basin = runtime.empty(len(self._key), self._index)
+        runtime.in_parallel(
+            "tracing",
+            lambda words: contraction.spread_basins(
+                words.start, words.stop, self._key, ways, basin
+            ),
+            runtime.slices(0, len(ways.ends), runtime.SLICE // 32 + 1),
+        )
+        self._found = basin
+        return basin
 
     def basins_of(self, cells: Array) -> Array:
         """``basin[cells]``, with no pass over the others."""
-        if not self._is_complete:
-            jit.expect(2 * len(cells))
-            self._trace(len(cells), cells.astype(self._index, copy=False))
-        return gather(self._by_cell, cells)
-
-    def _trace(self, count: int, cells: Array) -> None:
-        if not self._ways.onward.flags.writeable:  # It was unpickled into shared memory.
-            self._ways = self._ways._replace(onward=self._ways.onward.copy())
-        tables = (cells, self._key, np.iinfo(self._key.dtype).max, self._ways)
+        ways = self._found
+        if not isinstance(ways, contraction.Ways):
+            return gather(ways, cells)
+        jit.expect(len(cells))
+        cells, basins = cells.astype(self._index, copy=False), np.empty(len(cells), self._index)
         runtime.in_parallel(
             "tracing",
-            lambda part: contraction.trace_basins(part.start, part.stop, *tables),
-            runtime.slices(0, count),
+            lambda part: contraction.look_up_basins(cells[part], self._key, ways, basins[part]),
+            runtime.slices(0, len(cells)),
         )
+        return basins

@@ -5,48 +5,65 @@ Only a *saddle*, whose earlier neighbours form several groups, can join pieces. 
 neighbour that stands for its group.
 """
 
-from gridfate._compile.hints import lowest_bit
-from gridfate._compile.jit import kernel
-from gridfate._kernels.buffers import CellIds, Codes, Counts, Keys, Neighbourhoods, Offsets
+from gridfate._compile.hints import as_word, count_bits, lowest_bit
+from gridfate._compile.jit import helper, kernel
+from gridfate._kernels.buffers import CellIds, Codes, Keys, Neighbourhoods, Offsets, Scratch, Words
 
-SURROUNDED = 255  # Neither a minimum nor a saddle, so it serves for absent cells too.
 TABLED = 18  # A table over a cube's faces and edges is 1 MB. With its corners it would be 256.
 NO_LEAD = 26  # In a volume, the way of a minimum: one past the last neighbour's.
+ONES = 0x0101010101010101  # The lowest bit of each of a word's bytes.
+SADDLE, LOWEST, LAST = range(3)  # Bits of a cell's *role*. The last two are within its run.
 BLOCK = 2048  # Cells whose bits stay in the first cache while each neighbour is compared.
 
 
 @kernel
-def mark_ring(
-    start: int, stop: int, width: int, key: Keys, absent: int, earlier: Neighbourhoods
-) -> None:
-    """In a plane: set a bit for each neighbour, in row-major order, that comes earlier."""
-    above = key[start - width - 1 : stop - width + 1]
-    beside = key[start - 1 : stop + 1]
-    below = key[start + width - 1 : stop + width + 1]
-    bits = earlier[start:stop]
-    for at in range(len(bits)):
-        own = beside[at + 1]
-        bits[at] = (
-            (above[at] <= own)
-            | (above[at + 1] <= own) << 1
-            | (above[at + 2] <= own) << 2
-            | (beside[at] <= own) << 3
-            | (beside[at + 2] < own) << 4
-            | (below[at] < own) << 5
-            | (below[at + 1] < own) << 6
-            | (below[at + 2] < own) << 7
-            | (own == absent) * SURROUNDED
-        )
+def mark_ring(start: int, width: int, key: Keys, wide: Scratch, earlier: Neighbourhoods) -> None:
+    """In a plane: set a bit for each neighbour, in row-major order, that comes earlier.
+
+    A block's bits are put together in `wide`, since narrowing each comparison takes twice as long.
+    """
+    absent = key[0]  # As a number from the caller, it would widen every key to 64 bits.
+    for first in range(0, len(earlier), len(wide)):
+        bits, left = earlier[first : first + len(wide)], start + first - 1
+        above, beside, below = key[left - width :], key[left:], key[left + width :]
+        for at in range(len(bits)):
+            own = beside[at + 1]
+            wide[at] = (
+                (above[at] <= own)
+                | (above[at + 1] <= own) << 1
+                | (above[at + 2] <= own) << 2
+                | (beside[at] <= own) << 3
+                | (beside[at + 2] < own) << 4
+                | (below[at] < own) << 5
+                | (below[at + 1] < own) << 6
+                | (below[at + 2] < own) << 7
+                | (own == absent) * 0b11100000  # With all but its right, it is no saddle.
+            )
+        for at in range(len(bits)):
+            bits[at] = wide[at]
+
+
+@helper
+def _role(is_saddle: int, left: int, right: int, ones: int) -> int:
+    """From the bits of `ones` alone: whether it is a saddle, and its left and right are earlier."""
+    lowest, last = ~(left | right), left & right
+    return (is_saddle & ones) << SADDLE | (lowest & ones) << LOWEST | (last & ones) << LAST
 
 
 @kernel
-def list_in_plane(start: int, earlier: Neighbourhoods, groups: Counts, cells: CellIds) -> int:
-    """List the minima and saddles of a slice that begins at `start`, and return their number."""
-    found = 0
+def find_roles(earlier: Words, flip: int, roles: Words) -> None:
+    """In a plane: the roles of cells, eight to a word, since a table would not vectorise.
+
+    Clockwise round a cell, a group begins after a side that is not earlier, if the next corner or
+    side is (Yokoi's connectivity number). That is for 8 neighbours; for 4, `flip` inverts all bits.
+    """
     for at in range(len(earlier)):
-        cells[found] = start + at  # Always storing beats a branch that noise defeats.
-        found += groups[earlier[at]] != 1
-    return found
+        ring = earlier[at] ^ flip
+        north, west, east, south = ring >> 1, ring >> 3, ring >> 4, ring >> 6
+        first, second = ~north & (ring >> 2 | east), ~east & (ring >> 7 | south)
+        third, fourth = ~south & (ring >> 5 | west), ~west & (ring | north)
+        several = first & second | third & fourth | (first | second) & (third | fourth)
+        roles[at] = _role(several, earlier[at] >> 3, earlier[at] >> 4, ONES)
 
 
 @kernel
@@ -68,36 +85,74 @@ def mark_cube(
 
 
 @kernel
-def list_in_volume(
-    start: int,
-    key: Keys,
-    absent: int,
-    table: Neighbourhoods,
-    way: Codes,
-    bits: Neighbourhoods,
-    cells: CellIds,
-) -> int:
-    """As `list_in_plane`. Each cell's first lead goes to `way`, and listed leads to `bits`."""
+def find_leads(
+    key: Keys, absent: int, table: Neighbourhoods, bits: Neighbourhoods, way: Codes, roles: Codes
+) -> None:
+    """In a volume: keep only the bits of each cell's leads, and put the first of them in `way`."""
     for at in range(len(bits)):
-        leads = table[bits[at] & (1 << TABLED) - 1] | bits[at] >> TABLED << TABLED
-        bits[at] = 1 if key[at] == absent else leads
-    for at in range(len(bits)):
-        way[at] = lowest_bit(bits[at] | 1 << NO_LEAD)
-    found = 0
-    for at in range(len(bits)):  # On its own, so that no store waits for the table.
-        leads = bits[at]
-        cells[found], bits[found] = start + at, leads
-        found += (leads == 0) | (leads & leads - 1 != 0)
-    return found
+        own = bits[at]
+        leads = table[own & (1 << TABLED) - 1] | own >> TABLED << TABLED
+        is_saddle = (leads & leads - 1 != 0) & (key[at] != absent)
+        bits[at], way[at] = leads, lowest_bit(leads | 1 << NO_LEAD)
+        roles[at] = _role(is_saddle, own, own >> 1, 1)
 
 
 @kernel
-def set_minima_apart(cells: CellIds, leads: Neighbourhoods, minima: CellIds) -> int:
-    """Move the cells with no leads to `minima`. Close up the saddles, and return their number."""
-    saddles = 0
-    for at in range(len(cells)):
-        cell, own = cells[at], leads[at]
-        minima[at - saddles] = cells[saddles] = cell
-        leads[saddles] = own
-        saddles += own != 0
-    return saddles
+def pack_roles(roles: Words, saddles: Codes, lowest: Codes, last: Codes) -> None:
+    """Give each role a mask, with eight cells to a byte."""
+    for at in range(len(last)):
+        eight = roles[at]
+        saddles[at] = _packed(eight >> SADDLE)
+        lowest[at] = _packed(eight >> LOWEST)
+        last[at] = _packed(eight >> LAST)
+
+
+@helper
+def _packed(octets: int) -> int:
+    return (octets & ONES) * 0x0102040810204080 >> 56 & 255
+
+
+@kernel
+def count_set(words: Words) -> int:
+    count = 0
+    for word in words:
+        count += count_bits(word)
+    return count
+
+
+@kernel
+def list_saddles(
+    start: int,
+    words: Words,
+    way: Codes,
+    table: Neighbourhoods,
+    cells: CellIds,
+    leads: Neighbourhoods,
+) -> None:
+    """List the cells of a mask that begins at `start`, and look up their leads."""
+    found = 0
+    for word in range(len(words)):
+        rest = words[word]
+        while rest:
+            at = 64 * word + lowest_bit(rest)
+            cells[found], leads[found] = start + at, table[way[at]]
+            found += 1
+            rest &= rest - as_word(1)
+
+
+@kernel
+def list_exits(
+    start: int, words: Words, way: Codes, descent: Offsets, key: Keys, exits: CellIds, births: Keys
+) -> int:
+    """List an earlier neighbour of each cell of a mask, or else itself: a minimum. Count those."""
+    found = minima = 0
+    for word in range(len(words)):
+        rest = words[word]
+        while rest:
+            at = 64 * word + lowest_bit(rest)
+            step = descent[way[at]]
+            exits[found], births[minima] = start + at + step, key[start + at]
+            found += 1
+            minima += step == 0  # Always storing beats a branch that noise defeats.
+            rest &= rest - as_word(1)
+    return minima
