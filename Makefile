@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint coverage bench pictures
+.PHONY: demo test test-slow lint coverage bench kernels pictures
 
 demo: $(VENV)/.has-core
 	@echo "Melting ice first splits in year:"
@@ -29,8 +29,13 @@ lint: $(VENV)/.has-lint
 coverage: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --cov --cov-report=term-missing:skip-covered
 
+# It measures what users install: a wheel, whose kernels are for the common processor.
 bench: $(VENV)/.has-bench
-	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target build/installed .
+	PYTHONPATH="$(CURDIR)/build/installed" $(BIN)/python benchmarks/run.py $(ARGS)
+
+kernels: $(VENV)/.has-all
+	$(BIN)/python tools/find_kernels.py
 
 pictures: $(VENV)/.has-all
 	$(BIN)/python examples/make_pictures.py
