@@ -76,11 +76,6 @@ def row_slices(shape: tuple[int, ...], least: int = 1) -> list[slice]:
     return slices(0, shape[0], max(least, SLICE // max(math.prod(shape[1:]), 1)))
 
 
-def even_row_slices(shape: tuple[int, ...], least: int = 1) -> list[slice]:
-    """As many strips as `row_slices`, but of one height, so that a few keep threads equally busy."""
-    return slices(0, shape[0], -(-shape[0] // len(row_slices(shape, least))))
-
-
 def in_turn(stage: str | None, items: Sequence[Item]) -> Iterator[Item]:
     """Loop over work that must be done in order. Ctrl-C is heard between items."""
     for done, item in enumerate(items, 1):

@@ -111,7 +111,8 @@ class Scale:
         if self.dtype.kind != "f":
             return np.multiply(keys, self._sign).astype(self.dtype, copy=False)
         infinite = self._float_type(np.inf).view(self.key_type)
-        rising = np.clip(keys, -infinite, infinite)
+        rising = runtime.empty(keys.size, self.key_type).reshape(keys.shape)
+        keys.clip(-infinite, infinite, out=rising)
         if self.clock.shrinking:
             np.negative(rising, out=rising)
         return self._mirrored(rising).view(self._float_type).astype(self.dtype, copy=False)

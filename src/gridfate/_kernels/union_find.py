@@ -2,9 +2,7 @@
 
 from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import Codes, Counts, Flags, Keys, Labels, NodeIds, Positions
-
-REDUNDANT, NEEDED, UNDECIDED = range(3)
+from gridfate._kernels.buffers import Counts, Flags, Keys, Labels, NodeIds, Positions
 
 
 @helper
@@ -20,18 +18,9 @@ def find(parent: NodeIds, node: int) -> int:
 
 @kernel
 def choose_links(
-    order: Positions,
-    first: NodeIds,
-    second: NodeIds,
-    shared: Flags,
-    parent: NodeIds,
-    verdict: Codes,
+    order: Positions, first: NodeIds, second: NodeIds, parent: NodeIds, needed: Flags
 ) -> None:
-    """Kruskal's method on one strip's links, leaving undecided what other strips could change.
-
-    A set with no `shared` node has all its links here, so the first to leave it is needed. Shared
-    nodes stay roots, and therefore no strip writes to what another reads.
-    """
+    """Kruskal's method: `join` links in some order, and note which of them unite two sets."""
     for at in range(len(order)):
         link = order[at]
         near, far = order[min(at + 8, len(order) - 1)], order[min(at + 16, len(order) - 1)]
@@ -39,17 +28,7 @@ def choose_links(
             prefetch(ends, far)
             prefetch(parent, ends[near])
         one, other = find(parent, first[link]), find(parent, second[link])
-        one, other = min(one, other), max(one, other)
-        if one == other:
-            verdict[link] = REDUNDANT
-        elif not shared[other]:
-            parent[other] = one
-            verdict[link] = NEEDED
-        elif not shared[one]:
-            parent[one] = other
-            verdict[link] = NEEDED
-        else:
-            verdict[link] = UNDECIDED
+        parent[max(one, other)], needed[link] = min(one, other), one != other
 
 
 @kernel

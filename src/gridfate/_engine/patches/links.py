@@ -78,11 +78,10 @@ def spanning_forest(links: Links, patches: int) -> Links:
     links = links.shortest_first()
     jit.expect(2 * len(links.a))
     order = np.arange(len(links.a), dtype=links.a.dtype)
-    verdict = np.empty(len(links.a), np.uint8)
-    parent, shared = np.arange(patches + 1, dtype=links.a.dtype), np.zeros(patches + 1, np.bool_)
+    parent, needed = np.arange(patches + 1, dtype=links.a.dtype), np.empty(len(order), np.bool_)
     for part in runtime.in_turn("merging", runtime.slices(0, len(order))):
-        union_find.choose_links(order[part], links.a, links.b, shared, parent, verdict)
-    return links.take(verdict == union_find.NEEDED)
+        union_find.choose_links(order[part], links.a, links.b, parent, needed)
+    return links.take(needed)
 
 
 def groups_of(a: Array, b: Array, patches: int) -> Array:

@@ -23,18 +23,21 @@ class Undecided(NamedTuple):
 
 
 def spanning_parts(
-    links_of: Callable[[int], Saddles], firsts: list[int], shared: Mask, index: Any, *, light: bool
+    links_of: Callable[[int], Saddles], firsts: list[int], shared: Mask, index: Any
 ) -> list[Saddles]:
     """The links of each strip that merge, in their given order.
 
     `firsts` has each strip's first node, and then the number of nodes. A set with no node that is
     `shared` with another strip has all its links in one, so that strip can choose for it.
     """
-    parent, strips = np.arange(len(shared), dtype=index), range(len(firsts) - 1)
+    parent, strips = runtime.empty(len(shared), index), range(len(firsts) - 1)
+    fixed = np.flatnonzero(shared)
+    parent[fixed] = fixed
     forest: dict[int, Saddles] = {}
 
     def choose(strip: int) -> Undecided:
         links, own = links_of(strip), slice(*firsts[strip : strip + 2])
+        parent[own] = np.arange(own.start, own.stop, dtype=index)
         roots = parent[own][~shared[own]]
         wanted, left = _contract(links.key, links.first, links.second, roots, parent)
         wanted[left.which] = True
@@ -42,12 +45,14 @@ def spanning_parts(
         taken = places.take(left.which), links.key.take(left.which)
         return Undecided(*taken, left.first.copy(), left.second.copy())
 
-    undecided = runtime.in_parallel("merging", choose, strips, light=light)
+    undecided = runtime.in_parallel("merging", choose, strips)
     cuts = list(itertools.accumulate((len(some.key) for some in undecided), initial=0))
+    if not cuts[-1]:
+        return [forest[strip] for strip in strips]
     places, key, *ends = map(np.concatenate, zip(*undecided, strict=True))
     undecided.clear()
-    roots = np.arange(np.count_nonzero(shared), dtype=index)
-    parent[shared] = roots  # Numbered afresh, the few that are left fit the cache.
+    roots = np.arange(len(fixed), dtype=index)
+    parent[fixed] = roots  # Numbered afresh, the few that are left fit the cache.
     first, second = (gather(parent, end) for end in ends)
     needed, _ = _contract(key, first, second, roots.copy(), roots)
 
@@ -57,7 +62,7 @@ def spanning_parts(
         wanted[places[own]] = needed[own]
         return _kept(links, wanted)[0]
 
-    return runtime.in_parallel("settling", settle, strips, light=light)
+    return runtime.in_parallel("settling", settle, strips, light=len(shared) < runtime.SLICE // 8)
 
 
 def _kept(links: Saddles, wanted: Mask) -> tuple[Saddles, Array]:
@@ -83,8 +88,6 @@ def _contract(
     if len(key) and len(roots):
         lowest = min(first.min(), second.min(), roots[0])
         earliest = np.empty(max(first.max(), second.max(), roots[-1]) + 1 - lowest, np.int64)
-        state = lowest, earliest, parent, needed
-        while len(roots):
-            left, sets = boruvka.take_earliest(key, bits, links, roots, *state)
-            links, roots = boruvka.Open(*(column[:left] for column in links)), roots[:sets]
+        left = boruvka.contract(key, bits, links, roots, lowest, earliest, parent, needed)
+        links = boruvka.Open(*(column[:left] for column in links))
     return needed, links

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridfate._compile import jit
 from gridfate._kernels.sweep import trees
-from gridfate.grid import Array
+from gridfate.grid import Array, index_type
 
 
 class KeyedCells(NamedTuple):
@@ -43,7 +43,7 @@ class KeyedCells(NamedTuple):
     def keep_earliest(self, groups: Array, others: "KeyedCells") -> None:
         """Replace each of these by the first of the `others` in its group, if that is earlier."""
         jit.expect(len(groups))
-        trees.keep_earliest(groups, *others, *self)
+        trees.keep_earliest(groups.astype(index_type(len(self.key)), copy=False), *others, *self)
 
     def through_tree(self, above: Array, links: "KeyedCells") -> "KeyedCells":
         """From the first source in each leaf of a merge tree, the cell that joins it to any."""

@@ -29,12 +29,16 @@ class Steps(NamedTuple):
 
 def forward_steps(curve: CountCurve, scale: Scale) -> Steps:
     """A count by key as a count by time, which runs the other way if cells vanish."""
-    keys, counts = curve.keys, np.insert(curve.counts, 0, 0)
-    if scale.clock.shrinking:
-        keys, counts = keys[::-1], counts[::-1]
+    keys, counts, initial = *curve, 0
+    if scale.clock.shrinking and len(keys):  # From a time on, the count is that of the key before.
+        keys, counts, initial = (
+            keys[::-1],
+            np.append(counts[-2::-1], counts.dtype.type(0)),
+            counts[-1],
+        )
     if len(keys) and scale.is_timeless(keys[-1]):  # Its cells stay to the end.
         keys, counts = keys[:-1], counts[:-1]
-    return Steps(int(counts[0]), scale.times(keys), counts[1:].copy())
+    return Steps(int(initial), scale.times(keys), counts)
 
 
 def first_year_of_one(steps: Steps) -> int | None:

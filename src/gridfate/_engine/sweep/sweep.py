@@ -1,5 +1,6 @@
 """The union-find sweep: every merge of a grid whose cells appear in order of their keys."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from gridfate._engine.sweep.seams import crossings
 from gridfate._engine.sweep.tracing import Tracer
 from gridfate._kernels import union_find, wrapping
 from gridfate._kernels.sweep.merges import Saddles
-from gridfate.grid import Array, Mask
+from gridfate.grid import Array
 
 # In thinner strips, too many basins are shared. A volume's have half as many planes.
 STRIP_ROWS = 128
@@ -32,22 +33,19 @@ class CountCurve(NamedTuple):
 class Sweep:
     """A framed grid of keys, reduced to a graph of its basins and that graph's spanning forest.
 
-    Basins are numbered from 1, so there is one fewer than `nodes`. `births` has the keys of their
-    minima. `forest` is the minimum spanning forest, in parts, so each of its links is a merge.
+    Basins are numbered from 1, so there is one fewer than `nodes`. `forest` is the minimum
+    spanning forest, in parts, so each of its links is a merge.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
-        volume = len(frame.shape) == 3
-        jit.expect((10 if volume else 2.5) * frame.size)
+        jit.expect((10 if len(frame.shape) == 3 else 2.5) * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
         scan = NeighbourScan(key, frame, connectivity)
-        strips = runtime.even_row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
-        light = not volume and frame.size < 2 * runtime.SLICE
-        found = runtime.in_parallel("finding necks", scan.of_strip, strips, light=light)
+        found = runtime.in_parallel("finding necks", scan.of_strip, _strips(frame.shape))
         self._tracer = Tracer(key, frame, scan, found)
         self.nodes = self._tracer.nodes
-        self.births = np.concatenate([span.births for strip in found for span in strip])
+        self._births = [span.births for strip in found for span in strip]
         self.forest = self._span(found)
         if frame.wrap:
             self._looped, self._turns = self._with_seams(joined(self.forest))
@@ -63,8 +61,7 @@ class Sweep:
 
         # A basin that a strip's links reach either lies in it or comes near its edge.
         shared = self._tracer.near([strip[0].start for strip in found[1:]])
-        light = sum(len(span.saddles) for strip in found for span in strip) < runtime.SLICE // 16
-        return spanning_parts(links, self._tracer.firsts, shared, self.frame.index, light=light)
+        return spanning_parts(links, self._tracer.firsts, shared, self.frame.index)
 
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
@@ -87,6 +84,12 @@ class Sweep:
 
     def singletons(self) -> Array:
         return np.arange(self.nodes, dtype=self.frame.index)
+
+    @lazy
+    def births(self) -> Array:
+        """The key of each basin's minimum."""
+        self._births = [np.concatenate(self._births)]
+        return self._births[0]
 
     @lazy
     def links(self) -> Saddles:
@@ -113,7 +116,7 @@ class Sweep:
             sort_in_place(keys[:-1])
             return keys
 
-        both = [self.births], [links.key for links in self.forest]
+        both = self._births, [links.key for links in self.forest]
         light = self.nodes < runtime.SLICE // 32
         return self._changes(*runtime.in_parallel("sorting", in_order, both, light=light))
 
@@ -170,6 +173,15 @@ class Sweep:
         return merge_tree(self.links.first, self.links.second, self.nodes)
 
 
+def _strips(shape: tuple[int, ...]) -> list[slice]:
+    """Strips of one height, so that even a few keep the threads equally busy."""
+    least, cells = (
+        (STRIP_ROWS, 2 * runtime.SLICE) if len(shape) == 2 else (STRIP_ROWS // 2, runtime.SLICE)
+    )
+    most = max(least, cells // max(math.prod(shape[1:]), 1), 1)
+    return runtime.slices(0, shape[0], math.ceil(shape[0] / max(math.ceil(shape[0] / most), 1)))
+
+
 def merge_tree(first: Array, second: Array, leaves: int) -> Array:
     """A dendrogram, as each node's parent: the leaves, then the links. A root is its own."""
     jit.expect(2 * len(first))
@@ -189,8 +201,10 @@ def merge_order(links: Saddles) -> Array:
 def spanning_forest(stage: str, links: Saddles, order: Array, nodes: int) -> Saddles:
     """Kruskal's method: the links that merge two sets, when they are taken in some order."""
     parent = np.arange(nodes, dtype=links.first.dtype)
-    verdict = _kruskal(stage, links, order, np.zeros(nodes, np.bool_), parent)
-    return _taken(links, order[verdict[order] == union_find.NEEDED])
+    needed = np.empty(len(order), np.bool_)
+    for part in runtime.in_turn(stage, runtime.slices(0, len(order))):
+        union_find.choose_links(order[part], links.first, links.second, parent, needed)
+    return _taken(links, order[needed[order]])
 
 
 def roots_up_to(limit: int, key: Array, first: Array, second: Array, nodes: int) -> Array:
@@ -201,13 +215,6 @@ def roots_up_to(limit: int, key: Array, first: Array, second: Array, nodes: int)
     while not np.array_equal(root, higher := root[root]):
         root = higher
     return root
-
-
-def _kruskal(stage: str | None, links: Saddles, order: Array, shared: Mask, parent: Array) -> Array:
-    verdict = np.empty(len(order), np.uint8)
-    for part in runtime.in_turn(stage, runtime.slices(0, len(order))):
-        union_find.choose_links(order[part], links.first, links.second, shared, parent, verdict)
-    return verdict
 
 
 def _taken(links: Saddles, which: Array) -> Saddles:

@@ -6,7 +6,7 @@ halves their number. Of links with equal keys, the first in the list is the earl
 
 from typing import NamedTuple
 
-from gridfate._compile.jit import kernel
+from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import Flags, Keys, NodeIds, Positions, Scratch
 from gridfate._kernels.sweep.merges import Saddles
 from gridfate._kernels.union_find import find
@@ -23,7 +23,7 @@ class Open(NamedTuple):
 
 
 @kernel
-def take_earliest(
+def contract(
     key: Keys,
     bits: int,
     links: Open,
@@ -32,37 +32,53 @@ def take_earliest(
     earliest: Scratch,
     parent: NodeIds,
     needed: Flags,
-) -> tuple[int, int]:
-    """One round, in which each of `roots` takes a link. Return how many links and roots are left.
+) -> int:
+    """Let `roots` take links while they can. Move those still open to the front, and count them.
 
-    Those move to the front. Nodes that are not listed stay roots, and their `parent` is only read.
-    For each node from `lowest` on, `earliest` packs a link's key and, in so many `bits`, its place.
+    Nodes that are not listed stay roots, and their `parent` is only read. For each node from
+    `lowest` on, `earliest` packs a link's key and, in so many `bits`, its place.
     """
     which, first, second = links
-    for node in roots:
-        earliest[node - lowest] = NO_LINK
-    for link in range(len(which)):
-        offer, one, other = key[which[link]] << bits | link, first[link], second[link]
-        earliest[one - lowest] = min(earliest[one - lowest], offer)
-        earliest[other - lowest] = min(earliest[other - lowest], offer)
-    linked = sets = left = 0
-    for node in roots:
-        if earliest[node - lowest] != NO_LINK:
-            link = earliest[node - lowest] & (1 << bits) - 1
-            other = first[link] ^ second[link] ^ node
-            parent[node] = node if parent[other] == node else other  # Both may take one link.
-            needed[which[link]], roots[linked] = True, node
-            linked += 1
-    for node in roots[:linked]:
+    while len(roots):
+        for node in roots:
+            earliest[node - lowest] = NO_LINK
+        for link in range(len(which)):
+            offer, one, other = key[which[link]] << bits | link, first[link], second[link]
+            earliest[one - lowest] = min(earliest[one - lowest], offer)
+            earliest[other - lowest] = min(earliest[other - lowest], offer)
+        linked = 0
+        for node in roots:
+            if earliest[node - lowest] != NO_LINK:
+                link = earliest[node - lowest] & (1 << bits) - 1
+                other = first[link] ^ second[link] ^ node
+                parent[node] = node if parent[other] == node else other  # Both may take one link.
+                needed[which[link]], roots[linked] = True, node
+                linked += 1
+        roots = roots[: _keep_roots(roots[:linked], parent)]
+        which = which[: _keep_open(which, first, second, parent)]
+    return len(which)
+
+
+@helper
+def _keep_roots(nodes: NodeIds, parent: NodeIds) -> int:
+    """Point nodes straight to their roots. Move the roots to the front, and count them."""
+    count = 0
+    for node in nodes:
         # Most ways are so short that after these steps the search has no branch to guess.
         parent[node] = root = find(parent, parent[parent[parent[node]]])
-        roots[sets] = node
-        sets += root == node
+        nodes[count] = node
+        count += root == node
+    return count
+
+
+@helper
+def _keep_open(which: Positions, first: NodeIds, second: NodeIds, parent: NodeIds) -> int:
+    count = 0
     for link in range(len(which)):
         one, other = parent[first[link]], parent[second[link]]
-        which[left], first[left], second[left] = which[link], one, other
-        left += one != other
-    return left, sets
+        which[count], first[count], second[count] = which[link], one, other
+        count += one != other
+    return count
 
 
 @kernel
