@@ -46,7 +46,7 @@ def test_a_command_loads_no_other_job_or_format(save):
 import re, sys
 from gridfate.cli import cli
 cli(["flood", {str(save("heights.tif", [[1.0, 2.0]]))!r}, "--json"], standalone_mode=False)
-print("loaded:", *(name for name in sys.modules if re.search("drainage|points|esri|place_tab", name)))
+print("loaded:", *(name for name in sys.modules if re.search("drain|points|esri|records", name)))
 """
     assert python(code)[-1] == "loaded:"
 
