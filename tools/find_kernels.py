@@ -8,13 +8,16 @@ import sys
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import dask
 import dask.array as da
 import numpy as np
 
 import gridfate as gf
+from gridfate import runtime
 from gridfate._compile import jit
+from gridfate._engine.sweep import sweep
 
 from pack_kernels import LISTED, line_of
 
@@ -102,6 +105,12 @@ def run_on_extremes() -> None:
     read_properties(gf.grow_points([(0, 0), (3, 4), (10**9, 10**9)]))
 
 
+def run_in_strips(grid: np.ndarray) -> None:
+    """A large grid is swept in strips that share basins, and has too many for NumPy's sort."""
+    with patch.object(runtime, "SLICE", 16), patch.object(sweep, "STRIP_ROWS", 2):
+        _ = gf.flood(grid).counts
+
+
 def run_tiled(grid: np.ndarray) -> None:
     tiles = da.from_array(grid, chunks=(8, 5))
     with dask.config.set(scheduler="synchronous"):
@@ -118,6 +127,7 @@ def main(target: Path) -> None:
     warnings.simplefilter("ignore", gf.InputWarning)
     for dtype in USUAL_TYPES:
         run_in_memory(HEIGHTS.astype(dtype))
+        run_in_strips(HEIGHTS.astype(dtype))
         run_tiled(HEIGHTS.astype(dtype))
     run_on_extremes()
     target.write_text("\n".join([HEADING, *sorted(lines), ""]))

@@ -196,15 +196,3 @@ def zeros(size: int, dtype: DTypeLike) -> NDArray[Any]:
     array = empty(size, dtype)
     in_parallel("clearing", lambda part: array[part].fill(0), slices(0, size, 4 * SLICE))
     return array
-
-
-def arange(size: int, dtype: DTypeLike) -> NDArray[Any]:
-    """``np.arange``, on all threads."""
-    array, steps = empty(size, dtype), np.arange(min(size, SLICE // 4 + 1), dtype=dtype)
-
-    def count(some: slice) -> None:
-        for part in slices(some.start, some.stop, len(steps)):
-            np.add(steps[: part.stop - part.start], part.start, out=array[part])
-
-    in_parallel("clearing", count, slices(0, size, 4 * SLICE))
-    return array

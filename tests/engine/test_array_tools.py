@@ -17,7 +17,6 @@ def compiled(monkeypatch):
 
 @pytest.mark.parametrize("size", [0, 1, 5, 2**19 - 1, 2**20 + 3])
 def test_new_arrays(size):
-    assert np.array_equal(runtime.arange(size, np.uint32), np.arange(size))
     zeros = runtime.zeros(size, np.int32)
     assert (zeros.shape, zeros.dtype, zeros.any()) == ((size,), np.int32, False)
     assert size < 2**20 or zeros.ctypes.data % runtime.HUGE_PAGE == 0
@@ -36,6 +35,9 @@ def test_stable_order(monkeypatch, slice_size, bits):
     random, dtype = np.random.default_rng(bits), np.int32 if bits < 32 else np.int64
     keys = random.choice(random.integers(-(2**bits), 2**bits, 300, dtype), 1000)
     assert np.array_equal(sorting.stable_order(keys), np.argsort(keys, kind="stable"))
+    expected = np.sort(keys)
+    sorting.sort_in_place(keys)
+    assert np.array_equal(keys, expected)
 
 
 @pytest.mark.parametrize(

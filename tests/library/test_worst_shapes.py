@@ -10,7 +10,7 @@ from scipy import ndimage
 import gridfate as gf
 from gridfate import runtime
 from gridfate._compile import jit
-from gridfate._engine.sweep import tracing
+from gridfate._engine.sweep import sweep
 
 
 def snake(side):
@@ -101,23 +101,25 @@ def test_events_of_few_years_take_little_memory(monkeypatch, share, most):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("shape", [(600, 500), (140, 50, 50)])
-def test_basins_are_the_same_by_passes_and_by_walks(monkeypatch, shape):
+def test_basins_are_the_same_in_thin_strips_and_in_one(monkeypatch, shape):
     monkeypatch.setattr(jit, "mode", "always")
     random = np.random.default_rng(0)
     surface = np.sin(np.indices(shape) / 20).sum(axis=0) + random.random(shape) / 10
     surface = np.where(random.random(shape) < 0.02, np.nan, surface).astype("f4")
 
-    def answers(cells_a_saddle):
-        monkeypatch.setattr(tracing, "CELLS_A_SADDLE", cells_a_saddle)
+    monkeypatch.setattr(runtime, "SLICE", 1 << 12)
+
+    def answers(rows):
+        monkeypatch.setattr(sweep, "STRIP_ROWS", rows)
         flood = gf.flood(surface)
         neck = flood.neck("left", "right")
-        buffers = []  # With only some ways followed, it goes to memory that cannot be written.
+        buffers = []  # Before each cell has its basin, it goes to memory that cannot be written.
         stream = pickle.dumps(flood, 5, buffer_callback=buffers.append)
         flood = pickle.loads(stream, buffers=[bytes(buffer.raw()) for buffer in buffers])
-        sweep = flood._solver.sweep
-        assert np.array_equal(sweep.basin == 0, sweep.key == sweep.absent)
+        swept = flood._solver.sweep
+        assert np.array_equal(swept.basin == 0, swept.key == swept.absent)
         return neck, flood.counts, flood.labels_at(0.5), flood.events
 
-    walked = answers(0)
-    assert all(map(np.array_equal, walked, answers(10**9)))
-    assert np.array_equal(walked[2], ndimage.label(surface > 0.5)[0])
+    thin = answers(2)
+    assert all(map(np.array_equal, thin, answers(10**9)))
+    assert np.array_equal(thin[2], ndimage.label(surface > 0.5)[0])

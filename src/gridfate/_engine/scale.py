@@ -93,8 +93,8 @@ class Scale:
             strip, values = frame.inside(keys)[rows], grid.values[rows]
             if by_kernel:
                 bits = np.ascontiguousarray(values, self._float_type).view(self.key_type).ravel()
-                framed = keys[frame.span(rows)[0] :]
-                floats.frame_floats(bits, *frame.shape[-2:], self._sign, self.absent, framed)
+                framed, (height, width) = keys[frame.span(rows)[0] :], frame.shape[-2:]
+                floats.frame_floats(bits, height, width, self._sign, self.absent, framed)
             else:
                 np.multiply(self._rising(values), self._sign, out=strip)
             if grid.missing is not None:

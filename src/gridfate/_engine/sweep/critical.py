@@ -1,7 +1,7 @@
 """Find the critical cells: local minima, where pieces start, and saddles, where they may merge.
 
 A saddle's earlier neighbours form several connected groups. A *lead* is one neighbour that
-represents its group.
+represents its group. A *run* is a stretch of a row that falls to one cell and then rises.
 """
 
 import functools
@@ -19,7 +19,7 @@ from gridfate.grid import Array, Cell
 class Critical(NamedTuple):
     """The runs, minima and saddles of one span of framed cells."""
 
-    start: int
+    start: int  # The span's first cell.
     exits: Array  # For each run, an earlier neighbour of its earliest cell, or else that cell.
     births: Array  # The keys of the minima.
     saddles: Array
@@ -29,8 +29,8 @@ class Critical(NamedTuple):
 class NeighbourScan:
     """Classifies cells by which of their neighbours appear earlier.
 
-    `offsets` has the flat offset of each neighbour, by its bit. `run_ends` has a bit for each
-    cell that has been scanned, in whole words; `contraction` says what a run is.
+    `offsets` has the flat offset of each neighbour, by its bit. `run_ends` is a mask in whole
+    words, with a bit for the last cell of each run that has been scanned.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
@@ -52,41 +52,44 @@ class NeighbourScan:
             self._descent = np.pad(self.offsets, (0, saddles.NO_LEAD + 1 - len(steps)))
 
     def of_strip(self, rows: slice) -> list[Critical]:
-        """Scan some rows in spans that fit the cache, and share no byte of `run_ends`."""
+        """Scan some rows in spans of a few slices, no two of which share a byte of `run_ends`."""
         start, stop = ((row + 1) * self._frame.strides[0] // 8 for row in (rows.start, rows.stop))
         stop += rows.stop == self._frame.shape[0]
-        return [self._of_span(some) for some in runtime.slices(start, stop, runtime.SLICE // 4 + 1)]
+        return [self._of_span(some) for some in runtime.slices(start, stop, runtime.SLICE // 3 + 1)]
 
     def _of_span(self, octets: slice) -> Critical:
         start, words = 8 * octets.start, (octets.stop - octets.start) // 8 + 1
-        # The cells of the frame at either end have no neighbours to look at.
-        first, last = (min(max(cell - start, 0), 8 * octets.stop - start) for cell in self._span)
+        # Before the grid's first cell and after its last, the frame has no neighbours to look at.
+        first, stop = (min(max(cell - start, 0), 8 * octets.stop - start) for cell in self._span)
         way, roles = np.empty((2, 64 * words), np.uint8)
         if self._is_plane:
             wide = np.empty(saddles.BLOCK, self._key.dtype)
-            saddles.mark_ring(start + first, self._frame.width, self._key, wide, way[first:last])
+            saddles.mark_ring(start + first, self._frame.width, self._key, wide, way[first:stop])
             saddles.find_roles(way.view(np.int64), self._flip, roles.view(np.int64))
         else:
-            leads = np.zeros(last, np.uint32)
-            tables = self._key, self.offsets, self._corner_neighbours
-            saddles.mark_cube(start + first, *tables, leads[first:])
+            leads, tables = np.zeros(stop, np.uint32), (self.offsets, self._corner_neighbours)
+            saddles.mark_cube(start + first, self._key, *tables, leads[first:])
             saddles.find_leads(self._key[start:], self._key[0], self._leads, leads, way, roles)
-        roles[:first] = roles[last:] = 0
+        roles[:first] = roles[stop:] = 0
         masks = np.zeros((2, 8 * words), np.uint8)
-        saddles.pack_roles(as_words(roles).view(np.int64), *masks, self.run_ends[octets])
-        is_saddle, is_lowest = as_words(masks)
-        cells, exits = (
-            np.empty(saddles.count_set(mask), self._frame.index) for mask in (is_saddle, is_lowest)
+        saddles.pack_roles(
+            as_words(roles).view(np.int64), masks[0], masks[1], self.run_ends[octets]
         )
-        births = np.empty(len(exits), self._key.dtype)
-        minima = saddles.list_exits(start, is_lowest, way, self._descent, self._key, exits, births)
+        is_saddle, is_lowest = as_words(masks)
+        cells = np.empty(saddles.count_set(is_saddle), self._frame.index)
         if self._is_plane:
             leads = np.empty(len(cells), np.uint32)
             saddles.list_saddles(start, is_saddle, way, self._leads, cells, leads)
         else:
             bits.list_set(start, is_saddle, cells)
             leads = leads.take(cells - start)
-        return Critical(start, exits, births[:minima].copy(), cells, leads)
+        return Critical(start, *self._exits_and_births(start, is_lowest, way), cells, leads)
+
+    def _exits_and_births(self, start: int, is_lowest: Array, way: Array) -> tuple[Array, Array]:
+        runs = saddles.count_set(is_lowest)
+        exits, births = np.empty(runs, self._frame.index), np.empty(runs, self._key.dtype)
+        minima = saddles.list_exits(start, is_lowest, way, self._descent, self._key, exits, births)
+        return exits, births[:minima].copy()
 
 
 def as_words(octets: Array) -> Array:
@@ -95,7 +98,7 @@ def as_words(octets: Array) -> Array:
 
 
 def _nearest_first(steps: list[Cell]) -> list[Cell]:
-    """Faces, edges and then corners. Walks take the first, so it is one that is near in memory."""
+    """Faces, edges and then corners. Left and right come first, and ways stay near in memory."""
     return sorted(steps, key=lambda step: (np.count_nonzero(step), *map(abs, step)))
 
 

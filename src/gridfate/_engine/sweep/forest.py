@@ -62,7 +62,7 @@ def spanning_parts(
         wanted[places[own]] = needed[own]
         return _kept(links, wanted)[0]
 
-    return runtime.in_parallel("settling", settle, strips, light=len(shared) < runtime.SLICE // 8)
+    return runtime.in_parallel("merging", settle, strips, light=len(shared) < runtime.SLICE // 8)
 
 
 def _kept(links: Saddles, wanted: Mask) -> tuple[Saddles, Array]:

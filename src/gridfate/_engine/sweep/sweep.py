@@ -43,25 +43,26 @@ class Sweep:
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
         scan = NeighbourScan(key, frame, connectivity)
         found = runtime.in_parallel("finding necks", scan.of_strip, _strips(frame.shape))
-        self._tracer = Tracer(key, frame, scan, found)
-        self.nodes = self._tracer.nodes
+        tracer = Tracer(key, frame, scan, found)
+        self._basins: Tracer | Array = tracer  # The basins of all cells take its place.
+        self.nodes = tracer.nodes
         self._births = [span.births for strip in found for span in strip]
-        self.forest = self._span(found)
+        self.forest = self._span(tracer, found)
         if frame.wrap:
             self._looped, self._turns = self._with_seams(joined(self.forest))
             order = np.arange(len(self._turns), dtype=frame.index)
             self.forest = [spanning_forest("merging", self._looped, order, self.nodes)]
 
-    def _span(self, found: list[list[Critical]]) -> list[Saddles]:
+    def _span(self, tracer: Tracer, found: list[list[Critical]]) -> list[Saddles]:
         """The forest. This empties `found`, which on noise is much of the memory."""
 
         def links(strip: int) -> Saddles:
             spans, found[strip] = found[strip], []
-            return self._tracer.links(spans)
+            return tracer.links(spans)
 
         # A basin that a strip's links reach either lies in it or comes near its edge.
-        shared = self._tracer.near([strip[0].start for strip in found[1:]])
-        return spanning_parts(links, self._tracer.firsts, shared, self.frame.index)
+        shared = tracer.near([strip[0].start for strip in found[1:]])
+        return spanning_parts(links, tracer.firsts, shared, self.frame.index)
 
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
@@ -103,10 +104,13 @@ class Sweep:
     @property
     def basin(self) -> Array:
         """The basin of every framed cell; 0 where it is absent."""
-        return self._tracer.basin
+        if isinstance(basins := self._basins, Tracer):
+            self._basins = basins = basins.all_basins()
+        return basins
 
     def basins_of(self, cells: Array) -> Array:
-        return self._tracer.basins_of(cells)
+        basins = self._basins
+        return basins.basins_of(cells) if isinstance(basins, Tracer) else gather(basins, cells)
 
     def curve(self) -> CountCurve:
         """Count pieces of any size, which needs no pass over the cells."""
@@ -128,7 +132,8 @@ class Sweep:
         """As `count`, for lists that end with an absent key. Threads take ranges of keys."""
         keys = runtime.empty(len(births) + len(deaths), self.key.dtype)
         counts = runtime.empty(len(keys), self.frame.index)
-        cuts = np.append(births[runtime.SLICE // 2 :: runtime.SLICE // 2], self.absent)
+        step = runtime.SLICE // 2 + 1
+        cuts = np.append(births[step::step], self.absent)
         born, dead = ([0, *some.searchsorted(cuts).tolist()] for some in (births, deaths))
 
         def merge(at: int) -> slice:

@@ -7,7 +7,6 @@ import numpy as np
 from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
-from gridfate._engine.sorting import gather
 from gridfate._engine.sweep.critical import Critical, NeighbourScan, as_words
 from gridfate._kernels.sweep import contraction
 from gridfate._kernels.sweep.merges import Saddles
@@ -31,10 +30,10 @@ class Tracer:
         runs = (sum(len(span.exits) for span in strip) for strip in strips)
         places = list(itertools.accumulate(runs, initial=nodes))
         ends, onward = as_words(scan.run_ends), runtime.empty(places[-1], frame.index)
-        # If the grid begins with an absent cell, one more run ends: that of the frame.
-        first = nodes - (key[frame.span()[0] :][:1] == key[0]).all()
+        # Absent cells at the grid's start are the end of a run that has no place.
+        first = nodes - int(key[frame.span()[0]] == key[0])
         before = np.append(first, np.bitwise_count(ends)).cumsum(dtype=frame.index)
-        ways = contraction.Ways(ends.view(np.int64), before, onward)
+        self._ways = ways = contraction.Ways(ends.view(np.int64), before, onward)
         onward[0] = 0
 
         def begin(strip: int) -> None:
@@ -51,54 +50,45 @@ class Tracer:
 
         light = len(onward) < runtime.SLICE // 2
         runtime.in_parallel("tracing", begin, range(len(strips)), light=light)
-        runtime.in_parallel("shortening", shorten, range(len(strips)), light=light)
-        self._found: contraction.Ways | Array = ways
+        runtime.in_parallel("tracing", shorten, range(len(strips)), light=light)
 
     def near(self, cells: list[int]) -> Mask:
-        """Which basins have a cell that is no further from one of some than a neighbour may be."""
+        """Which basins come as near to one of some cells, by flat index, as a neighbour does."""
         is_near, reach = np.zeros(self.nodes, np.bool_), int(self._offsets.max())
         for cell in cells:
             last = min(cell + reach, len(self._key) - 1)
-            contraction.mark_basins(max(cell - reach, 0), last, self._found, is_near)
+            contraction.mark_basins(max(cell - reach, 0), last, self._ways, is_near)
         return is_near
 
     def links(self, spans: list[Critical]) -> Saddles:
         """Each saddle of some spans with each pair of basins that it joins."""
         most = sum(int(np.bitwise_count(span.leads).sum()) - len(span.leads) for span in spans)
         links = Saddles(np.empty(most, self._key.dtype), *np.empty((3, most), self._index))
-        count, tables = 0, (self._offsets, self._key, self._found)
+        count, tables = 0, (self._offsets, self._key, self._ways)
         for span in spans:
             count = contraction.link_basins(span.saddles, span.leads, *tables, count, links)
         return Saddles(*(column[:count] for column in links))
 
-    @property
-    def basin(self) -> Array:
+    def all_basins(self) -> Array:
         """The basin of every framed cell; 0 where it is absent."""
-        ways = self._found
-        if not isinstance(ways, contraction.Ways):
-            return ways
         jit.expect(len(self._key) / 2)
         basin = runtime.empty(len(self._key), self._index)
-        runtime.in_parallel(
-            "tracing",
-            lambda words: contraction.spread_basins(
-                words.start, words.stop, self._key, ways, basin
-            ),
-            runtime.slices(0, len(ways.ends), runtime.SLICE // 32 + 1),
-        )
-        self._found = basin
+
+        def spread(words: slice) -> None:
+            contraction.spread_basins(words.start, words.stop, self._key, self._ways, basin)
+
+        # Each task has a huge page to itself, which the system would else clear twice.
+        parts = runtime.slices(0, len(self._ways.ends), max(runtime.SLICE // 32, 1))
+        runtime.in_parallel("tracing", spread, parts)
         return basin
 
     def basins_of(self, cells: Array) -> Array:
-        """``basin[cells]``, with no pass over the others."""
-        ways = self._found
-        if not isinstance(ways, contraction.Ways):
-            return gather(ways, cells)
+        """``all_basins()[cells]``, with no pass over the others."""
         jit.expect(len(cells))
         cells, basins = cells.astype(self._index, copy=False), np.empty(len(cells), self._index)
-        runtime.in_parallel(
-            "tracing",
-            lambda part: contraction.look_up_basins(cells[part], self._key, ways, basins[part]),
-            runtime.slices(0, len(cells)),
-        )
+
+        def look_up(part: slice) -> None:
+            contraction.look_up_basins(cells[part], self._key, self._ways, basins[part])
+
+        runtime.in_parallel("tracing", look_up, runtime.slices(0, len(cells)))
         return basins

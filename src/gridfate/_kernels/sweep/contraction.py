@@ -27,10 +27,9 @@ from gridfate._kernels.sweep.merges import Saddles
 class Ways(NamedTuple):
     """Each run's path to its basin.
 
-    `onward` has a *place* for each basin, which points to itself, and then one for
-    each run, which points further along its path. Threads may race to shorten those, since all are
-    right. `ends` has a bit for each cell that ends a run, and `before` the place of the run in which
-    each word of those begins.
+    `onward` has a *place* for each basin, which points to itself, and then one for each run, which
+    points further along its path. Threads may race to shorten those, since all are right. `ends`
+    has a bit for each cell that ends a run, and `before` the place of each word's first cell.
     """
 
     ends: Words

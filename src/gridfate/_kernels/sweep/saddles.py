@@ -2,7 +2,8 @@
 
 Cells appear in order of (key, index). One with no earlier neighbour starts a piece: a *minimum*.
 Only a *saddle*, whose earlier neighbours form several groups, can join pieces. A *lead* is one
-neighbour that stands for its group.
+neighbour that stands for its group. A cell's *role* says whether it is a saddle, and whether it is
+the lowest or the last of its run, as `contraction` defines those.
 """
 
 from gridfate._compile.hints import as_word, count_bits, lowest_bit
@@ -12,7 +13,7 @@ from gridfate._kernels.buffers import CellIds, Codes, Keys, Neighbourhoods, Offs
 TABLED = 18  # A table over a cube's faces and edges is 1 MB. With its corners it would be 256.
 NO_LEAD = 26  # In a volume, the way of a minimum: one past the last neighbour's.
 ONES = 0x0101010101010101  # The lowest bit of each of a word's bytes.
-SADDLE, LOWEST, LAST = range(3)  # Bits of a cell's *role*. The last two are within its run.
+SADDLE, LOWEST, LAST = range(3)  # The bits of a role.
 BLOCK = 2048  # Cells whose bits stay in the first cache while each neighbour is compared.
 
 
@@ -37,7 +38,7 @@ def mark_ring(start: int, width: int, key: Keys, wide: Scratch, earlier: Neighbo
                 | (below[at] < own) << 5
                 | (below[at + 1] < own) << 6
                 | (below[at + 2] < own) << 7
-                | (own == absent) * 0b11100000  # With all but its right, it is no saddle.
+                | (own == absent) * 0b11100000  # So that it is no saddle.
             )
         for at in range(len(bits)):
             bits[at] = wide[at]
@@ -88,7 +89,7 @@ def mark_cube(
 def find_leads(
     key: Keys, absent: int, table: Neighbourhoods, bits: Neighbourhoods, way: Codes, roles: Codes
 ) -> None:
-    """In a volume: keep only the bits of each cell's leads, and put the first of them in `way`."""
+    """In a volume: find the roles, keep only the bits of leads, and put the first in `way`."""
     for at in range(len(bits)):
         own = bits[at]
         leads = table[own & (1 << TABLED) - 1] | own >> TABLED << TABLED
@@ -109,6 +110,7 @@ def pack_roles(roles: Words, saddles: Codes, lowest: Codes, last: Codes) -> None
 
 @helper
 def _packed(octets: int) -> int:
+    """The lowest bit of each byte: a product shifts them all into the top one."""
     return (octets & ONES) * 0x0102040810204080 >> 56 & 255
 
 
