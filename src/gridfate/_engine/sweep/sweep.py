@@ -68,7 +68,13 @@ class Sweep:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
         here, there, turns = crossings(self.frame, self.connectivity, self.key)
         later = KeyedCells(self.key[here], here).later(KeyedCells(self.key[there], there))
-        links = joined([Saddles(*later, self.basins_of(here), self.basins_of(there)), forest])
+        ends = self.basins_of(here), self.basins_of(there)
+        for cells, basins in zip((here, there), ends, strict=True):
+            # All links of a saddle start from one side, which fixes the order of weighted sums.
+            at = forest.cell.searchsorted(cells)
+            is_saddle = at < forest.cell.searchsorted(cells, "right")
+            basins[is_saddle] = forest.first[at[is_saddle]]
+        links = joined([Saddles(*later, *ends), forest])
         order = merge_order(links)
         return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]
 
