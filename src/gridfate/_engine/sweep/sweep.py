@@ -38,7 +38,7 @@ class Sweep:
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
-        jit.expect((10 if len(frame.shape) == 3 else 2.5) * frame.size)
+        jit.expect((10 if len(frame.shape) == 3 else 4) * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
         scan = NeighbourScan(key, frame, connectivity)
@@ -127,7 +127,7 @@ class Sweep:
             return keys
 
         both = self._births, [links.key for links in self.forest]
-        light = self.nodes < runtime.SLICE // 32
+        light = self.nodes < runtime.SLICE // 8
         return self._changes(*runtime.in_parallel("sorting", in_order, both, light=light))
 
     def count(self, births: Array, deaths: Array) -> CountCurve:

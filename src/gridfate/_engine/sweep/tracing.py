@@ -48,9 +48,8 @@ class Tracer:
             for part in runtime.slices(*places[strip : strip + 2]):
                 contraction.shorten_ways(part.start, part.stop, nodes, onward)
 
-        light = len(onward) < runtime.SLICE // 2
-        runtime.in_parallel("tracing", begin, range(len(strips)), light=light)
-        runtime.in_parallel("tracing", shorten, range(len(strips)), light=light)
+        runtime.in_parallel("tracing", begin, range(len(strips)))
+        runtime.in_parallel("tracing", shorten, range(len(strips)))
 
     def near(self, cells: list[int]) -> Mask:
         """Which basins come as near to one of some cells, by flat index, as a neighbour does."""
