@@ -55,6 +55,16 @@ def test_the_forest_is_kruskals_with_ties_in_order(dtype, step, seed):
     assert np.array_equal(forest, np.array(links)[:, needed])
 
 
+def test_weights_across_a_seam_are_added_from_a_saddles_first_side():
+    """A saddle of the last row joins the cells above it, across the seam, and then to its left."""
+    surface, weights = np.full((5, 2), np.nan), np.zeros((5, 2))
+    for cell, weight in {(3, 1): 1e16, (0, 1): -1e16, (4, 0): 1}.items():
+        surface[cell], weights[cell] = 0, weight
+    surface[4, 1] = 1
+    [event] = gf.flood(surface, track="water", wrap=0).weighted_events(weights)
+    assert (event["parts"], event["size"]) == (3, 1)
+
+
 @pytest.mark.parametrize("shape", [(23, 19), (40, 1), (9, 5, 4)])
 @pytest.mark.parametrize("first", [0.5, np.nan])
 def test_strips_that_share_basins_give_the_pieces_of_each_level(monkeypatch, shape, first):

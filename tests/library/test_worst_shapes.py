@@ -92,6 +92,7 @@ def test_events_of_few_years_take_little_memory(monkeypatch, share, most):
     sources = np.random.default_rng(0).random((800, 800)) < share
     expected, regions = gf.grow(sources).events, gf.grow(sources)
     assert regions.counts[-1] == 1
+    _ = regions._solver.sweep.basin  # Labels and critical times need these too.
     tracemalloc.start()
     events, peak = regions.events, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -31,11 +31,8 @@ def forward_steps(curve: CountCurve, scale: Scale) -> Steps:
     """A count by key as a count by time, which runs the other way if cells vanish."""
     keys, counts, initial = *curve, 0
     if scale.clock.shrinking and len(keys):  # From a time on, the count is that of the key before.
-        keys, counts, initial = (
-            keys[::-1],
-            np.append(counts[-2::-1], counts.dtype.type(0)),
-            counts[-1],
-        )
+        keys, initial = keys[::-1], counts[-1]
+        counts = np.append(counts[-2::-1], counts.dtype.type(0))
     if len(keys) and scale.is_timeless(keys[-1]):  # Its cells stay to the end.
         keys, counts = keys[:-1], counts[:-1]
     return Steps(int(initial), scale.times(keys), counts)

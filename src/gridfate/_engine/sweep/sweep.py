@@ -186,11 +186,10 @@ class Sweep:
 
 def _strips(shape: tuple[int, ...]) -> list[slice]:
     """Strips of one height, so that even a few keep the threads equally busy."""
-    least, cells = (
-        (STRIP_ROWS, 2 * runtime.SLICE) if len(shape) == 2 else (STRIP_ROWS // 2, runtime.SLICE)
-    )
-    most = max(least, cells // max(math.prod(shape[1:]), 1), 1)
-    return runtime.slices(0, shape[0], math.ceil(shape[0] / max(math.ceil(shape[0] / most), 1)))
+    tall = 1 if len(shape) == 3 else 2
+    most = max(tall * STRIP_ROWS // 2, tall * runtime.SLICE // max(math.prod(shape[1:]), 1), 1)
+    count = max(math.ceil(shape[0] / most), 1)
+    return runtime.slices(0, shape[0], math.ceil(shape[0] / count))
 
 
 def merge_tree(first: Array, second: Array, leaves: int) -> Array:
