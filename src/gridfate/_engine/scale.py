@@ -87,7 +87,8 @@ class Scale:
     def framed_keys(self, grid: Grid, frame: Frame) -> Array:
         keys = frame.new(self.key_type, self.absent)
         # In NumPy, floats of both signs would take five passes.
-        by_kernel = self.dtype.kind == "f" and self.ranked is None and grid.values.size > 0
+        is_real = grid.values.dtype.kind == self.dtype.kind == "f"
+        by_kernel = is_real and self.ranked is None and grid.values.size > 0
         jit.expect(by_kernel * frame.size / 4)
 
         def encode(rows: slice) -> None:
