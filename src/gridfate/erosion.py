@@ -1,12 +1,12 @@
 """Erosion: ice melts from its exposed sides."""
 
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._engine.clock import YEARS
 from gridfate._engine.frame import Frame
@@ -165,13 +165,15 @@ def erode(
     rates = _as_rates(location.companion(rate, "rate", frame.shape), solid_heights)
     ice = Ice(solid_heights, rates, wall_mask, frame, lakes)
     scale = Scale.of_years(replace(YEARS, shrinking=True))
-    solver = PieceSolver(partial(ice.keys, scale.absent), frame, scale, connectivity, min_size)
+    solver = PieceSolver(ice.keys, frame, scale, connectivity, min_size)
     return Erosion(solver, ice, location, grid.missing, wall_mask)
 
 
 def _solid_heights(grid: Grid, walls: Mask | None) -> Array:
     """A copy of the heights, with 0 on nodata and on walls."""
-    heights = np.array(grid.values, grid.values.dtype.newbyteorder("="), order="C")
+    values = grid.values
+    heights = runtime.empty(values.size, values.dtype.newbyteorder("=")).reshape(values.shape)
+    heights[:] = values
     if (ignored := either(grid.missing, walls)) is not None:
         heights[ignored] = 0
     if heights.min(initial=0) < 0:
