@@ -81,3 +81,11 @@ def test_strips_that_share_basins_give_the_pieces_of_each_level(monkeypatch, sha
         labels, count = ndimage.label(surface <= level)
         assert flood.count_at(level) == count
         assert np.array_equal(flood.labels_at(level), labels)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f8"])
+@pytest.mark.parametrize("track", ["land", "water"])
+def test_floats_of_both_signs_become_keys_in_their_places(dtype, track):
+    surface = np.random.default_rng(0).standard_normal((3, 4, 5)).astype(dtype)
+    surface[1, 2, :4] = -np.inf, -0.0, 0, np.inf
+    assert np.array_equal(gf.flood(surface, track=track).level, surface)
