@@ -2,9 +2,7 @@
 
 from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import Codes, Counts, Flags, Keys, Labels, NodeIds, Positions
-
-REDUNDANT, NEEDED, UNDECIDED = range(3)
+from gridfate._kernels.buffers import Counts, Flags, Keys, Labels, NodeIds, Positions
 
 
 @helper
@@ -20,18 +18,9 @@ def find(parent: NodeIds, node: int) -> int:
 
 @kernel
 def choose_links(
-    order: Positions,
-    first: NodeIds,
-    second: NodeIds,
-    shared: Flags,
-    parent: NodeIds,
-    verdict: Codes,
+    order: Positions, first: NodeIds, second: NodeIds, parent: NodeIds, needed: Flags
 ) -> None:
-    """Kruskal's method on one strip's links, leaving undecided what other strips could change.
-
-    A set with no `shared` node has all its links here, so the first to leave it is needed. Shared
-    nodes stay roots, and therefore no strip writes to what another reads.
-    """
+    """Kruskal's method: `join` links in some order, and note which of them unite two sets."""
     for at in range(len(order)):
         link = order[at]
         near, far = order[min(at + 8, len(order) - 1)], order[min(at + 16, len(order) - 1)]
@@ -39,31 +28,21 @@ def choose_links(
             prefetch(ends, far)
             prefetch(parent, ends[near])
         one, other = find(parent, first[link]), find(parent, second[link])
-        one, other = min(one, other), max(one, other)
-        if one == other:
-            verdict[link] = REDUNDANT
-        elif not shared[other]:
-            parent[other] = one
-            verdict[link] = NEEDED
-        elif not shared[one]:
-            parent[one] = other
-            verdict[link] = NEEDED
-        else:
-            verdict[link] = UNDECIDED
+        parent[max(one, other)], needed[link] = min(one, other), one != other
 
 
 @kernel
-def count_changes(births: Keys, deaths: Keys, keys: Keys, counts: Counts) -> int:
+def count_changes(births: Keys, deaths: Keys, before: int, keys: Keys, counts: Counts) -> int:
     """From two sorted lists of keys, list each key at which the count changes, and the count.
 
-    Both lists end with a spare key, above all others.
+    It starts at `before`. Both lists end with a spare key, above all the others of either.
     """
     born = dead = changes = previous = 0
     while born + dead < len(births) + len(deaths) - 2:  # With no other branch: noise defeats them.
         key = min(births[born], deaths[dead])
         born += births[born] == key
         dead += deaths[dead] == key
-        keys[changes], counts[changes] = key, born - dead
+        keys[changes], counts[changes] = key, before + born - dead
         is_last = min(births[born], deaths[dead]) != key
         changes += is_last & (born - dead != previous)
         previous = born - dead if is_last else previous

@@ -1,7 +1,7 @@
 """Find the critical cells: local minima, where pieces start, and saddles, where they may merge.
 
 A saddle's earlier neighbours form several connected groups. A *lead* is one neighbour that
-represents its group.
+represents its group. A *run* is a stretch of a row that falls to one cell and then rises.
 """
 
 import functools
@@ -11,74 +11,94 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._engine.frame import REACH, Frame
+from gridfate._kernels import bits
 from gridfate._kernels.sweep import saddles
 from gridfate.grid import Array, Cell
 
 
 class Critical(NamedTuple):
-    """The minima and saddles of one span of framed cells."""
+    """The runs, minima and saddles of one span of framed cells."""
 
-    span: slice
-    minima: Array
-    births: Array  # Their keys.
+    start: int  # The span's first cell.
+    exits: Array  # For each run, an earlier neighbour of its earliest cell, or else that cell.
+    births: Array  # The keys of the minima.
     saddles: Array
     leads: Array  # For each saddle, a bit for one neighbour in each of its groups.
 
 
 class NeighbourScan:
-    """Classifies cells by a look-up table over which of their neighbours appear earlier.
+    """Classifies cells by which of their neighbours appear earlier.
 
-    `offsets` has the flat offset of each neighbour, by its bit. Once a strip is scanned,
-    ``descent[way[cell]]`` is the offset from each of its cells to an earlier one, or 0 at a
-    minimum.
+    `offsets` has the flat offset of each neighbour, by its bit. `run_ends` is a mask in whole
+    words, with a bit for the last cell of each run that has been scanned.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
-        self._key, self._frame = key, frame
-        self._absent = key.dtype.type(np.iinfo(key.dtype).max)
-        self.way = runtime.empty(frame.size, np.uint8)
+        self._key, self._frame, self._span = key, frame, frame.span()
+        self.run_ends = np.zeros(8 * (frame.size // 64 + 1), np.uint8)
         self._is_plane = len(frame.shape) == 2
         steps = (
             frame.steps(8) if self._is_plane else _nearest_first(frame.steps(max(connectivity, 18)))
         )
         self.offsets = np.array(steps, np.int64) @ np.array(frame.strides, np.int64)
         self._leads = _lead_table(tuple(steps[: saddles.TABLED]), REACH[connectivity])
+        # ``_descent[way]`` is the offset from a cell to an earlier one, or 0 at a minimum.
         if self._is_plane:  # A cell's way is its set of earlier neighbours; in a volume, one lead.
-            self._groups = np.bitwise_count(self._leads)
+            self._flip = 0 if connectivity == 8 else -1
             first_lead = np.bitwise_count((self._leads - 1) & ~self._leads) % 8
-            self.descent = np.where(self._leads, self.offsets[first_lead], 0)
+            self._descent = np.where(self._leads, self.offsets[first_lead], 0)
         else:
             self._corner_neighbours = _corner_neighbours(steps)
-            self.descent = np.pad(self.offsets, (0, saddles.NO_LEAD + 1 - len(steps)))
+            self._descent = np.pad(self.offsets, (0, saddles.NO_LEAD + 1 - len(steps)))
 
-    def of_strip(self, rows: slice) -> Critical:
-        scan = self._in_a_plane if self._is_plane else self._in_a_volume
-        span = slice(*self._frame.span(rows))
-        parts = runtime.slices(span.start, span.stop, 2 * runtime.SLICE)
-        cells, leads = map(np.concatenate, zip(*map(scan, parts), strict=True))
-        minima = np.empty_like(cells)
-        count = saddles.set_minima_apart(cells, leads, minima)
-        minima = minima[: len(cells) - count].copy()
-        return Critical(span, minima, self._key.take(minima), cells[:count], leads[:count])
+    def of_strip(self, rows: slice) -> list[Critical]:
+        """Scan some rows in spans of a few slices, no two of which share a byte of `run_ends`."""
+        start, stop = ((row + 1) * self._frame.strides[0] // 8 for row in (rows.start, rows.stop))
+        stop += rows.stop == self._frame.shape[0]
+        return [self._of_span(some) for some in runtime.slices(start, stop, runtime.SLICE // 3 + 1)]
 
-    def _in_a_plane(self, part: slice) -> tuple[Array, Array]:
-        start, stop, way = part.start, part.stop, self.way
-        cells = np.empty(stop - start, self._frame.index)
-        saddles.mark_ring(start, stop, self._frame.width, self._key, self._absent, way)
-        cells = cells[: saddles.list_in_plane(start, way[part], self._groups, cells)]
-        return cells, self._leads.take(way.take(cells))
+    def _of_span(self, octets: slice) -> Critical:
+        start, words = 8 * octets.start, (octets.stop - octets.start) // 8 + 1
+        # Before the grid's first cell and after its last, the frame has no neighbours to look at.
+        first, stop = (min(max(cell - start, 0), 8 * octets.stop - start) for cell in self._span)
+        way, roles = np.empty((2, 64 * words), np.uint8)
+        if self._is_plane:
+            wide = np.empty(saddles.BLOCK, self._key.dtype)
+            saddles.mark_ring(start + first, self._frame.width, self._key, wide, way[first:stop])
+            saddles.find_roles(way.view(np.int64), self._flip, roles.view(np.int64))
+        else:
+            leads, tables = np.zeros(stop, np.uint32), (self.offsets, self._corner_neighbours)
+            saddles.mark_cube(start + first, self._key, *tables, leads[first:])
+            saddles.find_leads(self._key[start:], self._key[0], self._leads, leads, way, roles)
+        roles[:first] = roles[stop:] = 0
+        masks = np.zeros((2, 8 * words), np.uint8)
+        saddles.pack_roles(
+            as_words(roles).view(np.int64), masks[0], masks[1], self.run_ends[octets]
+        )
+        is_saddle, is_lowest = as_words(masks)
+        cells = np.empty(saddles.count_set(is_saddle), self._frame.index)
+        if self._is_plane:
+            leads = np.empty(len(cells), np.uint32)
+            saddles.list_saddles(start, is_saddle, way, self._leads, cells, leads)
+        else:
+            bits.list_set(start, is_saddle, cells)
+            leads = leads.take(cells - start)
+        return Critical(start, *self._exits_and_births(start, is_lowest, way), cells, leads)
 
-    def _in_a_volume(self, part: slice) -> tuple[Array, Array]:
-        start, stop, key = part.start, part.stop, self._key
-        cells, bits = np.empty(stop - start, self._frame.index), np.zeros(stop - start, np.uint32)
-        saddles.mark_cube(start, key, self.offsets, self._corner_neighbours, bits)
-        tables = (key[part], self._absent, self._leads, self.way[part])
-        count = saddles.list_in_volume(start, *tables, bits, cells)
-        return cells[:count].copy(), bits[:count].copy()
+    def _exits_and_births(self, start: int, is_lowest: Array, way: Array) -> tuple[Array, Array]:
+        runs = saddles.count_set(is_lowest)
+        exits, births = np.empty(runs, self._frame.index), np.empty(runs, self._key.dtype)
+        minima = saddles.list_exits(start, is_lowest, way, self._descent, self._key, exits, births)
+        return exits, births[:minima].copy()
+
+
+def as_words(octets: Array) -> Array:
+    """Bytes as words, with the first byte lowest."""
+    return octets.view("<u8").astype(np.uint64, copy=False)
 
 
 def _nearest_first(steps: list[Cell]) -> list[Cell]:
-    """Faces, edges and then corners. Walks take the first, so it is one that is near in memory."""
+    """Faces, edges and then corners. Left and right come first, and ways stay near in memory."""
     return sorted(steps, key=lambda step: (np.count_nonzero(step), *map(abs, step)))
 
 

@@ -1,5 +1,6 @@
 """The union-find sweep: every merge of a grid whose cells appear in order of their keys."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,14 +9,15 @@ from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
-from gridfate._engine.sorting import gather, sorted_keys, stable_order
+from gridfate._engine.sorting import gather, sort_in_place, stable_order
 from gridfate._engine.sweep.critical import Critical, NeighbourScan
+from gridfate._engine.sweep.forest import spanning_parts
 from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.seams import crossings
 from gridfate._engine.sweep.tracing import Tracer
 from gridfate._kernels import union_find, wrapping
 from gridfate._kernels.sweep.merges import Saddles
-from gridfate.grid import Array, Mask
+from gridfate.grid import Array
 
 # In thinner strips, too many basins are shared. A volume's have half as many planes.
 STRIP_ROWS = 128
@@ -31,66 +33,48 @@ class CountCurve(NamedTuple):
 class Sweep:
     """A framed grid of keys, reduced to a graph of its basins and that graph's spanning forest.
 
-    Basins are numbered from 1, so there is one fewer than `nodes`. `births` has the keys of their
-    minima. `forest` is the minimum spanning forest, in parts, so each of its links is a merge.
+    Basins are numbered from 1, so there is one fewer than `nodes`. `forest` is the minimum
+    spanning forest, in parts, so each of its links is a merge.
     """
 
     def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
-        volume = len(frame.shape) == 3
-        jit.expect((10 if volume else 2.5) * frame.size)
+        jit.expect((10 if len(frame.shape) == 3 else 4) * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
         scan = NeighbourScan(key, frame, connectivity)
-        strips = runtime.row_slices(frame.shape, STRIP_ROWS // 2 if volume else STRIP_ROWS)
-        found = runtime.in_parallel("finding necks", scan.of_strip, strips)
-        self._tracer = Tracer(key, frame, scan, found)
-        self.nodes = self._tracer.nodes
-        self.births = np.concatenate([strip.births for strip in found])
-        self.forest = self._span(found)
+        found = runtime.in_parallel("finding necks", scan.of_strip, _strips(frame.shape))
+        tracer = Tracer(key, frame, scan, found)
+        self._basins: Tracer | Array = tracer  # The basins of all cells take its place.
+        self.nodes = tracer.nodes
+        self._births = [span.births for strip in found for span in strip]
+        self.forest = self._span(tracer, found)
         if frame.wrap:
             self._looped, self._turns = self._with_seams(joined(self.forest))
             order = np.arange(len(self._turns), dtype=frame.index)
             self.forest = [spanning_forest("merging", self._looped, order, self.nodes)]
 
-    def _span(self, found: list[Critical]) -> list[Saddles]:
-        """Kruskal's method in parallel: within each strip of rows first, then between the strips.
+    def _span(self, tracer: Tracer, found: list[list[Critical]]) -> list[Saddles]:
+        """The forest. This empties `found`, which on noise is much of the memory."""
 
-        This empties `found`. On noise, those lists and the links are most of the memory.
-        """
-        first_basins = self._tracer.firsts
-        shared = np.zeros(self.nodes, np.bool_)
-        parent = self.singletons()
+        def links(strip: int) -> Saddles:
+            spans, found[strip] = found[strip], []
+            return tracer.links(spans)
 
-        def link(strip: int) -> Saddles:
-            cells, *ends = self._tracer.links(found[strip])
-            for end in ends:
-                shared[end[(end < first_basins[strip]) | (end >= first_basins[strip + 1])]] = True
-            return Saddles(self.key.take(cells), cells, *ends)
-
-        def choose(links: Saddles) -> Array:
-            return _kruskal(None, links, stable_order(links.key), shared, parent)
-
-        strips = runtime.in_parallel("linking", link, range(len(found)))
-        light = sum(len(strip.saddles) for strip in found) < runtime.SLICE // 4
-        found.clear()
-        verdicts = runtime.in_parallel("merging", choose, strips, light=light)
-        undecided = [verdict == union_find.UNDECIDED for verdict in verdicts]
-        shared[:] = False
-        late = choose(joined([_chosen(*pair) for pair in zip(strips, undecided, strict=True)]))
-        late_verdicts = np.split(late, np.cumsum([np.count_nonzero(which) for which in undecided]))
-
-        def needed(strip: int) -> Saddles:
-            verdicts[strip][undecided[strip]] = late_verdicts[strip]
-            strips[strip] = _chosen(strips[strip], verdicts[strip] == union_find.NEEDED)
-            return strips[strip]
-
-        return runtime.in_parallel("merging", needed, range(len(strips)), light=light)
+        # A basin that a strip's links reach either lies in it or comes near its edge.
+        shared = tracer.near([strip[0].start for strip in found[1:]])
+        return spanning_parts(links, tracer.firsts, shared, self.frame.index)
 
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
         here, there, turns = crossings(self.frame, self.connectivity, self.key)
         later = KeyedCells(self.key[here], here).later(KeyedCells(self.key[there], there))
-        links = joined([Saddles(*later, self.basins_of(here), self.basins_of(there)), forest])
+        ends = self.basins_of(here), self.basins_of(there)
+        for cells, basins in zip((here, there), ends, strict=True):
+            # All links of a saddle start from one side, which fixes the order of weighted sums.
+            at = forest.cell.searchsorted(cells)
+            is_saddle = at < forest.cell.searchsorted(cells, "right")
+            basins[is_saddle] = forest.first[at[is_saddle]]
+        links = joined([Saddles(*later, *ends), forest])
         order = merge_order(links)
         return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]
 
@@ -109,6 +93,12 @@ class Sweep:
         return np.arange(self.nodes, dtype=self.frame.index)
 
     @lazy
+    def births(self) -> Array:
+        """The key of each basin's minimum."""
+        self._births = [np.concatenate(self._births)]
+        return self._births[0]
+
+    @lazy
     def links(self) -> Saddles:
         """The links of the forest, in the order in which they merge."""
         links = joined(self.forest)
@@ -120,24 +110,49 @@ class Sweep:
     @property
     def basin(self) -> Array:
         """The basin of every framed cell; 0 where it is absent."""
-        return self._tracer.basin
+        if isinstance(basins := self._basins, Tracer):
+            self._basins = basins = basins.all_basins()
+        return basins
 
     def basins_of(self, cells: Array) -> Array:
-        return self._tracer.basins_of(cells)
+        basins = self._basins
+        return basins.basins_of(cells) if isinstance(basins, Tracer) else gather(basins, cells)
 
     def curve(self) -> CountCurve:
         """Count pieces of any size, which needs no pass over the cells."""
-        deaths = np.concatenate([links.key for links in self.forest])
-        both, light = (self.births, deaths), self.nodes < runtime.SLICE // 8
-        return self.count(*runtime.in_parallel("sorting", sorted_keys, both, light=light))
+
+        def in_order(parts: list[Array]) -> Array:
+            keys = np.concatenate([*parts, [self.absent]])
+            sort_in_place(keys[:-1])
+            return keys
+
+        both = self._births, [links.key for links in self.forest]
+        light = self.nodes < runtime.SLICE // 8
+        return self._changes(*runtime.in_parallel("sorting", in_order, both, light=light))
 
     def count(self, births: Array, deaths: Array) -> CountCurve:
         """The count curve, from the sorted keys at which pieces begin and at which two merge."""
-        keys = np.empty(len(births) + len(deaths), self.key.dtype)
-        counts = np.empty(len(keys), self.frame.index)
-        births, deaths = np.append(births, self.absent), np.append(deaths, self.absent)
-        changes = union_find.count_changes(births, deaths, keys, counts)
-        return CountCurve(keys[:changes], counts[:changes])
+        return self._changes(np.append(births, self.absent), np.append(deaths, self.absent))
+
+    def _changes(self, births: Array, deaths: Array) -> CountCurve:
+        """As `count`, for lists that end with an absent key. Threads take ranges of keys."""
+        keys = runtime.empty(len(births) + len(deaths), self.key.dtype)
+        counts = runtime.empty(len(keys), self.frame.index)
+        step = runtime.SLICE // 2 + 1
+        cuts = np.append(births[step::step], self.absent)
+        born, dead = ([0, *some.searchsorted(cuts).tolist()] for some in (births, deaths))
+
+        def merge(at: int) -> slice:
+            both = births[born[at] : born[at + 1] + 1], deaths[dead[at] : dead[at + 1] + 1]
+            start, before = born[at] + dead[at], born[at] - dead[at]
+            changes = union_find.count_changes(*both, before, keys[start:], counts[start:])
+            return slice(start, start + changes)
+
+        stop = 0
+        for part in runtime.in_parallel("sorting", merge, range(len(cuts))):
+            start, stop = stop, stop + part.stop - part.start
+            keys[start:stop], counts[start:stop] = keys[part], counts[part]
+        return CountCurve(keys[:stop], counts[:stop])
 
     def last_event_key(self) -> Any:
         """The last key at which pieces from earlier keys join, which needs none of their sizes."""
@@ -169,6 +184,14 @@ class Sweep:
         return merge_tree(self.links.first, self.links.second, self.nodes)
 
 
+def _strips(shape: tuple[int, ...]) -> list[slice]:
+    """Strips of one height, so that even a few keep the threads equally busy."""
+    tall = 1 if len(shape) == 3 else 2
+    most = max(tall * STRIP_ROWS // 2, tall * runtime.SLICE // max(math.prod(shape[1:]), 1), 1)
+    count = max(math.ceil(shape[0] / most), 1)
+    return runtime.slices(0, shape[0], math.ceil(shape[0] / count))
+
+
 def merge_tree(first: Array, second: Array, leaves: int) -> Array:
     """A dendrogram, as each node's parent: the leaves, then the links. A root is its own."""
     jit.expect(2 * len(first))
@@ -188,8 +211,10 @@ def merge_order(links: Saddles) -> Array:
 def spanning_forest(stage: str, links: Saddles, order: Array, nodes: int) -> Saddles:
     """Kruskal's method: the links that merge two sets, when they are taken in some order."""
     parent = np.arange(nodes, dtype=links.first.dtype)
-    verdict = _kruskal(stage, links, order, np.zeros(nodes, np.bool_), parent)
-    return _taken(links, order[verdict[order] == union_find.NEEDED])
+    needed = np.empty(len(order), np.bool_)
+    for part in runtime.in_turn(stage, runtime.slices(0, len(order))):
+        union_find.choose_links(order[part], links.first, links.second, parent, needed)
+    return _taken(links, order[needed[order]])
 
 
 def roots_up_to(limit: int, key: Array, first: Array, second: Array, nodes: int) -> Array:
@@ -202,20 +227,8 @@ def roots_up_to(limit: int, key: Array, first: Array, second: Array, nodes: int)
     return root
 
 
-def _kruskal(stage: str | None, links: Saddles, order: Array, shared: Mask, parent: Array) -> Array:
-    verdict = np.empty(len(order), np.uint8)
-    for part in runtime.in_turn(stage, runtime.slices(0, len(order))):
-        union_find.choose_links(order[part], links.first, links.second, shared, parent, verdict)
-    return verdict
-
-
 def _taken(links: Saddles, which: Array) -> Saddles:
     return Saddles(*(gather(column, which) for column in links))
-
-
-def _chosen(links: Saddles, wanted: Mask) -> Saddles:
-    which = np.flatnonzero(wanted)
-    return Saddles(*(column.take(which) for column in links))
 
 
 def part_of(links: Saddles, part: slice) -> Saddles:
