@@ -124,3 +124,16 @@ def test_basins_are_the_same_in_thin_strips_and_in_one(monkeypatch, shape):
     thin = answers(2)
     assert all(map(np.array_equal, thin, answers(10**9)))
     assert np.array_equal(thin[2], ndimage.label(surface > 0.5)[0])
+
+
+@pytest.mark.parametrize(("shape", "most"), [((2, 200, 200), 200), ((1, 50_000, 1), 600)])
+def test_seams_take_little_memory_on_a_grid_that_is_all_seam(monkeypatch, shape, most):
+    monkeypatch.setattr(jit, "mode", "always")
+    surface = np.random.default_rng(0).random(shape, np.float32)
+    expected = gf.flood(surface, connectivity=26, wrap=(0, 1, 2)).counts
+    tracemalloc.start()
+    counts = gf.flood(surface, connectivity=26, wrap=(0, 1, 2)).counts
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(counts, expected)
+    assert peak < most * surface.size

@@ -5,24 +5,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gridfate import runtime
 from gridfate._engine.frame import Frame
 from gridfate.grid import Array, Cell
 
 
-def crossings(frame: Frame, connectivity: int, key: Array) -> list[Array]:
+def crossings(frame: Frame, connectivity: int, key: Array) -> Iterator[tuple[Array, Array, Cell]]:
     """Each pair of present neighbours across a seam, once: two framed cells, and their turns.
 
-    The *turns* have a column for each axis, with 1 or -1 where the step crosses its seam.
+    The *turns* have 1 or -1 for each axis whose seam the step crosses. Pairs come in batches that
+    share them, since on a thin grid there are up to 13 for each cell.
     """
-    found = []
     for step, turns in _leaving(frame, connectivity):
         starts = map(_starts, frame.shape, step, turns)
-        here = frame.flat(*np.ix_(*starts)).ravel().astype(frame.index)
-        there = here + int(np.dot(step - np.multiply(turns, frame.shape), frame.strides))
-        kept = np.maximum(key[here], key[there]) < np.iinfo(key.dtype).max
-        here, there = here[kept], there[kept]
-        found.append((here, there, np.tile(np.array(turns, np.int8), (len(here), 1))))
-    return [np.concatenate(column) for column in zip(*found, strict=True)]
+        cells = frame.flat(*np.ix_(*starts)).ravel().astype(frame.index)
+        offset = int(np.dot(step - np.multiply(turns, frame.shape), frame.strides))
+        for part in runtime.slices(0, len(cells)):
+            here, there = cells[part], cells[part] + offset
+            kept = np.maximum(key[here], key[there]) < np.iinfo(key.dtype).max
+            yield here[kept], there[kept], turns
 
 
 def _starts(length: int, step: int, crosses: int) -> Array:

@@ -66,7 +66,20 @@ class Sweep:
 
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""
-        here, there, turns = crossings(self.frame, self.connectivity, self.key)
+        parts, turns = [], []
+        for here, there, crossed in crossings(self.frame, self.connectivity, self.key):
+            parts.append(self._across(here, there, forest))
+            turns.append(crossed)
+        parts.append(forest)
+        turns.append((0,) * len(self.frame.shape))
+        each = np.repeat(np.array(turns, np.int8), [len(part.key) for part in parts], axis=0)
+        links = joined(parts)
+        parts.clear()
+        order = merge_order(links)
+        return _taken(links, order), each[order]
+
+    def _across(self, here: Array, there: Array, forest: Saddles) -> Saddles:
+        """The links between some cells that cross the same seams: the first of each two basins."""
         later = KeyedCells(self.key[here], here).later(KeyedCells(self.key[there], there))
         ends = self.basins_of(here), self.basins_of(there)
         for cells, basins in zip((here, there), ends, strict=True):
@@ -74,9 +87,10 @@ class Sweep:
             at = forest.cell.searchsorted(cells)
             is_saddle = at < forest.cell.searchsorted(cells, "right")
             basins[is_saddle] = forest.first[at[is_saddle]]
-        links = joined([Saddles(*later, *ends), forest])
+        links = Saddles(*later, *ends)
+        pairs = links.first.astype(np.uint64) * self.nodes + links.second.astype(np.uint64)
         order = merge_order(links)
-        return _taken(links, order), np.pad(turns, [(0, len(forest.key)), (0, 0)])[order]
+        return _taken(links, np.sort(order[np.unique(pairs[order], return_index=True)[1]]))
 
     def winding_key(self, axis: int) -> Any:
         """The first key at which a piece winds round a wrapped axis, or that of an absent cell."""
