@@ -74,6 +74,22 @@ def test_every_set_of_wrapped_axes_agrees_with_scipy(mode, shape, share, reach, 
         np.testing.assert_array_equal(ours, by_scipy(zeros, None, wrap))
 
 
+@pytest.mark.parametrize("sides", [(1, 1), (1, 2), (1, 5), (1, 6), (200, 1), (1, 182)])
+@pytest.mark.parametrize("gap", [2, 33, 34, 89, 97, 98, 190])
+def test_zeros_about_as_far_as_a_search_reaches(mode, sides, gap):
+    """In 16 bits, larger sides shorten the search, and larger squares are capped."""
+    zeros = np.zeros((2, gap + 1), bool)
+    zeros[0, 0] = True
+    squared, _ = squared_clearance(zeros, sides)
+    np.testing.assert_array_equal(squared, by_brute_force(zeros, np.array(sides, float), ()))
+
+
+def test_without_a_zero_cell_wide_squares_are_infinite_too(mode):
+    squared, unit = squared_clearance(np.zeros((2, 3), bool), (1, 2**15))
+    assert squared.dtype == np.int64
+    assert (lengths(squared, unit) == math.inf).all()
+
+
 @pytest.mark.parametrize("odd", range(3))
 def test_two_equal_sides_are_not_told_apart_beside_an_awkward_one(mode, odd):
     zeros = np.zeros((6, 14, 14), bool)

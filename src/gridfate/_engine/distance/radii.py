@@ -42,7 +42,7 @@ class Clearance:
     """Each cell's distance to the nearest zero cell of a mask; 0 on nodata."""
 
     def __init__(self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike]) -> None:
-        zeros = without(np.equal(mask.values, 0, order="C"), mask.missing)
+        zeros = without(np.logical_not(mask.values, order="C"), mask.missing)
         # With no zero cell the sides do not matter, and whole squares give the key for "never".
         sides = sides if zeros.any() else [1] * zeros.ndim
         self._squares, self._unit = squared_clearance(zeros, sides, frame.wrap)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._kernels.distance import envelopes
+from gridfate._kernels.distance.labels import label_columns, label_lines
 from gridfate.grid import Array, Mask
 
 STRIP_COLS = 1024  # Narrower strips of columns would waste what the processor reads ahead.
@@ -19,7 +20,8 @@ REACH = 96  # Up to about this many cells, trying each is quicker than an envelo
 LARGEST_TERM = 1000  # Of a simple ratio of sides. With larger terms, only far cells can tie.
 LARGEST_WHOLE = 2**50  # Below this, rounding in the kernel stays under 1.
 LARGEST_INT32 = 2**31 - 1
-NO_LABELS = np.zeros(0, np.int32)
+LARGEST_NARROW = 2**15 - 1  # The sum of two such squares fits ``uint16``.
+LEAST_NARROW_REACH = 32  # If those would end a search sooner, it takes ``float64``.
 
 
 def squared_clearance(
@@ -50,16 +52,20 @@ def squared_clearance(
         return np.ascontiguousarray(squared.swapaxes(0, 1)), unit
 
     longest = sum(weight.max() * size**2 for weight, size in zip(weights, zeros.shape, strict=True))
-    whole = np.int32 if longest < LARGEST_INT32 else np.int64
-    squared = np.empty(zeros.shape, float if odd or longest > LARGEST_WHOLE else whole)
+    dtype = float if odd or longest >= LARGEST_INT32 else np.int32
+    squared = runtime.empty(zeros.size, dtype).reshape(zeros.shape)
     jit.expect(2 * zeros.ndim * zeros.size)
-    _down_columns(zeros, squared, NO_LABELS, weights[0], 0 in wrap)
+    _down_columns(zeros, squared, weights[0], 0 in wrap)
     # Whole terms are summed first, so that 5² + 0² and 3² + 4² round alike when the rest is added.
     for axis in sorted(range(1, zeros.ndim), key=lambda axis: axis in odd):
-        _along_lines(squared, axis, weights[axis], axis in wrap)
-    if squared.dtype == np.int64 and squared.max() < LARGEST_INT32:
-        return squared.astype(np.int32), unit
-    return squared, unit
+        if zeros.shape[axis] > 1:
+            _along_lines(squared, axis, weights[axis], axis in wrap)
+    if odd or not LARGEST_INT32 <= longest <= LARGEST_WHOLE:
+        return squared, unit
+    most = squared.max()  # They are whole, and so exact as floats.
+    if most == np.inf:
+        return np.full(zeros.shape, np.iinfo(np.int64).max), unit
+    return squared.astype(np.int32 if most < LARGEST_INT32 else np.int64), unit
 
 
 def spread_labels(labels: Array, weights: tuple[float, float], unit: float) -> Array:
@@ -76,28 +82,27 @@ def spread_labels(labels: Array, weights: tuple[float, float], unit: float) -> A
     if not labels.any():
         return np.full(labels.shape, np.inf)
     jit.expect(4 * labels.size)
-    distance = np.empty(labels.shape)
-    _down_columns(labels, distance, labels, np.array(1), wraps=False)
+    distance = runtime.empty(labels.size, float).reshape(labels.shape)
+
+    def carry(cols: slice) -> None:
+        label_columns(distance.ravel(), labels.ravel(), labels.shape[1], cols.start, cols.stop)
 
     def measure(rows: slice) -> None:
         stack = np.empty(3 * labels.shape[1], np.int64), np.empty(labels.shape[1])
-        envelopes.label_lines(distance[rows].ravel(), labels[rows].ravel(), *weights, unit, *stack)
+        label_lines(distance[rows].ravel(), labels[rows].ravel(), *weights, unit, *stack)
 
+    runtime.in_parallel("measuring", carry, _column_strips(labels))
     runtime.in_parallel("measuring", measure, runtime.row_slices(labels.shape))
     return distance
 
 
 def lengths(squared: Array, unit: float) -> Array:
     """The ``float64`` distances for what `squared_clearance` gave, or for any part of it."""
-    flat, result = squared.ravel(), np.empty(squared.size)
-    far = _far(squared)
+    flat, result = squared.ravel(), runtime.empty(squared.size, float)
 
     def convert(part: slice) -> None:
-        np.sqrt(flat[part], out=result[part], dtype=float)
-        if unit != 1:
-            result[part] *= unit
-        if flat[part].max(initial=0) == far:
-            result[part][flat[part] == far] = np.inf
+        some = flat[part] if flat.dtype == np.int32 else flat[part].astype(float, copy=False)
+        envelopes.take_roots(some, float(_far(squared)), float(unit), result[part])
 
     runtime.in_parallel("measuring", convert, runtime.slices(0, squared.size))
     return result.reshape(squared.shape)
@@ -128,15 +133,19 @@ def _far(squared: Array) -> Any:
     return squared.dtype.type(np.inf if squared.dtype.kind == "f" else np.iinfo(squared.dtype).max)
 
 
-def _down_columns(zeros: Mask, squared: Array, labels: Array, weight: Array, wraps: bool) -> None:
-    flat = np.require(zeros, requirements=["C", "W"]).ravel(), squared.ravel(), labels.ravel()
+def _column_strips(grid: Array) -> list[slice]:
+    return runtime.slices(0, grid[0].size, max(STRIP_COLS, runtime.SLICE // len(grid)))
+
+
+def _down_columns(zeros: Mask, squared: Array, weight: Array, wraps: bool) -> None:
+    flat = zeros.ravel(), squared.ravel()
     weights = np.full(len(squared), weight, squared.dtype)
 
-    def measure(part: slice) -> None:
-        envelopes.down_columns(*flat, part.start, part.stop, weights, wraps, _far(squared))
+    def measure(cols: slice) -> None:
+        steps = np.empty(cols.stop - cols.start, squared.dtype)
+        envelopes.down_columns(*flat, cols.start, steps, weights, wraps, _far(squared))
 
-    step = max(STRIP_COLS, runtime.SLICE // len(squared))
-    runtime.in_parallel("measuring", measure, runtime.slices(0, squared[0].size, step))
+    runtime.in_parallel("measuring", measure, _column_strips(squared))
 
 
 def _along_lines(squared: Array, axis: int, weight: Array, wraps: bool) -> None:
@@ -161,41 +170,60 @@ def _along_lines(squared: Array, axis: int, weight: Array, wraps: bool) -> None:
 def _search_nearby(block: Array, axis: int, weight: float, wraps: bool) -> bool:
     """Settle a block if all its distances are short, and otherwise leave it as it is."""
     reach = min(REACH, block.shape[axis])
-    costs = weight * np.arange(reach + 2) ** 2
-    # Numba widens narrow integers, but not narrow floats, which hold small whole numbers as well.
-    exact = block.dtype == np.int32 and costs[-1] < 2**24
-    if block.dtype.kind == "i" and not exact:
-        return False
-    lowest = block.astype(np.float32 if exact else float, order="C")
-    margins = [(reach, reach) if other == axis else (0, 0) for other in (-3, -2, -1)]
-    if wraps:
-        padded = np.pad(lowest, margins, "wrap")
-    else:
-        padded = np.pad(lowest, margins, constant_values=np.inf)
+    margin, dtype = _margin_and_type(block, reach, weight)
+    costs = (weight * np.arange(margin + 2) ** 2).astype(dtype)
+    costs[-1] = costs[min(reach, margin) + 1]  # Above this, the envelope takes over.
+    padded = _padded(block, axis, margin, dtype, wraps)
     plane, row = np.ogrid[: len(block), : block.shape[1]]
-    starts = np.ravel_multi_index((plane, row + margins[1][0], margins[2][0]), padded.shape)
+    first = (plane, row, margin) if axis == -1 else (plane, row + margin, 0)
+    starts = np.ravel_multi_index(first, padded.shape)
     stride = 1 if axis == -1 else block.shape[-1]
-    settled = envelopes.search_nearby(
-        padded.ravel(), starts.ravel(), stride, costs.astype(lowest.dtype), lowest.ravel()
-    )
+    lowest = np.empty(block.shape, dtype)
+    settled = envelopes.search_nearby(padded.ravel(), starts.ravel(), stride, costs, lowest.ravel())
     if settled:
         block[...] = lowest
     return settled
 
 
+def _margin_and_type(block: Array, reach: int, weight: float) -> tuple[int, Any]:
+    """How far to search, in whole passes, and in which type. A narrow one is much the quicker."""
+    margin = reach + -reach % envelopes.STEPS
+    most = math.isqrt(int((LARGEST_NARROW - 1) / max(weight, 1))) - 1
+    most -= most % envelopes.STEPS
+    if block.dtype == np.int32 and most >= min(margin, LEAST_NARROW_REACH):
+        return min(margin, most), np.uint16
+    return margin, float
+
+
+def _padded(block: Array, axis: int, margin: int, dtype: Any, wraps: bool) -> Array:
+    """A copy of a block with margins along an axis. As ``uint16``, it has large squares capped."""
+    shape, length = list(block.shape), block.shape[axis]
+    shape[axis] += 2 * margin
+    padded = np.empty(shape, dtype)
+    lines = padded.swapaxes(axis, 0)
+    inside = lines[margin:-margin]
+    capped = block if dtype is float else block.clip(np.int32(0), np.int32(LARGEST_NARROW))
+    inside[...] = capped.swapaxes(axis, 0)
+    if wraps:
+        lines[:margin] = inside[np.arange(-margin, 0) % length]
+        lines[-margin:] = inside[np.arange(margin) % length]
+    else:
+        lines[:margin] = lines[-margin:] = np.inf if dtype is float else LARGEST_NARROW
+    return padded
+
+
 def _take_envelopes(block: Array, weight: Array, wraps: bool) -> None:
     """Settle a block along its last axis, in time that does not depend on the distances."""
-    given = lines = np.ascontiguousarray(block)
+    given = lines = np.ascontiguousarray(block, float)
     length = block.shape[-1]
-    wide = np.result_type(block, np.int64)
-    weights = np.full(block.shape[:-1], weight, wide).ravel()
+    weights = np.full(block.shape[:-1], weight, float).ravel()
     if wraps:
         # Nothing beyond a ring's lowest item is nearer than it: cut there, and put it at both ends.
         cuts = given.argmin(axis=-1).ravel()
-        lines = np.empty((len(cuts), length + 1), block.dtype)
+        lines = np.empty((len(cuts), length + 1))
         envelopes.rotate(given.ravel(), lines.ravel(), length, cuts)
-    stack = np.empty(lines.shape[-1], np.int64), np.empty(lines.shape[-1], wide)
-    envelopes.along_lines(lines.ravel(), weights, _far(block), *stack)
+    stack = np.empty(lines.shape[-1], np.int64), np.empty(lines.shape[-1])
+    envelopes.along_lines(lines.ravel(), weights, float(_far(block)), *stack)
     if wraps:
         envelopes.rotate(lines.ravel(), given.ravel(), length, length - cuts)
     block[...] = given

@@ -7,68 +7,66 @@ their lower envelope is the answer. Distances run to zero cells, and `far` stand
 import math
 
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import Amounts, Counts, Flags, Labels, Positions, Scratch
+from gridfate._kernels.buffers import Amounts, Counts, Flags, Positions, Scratch
 
 PIECE = 256  # Cells of a row that search together, for as long as any of them must.
+STEPS = 4  # How many a search takes in one pass over those cells.
 
 
 @helper
-def _carry(steps: Counts, labels: Labels, last: int, start: int, count: int) -> None:
-    """Offer `count` cells from `start` the nearest zero cells of their neighbours from `last`."""
-    offered, own = steps[last : last + count], steps[start : start + count]
-    if len(labels):
-        other, label = labels[last : last + count], labels[start : start + count]
-        for col in range(count):
-            further = offered[col] + 1
-            wins = (further < own[col]) | ((further == own[col]) & (other[col] < label[col]))
-            label[col] = other[col] if wins else label[col]
-            own[col] = further if wins else own[col]
-    else:
-        for col in range(count):
-            own[col] = min(own[col], offered[col] + 1)
+def _step(zeros: Flags, steps: Counts) -> None:
+    """Move on to a row, with the steps since the last zero cell of each column."""
+    for col in range(len(steps)):
+        steps[col] = (steps[col] + 1) * (not zeros[col])
 
 
 @kernel
 def down_columns(
     zeros: Flags,
     squared: Amounts,
-    labels: Labels,
     left: int,
-    right: int,
+    steps: Scratch,
     weights: Amounts,
     wraps: bool,
     far: float,
 ) -> None:
-    """Measure along the first axis, within some columns. Each row has a weight for its steps.
+    """Measure along the first axis, in a column for each of `steps`. Each row has a weight.
 
-    Unless `labels` is empty, each cell takes that of its nearest zero cell: the lower on a tie.
     Every inner loop runs across the columns, so that it vectorises.
     """
     rows = len(weights)
-    width, count = len(squared) // rows, right - left
-    for start in range(left, len(squared), width):
-        zero, steps = zeros[start : start + count], squared[start : start + count]
-        for col in range(count):
-            steps[col] = 0 if zero[col] else rows
-    # On a ring, a second lap brings round what lies behind the seam.
-    moves = (2 * rows if wraps else rows) - 1
-    for move in range(2 * moves):
-        row = move if move < moves else 2 * moves - move
-        last = row % rows * width + left
-        start = (row + 1 if move < moves else row - 1) % rows * width + left
-        _carry(squared, labels, last, start, count)
-    for row in range(rows):
-        steps, weight = squared[row * width + left : row * width + right], weights[row]
-        for col in range(count):
-            steps[col] = steps[col] * steps[col] * weight if steps[col] < rows else far
+    width = len(squared) // rows
+    for upward in range(2):
+        for col in range(len(steps)):
+            steps[col] = rows
+        # On a ring, a lap beforehand brings round what lies behind the seam.
+        for move in range(0 if wraps else rows, 2 * rows):
+            row = rows - 1 - move % rows if upward else move % rows
+            own, weight = squared[row * width + left :], weights[row]
+            _step(zeros[row * width + left :], steps)
+            if move >= rows and upward:
+                for col in range(len(steps)):
+                    least = min(own[col], steps[col])
+                    own[col] = least * least * weight if least < rows else far
+            elif move >= rows:
+                for col in range(len(steps)):
+                    own[col] = steps[col]
 
 
 @helper
-def _offer(lowest: Amounts, before: Amounts, after: Amounts, cost: float, next_cost: float) -> bool:
-    """Offer each cell the two at some distance. Returns whether any could gain by looking on."""
-    unsettled = False
+def _offer(
+    lowest: Amounts, padded: Amounts, start: int, stride: int, step: int, costs: Amounts
+) -> bool:
+    """Offer each cell those at the next few steps. Returns whether any could gain by looking on."""
+    unsettled, next_cost = False, costs[step + STEPS]
     for at in range(len(lowest)):
-        own = min(lowest[at], min(before[at], after[at]) + cost)
+        own = lowest[at]
+        for more in range(STEPS):
+            apart = (step + more) * stride
+            offered = min(padded[start + at - apart], padded[start + at + apart])
+            # Storing the sum cuts it to the array's type, so that more cells fit a vector.
+            lowest[at] = offered + costs[step + more]
+            own = min(own, lowest[at])
         lowest[at] = own
         unsettled |= own > next_cost
     return unsettled
@@ -80,22 +78,19 @@ def search_nearby(
 ) -> bool:
     """Add one more axis by trying its cells in turn, outward. This vectorises, unlike an envelope.
 
-    `lowest` holds whole rows, which lie in `padded` at `starts`. `costs` are those of 0, 1, 2, ...
-    strides along the axis. Gives up, with ``False``, at a cell that must look as far as the last.
+    `lowest` gets whole rows, which lie in `padded` at `starts`. `costs` are those of 0, 1, 2, ...
+    strides along the axis, for whole passes and one more. Gives up, with ``False``, at a cell that
+    must look as far as the last.
     """
     width = len(lowest) // len(starts)
     for row in range(len(starts)):
         for left in range(0, width, PIECE):
             piece = lowest[row * width + left : row * width + min(left + PIECE, width)]
             start, step = starts[row] + left, 1
-            while _offer(
-                piece,
-                padded[start - step * stride :],
-                padded[start + step * stride :],
-                costs[step],
-                costs[step + 1],
-            ):
-                step += 1
+            for at in range(len(piece)):
+                piece[at] = padded[start + at]
+            while _offer(piece, padded, start, stride, step, costs):
+                step += STEPS
                 if step == len(costs) - 1:
                     return False
     return True
@@ -167,54 +162,6 @@ def along_lines(
 
 
 @kernel
-def label_lines(
-    lines: Amounts,
-    labels: Labels,
-    down: float,
-    across: float,
-    unit: float,
-    stack: Scratch,
-    height: Amounts,
-) -> None:
-    """Add the second axis of a plane, with the nearest zero cell's label: the lowest on a tie.
-
-    `lines` holds whole rows: squared steps down the columns before, and distances after. `down` and
-    `across` are the squared sides of a cell in `unit`.
-
-    After Meijster, Roerdink and Hesselink (2000). Unlike `along_lines`, this finds where parabolas
-    cross, because their rounded heights can be equal where one label is nearer.
-    """
-    width = len(height)
-    # The stack has each parabola's column, the first column in which it is lowest, and its label.
-    apex, begins, label = stack[:width], stack[width : 2 * width], stack[2 * width :]
-    for start in range(0, len(lines), width):
-        line, own = lines[start : start + width], labels[start : start + width]
-        top = -1
-        for col in range(width):
-            if own[col] == 0:
-                continue
-            first = 0
-            while top >= 0:
-                rise, run = (line[col] - height[top]) * down, (col - apex[top]) * across
-                crossing = (rise + run * (col + apex[top])) / (2 * run)  # Exact if all are whole.
-                first = math.floor(min(max(crossing, -1.0), width))
-                first += (first < crossing) | (label[top] < own[col])
-                if first > begins[top]:
-                    break
-                top, first = top - 1, 0
-            if first < width:
-                top += 1
-                apex[top], height[top], begins[top], label[top] = col, line[col], first, own[col]
-        stop = width
-        for at in range(top, -1, -1):
-            rise, middle, nearest = height[at] * down, apex[at], label[at]
-            for col in range(begins[at], stop):
-                line[col] = math.sqrt(rise + float(col - middle) ** 2 * across) * unit
-                own[col] = nearest
-            stop = begins[at]
-
-
-@kernel
 def rotate(source: Amounts, target: Amounts, length: int, shifts: Counts) -> None:
     """Fill each row of `target` from a ring of `length` items in that of `source`, from a shift."""
     source_width, width = len(source) // len(shifts), len(target) // len(shifts)
@@ -222,3 +169,10 @@ def rotate(source: Amounts, target: Amounts, length: int, shifts: Counts) -> Non
         ring, line, shift = source[row * source_width :], target[row * width :], shifts[row]
         for at in range(width):
             line[at] = ring[at + shift - (length if at + shift >= length else 0)]
+
+
+@kernel
+def take_roots(squared: Amounts, far: float, unit: float, lengths: Amounts) -> None:
+    """Turn squares into lengths, of which those that are `far` are infinite."""
+    for at in range(len(squared)):
+        lengths[at] = math.sqrt(math.inf if squared[at] == far else squared[at]) * unit
