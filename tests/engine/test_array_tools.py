@@ -7,7 +7,7 @@ from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine import sorting
 from gridfate._engine.masks import list_cells
-from gridfate._engine.sweep.bands import _rounds
+from gridfate._engine.sweep.bands import in_order_of_key
 
 
 @pytest.fixture(autouse=True)
@@ -40,9 +40,16 @@ def test_stable_order(monkeypatch, slice_size, bits):
     assert np.array_equal(keys, expected)
 
 
-@pytest.mark.parametrize(
-    ("cuts", "ends"),
-    [([0, 25, 76, 90, 100], [1, 2, 4]), ([0, 0, 100, 100], [3]), ([0, 0, 0], [2])],
-)
-def test_rounds_are_small_and_never_empty(cuts, ends):
-    assert [some.stop for some in _rounds(np.array(cuts), 0.55)] == ends
+@pytest.mark.parametrize("spread", [1, 3, 10**6])
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_cells_in_order_of_key(monkeypatch, spread, share):
+    monkeypatch.setattr(runtime, "SLICE", 100)
+    random, absent = np.random.default_rng(spread), np.iinfo(np.int32).max
+    key, wanted = random.integers(0, spread, 1000, np.int32), random.random(1000) < share
+    key[::7] = absent
+    batches = list(in_order_of_key(key, np.ndarray.tolist, wanted.__getitem__))
+    order = np.argsort(key, kind="stable")
+    assert [cell for some in batches for cell in some] == [
+        cell for cell in order if wanted[cell] and key[cell] < absent
+    ]
+    assert max(map(len, batches), default=0) <= runtime.SLICE

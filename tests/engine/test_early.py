@@ -94,7 +94,7 @@ def test_the_links_give_the_first_event(engine, connectivity):
 
 
 def test_a_late_split_needs_no_sizes(monkeypatch):
-    monkeypatch.delattr(pieces, "replay")
+    monkeypatch.delattr(pieces, "measure_merges")
     assert gf.erode([[5000] * 40 + [60] + [5000] * 40 + [40] + [5000] * 40]).split_year == 20
 
 

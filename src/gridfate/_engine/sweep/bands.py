@@ -1,88 +1,67 @@
-"""A bucket sort of a sweep's cells by key. A *band* is a bucket: a range of keys."""
+"""A bucket sort of a grid's cells by key. A *band* is a bucket: a range of keys."""
 
 import itertools
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from gridfate import runtime
-from gridfate._engine.sorting import first_places, gather, stable_order
+from gridfate._engine.sorting import gather, sort, stable_order
 from gridfate._engine.sweep.bins import Bins
-from gridfate._engine.sweep.sweep import Sweep, part_of
-from gridfate._kernels.sweep import merges
-from gridfate._kernels.sweep.merges import Saddles
-from gridfate.grid import Array
+from gridfate.grid import Array, Mask
+
+Output = TypeVar("Output")
 
 MOST_BANDS = 250  # So that a cell's band fits a byte.
-ROUND = 0.55  # The share of the cells that is dealt at once, where most keys repeat.
-BATCH = 8  # Bands of the usual size that are worked on together.
+BATCH = 8  # Bands that are sorted side by side.
 
 
-class Band(NamedTuple):
-    """The cells and the links of one range of keys, sorted. `done` links have lower keys."""
+def in_order_of_key(
+    key: Array, look_up: Callable[[Array], Output], is_wanted: Callable[[slice], Mask] | None = None
+) -> Iterator[Output]:
+    """Yield `look_up` of the present cells, some at a time, in order of key and then of index.
 
-    keys: Array
-    cells: Array
-    basins: Array
-    links: Saddles
-    done: int
-
-
-class Bands:
-    """Ranges of keys, chosen from a sample so that each can be sorted in cache.
-
-    A key with more cells than that is a band of its own. `rounds` has the bands that are scattered
-    together. Each further round is another pass over the grid, and saves memory. That pays where
-    most keys repeat, as years do: little else takes any.
+    It runs on all threads. `is_wanted` says which of a slice of the cells to take.
     """
+    limits = _limits(key)
+    cells, cuts = _deal(key, limits, is_wanted)
 
-    def __init__(self, sweep: Sweep) -> None:
-        self._key, self._basin, self._links = sweep.key, sweep.basin, sweep.links
-        key, links = self._key, self._links
-        sample = np.sort(key[:: len(key) // 4096 | 1])
-        step = max(len(sample) * runtime.SLICE // (4 * len(key)), len(sample) // MOST_BANDS + 1)
-        limits = np.minimum(np.append(sample[step::step], sweep.absent), sweep.absent - 1)
-        # A limit that repeats is a common key, which gets a band to itself.
-        limits = np.union1d(limits, limits[1:][limits[1:] == limits[:-1]] - 1)
-        self._band, self._parts = Bins(limits, len(key)).of(key), runtime.slices(0, len(key))
-        self._places, self._cuts = first_places(self._band, self._parts, (0, len(limits) - 1, 0), 8)
-        self._link_cuts = np.append(0, links.key.searchsorted(limits, "right")).tolist()
-        self._batch = self._cuts[1:] // (BATCH * step * len(key) // len(sample) + 1)
-        keys_repeat = 2 * len(np.unique(sample)) < len(sample)
-        self.rounds = _rounds(self._cuts[: len(limits) + 1], ROUND if keys_repeat else 1)
+    def in_order(part: slice) -> Output:
+        keys = gather(key, cells[part])
+        is_level = keys.min() == keys.max()
+        return look_up(cells[part] if is_level else gather(cells[part], stable_order(keys)))
 
-    def deal(self, some: range) -> list[list[Callable[[], Band]]]:
-        """Scatter some bands' cells to their buckets, and return batches of tasks to sort them."""
-        cuts = self._cuts - self._cuts[some.start]
-        types = self._key.dtype, self._basin.dtype, self._basin.dtype
-        dealt = [runtime.empty(cuts[some.stop], dtype) for dtype in types]
-
-        def deal(at: int) -> None:  # Keys and basins go along, since fetching them later is slow.
-            part, places = self._parts[at], self._places[at] - self._cuts[some.start]
-            columns = self._band[part], self._key[part], self._basin[part], part.start
-            merges.deal_cells(some.start, some.stop, *columns, places, dealt[0], dealt[1], dealt[2])
-
-        def band(at: int) -> Band:
-            keys, cells, basins = (column[cuts[at] : cuts[at + 1]] for column in dealt)
-            if len(keys) and keys.min() < keys.max():
-                order = stable_order(keys)
-                for column in (keys, cells, basins):
-                    column[:] = gather(column, order)
-            done, stop = self._link_cuts[at : at + 2]
-            return Band(keys, cells, basins, part_of(self._links, slice(done, stop)), done)
-
-        runtime.in_parallel("sorting", deal, range(len(self._parts)))
-        batches = itertools.groupby(some, self._batch.__getitem__)
-        return [[partial(band, at) for at in batch] for _, batch in batches]
+    parts: list[slice] = []
+    for at, (start, stop) in enumerate(itertools.pairwise(cuts)):
+        if start < stop:
+            is_one_key = at > 0 and limits[at - 1] == limits[at] - 1
+            parts += runtime.slices(start, stop, runtime.SLICE // 4 if is_one_key else stop - start)
+    light = len(cells) < runtime.SLICE // 4
+    for batch in runtime.in_turn("measuring pieces", runtime.slices(0, len(parts), BATCH)):
+        yield from runtime.in_parallel(None, in_order, parts[batch], light=light)
 
 
-def _rounds(cuts: Array, share: float) -> list[range]:
-    """Group consecutive bands, up to a share of all cells. A larger band stands alone."""
-    ends = [0]
-    while ends[-1] < len(cuts) - 1:
-        done = cuts[ends[-1]]
-        least = cuts[cuts > done].min(initial=cuts[-1])
-        ends.append(int(cuts.searchsorted(max(done + share * cuts[-1], least), "right")) - 1)
-    return list(itertools.starmap(range, itertools.pairwise(ends)))
+def _limits(key: Array) -> Array:
+    """The last key of each band, chosen from a sample so that each can be sorted in cache."""
+    absent = key.dtype.type(np.iinfo(key.dtype).max)
+    sample = np.sort(key[:: len(key) // 4096 | 1])
+    step = max(len(sample) * runtime.SLICE // (4 * len(key)), len(sample) // MOST_BANDS + 1)
+    limits = np.minimum(np.append(sample[step::step], absent), absent - 1)
+    # A limit that repeats is a common key, which gets a band to itself.
+    return np.union1d(limits, limits[1:][limits[1:] == limits[:-1]] - 1)
+
+
+def _deal(
+    key: Array, limits: Array, is_wanted: Callable[[slice], Mask] | None
+) -> tuple[Array, list[int]]:
+    """The cells in order of band, and where each band begins."""
+    band = Bins(limits, len(key)).of(key)
+    if is_wanted:
+        runtime.in_parallel(
+            "sorting",
+            lambda part: np.copyto(band[part], len(limits), where=~is_wanted(part)),
+            runtime.slices(0, len(key)),
+        )
+    bands, cells = sort(band, below=len(limits))
+    return cells, bands.searchsorted(np.arange(len(limits) + 1, dtype=bands.dtype)).tolist()

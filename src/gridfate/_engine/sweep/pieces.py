@@ -1,6 +1,7 @@
 """The solver of a `History` in memory: it turns times into keys, and asks one sweep."""
 
 from collections.abc import Callable
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from gridfate._engine.scale import Scale
 from gridfate._engine.sorting import gather
 from gridfate._engine.sweep.bins import Bins, largest_pieces
 from gridfate._engine.sweep.joining import Necks, joining_key, joining_keys
-from gridfate._engine.sweep.replay import Merges, replay
+from gridfate._engine.sweep.sizes import Merges, measure_merges
 from gridfate._engine.sweep.sweep import CountCurve, Sweep
 from gridfate.grid import Array, Cell, Mask, by_axis
 
@@ -77,18 +78,18 @@ class PieceSolver:
     def sweep(self) -> Sweep:
         return Sweep(self.framed_keys, self.frame, self.connectivity)
 
-    def _replay(self, weights: Array | None = None) -> tuple[CountCurve | None, Merges]:
-        return replay(self.sweep, min(self.min_size, self.frame.size), weights)
+    def _measure(self, weights: Array | None = None) -> tuple[CountCurve | None, Merges]:
+        return measure_merges(self.sweep, min(self.min_size, self.frame.size), weights)
 
     @lazy
     def _counted(self) -> tuple[CountCurve | None, Array]:
-        curve, merges = self._replay()
+        curve, merges = self._measure()
         return curve, self._event_table(merges)
 
     @lazy
     def _curve(self) -> CountCurve:
-        replayed = self._counted[0] if self.min_size > 1 else None
-        return replayed or self.sweep.curve()
+        counted = self._counted[0] if self.min_size > 1 else None
+        return counted or self.sweep.curve()
 
     @lazy
     def steps(self) -> Steps:
@@ -110,20 +111,39 @@ class PieceSolver:
         return None if key is None else int(self.scale.time_of(key))
 
     def weighted_events(self, weights: Array) -> Array:
-        neck, size, parts, largest, second = self._replay(weights)[1]
-        size, largest, second = (sums.astype(float, copy=False) for sums in (size, largest, second))
-        return self._event_table(Merges(neck, size, parts, largest, second))
+        return self._event_table(self._measure(weights)[1])
 
     def _event_table(self, merges: Merges) -> Array:
-        keys = gather(self.framed_keys, merges.neck)
-        # Merges come in order of key, so a stable sort has little left to do.
-        moment = np.cumsum(np.diff(keys, prepend=keys[:1]) != 0, dtype=np.int64)
-        moment *= -self.frame.size if self.clock.shrinking else self.frame.size
-        order = np.argsort(moment + merges.neck, kind="stable")
-        neck, size, parts, largest, second = (gather(column, order) for column in merges)
-        where = by_axis(self.frame.unflat(neck))
-        time = self.scale.times(gather(keys, order))
-        return table(time=time, **where, size=size, parts=parts, largest=largest, second=second)
+        """Rows in order of time and neck. Each task sorts and fills in all those of some keys."""
+        chosen, ranks, (size, whole) = merges
+        keys, backwards = gather(self.sweep.links.key, chosen), self.clock.shrinking
+
+        def columns(part: slice) -> dict[str, Array]:
+            own, links = keys[part], chosen[part]
+            necks = ranks.neck.take(links)
+            moment = np.cumsum(np.diff(own, prepend=own[:1]) != 0) * self.frame.size
+            # Merges come in order of key, so a stable sort has little left to do.
+            order = np.argsort(moment - necks if backwards else moment + necks, kind="stable")
+            links = links.take(order)
+            return {
+                "time": self.scale.times(own),
+                **by_axis(self.frame.unflat(necks.take(order))),
+                "size": whole[self.sweep.nodes :].take(links),
+                "parts": ranks.parts.take(links),
+                "largest": gather(size, ranks.largest.take(links)),
+                "second": gather(size, ranks.second.take(links)),
+            }
+
+        rows = np.empty(len(keys), table(**columns(slice(0))).dtype)
+        by_key = rows[::-1] if backwards else rows
+
+        def fill(part: slice) -> None:
+            for name, column in columns(part).items():
+                by_key[name][part] = column
+
+        cuts = sorted({*keys.searchsorted(keys[:: runtime.SLICE // 8 + 1]).tolist(), len(keys)})
+        runtime.in_parallel("listing", fill, list(starmap(slice, pairwise(cuts))))
+        return rows
 
     def count_at(self, time: Any) -> int:
         keys, counts = self._curve

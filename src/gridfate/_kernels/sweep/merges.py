@@ -1,31 +1,18 @@
-"""Union-find over cells and links in order of key, for the size of every piece and merge.
+"""The size of every piece and merge, from the cells that belong to each node of the merge tree.
 
 All links with one key act at once: the *parts* of a merge are the pieces as they stood before that
 key, and the whole includes the cells that appear with it. The last link of a merge stands for it.
-Each kernel takes a *band*, which is a range of keys, and counts links from its first.
-
-Link n has two *sides*, 2n and 2n + 1: the two sets that it unites. A merge's *neck* is the cell at
-which its two largest parts meet, and its other new cells are that neck's *rivals*.
+A merge's *neck* is the cell at which its two largest parts meet, and its other new cells are that
+neck's *rivals*. `paths` says what nodes, places and slots are.
 """
 
 from typing import NamedTuple
 
 from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import (
-    Amounts,
-    CellIds,
-    Codes,
-    Counts,
-    Keys,
-    NodeIds,
-    Offsets,
-    Positions,
-)
-from gridfate._kernels.union_find import find
+from gridfate._kernels.buffers import Amounts, CellIds, Counts, Keys, NodeIds, Offsets, Positions
+from gridfate._kernels.sweep.paths import Tree, path_at, path_of
 from gridfate._kernels.wrapping import across_seams
-
-UNTESTED, LOOKING, SETTLED = range(3)  # The search for a neck that touches both parts.
 
 
 class Saddles(NamedTuple):
@@ -46,170 +33,151 @@ class KeyGrid(NamedTuple):
     seams: Offsets
 
 
-class Pieces(NamedTuple):
-    """A union-find over basins. A root has its set's size, and the last link in it of any band."""
+class Sizes(NamedTuple):
+    """By node: the amount of its piece at the `last`, and at its link's own key: its `whole`.
 
-    parent: NodeIds
-    size: Amounts
-    latest: Positions
+    Only the last link of a merge has a whole.
+    """
 
-
-class Sides(NamedTuple):
-    """Each side's root, its size and the last link in it. A spare side, of no cell, comes last."""
-
-    root: NodeIds
-    size: Amounts
-    link: Positions
+    last: Amounts
+    whole: Amounts
 
 
 class Ranks(NamedTuple):
-    """By link: its parts so far, the sides that are the two largest, and where those met."""
+    """By link: its parts so far, the nodes that are the two largest, and where those met."""
 
     parts: Counts
-    largest: Positions
-    second: Positions
+    largest: NodeIds
+    second: NodeIds
     neck: CellIds
 
 
+@helper
+def _larger(size: Counts, lowest: NodeIds, one: int, other: int) -> bool:
+    if size[one] == size[other]:
+        return bool(lowest[one] < lowest[other])
+    return bool(size[one] > size[other])
+
+
 @kernel
-def deal_cells(
-    first: int,
-    stop: int,
-    bands: Codes,
-    key: Keys,
-    basin: NodeIds,
+def rank_parts(
     start: int,
-    places: Positions,
-    keys: Keys,
-    cells: CellIds,
-    basins: NodeIds,
+    stop: int,
+    key: Keys,
+    cell: CellIds,
+    children: NodeIds,
+    min_size: int,
+    sizes: Sizes,
+    lowest: NodeIds,
+    ranks: Ranks,
 ) -> None:
-    """A bucket sort's scatter: move each cell of the bands from `first` to `stop` to its band."""
-    for at in range(len(bands)):
-        if first <= bands[at] < stop:
-            place = places[bands[at]]
-            places[bands[at]] += 1
-            keys[place], cells[place], basins[place] = key[at], start + at, basin[at]
+    """Sum `sizes` up the tree, and fill in `ranks`, for a range of links.
 
-
-@kernel
-def add_up(
-    keys: Keys,
-    basins: NodeIds,
-    weights: Amounts,
-    links: Saddles,
-    done: int,
-    pieces: Pieces,
-    sides: Sides,
-    total: Amounts,
-    last_link: Positions,
-) -> None:
-    """Fill in `sides`, and for each cell the size of its piece with it and the last link in that.
-
-    `done` links came before this band. With no `weights`, each cell counts 1. The two results by
-    cell may be written over `basins` and `weights`.
+    `sizes` begin as the cells of each node's own two slots. A child of the same key passes on its
+    parts. Of equal parts, that with the `lowest` basin is the larger. Node 0 stands for no part.
     """
-    parent, size, latest = pieces
-    link = 0
-    for at in range(len(keys)):
-        while link < len(links.key) and links.key[link] <= keys[at]:
-            ahead = min(link + 8, len(links.key) - 1)
-            for side in range(2 * link, 2 * link + 2):
-                ends = links.second if side & 1 else links.first
-                prefetch(size, parent[ends[ahead]])
-                prefetch(latest, parent[ends[ahead]])
-                root = sides.root[side] = find(parent, ends[link])
-                sides.size[side], sides.link[side] = size[root], latest[root] - done
-            one, other = sides.root[2 * link], sides.root[2 * link + 1]
-            root = parent[max(one, other)] = min(one, other)
-            size[root], latest[root] = size[one] + size[other], done + link
-            link += 1
-        prefetch(parent, basins[min(at + 16, len(keys) - 1)])
-        root = find(parent, basins[at])
-        size[root] += weights[at] if len(weights) else 1
-        total[at], last_link[at] = size[root], latest[root] - done
+    size, whole = sizes
+    parts, largest, second, neck = ranks
+    basins = len(size) - len(parts)
+    for link in range(start, stop):
+        for child in children[2 * link + 24 : 2 * link + 26]:
+            prefetch(size, child)
+            prefetch(lowest, child)
+            prefetch(key, child - basins)
+        node, one, other = basins + link, children[2 * link], children[2 * link + 1]
+        lowest[node] = min(lowest[one], lowest[other])
+        total = size[one] + size[other] + whole[node]
+        size[node] += total
+        whole[node] = total if whole[node] else 0
+        count = first = runner_up = where = 0
+        for child in (one, other):
+            inner = child - basins
+            if inner >= 0 and key[inner] == key[link]:
+                count += parts[inner]
+                best, next_best, met = largest[inner], second[inner], neck[inner]
+            else:
+                count += size[child] >= min_size
+                best, next_best, met = child, 0, 0
+            if _larger(size, lowest, best, first):
+                best, first, runner_up, where = first, best, next_best, met
+            if _larger(size, lowest, best, runner_up):
+                runner_up, where = best, cell[link]
+        parts[link], largest[link], second[link], neck[link] = count, first, runner_up, where
 
 
 @helper
-def _larger(size: Counts, root: NodeIds, one: int, other: int) -> bool:
-    return bool(size[one] > size[other] or (size[one] == size[other] and root[one] < root[other]))
+def _touches_both(cell: int, link: int, ranks: Ranks, tree: Tree, grid: KeyGrid) -> bool:
+    largest = second = False
+    for offset in grid.neighbours:
+        neighbour = across_seams(cell + offset, grid.seams)
+        if grid.key[neighbour] < grid.key[cell]:
+            path = path_at(tree, grid.basin[neighbour], grid.key[cell] - 1)
+            largest |= path == path_of(tree, ranks.largest[link])
+            second |= path == path_of(tree, ranks.second[link])
+    return largest & second
 
 
 @kernel
-def rank_parts(key: Keys, cell: CellIds, sides: Sides, min_size: int, ranks: Ranks) -> None:
-    """Fill in `ranks`. A side that links of the same key have formed passes on its own parts."""
-    parts, largest, second, neck = ranks
-    for link in range(len(key)):
-        parts[link], largest[link] = 0, len(sides.root) - 1
-        second[link] = largest[link]
-        for side in range(2 * link, 2 * link + 2):
-            inner = sides.link[side]
-            if inner >= 0 and key[inner] == key[link]:
-                count, best = parts[inner], largest[inner]
-                next_best, met = second[inner], neck[inner]
-            else:
-                count, best = int(sides.size[side] >= min_size), side
-                next_best, met = len(sides.root) - 1, 0
-            parts[link] += count
-            if _larger(sides.size, sides.root, best, largest[link]):
-                best, largest[link], second[link], neck[link] = largest[link], best, next_best, met
-            if _larger(sides.size, sides.root, best, second[link]):
-                second[link], neck[link] = best, cell[link]
-
-
-@kernel
-def keep_rivals(
-    keys: Keys, cells: CellIds, merge: Positions, link_key: Keys, ranks: Ranks, last_cell: Positions
+def keep_better_necks(
+    cells: CellIds, slots: Positions, nodes: NodeIds, ranks: Ranks, tree: Tree, grid: KeyGrid
 ) -> int:
-    """Note the last cell to appear with each merge, and count those that are not its neck.
+    """Keep rivals that touch both largest parts where the neck does not, and count them.
 
-    `merge` has each cell's last link. Rivals move to the front of that and of `cells`, since on a
-    plateau they are most of the grid.
+    The first of each merge is among them. `cells` are those that appear with links, and their
+    `slots` are overwritten by those links.
     """
-    found = 0
-    for at in range(len(keys)):
-        link = merge[at]
-        own = max(link, 0)
-        if (link >= 0) & (link_key[own] == keys[at]) & (ranks.parts[own] > 1):
-            last_cell[own] = at
-            cells[found], merge[found] = cells[at], link
-            found += cells[at] != ranks.neck[own]
+    merge, rivals, found = slots, 0, 0
+    for at in range(len(cells)):
+        merge[at] = nodes[slots[at] >> 1] - len(tree.last_key)
+        prefetch(ranks.neck, merge[at])
+    for at in range(len(cells)):
+        cell, link = cells[at], merge[at]
+        cells[rivals], merge[rivals] = cell, link
+        rivals += cell != ranks.neck[link]
+    link, is_settled = -1, False
+    for at in range(rivals):
+        if merge[at] != link:  # On a plateau, many rivals in a row have one neck.
+            link, ahead = merge[at], ranks.neck[merge[min(at + 4, rivals - 1)]]
+            for offset in grid.neighbours:
+                prefetch(grid.key, ahead + offset)
+                prefetch(grid.basin, ahead + offset)
+            neck = ranks.neck[link]
+            is_settled = ranks.parts[link] < 2 or _touches_both(neck, link, ranks, tree, grid)
+        if not is_settled and _touches_both(cells[at], link, ranks, tree, grid):
+            cells[found], merge[found], is_settled = cells[at], link, True
+            found += 1
     return found
 
 
 @kernel
-def improve_necks(
-    rivals: CellIds,
-    merge: Positions,
-    links: Saddles,
-    roots: NodeIds,
-    ranks: Ranks,
-    grid: KeyGrid,
-    parent: NodeIds,
-    search: Codes,
-) -> None:
-    """Unless a merge's neck touches both its largest parts, take the first of its rivals that does.
+def count_down(slots: Positions, wanted: Counts, found: Positions) -> int:
+    """Take each cell from the number that its place still wants. List those that leave none."""
+    count = 0
+    for at in range(len(slots)):
+        place = slots[at] >> 1
+        wanted[place] -= 1
+        found[count] = at
+        count += wanted[place] == 0
+    return count
 
-    `parent` is kept without the links of the current key, and ends with all of the band's.
+
+@kernel
+def add_weights(
+    slots: Positions, weights: Amounts, nodes: NodeIds, children: NodeIds, done: int, sums: Sizes
+) -> int:
+    """Sum the weights of cells that come in order of key.
+
+    The nodes below `done` have been given their children's sums. Return that for the next call.
     """
-    link = at = 0
-    while link < len(links.key):
-        if at == len(rivals) or links.key[link] < links.key[merge[at]]:
-            one, other = find(parent, links.first[link]), find(parent, links.second[link])
-            parent[max(one, other)] = min(one, other)
-            link += 1
-            continue
-        own = merge[at]
-        if search[own] != SETTLED:
-            cell = ranks.neck[own] if search[own] == UNTESTED else rivals[at]
-            largest = second = False
-            for offset in grid.neighbours:
-                neighbour = across_seams(cell + offset, grid.seams)
-                if grid.key[neighbour] < links.key[own]:
-                    part = find(parent, grid.basin[neighbour])
-                    largest |= part == roots[ranks.largest[own]]
-                    second |= part == roots[ranks.second[own]]
-            at -= search[own] == UNTESTED  # The rival has yet to have its turn.
-            search[own] = SETTLED if largest and second else LOOKING
-            ranks.neck[own] = cell if largest and second else ranks.neck[own]
-        at += 1
+    last, whole = sums
+    basins = len(last) - len(children) // 2
+    for at in range(len(slots)):
+        node = nodes[slots[at] >> 1]
+        while done <= node:
+            link = done - basins
+            last[done] = last[children[2 * link]] + last[children[2 * link + 1]]
+            done += 1
+        last[node] += weights[at]
+        if slots[at] & 1:
+            whole[node] = last[node]
+    return done
