@@ -50,9 +50,11 @@ def patches(side):
     return smooth > np.quantile(smooth, 2 / 3)
 
 
-def far_sources(side):
-    """Too far apart for `merge_year` to find without the whole history."""
-    return noise(side) < 20 / side**2
+def corners(side):
+    """Two sources, too far apart for `merge_year` to find without the whole history."""
+    settled = np.zeros((side, side), bool)
+    settled[0, 0] = settled[-1, -1] = True
+    return settled
 
 
 def bridge(side, year=2):
@@ -196,7 +198,7 @@ RACES = {
         for key, make, what in (
             ("grow", sources, "1 source in 1,000"),
             ("grow-patches", patches, "a third in patches"),
-            ("grow-far", far_sources, "20 sources"),
+            ("grow-far", corners, "2 sources, far apart"),
         )
     },
     **{
