@@ -99,6 +99,52 @@ def test_a_flat_wider_than_its_distances_can_count(mode):
         assert arrow == "out" or codes[cell] == ESRI[arrow], cell
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_flats_that_wind_through_many_blocks(engine, seed):
+    random = np.random.default_rng(seed)
+    islands = random.choice([1, 2], (22, 27), p=[1 - seed / 5, seed / 5])
+    grid = np.pad(islands, 1, constant_values=2).astype("f4")
+    grid[-1, 20] = grid[9, 0] = 0
+    check_routing(grid)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "top", "north", "south", "spacing", "winner"),
+    [
+        ("f4", 3, 2, 1, 1, "south"),
+        ("f4", -1, -2, -3, 1, "south"),
+        ("f4", 1e30, 2, 1, 1, "north"),
+        ("f4", 1, 1e-20, 0, 1, "north"),
+        ("f4", 1, 0, -1e-20, 1, "north"),
+        ("f4", np.inf, 2e38, 1e38, 1, "north"),
+        ("f4", 3e-38, 2e-38, 1e-38, 1e300, "north"),
+        ("f4", 3e30, 2e30, 1e30, 1e-300, "north"),
+        ("i4", 2**24 + 4, 2**24 + 1, 2**24, 1, "south"),
+        ("i4", 4 - 2**24, -(2**24), -1 - 2**24, 1, "south"),
+    ],
+)
+def test_slopes_tie_just_where_float64_rounds_them_alike(
+    mode, dtype, top, north, south, spacing, winner
+):
+    grid = np.full((3, 3), top, dtype)
+    grid[0, 1], grid[2, 1] = north, south
+    ahead = gf.route(grid, spacing=spacing).path((1, 1))[1]
+    assert ahead.tolist() == {"north": [0, 1], "south": [2, 1]}[winner]
+
+
+@pytest.mark.parametrize("eighths", range(8))
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_both_widths_of_height_break_ties_alike_on_a_turned_map(mode, eighths, mirror):
+    cos, sin = 30 * np.cos(eighths * np.pi / 4), 30 * np.sin(eighths * np.pi / 4)
+    georef = gf.io.Georef((cos, mirror * sin, 0, sin, -mirror * cos, 0), "EPSG:32632")
+    grid = np.random.default_rng(0).integers(0, 12, (12, 12))
+    narrow, wide = (
+        gf.route(gf.io.Raster(grid.astype(dtype), georef), spacing=(3, 4)).directions()
+        for dtype in ("f4", "f8")
+    )
+    assert narrow.tolist() == wide.tolist()
+
+
 def test_a_flat_drains_down_its_middle():
     valley = np.pad(np.ones((5, 9)), 1, constant_values=2)
     valley[3, -1] = 0

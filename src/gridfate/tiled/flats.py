@@ -10,8 +10,9 @@ import numpy as np
 from gridfate._compile import jit
 from gridfate._engine.flow.descent import Descent, Flats
 from gridfate._engine.flow.network import offsets_for
-from gridfate._kernels.flow.flats import CYCLE, FLAT, OFF_FLAT, UNREACHED
+from gridfate._kernels.flow.flats import FLAT, OFF_FLAT
 from gridfate._kernels.flow.gates import GATE, measure_from
+from gridfate._kernels.flow.waves import CYCLE, UNREACHED
 from gridfate.grid import Array
 from gridfate.tiled.tiling import Each, Step, Tiling, Window
 

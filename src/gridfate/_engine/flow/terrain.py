@@ -31,11 +31,16 @@ class Terrain:
     def rim(self) -> Array:
         """The cells at the border or beside nodata."""
         frame = self.frame
+        height, width = frame.shape
+        if self.marker is None and min(frame.shape) > 1:
+            ends = frame.flat(np.array([[0], [height - 1]]), np.arange(width))
+            sides = frame.flat(np.arange(1, height - 1)[:, None], np.array([0, width - 1]))
+            return np.concatenate([ends[0], sides.ravel(), ends[1]], dtype=frame.index)
 
         def within(rows: slice) -> Array:
             around = self.key.reshape(-1, frame.width)[rows.start : rows.stop + 2]
             cells = np.flatnonzero(rim_of(around == self.scale.absent))
-            down, across = np.divmod(cells, max(frame.shape[1], 1))
+            down, across = np.divmod(cells, max(width, 1))
             return frame.flat(rows.start + down, across).astype(frame.index)
 
         strips = runtime.row_slices(frame.shape)
@@ -56,14 +61,15 @@ def as_reals(scale: Scale, keys: Array) -> Array:
         return scale.times(keys).astype(np.float64, copy=False)
 
 
+def key_range(keys: Array) -> tuple[int, int]:
+    """The lowest and the highest key that is not absent. With none, the first is the greater."""
+    return int(keys.min()), int((keys + 1).max()) - 1  # Absent keys wrap round.
+
+
 def extremes(scale: Scale, key: Array) -> Array:
     """The lowest and the highest height of some keys, or nothing if all is nodata."""
-
-    def within(part: slice) -> tuple[int, int]:
-        return int(key[part].min()), int((key[part] + 1).max()) - 1  # Absent keys wrap round.
-
-    parts = runtime.slices(0, len(key))
-    lows, highs = zip(*runtime.in_parallel("reading levels", within, parts), strict=True)
+    parts = [key[part] for part in runtime.slices(0, len(key))]
+    lows, highs = zip(*runtime.in_parallel("reading levels", key_range, parts), strict=True)
     keys = [] if min(lows) == scale.absent else [min(lows), max(highs)]
     return scale.times(np.array(keys, key.dtype))
 

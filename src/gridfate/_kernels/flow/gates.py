@@ -2,7 +2,7 @@
 
 from gridfate._compile.jit import kernel
 from gridfate._kernels.buffers import CellIds, Counts, Offsets, Positions
-from gridfate._kernels.flow.flats import CYCLE, UNREACHED
+from gridfate._kernels.flow.waves import CYCLE, UNREACHED
 
 GATE = 2 * CYCLE  # Added to a gate's distance. `OFF_FLAT` looks the same, but is never queued.
 
