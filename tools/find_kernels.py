@@ -100,7 +100,9 @@ def run_on_extremes() -> None:
         ask_history(gf.shrink(HEIGHTS, spacing=spacing, wrap=1))
         _ = gf.shrink(np.arange(300)[None] > 0, spacing=spacing, wrap=1).clearance
     ask_history(gf.shrink(HEIGHTS.reshape(2, 4, 9), spacing=(np.pi, 1, 1)))
+    _ = gf.route(HEIGHTS + 2**24).count
     ask_drainage(gf.drain(HEIGHTS + 1, encoding="ldd", wrap=1), HEIGHTS)
+    gf.drain(HEIGHTS.astype("uint8") + 1, encoding="ldd")
     read_properties(gf.grow_points([(0, 0), (3, 4), (10**9, 10**9)]))
 
 

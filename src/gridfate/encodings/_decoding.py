@@ -12,7 +12,7 @@ from gridfate.errors import InputError, plural
 from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_grid, either, equal_to, refuse_any
 from gridfate.grid._compass import Compass
 
-LookUp = Callable[[Array, Array, Array], None]  # A table, int16 indices into it, and the output.
+LookUp = Callable[[Array, Array, Array], None]  # A table, uint8 or int16 indices, and the output.
 
 
 def _take(table: Array, values: Array, out: Array) -> None:
@@ -101,11 +101,12 @@ def _translate(
         else:
             beyond[value] = meaning
     code = runtime.empty(values.size, np.uint8).reshape(values.shape)
+    index = np.uint8 if values.dtype == np.uint8 else np.int16
 
     def translate(rows: slice) -> None:
         strip, codes = values[rows], code[rows]
         with np.errstate(invalid="ignore"):
-            short = strip.astype(np.int16, order="C")
+            short = strip.astype(index, order="C", copy=False)
         look_up(table, short, codes)
         if not np.can_cast(strip.dtype, np.int16):
             codes[short != strip] = UNKNOWN

@@ -144,8 +144,8 @@ class TiledWalkSolver:
     @lazy
     def _cell_counts(self) -> Any:
         seams = self._seams
-        flows = seams.network.accumulate(seams.found.size.astype(seams.index))
-        return self._tiling.raster(self._accumulated(flows), flows.dtype)
+        flows = seams.network.accumulate(seams.found.size.astype(np.int64))
+        return self._tiling.raster(self._accumulated(flows.astype(seams.index)), seams.index)
 
     def accumulation(self, weights: Any) -> Any:
         tiled = self._as_weights(weights)

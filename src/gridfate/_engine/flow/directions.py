@@ -33,7 +33,7 @@ class Notation(NamedTuple):
 
 def _look_up(table: Array, values: Array, out: Array) -> None:
     if jit.compiling():
-        radix.take(table, values.view(np.uint16).ravel(), out.ravel())
+        radix.take(table, values.ravel().view(f"u{values.itemsize}"), out.ravel())
     else:
         table.take(values, out=out)
 
@@ -45,7 +45,8 @@ def facing_cells(code: Array) -> Array:
     def has_any(part: slice) -> bool:
         return successors.any_facing(part.start, part.stop, flat, offsets)
 
-    if jit.compiling() and not any(map(has_any, runtime.slices(0, code.size))):
+    parts = runtime.slices(0, code.size, 4 * runtime.SLICE)
+    if jit.compiling() and not any(runtime.in_parallel("reading directions", has_any, parts)):
         return np.zeros(0, np.intp)
     return two_cell_loops(code)
 

@@ -9,6 +9,7 @@ from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.masks import list_cells
 from gridfate._kernels.flow import successors
+from gridfate._kernels.flow.successors import GRID_UNIT
 from gridfate.encodings import NODATA, STEPS
 from gridfate.grid import Array, index_type
 
@@ -48,14 +49,23 @@ def flat_steps(code: Array, cells: Array, targets: Array) -> tuple[Array, Array]
 
 
 def count_inflows(stage: str, code: Array, offsets: Array, live_codes: int) -> Array:
-    """The in-degree of each flat cell, from the cells whose codes are below `live_codes`."""
-    counts = runtime.zeros(len(code), np.uint8)
+    """The state of each flat cell, with the inflows from cells of codes below `live_codes`."""
+    state = runtime.empty(len(code), np.uint8)
 
     def count(part: slice) -> None:
-        successors.count_inflows(part.start, part.stop, code, offsets, live_codes, counts)
+        np.bitwise_and(code[part], GRID_UNIT - 1, out=state[part])
+        successors.count_inflows(part.start, part.stop, code, offsets, live_codes, state)
 
     runtime.in_parallel(stage, count, runtime.slices(0, len(code)))
-    return counts
+    return state
+
+
+def _seams(code: Array, rows: Array) -> list[Array]:
+    """For each of some rows, the flat cells that step between it and the row above."""
+    width = code.shape[1]
+    # Codes 1 to 3 step down, and 5 to 7 up. Lower ones wrap round in the subtraction.
+    steps = np.hstack([code[rows - 1] - 1, code[rows] - 5]) < 3
+    return [(row - 1) * width + np.flatnonzero(both) for row, both in zip(rows, steps, strict=True)]
 
 
 class _Block(NamedTuple):
@@ -76,31 +86,33 @@ class Network:
         self,
         code: Array,
         offsets: Array,
-        waiting: Array,
+        state: Array,
+        unit: int,
         absent: int,
         strips: list[slice],
         seams: list[Array],
     ) -> None:
-        """`waiting` counts each node's inflows. `seams` has the nodes that cross after each strip.
+        """`seams` has the nodes that cross after each strip. See `successors` for `state`.
 
         Kahn's method *peels* off the nodes that nothing flows into. Strips are peeled side by side
         with their seams held back, and then joined in groups until one is left. The last seam is
         that of wrapped axes, which may lead anywhere. Nodes with the code `absent` take no part.
         """
         self.code, self.offsets, self.index = code, offsets, index_type(len(code))
+        self._unit = unit
         for seam in seams:
-            waiting[seam] += 1
-        orders = self._peel_strips(strips, absent, waiting)
-        self._rounds = [orders]
+            state[seam] += unit
+        self._strips, self._orders = strips, self._peel_strips(strips, absent, state)
+        self._joins: list[list[Array]] = []  # The orders of each later round.
         blocks = [
             _Block(strip.stop - strip.start - len(order), seam)
-            for strip, order, seam in zip(strips, orders, seams, strict=True)
+            for strip, order, seam in zip(strips, self._orders, seams, strict=True)
         ]
         while len(blocks) > 1:
-            blocks = self._join_blocks(blocks, waiting)
-        if len(seams[-1]):
-            self._join_blocks([*blocks, _Block(0, _NONE)], waiting)
-        self.heads, self.lengths = self._find_loops(waiting)
+            blocks = self._join_blocks(blocks, state, state)
+        if len(seams[-1]):  # A crossing's code may not fit in its state.
+            self._join_blocks([*blocks, _Block(0, _NONE)], code, state)
+        self.heads, self.lengths = self._find_loops(state)
 
     @classmethod
     def of_grid(cls, code: Array, wrap: tuple[int, ...] = ()) -> "Network":
@@ -109,70 +121,64 @@ class Network:
         width = code.shape[1]
         crossing, targets = crossings(code, wrap)
         flat, offsets = flat_steps(code, crossing, targets)
-        waiting = count_inflows("ordering", flat, offsets, NODATA)
-        np.add.at(waiting, targets, 1)
+        state = count_inflows("ordering", flat, offsets, NODATA)
+        np.add.at(state, targets, GRID_UNIT)
         rows = runtime.row_slices(code.shape, STRIP_ROWS)
         strips = [slice(strip.start * width, strip.stop * width) for strip in rows]
-        rise = np.array([step[0] for step in STEPS] + [0] * 4, np.int8)
-        seams = [
-            (row - 1) * width + np.flatnonzero(rise.take(code[row - 1 : row + 1]) == [[1], [-1]])
-            for row in (strip.start for strip in rows[1:])
-        ]
-        return cls(flat, offsets, waiting, NODATA, strips, [*seams, crossing])
+        seams = _seams(code, np.array([strip.start for strip in rows[1:]], np.intp))
+        return cls(flat, offsets, state, GRID_UNIT, NODATA, strips, [*seams, crossing])
 
     @classmethod
     def of_graph(cls, successor: Array) -> "Network":
         """The network ``node -> successor[node]``, in which every node has a code of its own."""
         count = len(successor)
         jit.expect(1.5 * count)
-        code = np.arange(count, dtype=np.int64)
-        waiting = np.bincount(successor, minlength=count)
-        return cls(code, successor - code, waiting, count, [slice(0, count)], [_NONE])
+        code, unit = np.arange(count, dtype=np.int64), max(count, GRID_UNIT)
+        state = code + unit * np.bincount(successor, minlength=count)
+        return cls(code, successor - code, state, unit, count, [slice(0, count)], [_NONE])
 
-    def _peel_strips(self, strips: list[slice], absent: int, waiting: Array) -> list[Array]:
+    def _peel_strips(self, strips: list[slice], absent: int, state: Array) -> list[Array]:
         queues = runtime.empty(len(self.code) + len(strips), self.index)  # One spare place each.
 
         def peel(number: int) -> Array:
             part = strips[number]
             queue = queues[part.start + number : part.stop + number + 1]
-            springs = (waiting[part] == 0) & (self.code[part] != absent)
-            return self._peel(queue, list_cells(springs, part.start, queue), waiting)
+            tail = list_cells(state[part] < absent, part.start, queue)
+            return self._peel(queue, tail, state, state, sparse=False)
 
         return runtime.in_parallel("ordering", peel, range(len(strips)))
 
-    def _join_blocks(self, blocks: list[_Block], waiting: Array) -> list[_Block]:
+    def _join_blocks(self, blocks: list[_Block], code: Array, state: Array) -> list[_Block]:
         """Add a round in which each group of blocks becomes one."""
 
         def join(group: list[_Block]) -> tuple[Array, _Block]:
             held = np.concatenate([_NONE, *(block.seam for block in group[:-1])])
-            waiting[held] -= 1
-            ready, unpeeled = held[waiting[held] == 0], sum(block.unpeeled for block in group)
+            state[held] -= self._unit
+            ready, unpeeled = held[state[held] < self._unit], sum(block.unpeeled for block in group)
             queue = np.empty(unpeeled + 1, self.index)
             queue[: len(ready)] = ready
-            order = self._peel(queue, len(ready), waiting)
+            order = self._peel(queue, len(ready), code, state, sparse=True)
             return order, _Block(unpeeled - len(order), group[-1].seam)
 
         groups = [blocks[group] for group in runtime.slices(0, len(blocks), GROUP)]
         joined = runtime.in_parallel("ordering", join, groups)
-        self._rounds.append([order for order, _ in joined])
+        self._joins.append([order for order, _ in joined])
         return [block for _, block in joined]
 
-    def _peel(self, queue: Array, tail: int, waiting: Array) -> Array:
-        head = 0
+    def _peel(self, queue: Array, tail: int, code: Array, state: Array, *, sparse: bool) -> Array:
+        head, tables = 0, (code, self.offsets, self._unit, state, queue)
         while head < tail:
-            steps = 16 * runtime.SLICE
-            head, tail = successors.peel(head, tail, steps, self.code, self.offsets, waiting, queue)
+            head, tail = successors.peel(head, tail, 16 * runtime.SLICE, sparse, *tables)
         return queue[:tail]
 
-    def _find_loops(self, waiting: Array) -> tuple[Array, Array]:
+    def _find_loops(self, state: Array) -> tuple[Array, Array]:
         heads, lengths = [], []
-        room = np.empty(min(runtime.SLICE, len(waiting)), self.index)
-        for part in runtime.in_turn("finding loops", runtime.slices(0, len(waiting))):
-            left = room[: list_cells(waiting[part] != 0, part.start, room)]
-            length = np.zeros(len(left), self.index)
-            successors.trace_loops(left, self.code, self.offsets, waiting, length)
-            heads.append(left[length > 0])
-            lengths.append(length[length > 0])
+        tables = self.code, self.offsets, self._unit, state
+        room = np.empty((2, min(runtime.SLICE, len(state))), self.index)
+        for part in runtime.in_turn("finding loops", runtime.slices(0, len(state))):
+            count = successors.trace_loops(part.start, part.stop, *tables, *room)
+            heads.append(room[0, :count].copy())
+            lengths.append(room[1, :count].copy())
         all_heads = np.concatenate(heads)
         del heads  # Before the next copy is made.
         return all_heads, np.concatenate(lengths)
@@ -209,41 +215,72 @@ class Network:
         for part, nodes in self._loops():
             values[nodes] = np.repeat(by_loop[part], self.lengths[part])
 
-    def pass_downstream(self, stage: str, kernel: Callable[..., None], *values: Array) -> None:
-        """Run a kernel over the nodes that are on no loop, each before its successor."""
+    def _load(self, strip: slice, *values: Array) -> None:
+        """Read a strip into the cache in order, which is far quicker than as its walks meet it."""
+        for array in (self.code, *values):
+            array[strip].max(initial=0)
+
+    def pass_downstream(
+        self,
+        stage: str,
+        kernel: Callable[..., None],
+        *values: Array,
+        fill: Callable[[slice], None] | None = None,
+    ) -> None:
+        """Run a kernel over the nodes that are on no loop, each before its successor.
+
+        It is first told whether the nodes are sparse. `fill` may set the values of each strip just
+        before its turn, which leaves them in cache.
+        """
         jit.expect(0.3 * len(self.code))
 
-        def carry(order: Array) -> None:
+        def carry(order: Array, sparse: bool = True) -> None:
             for part in runtime.slices(0, len(order), 16 * runtime.SLICE):
-                kernel(order[part], self.code, self.offsets, *values)
+                kernel(sparse, order[part], self.code, self.offsets, *values)
 
-        for orders in self._rounds:
+        def carry_strip(number: int) -> None:
+            if fill:
+                fill(self._strips[number])
+            else:
+                self._load(self._strips[number], *values)
+            carry(self._orders[number], sparse=False)
+
+        runtime.in_parallel(stage, carry_strip, range(len(self._strips)))
+        for orders in self._joins:
             runtime.in_parallel(stage, carry, orders)
 
-    def accumulate(self, values: Array) -> Array:
+    def accumulate(self, values: Array, fill: Callable[[slice], None] | None = None) -> Array:
         """Add to each node, in place, the values of all that walk through it."""
-        self.pass_downstream("accumulating", successors.add_downstream, values)
+        self.pass_downstream("accumulating", successors.add_downstream, values, fill=fill)
         for part, nodes in self._loops():
             values[nodes] = np.repeat(self._around(np.add, values[nodes], part), self.lengths[part])
         return values
 
-    def inherit(self, values: Array) -> Array:
-        """Add to each node, in place, the values downstream, as far as its first loop node."""
+    def _pass_upstream(self, kernel: Callable[..., None], values: Array) -> Array:
         jit.expect(0.3 * len(values))
 
         def carry(order: Array) -> None:
             for part in reversed(runtime.slices(0, len(order), 16 * runtime.SLICE)):
-                successors.add_upstream(order[part], self.code, self.offsets, values)
+                kernel(order[part], self.code, self.offsets, values)
 
-        for orders in reversed(self._rounds):
+        def carry_strip(number: int) -> None:
+            self._load(self._strips[number], values)
+            carry(self._orders[number])
+
+        for orders in reversed(self._joins):
             runtime.in_parallel("tracing", carry, orders)
+        runtime.in_parallel("tracing", carry_strip, range(len(self._strips)))
         return values
+
+    def inherit(self, values: Array) -> Array:
+        """Add to each node, in place, the values downstream, as far as its first loop node."""
+        return self._pass_upstream(successors.add_upstream, values)
 
     def labels(self) -> Array:
         """The loop at which each node ends, from 1."""
         labels = runtime.zeros(len(self.code), self.index)
         self.set_loops(labels, np.arange(1, len(self.heads) + 1, dtype=self.index))
-        return self.inherit(labels)
+        return self._pass_upstream(successors.copy_upstream, labels)
 
     def distances(self, strides: Array) -> Array:
         """In place, the sum of the strides from each node to its loop."""

@@ -9,6 +9,7 @@ from gridfate._compile import jit
 from gridfate._engine.flow.network import Network, count_inflows
 from gridfate._engine.flow.walks import WalkSolver
 from gridfate._kernels.flow import strahler
+from gridfate._kernels.flow.successors import GRID_UNIT
 from gridfate.encodings import NODATA, STEPS
 from gridfate.grid import Array, Mask
 
@@ -72,6 +73,7 @@ def _inflows(network: Network, stream: Mask) -> Array:
     code = np.where(stream, network.code, NODATA)
     jit.expect(len(code))
     counts = count_inflows("tracing streams", code, network.offsets, len(STEPS))
+    counts //= GRID_UNIT
     crossing = np.flatnonzero(code > NODATA)
     ahead = network.successors(crossing)
     np.add.at(counts, ahead[ahead != crossing], 1)

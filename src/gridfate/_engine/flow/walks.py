@@ -1,5 +1,6 @@
 """The solver of a `Drainage` in memory, and the helpers that the tiled solver shares with it."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,15 +28,9 @@ class WalkSolver:
     def network(self) -> Network:
         return Network.of_grid(self.code, self.wrap)
 
-    def _ones(self) -> Array:
-        """A new flat array with 1 for each cell, and 0 on nodata."""
-        code, ones = self.code.ravel(), runtime.empty(self.code.size, self.network.index)
-        runtime.in_parallel(
-            "counting",
-            lambda part: np.copyto(ones[part], code[part] != NODATA),
-            runtime.slices(0, len(code)),
-        )
-        return ones
+    def _set_ones(self, values: Array, part: slice) -> None:
+        """Give some flat cells 1, and nodata 0."""
+        np.copyto(values[part], self.code.ravel()[part] != NODATA)
 
     @lazy
     def count(self) -> int:
@@ -53,7 +48,9 @@ class WalkSolver:
 
     @lazy
     def steps(self) -> Array:
-        return self.network.distances(self._ones()).reshape(self.shape)
+        ones = runtime.empty(self.code.size, self.network.index)
+        runtime.in_parallel("counting", partial(self._set_ones, ones), runtime.slices(0, len(ones)))
+        return self.network.distances(ones).reshape(self.shape)
 
     @lazy
     def longest_path(self) -> int:
@@ -61,7 +58,8 @@ class WalkSolver:
 
     @lazy
     def _cell_counts(self) -> Array:
-        return self.network.accumulate(self._ones()).reshape(self.shape)
+        counts = runtime.empty(self.code.size, self.network.index)
+        return self.network.accumulate(counts, partial(self._set_ones, counts)).reshape(self.shape)
 
     def cell_counts(self) -> Array:
         return self._cell_counts

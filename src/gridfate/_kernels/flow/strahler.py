@@ -6,7 +6,7 @@ from gridfate._kernels.buffers import Codes, Counts, Flags, NodeIds, Offsets
 
 @kernel
 def pass_orders(
-    order: NodeIds, code: Codes, offsets: Offsets, highest: Counts, tied: Flags
+    _sparse: bool, order: NodeIds, code: Codes, offsets: Offsets, highest: Counts, tied: Flags
 ) -> None:
     """Tell each successor the highest order that flows into it, and whether two have that.
 

@@ -1,13 +1,17 @@
 """Walks on a functional graph, where each node has one successor: ``node + offsets[code[node]]``.
 
 On a grid a code is a direction, one byte a cell. A node that is its own successor ends its walk.
+While nodes are sorted, each has a *state*: its code, plus a `unit` for each inflow that it awaits.
 """
 
 from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import Amounts, Codes, Counts, Labels, NodeIds, Offsets
 
-AHEAD = 12  # Nodes to load early. Along one long river, each sum would otherwise wait for memory.
+GRID_UNIT = 16  # No unit is less.
+AHEAD = 3  # Steps. Where work is `sparse`, rivers wait for memory, and mostly run straight on.
+SOON = 256  # Places in an order. Among scattered loads, the processor does not see that stream.
+RUN = 256  # Nodes that are checked at once for loops, which most runs lack.
 
 
 @helper
@@ -18,9 +22,9 @@ def _successor(node: int, code: Codes, offsets: Offsets) -> int:
 
 @kernel
 def count_inflows(
-    start: int, stop: int, code: Codes, offsets: Offsets, live_codes: int, waiting: Counts
+    start: int, stop: int, code: Codes, offsets: Offsets, live_codes: int, state: Counts
 ) -> None:
-    """Count the cells that step onto each cell of a range, itself included.
+    """Add a unit to each cell of a range for each that steps onto it, itself included.
 
     Looking at the neighbours, one code at a time, vectorises and needs no lock. Scattering to
     the successors would do neither.
@@ -29,9 +33,9 @@ def count_inflows(
         offset = offsets[value]
         low, high = max(start, offset), min(stop, len(code) + offset)
         if low < high:
-            senders, counts = code[low - offset : high - offset], waiting[low:high]
+            senders, counts = code[low - offset : high - offset], state[low:high]
             for at in range(len(counts)):
-                counts[at] += senders[at] == value & 255  # The mask lets it compare bytes.
+                counts[at] += GRID_UNIT * (senders[at] == value & 255)  # The mask keeps to bytes.
 
 
 @kernel
@@ -48,41 +52,63 @@ def any_facing(start: int, stop: int, code: Codes, offsets: Offsets) -> bool:
 
 @kernel
 def peel(
-    head: int, tail: int, steps: int, code: Codes, offsets: Offsets, waiting: Counts, queue: NodeIds
+    head: int,
+    tail: int,
+    steps: int,
+    sparse: bool,
+    code: Codes,
+    offsets: Offsets,
+    unit: int,
+    state: Counts,
+    queue: NodeIds,
 ) -> tuple[int, int]:
     """Continue Kahn's topological sort: a node is queued once all that flow into it have been.
 
     Loops and ends are never queued. The queue needs one spare place, since storing every time is
-    faster than branching.
+    faster than branching. A queued node's state is its code, so `code` may be `state` itself.
     """
     stop = head + steps
     while head < min(tail, stop):
         wave = queue[head : min(tail, stop)]
         head += len(wave)
-        if len(wave) == 1:  # One long river would wait for memory at every step.
-            ahead = wave[0] + 6 * offsets[code[wave[0]]]
-            prefetch(code, ahead)
-            prefetch(waiting, ahead)
         for node in wave:
             successor = _successor(node, code, offsets)
-            left = waiting[successor] - 1
-            waiting[successor] = left
+            if sparse:
+                prefetch(state, node + AHEAD * (successor - node))
+            left = state[successor] - unit
+            state[successor] = left
             queue[tail] = successor
-            tail += left == 0
+            tail += left < unit
     return head, tail
 
 
 @kernel
 def trace_loops(
-    nodes: NodeIds, code: Codes, offsets: Offsets, waiting: Counts, lengths: Counts
-) -> None:
-    """Measure each loop at its first node among those that peeling left. An end has length 1."""
-    for at in range(len(nodes)):
-        node = nodes[at]
-        while waiting[node] != 0:
-            waiting[node] = 0
-            lengths[at] += 1
-            node = _successor(node, code, offsets)
+    start: int,
+    stop: int,
+    code: Codes,
+    offsets: Offsets,
+    unit: int,
+    state: Counts,
+    heads: NodeIds,
+    lengths: Counts,
+) -> int:
+    """List and count the loops that peeling left, by their first nodes. An end has length 1."""
+    count = 0
+    for first in range(start, stop, RUN):
+        run, any_left = state[first : min(first + RUN, stop)], False
+        for left in run:
+            any_left |= left >= GRID_UNIT  # A constant keeps this to bytes.
+        if not any_left:
+            continue
+        for head in range(first, first + len(run)):
+            node, length = head, 0
+            while state[node] >= unit:
+                state[node] = 0
+                node, length = _successor(node, code, offsets), length + 1
+            heads[count], lengths[count] = head, length
+            count += length > 0
+    return count
 
 
 @kernel
@@ -98,23 +124,36 @@ def walk(starts: NodeIds, lengths: Counts, code: Codes, offsets: Offsets, nodes:
 
 
 @kernel
-def add_downstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amounts) -> None:
+def add_downstream(
+    sparse: bool, order: NodeIds, code: Codes, offsets: Offsets, values: Amounts
+) -> None:
     """Add each node's value to its successor's, upstream nodes first."""
     for at in range(len(order)):
-        node, soon = order[at], order[min(at + AHEAD, len(order) - 1)]
-        prefetch(code, soon)
-        prefetch(values, soon)
-        values[_successor(node, code, offsets)] += values[node]
+        node = order[at]
+        successor = _successor(node, code, offsets)
+        prefetch(order, at + SOON)
+        if sparse:
+            prefetch(code, node + AHEAD * (successor - node))
+            prefetch(values, node + AHEAD * (successor - node))
+        values[successor] += values[node]
 
 
 @kernel
 def add_upstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amounts) -> None:
     """Add to each node's value its successor's, downstream nodes first."""
     for at in range(len(order) - 1, -1, -1):
-        node, soon = order[at], order[max(at - AHEAD, 0)]
-        prefetch(code, soon)
-        prefetch(values, soon)
+        node = order[at]
+        prefetch(order, at - SOON)
         values[node] += values[_successor(node, code, offsets)]
+
+
+@kernel
+def copy_upstream(order: NodeIds, code: Codes, offsets: Offsets, labels: Labels) -> None:
+    """`add_upstream` where the nodes have only zeros, which need not be loaded."""
+    for at in range(len(order) - 1, -1, -1):
+        node = order[at]
+        prefetch(order, at - SOON)
+        labels[node] = labels[_successor(node, code, offsets)]
 
 
 @kernel
