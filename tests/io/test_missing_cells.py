@@ -129,3 +129,24 @@ def test_nodata_that_hides_every_zero(job):
     job(decoded.fillna(0))
     job(np.ma.array([[1, 0, 0]], mask=[[0, 1, 0]]))
     job([[1, 255, 1]], nodata=255)
+
+
+def test_a_masked_array_that_hides_every_zero_has_its_own_remedy():
+    with pytest.warns(gf.InputWarning, match=r"every zero cell.*filled\(0\)"):
+        gf.grow(np.ma.masked_equal([[1, 0, 1]], 0))
+
+
+@pytest.mark.parametrize(
+    ("marker", "cell", "near"),
+    [
+        ("-2.147484e+009", "-2147483648", "-2147483646"),
+        ("-2.14748e+09", "-2147483647", "0.5"),
+        ("4.29497e+09", "4294967295", "4294967294"),
+        ("-1.797693e+308", "-1.79769313486232e+308", "-1e308"),
+        ("-1.79769313486232e+308", "-1.7976931348623157e+308", "1.7976931348623157e+308"),
+    ],
+)
+def test_markers_rounded_at_the_ends_of_a_type(tmp_path, marker, cell, near):
+    head = f"ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\nNODATA_value {marker}\n"
+    (tmp_path / "a.asc").write_text(f"{head}1 {cell} {near}\n")
+    assert gf.io.read(tmp_path / "a.asc").values.mask.tolist() == [[False, True, False]]

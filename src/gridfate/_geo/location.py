@@ -133,7 +133,9 @@ def locate_mask(
         (missing[rows] | (values[rows] != 0)).all() for rows in runtime.row_slices(values.shape)
     ):
         seen = f"every zero cell of the {name} is nodata. If zeros are ground like any other, "
-        if not values.all():
+        if np.ma.isMaskedArray(data) and nodata is None and not values.all():
+            warn(seen, "restore them with .filled(0).")
+        elif not values.all():
             warn(seen, "pass ", Parameter("nodata", ()), ".")
         elif is_data_array(data) and np.array_equal(data.encoding.get("_FillValue"), 0):
             warn(seen, "restore them with .fillna(0): xarray took them for its _FillValue.")

@@ -1,5 +1,7 @@
 """The values that mark missing cells, and the cells that hold them."""
 
+import math
+import sys
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -11,6 +13,8 @@ Nodata: TypeAlias = Number | Sequence[Number] | None
 
 HUGE = 1e30  # No real cell comes near a marker beyond this,
 ROUGHLY = 1e-3  # so it may be cut as short as 3.4e38 is for 3.4028235e38.
+LARGEST = sys.float_info.max  # Printed to 15 digits, it is read back as infinity.
+INTEGER_ENDS = (-(2**31), 1 - 2**31, 2**31 - 1, 2**32 - 1)  # A header may say -2.147484e+09.
 
 
 def as_markers(nodata: Any) -> tuple[Any, ...]:
@@ -36,18 +40,25 @@ def _matches(values: Array, marker: Any) -> Mask:
     if values.dtype.kind == "U":
         return np.asarray(values == str(marker))
     marker = as_number(marker, "nodata")
-    if values.dtype.kind != "f" or values.itemsize < 4:
-        return equal_to(values, marker)
-    largest = float(np.finfo(np.float32 if values.itemsize == 4 else np.float64).max)
-    if abs(marker) >= HUGE and abs(marker) * (1 - ROUGHLY) < largest:
-        near = (marker * (1 - ROUGHLY), marker * (1 + ROUGHLY))
-        low, high = cast(np.clip(sorted(near), -largest, largest), values.dtype)
-        return np.asarray((values >= low) & (values <= high))
+    is_double = values.dtype.kind == "f" and values.itemsize > 4
+    if is_double and abs(marker) > LARGEST * (1 - ROUGHLY):
+        edge = math.copysign(LARGEST * (1 - ROUGHLY), marker)
+        return np.asarray(values >= edge if marker > 0 else values <= edge)
+    if values.dtype.kind == "f" and values.itemsize >= 4:
+        largest = LARGEST if is_double else float(np.finfo(np.float32).max)
+        if abs(marker) >= HUGE and abs(marker) * (1 - ROUGHLY) < largest:
+            near = (marker * (1 - ROUGHLY), marker * (1 + ROUGHLY))
+            low, high = cast(np.clip(sorted(near), -largest, largest), values.dtype)
+            return np.asarray((values >= low) & (values <= high))
+    spellings = _ends_rounded_to(marker) | (_float32_spellings(marker) if is_double else set())
     found = equal_to(values, marker)
-    if values.itemsize > 4:
-        for spelling in _float32_spellings(marker) - {marker}:
-            found |= values == spelling
+    for spelling in spellings - {marker}:
+        found |= equal_to(values, spelling)
     return found
+
+
+def _ends_rounded_to(marker: Any) -> set[float]:
+    return {end for end in INTEGER_ENDS for n in (6, 7, 8) if float(f"{end:.{n}g}") == marker}
 
 
 def _float32_spellings(marker: Any) -> set[float]:
