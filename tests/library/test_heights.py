@@ -216,3 +216,16 @@ def test_a_report_has_the_digits_of_its_heights():
 def test_a_picture_names_the_unit():
     figure = gf.flood(placed(BOWL, UTM_IN_FEET), sea="left").plot(at=10)
     assert "depth (us-ft)" in [axes.get_ylabel() for axes in figure.findobj(type(figure.axes[0]))]
+
+
+@pytest.mark.parametrize("unit", ["masl", "m.a.s.l.", "mAOD", "m+NAP", "m Above MSL", "m."])
+def test_metres_as_surveyors_write_them(unit):
+    pond = gf.io.Raster(np.ma.array([[9, 4, 9]]), height_unit=unit)
+    assert gf.flood(pond).height_unit == "m"
+
+
+@pytest.mark.parametrize(("system", "positive"), [(6358, "down"), (6360, None)])
+def test_the_vertical_system_of_geotiff_1_0(tmp_path, save, system, positive):
+    cells = np.ones((2, 2), "float32")
+    name = save(tmp_path / "a.tif", cells, crs=f"EPSG:26918+{system}", geotiff_version="1.0")
+    assert gf.io.read(name).positive == positive

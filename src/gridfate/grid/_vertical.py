@@ -9,8 +9,13 @@ from gridfate.grid._axes import metres_in
 HEIGHT_UNITS = ("m", "cm", "ft", "us-ft")  # Those that a caller can name,
 KNOWN_UNITS = (*HEIGHT_UNITS, "km", "dm", "mm", "in", "fathom")  # and that a file can.
 _NO_UNIT = ("", "1", "-", "none", "unknown", "unspecified")
-# What may follow a unit: "m above sea level", "m a.s.l.", "feet (NAVD88)". Not so "m s-1".
-_DATUM = re.compile(r"[ _,]+(\(.*\)|(above|below|relative)[ _].*|[A-Za-z.]{3,}[ \d]*)$")
+# What may follow a unit: "m above sea level", "m a.s.l.", "feet (NAVD88)", "masl", "mAOD", "ft.".
+# Not so "m s-1".
+_DATUM = re.compile(
+    r"([ _,+]+(\(.*\)|(above|below|relative)[ _].*|[a-z.]{3,}[ \d]*)"
+    r"|(?<=^m)\.?(a\.?(m\.?)?s\.?l\.?|aod|ahd)|\.)$",
+    re.IGNORECASE,
+)
 
 
 class Vertical(NamedTuple):

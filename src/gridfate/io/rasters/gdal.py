@@ -141,10 +141,21 @@ def _band(name: str, source: Any, request: Request) -> GdalBand:
     dtype = packing.dtype(stored)
     tags = source.tags() | source.tags(indexes[0])  # Where converters leave CF's attributes.
     vertical = vertical_of(tags | {"units": source.units[at] or tags.get("units")})
+    if source.units[at] and not vertical.positive and _hides_depths(name, source):
+        vertical = vertical._replace(positive="down")
     georef = _georef(source)
     about = Description(source.shape, dtype, georef, packing.nodata, encoding, vertical=vertical)
     alpha = None if "alpha" in flags or request.nodata is None else _alpha(source, indexes)
     return GdalBand(about, name, indexes, packing, has_mask, request.band != COLOURS, alpha)
+
+
+def _hides_depths(name: str, source: Any) -> bool:
+    """Of a vertical system in GeoTIFF 1.0, GDAL reports only the unit unless it is asked."""
+    if source.driver != "GTiff" or not source.crs or "VERT" in source.crs.to_wkt():
+        return False
+    rasterio = require("rasterio", "geo", "this format")
+    with rasterio.Env(GTIFF_REPORT_COMPD_CS="YES"), opened(name) as whole:
+        return ",DOWN]" in whole.crs.to_wkt()
 
 
 def _alpha(source: Any, indexes: tuple[int, ...]) -> int | None:
