@@ -169,3 +169,33 @@ def test_real_srtm_tiles(shared):
     assert mosaic.values.shape == (9601, 6001)
     alone = gf.io.read("tiles/N43E007.hgt.zip").values
     assert np.array_equal(mosaic.window(slice(8400, None), slice(1201)), alone)
+
+
+def in_unit(name, unit):
+    with rasterio.open(name, "r+") as target:
+        target.units = [unit]
+
+
+@pytest.mark.parametrize("unit", ["metre", "Meters", "masl", ""])
+def test_tiles_may_spell_one_unit_differently(tile, unit):
+    tile("a.tif", GROUND[:3], 0, 0)
+    tile("b.tif", GROUND[3:], 3, 0)
+    in_unit("tiles/a.tif", "m")
+    in_unit("tiles/b.tif", unit)
+    assert gf.io.read("tiles").values.tolist() == GROUND.tolist()
+    in_unit("tiles/a.tif", "feet")
+    with pytest.raises(gf.InputError, match=r"its unit is m, not ft\."):
+        gf.io.read("tiles")
+
+
+def test_tiles_of_depths_do_not_join_tiles_of_heights(tile):
+    tile("a.tif", GROUND[:3], 0, 0, crs="EPSG:32631+5714")
+    tile("b.tif", GROUND[3:], 3, 0, crs="EPSG:32631+5715")
+    with pytest.raises(gf.InputError, match=r"its direction is down, not up\."):
+        gf.io.read("tiles")
+
+
+def test_a_table_named_after_a_tile_may_be_replaced(tile):
+    tile("a.tif", GROUND, 0, 0)
+    Path("tiles/a.csv").touch()
+    gf.io.check_output("tiles/a.csv", overwrite=True, inputs=["tiles"])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ def locate_heights(
         heights = _declared(own.unit, system, georef if spacing is None else None)
     else:
         heights = _in_unit(LENGTHS[as_choice(height_unit, "height_unit", HEIGHT_UNITS)][1])
-    if own.positive == "down" or (system.were_depths and own.positive is None):
+    if _direction(own, system) == "down":
         warn("the grid declares depths, which are turned into heights: a depth of 5 is level -5")
         cells = Plain(_negated(cells.values, name, cells.nodata), None)
         heights = heights._replace(were_depths=True)
@@ -72,6 +73,17 @@ def locate_heights(
         flat = replace(georef, crs=pyproj_crs(georef.crs).to_2d().to_wkt())
         location = location._replace(georef=flat)
     return cells, location, heights
+
+
+def declared_by(own: Vertical, georef: Georef | None) -> Vertical:
+    """The unit and the direction that a job would take a grid's values to have."""
+    system = _vertical_system(georef)
+    unit = _declared(own.unit, system, None).unit or own.unit or "m"
+    return Vertical(unit, _direction(own, system))
+
+
+def _direction(own: Vertical, system: Heights) -> str:
+    return own.positive or ("down" if system.were_depths else "up")
 
 
 def _in_unit(metres: float) -> Heights:
@@ -119,10 +131,13 @@ def _feet_of(georef: Georef) -> str | None:
 
 
 def _vertical_system(georef: Georef | None) -> Heights:
-    """By the vertical axis of a compound or 3-D system, as PROJJSON describes it."""
-    if not (georef and georef.crs):
-        return Heights()
-    parts = [rasterio_crs(georef.crs).to_dict(projjson=True)]
+    return _vertical_axis(georef.crs) if georef and georef.crs else Heights()
+
+
+@lru_cache(maxsize=8)  # Each tile of a mosaic asks.
+def _vertical_axis(crs: str) -> Heights:
+    """That of a compound or 3-D system, as PROJJSON describes it."""
+    parts = [rasterio_crs(crs).to_dict(projjson=True)]
     for part in parts:
         parts += [part["source_crs"]] if "source_crs" in part else part.get("components", [])
         for axis in part.get("coordinate_system", {}).get("axis", []):

@@ -116,7 +116,8 @@ def _parts_of_folder(folder: Path) -> list[Path]:
     if not (rasters := rasters_in(folder)) or is_one_dataset(folder):
         return []
     stems = {_stem(file) for file in (*rasters, *folder.glob("*.[sS][hH][pP]"))}
-    return [file for file in folder.iterdir() if _stem(file) in stems and file.is_file()]
+    named = (file for file in folder.iterdir() if _stem(file) in stems and file.is_file())
+    return [file for file in named if file.suffix.lower() not in TABLE_SUFFIXES]
 
 
 def _stem(file: Path) -> str:

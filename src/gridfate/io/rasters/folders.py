@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from typing import TypeAlias
 
 from gridfate import runtime
+from gridfate._geo.heights import declared_by
 from gridfate.errors import InputError, MissingExtraError, blaming, warn
 from gridfate.io._source import OR_AS_PLANES, Description, Request, Source
 from gridfate.io.rasters.datasets import held_warnings, opened
@@ -85,8 +86,14 @@ def open_each(
 
 def difference(first: Description, other: Description) -> str | None:
     """How two parts of one grid differ in what their cells mean, if they do."""
-    for field, ours, theirs in zip(first._fields, first, other, strict=True):
-        if field not in ("shape", "georef", "nodata", "notes", "voxel") and ours != theirs:
-            name = "type" if field == "dtype" else field.replace("_", " ")
-            return f"its {name} is {theirs}, not {ours}"
+    ours, theirs = _meaning(first), _meaning(other)
+    for name in ours:
+        if ours[name] != theirs[name]:
+            return f"its {name} is {theirs[name]}, not {ours[name]}"
     return None
+
+
+def _meaning(about: Description) -> dict[str, object]:
+    """In words that are the same however a file spells them, or leaves them unsaid."""
+    unit, positive = declared_by(about.vertical, about.georef)
+    return {"type": about.dtype, "encoding": about.encoding, "unit": unit, "direction": positive}
