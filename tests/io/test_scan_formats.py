@@ -364,3 +364,19 @@ def test_delivered_scans(shared):
         volume(shared / "cases/delivered" / name) for name in ("ball.nrrd", "signed.tif")
     )
     assert (ball.values.shape, signed.values.min()) == ((8, 9, 11), -1000)
+
+
+def test_a_negative_step_is_a_side():
+    head = "NRRD0004\ntype: short\nendian: little\ndimension: 3\nsizes: 5 4 11\nencoding: raw\n"
+    Path("a.nrrd").write_bytes(f"{head}spacings: 1.3 1.4 -2.6\n\n".encode() + SCAN.tobytes())
+    sizes = dict(zip(("PhysicalSizeZ", "PhysicalSizeY", "PhysicalSizeX"), SIDES, strict=True))
+    tifffile.imwrite("a.ome.tif", SCAN, metadata=sizes | {"axes": "ZYX", "PhysicalSizeZ": -2.6})
+    assert volume("a.nrrd").spacing == volume("a.ome.tif").spacing == SIDES
+
+
+def test_an_mrc_stack_of_volumes_is_not_one_volume():
+    patch(by_itk("a.mrc", SCAN[:10]), 88, "<i", 401)
+    assert volume("a.mrc").values.shape == (10, 4, 5)
+    patch("a.mrc", 36, "<i", 5)
+    with pytest.raises(gf.InputError, match="a stack of several volumes"):
+        volume("a.mrc")

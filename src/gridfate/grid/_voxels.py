@@ -25,7 +25,7 @@ def voxel_from(sides: Sequence[Any], units: Sequence[Any]) -> Voxel:
     """A voxel in the unit of its last side. It is empty unless all are lengths that convert."""
     names = [_unit_named(unit) for unit in units]
     try:
-        sizes = [float(side) for side in sides]
+        sizes = [abs(float(side)) for side in sides]  # Negative where a scanner went backwards.
     except (TypeError, ValueError):
         return Voxel()
     if len(set(names)) > 1:

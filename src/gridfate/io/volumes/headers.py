@@ -131,6 +131,10 @@ def of_mrc(reader: Any, start: bytes, cell: np.dtype[Any]) -> Header:
     order = "<" if start[64] else ">"  # The axis of columns is 1, 2 or 3.
     words, reals = (np.frombuffer(start, f"{order}{kind}4", 56).tolist() for kind in "if")
     sides = [_short(reader.GetSpacing()[axis - 1]) for axis in words[16:19]]
+    if (
+        400 < words[22] <= 630 and words[9] < words[2]
+    ):  # By its space group, and the planes of each.
+        raise InputError("it is a stack of several volumes: save one alone")
     view = None
     if words[3] == 0:  # Bytes are signed since MRC2014, and unsigned in much older software.
         lowest, highest = reals[19:21]
