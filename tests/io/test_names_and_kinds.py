@@ -139,3 +139,23 @@ def test_geotiffs_have_no_predictor(dtype):
     gf.io.write_raster("a.tif", GRID.astype(dtype), PLACE)
     with tifffile.TiffFile("a.tif") as tiff:
         assert (tiff.pages.first.predictor, tiff.pages.first.compression) == (1, 8)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "kind"),
+    [
+        ("a.tif", b'<?xml version="1.0"?>\n<Error><Code>AccessDenied', "a server's error"),
+        ("a.nc", b"<ows:ExceptionReport version='2'>", "a server's error"),
+        ("a.tif", b'{"error":{"code":400}}', "a server's error"),
+        ("a.npy", b"<html>", "a web page"),
+        ("a.pkl", b"\x80\x04\x95\x0b\0\0\0", "a Python pickle"),
+        ("a.mat", b"MATLAB 5.0 MAT-file\0\0", "a MATLAB file"),
+        ("a.nii", b"\x1c\x02\0\0n+2\0\r\n\x1a\n", "a scan in NIfTI-2"),
+        ("a.vtk", b"# vtk DataFile Version 3.0\n", "a VTK file"),
+        ("a.tfw", b"10\n0\n0\n-10\n5\n5\n", "only the place of another file"),
+    ],
+)
+def test_what_servers_and_other_tools_leave_is_named(tmp_path, name, start, kind):
+    (tmp_path / name).write_bytes(start)
+    with pytest.raises(gf.InputError, match=f"it is {kind}.*, where a raster was wanted"):
+        gf.io.read(tmp_path / name)

@@ -11,6 +11,8 @@ NEVER_READ = {
     "a PDF document": rb"%PDF",
     "an SVG drawing": rb"\s*(<\?xml.*)?<svg\b",
     "a web page": rb"\s*(<\?xml.*)?<(!doctype html|html)\b",
+    "a server's error message": rb"\s*(<\?xml.*)?<(Error|(\w+:)?(Service)?ExceptionReport)\b"
+    rb'|\s*\{\s*"error"\s*:',
     "a Git LFS pointer": rb"version \S+git-lfs",
     "a Parquet table": rb"PAR1",
     "a point cloud": rb"LASF",
@@ -22,11 +24,16 @@ NO_RASTERS = NEVER_READ | {
     rb'|\s*\x1e?\{.*"type"\s*:\s*"(Feature|Topology|(Multi)?(Point|LineString|Polygon))'
     rb"|\s*(<\?xml.*)?<(kml|gpx|osm|(\w+:)?FeatureCollection)\b",
     "a database of shapes or tables": rb"SQLite format 3\0",
+    "a Python pickle": rb"\x80[\x04\x05]\x95",
+    "a MATLAB file": rb"MATLAB \d\.\d MAT-file",
+    "a scan in NIfTI-2 (save it as NIfTI-1 or NRRD)": rb".{4}n[+i]2\0\r\n",
+    "a VTK file (save it as NRRD)": rb"# vtk DataFile",
 }
 SUFFIXES = {
     (".kmz", ".gml", ".dxf", ".dwg", ".mif"): SHAPES,
     (".xlsx", ".xls", ".ods"): "a spreadsheet",
     (".dbf",): "a table",
+    (".prj", ".tfw", ".pgw", ".jgw", ".wld"): "only the place of another file on a map",
     (".docx", ".doc", ".odt", ".pptx"): "a document",
 }
 _COORDINATES = re.compile(r"x|lon(g|gitude)?|lng|easting|row|wkt|geom(etry)?", re.IGNORECASE)

@@ -73,6 +73,7 @@ def _open_file(name: str, request: Request) -> Source:
     if not (start := stored.start(_SAMPLE)):
         raise InputError("it is empty")
     if start.startswith(npy.MARK) or stored.suffix == ".npy":
+        check_kind(start)
         return npy.open_npy(stored.path or stored.whole(2), request)
     if stored.path and stored.suffix == ".img" and _is_nifti(stored.beside(".hdr") or b""):
         header = stored.path.with_suffix(".HDR" if stored.path.suffix.isupper() else ".hdr")
