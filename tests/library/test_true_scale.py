@@ -81,3 +81,10 @@ def test_true_maps_and_unknown_ones_are_quiet(place):
 def test_a_map_with_corners_off_the_earth_is_judged_by_its_middle():
     with pytest.warns(gf.InputWarning, match="of ground"):
         gf.flood(placed("+proj=ortho +R=6371000", -4e6, 8e6, 4e6))
+
+
+@pytest.mark.parametrize(("crs", "better"), [("EPSG:3413", 5041), ("EPSG:3031", 5042)])
+def test_no_zone_of_utm_is_advised_at_a_pole(crs, better):
+    cap = gf.io.Raster(np.ma.ones((3, 3)), gf.io.Georef((100, 0, 0, 0, -100, 0), crs))
+    with pytest.warns(gf.InputWarning, match=f"EPSG:{better}"):
+        gf.route(cap)

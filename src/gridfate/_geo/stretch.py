@@ -77,10 +77,15 @@ def _advice(points: Array) -> str:
     if np.linalg.norm(points - points[0], axis=1).max() > WIDEST_ZONE / 2:
         return "So wide a map is best in degrees (EPSG:4326), which all jobs but connect take."
     x, y, z = points[0]
+    if not -80 < math.degrees(math.atan2(z, math.hypot(x, y))) < 84:  # UTM ends there.
+        return _warping(5041 if z > 0 else 5042)
     return projecting(math.degrees(math.atan2(y, x)), north=z >= 0)
 
 
 def projecting(longitude: float, *, north: bool) -> str:
     """Advice to warp a map to its zone of UTM."""
-    code = (32601 if north else 32701) + int((longitude + 180) % 360 // 6)
+    return _warping((32601 if north else 32701) + int((longitude + 180) % 360 // 6))
+
+
+def _warping(code: int) -> str:
     return f"Project it, for instance with: gdalwarp -t_srs EPSG:{code} -r near IN.tif OUT.tif"
