@@ -88,3 +88,15 @@ def test_the_limits_themselves_are_measured(spacing):
 def test_a_job_with_no_wrap_names_those_with_one(job):
     with pytest.raises(gf.InputError, match=f"{job.__name__} takes no `wrap`. Only flood, grow"):
         job(GROUND, wrap=1)
+
+
+@pytest.mark.parametrize("name", ["band", "chunks", "volume", "georef", "unit", "height_unit"])
+def test_an_array_as_an_option_for_a_file(tmp_path, name):
+    cells, path = np.ones((9, 9)), tmp_path / "a.npy"
+    np.save(path, cells)
+    reads = name in ("band", "chunks", "volume")
+    call, given = (
+        (gf.io.read, [path]) if reads else (gf.io.write_raster, [tmp_path / "b.tif", cells])
+    )
+    with pytest.raises(gf.InputError, match=rf"{name}.* not an array of shape \(9, 9\)$"):
+        call(*given, **{name: cells})

@@ -14,6 +14,7 @@ from gridfate._base.files import PathName
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import checked_georef
 from gridfate.errors import InputError, Parameter, blaming, require
+from gridfate.grid import as_flag, brief
 from gridfate.grid._markers import as_markers
 from gridfate.io._opening import open_source
 from gridfate.io._source import DECLARED, Request, Source
@@ -85,6 +86,9 @@ def read(
     TooLargeError
         If the grid would not fit in memory.
     """
+    volume = as_flag(volume, "volume")
+    if np.ndim(band):
+        raise InputError(Parameter("band"), f" must be one number or name, not {brief(band)}")
     if isinstance(shape, Sequence) and len(shape) == 3 and shape[0] != 1 and band is None:
         volume = True
     request = Request(None if band is None else str(band), nodata, header, volume, text_encoding)
@@ -120,9 +124,14 @@ def read(
 
 def _in_chunks(source: Source, side: int) -> Any:
     array = require("dask.array", "dask", "reading in chunks")
+    try:
+        chunks = array.core.normalize_chunks(side, source.about.shape)
+    except (ValueError, TypeError, ZeroDivisionError):
+        wanted = f" must be a whole number of cells from 1, not {brief(side)}"
+        raise InputError(Parameter("chunks"), wanted) from None
     return array.map_blocks(
         partial(_read_block, source),
-        chunks=array.core.normalize_chunks(side, source.about.shape),
+        chunks=chunks,
         meta=np.ma.zeros((0, 0), source.about.dtype),
         # Under a name made from the arguments, a cluster would serve a file's old cells.
         name=f"read-{uuid.uuid4().hex}",

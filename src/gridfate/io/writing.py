@@ -16,7 +16,7 @@ from gridfate._geo.georef import Georef
 from gridfate._geo.location import locate
 from gridfate._geo.spacing import as_sides
 from gridfate.errors import InputError, Parameter, blaming, require, warn
-from gridfate.grid import NEVER, Array, Mask, as_number, is_dask
+from gridfate.grid import NEVER, Array, Mask, as_number, brief, is_dask
 from gridfate.grid._compass import NORTH_UP
 from gridfate.grid._labelled import Placed, is_data_array
 from gridfate.io._source import SLAB_PLANES, STRIP_ROWS
@@ -82,6 +82,11 @@ def write_raster(
         ``.npy`` record it, and whether `values` declares heights or depths.
     """
     suffix = Path(path).suffix.lower()
+    if not isinstance(georef, Georef | None):
+        raise InputError(f"georef must be a Georef, such as raster.georef, not {brief(georef)}")
+    for name, word in (("unit", unit), ("height_unit", height_unit)):
+        if not isinstance(word, str | None):
+            raise InputError(f"{name} must be a name such as 'm', not {brief(word)}")
     encoding = None
     if isinstance(values, Placed):
         encoding, georef = values.encoding, georef or values.georef
