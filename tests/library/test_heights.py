@@ -219,9 +219,10 @@ def test_a_picture_names_the_unit():
 
 
 @pytest.mark.parametrize("unit", ["masl", "m.a.s.l.", "mAOD", "m+NAP", "m Above MSL", "m."])
+@pytest.mark.filterwarnings("error::gridfate.InputWarning")
 def test_metres_as_surveyors_write_them(unit):
     pond = gf.io.Raster(np.ma.array([[9, 4, 9]]), height_unit=unit)
-    assert gf.flood(pond).height_unit == "m"
+    assert gf.flood(pond).volume_at(6) == 2
 
 
 @pytest.mark.parametrize(("system", "positive"), [(6358, "down"), (6360, None)])

@@ -87,7 +87,7 @@ def read(
         If the grid would not fit in memory.
     """
     volume = as_flag(volume, "volume")
-    if np.ndim(band):
+    if band is not None and np.ndim(band):
         raise InputError(Parameter("band"), f" must be one number or name, not {brief(band)}")
     if isinstance(shape, Sequence) and len(shape) == 3 and shape[0] != 1 and band is None:
         volume = True
