@@ -146,3 +146,8 @@ def test_a_part_smaller_than_a_cell_keeps_its_cell(whole):
     field, shed = box(20.6, 60.6, 46, 79), box(71, 11, 73, 13)
     mask = placed(whole([field, shed]), 32632, grid("EPSG:32632", 0, 100, 10)).mask()
     assert np.argwhere(mask).tolist() == [[2, 2], [2, 3], [2, 4], [3, 2], [3, 3], [3, 4], [8, 7]]
+
+
+def test_an_ocean_that_the_projection_folds_beyond_repair():
+    paris, ocean = grid("EPSG:27572", 534_000, 2_260_000, 2000), EARTH - box(1.8, 46.9, 2.2, 47.1)
+    assert (placed(ocean, 4326, paris).mask() == centres_within(ocean, 4326, paris)).all()

@@ -97,7 +97,11 @@ def reproject(shapes: Array, move: Move, back: Move, target: Target) -> Array:
     # Sides that lay a turn apart may now meet.
     spoilt = np.unique(owners[part[changed]])
     spoilt = spoilt[shapely.is_valid(shapes[spoilt]) & ~shapely.is_valid(whole[spoilt])]
-    whole[spoilt] = shapely.make_valid(whole[spoilt], method="structure", keep_collapsed=False)
+    for at in spoilt:
+        try:
+            whole[at] = shapely.make_valid(whole[at], method="structure", keep_collapsed=False)
+        except shapely.errors.GEOSException:  # It is folded beyond repair.
+            whole[at] = None
     return whole
 
 
