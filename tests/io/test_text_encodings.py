@@ -118,6 +118,7 @@ def test_an_unknown_encoding_is_refused(encoding):
         ("Омск", "cp1251", "ANSI 1251", 0),
         ("Омск", "cp1251", None, 0xC9),
         ("서울", "cp949", "EUC-KR", 0),
+        ("ตาก", "cp874", "windows-874", 0),
     ],
 )
 def test_a_shapefile_that_leaves_no_doubt_is_read_quietly(name, encoding, cpg, language):
@@ -133,6 +134,8 @@ def test_a_shapefile_that_leaves_no_doubt_is_read_quietly(name, encoding, cpg, l
     [
         ("서울", "cp949", None, 0, gf.InputWarning),
         ("Омск", "cp1251", None, 0x57, gf.InputWarning),
+        ("Омск", "cp1251", None, 0xF0, gf.InputWarning),
+        ("北京", "gbk", "OEM", 0x4D, gf.InputWarning),
         ("Köln", "utf-8", "1252", 0, gf.InputWarning),
         ("Café", "cp1252", "UTF-8", 0, gf.InputError),
         ("Köln", "cp850", "ASCII", 0, gf.InputError),
@@ -155,8 +158,9 @@ def test_a_western_shapefile_with_no_cpg_keeps_its_names():
         assert names(shapefile("Köln", "latin-1")) == ["Köln"]
 
 
-def test_a_letter_that_the_width_of_a_field_cut_in_two():
-    assert names(shapefile("서울\udcec", "utf-8", "UTF-8")) == ["서울\ufffd"]
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949"])
+def test_a_letter_that_the_width_of_a_field_cut_in_two(encoding):
+    assert names(shapefile("서울\udcec", encoding, encoding)) == ["서울\ufffd"]
 
 
 def test_the_option_spares_vector_files_that_are_rightly_in_utf8():

@@ -11,17 +11,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from gridfate._base.text import NAME_THE_ENCODING
-from gridfate.errors import InputError, quote, warn
+from gridfate.errors import InputError, quote, require, warn
 from gridfate.grid import Array
 from gridfate.io.vectors.layers import Layer
 
 BYTEWISE = "ISO-8859-1"
 _LANGUAGE_BYTE = 29  # In the header of a .dbf,
 _NO_LANGUAGE = b"", b"\0", b"\x57"  # where the last means "that of the computer that wrote this".
+_ENDS_EARLY = "unexpected end of data", "incomplete multibyte sequence"  # As Python's codecs say.
 
 
 def recoded(columns: dict[str, Array], layer: Layer, named: str | None) -> dict[str, Array] | None:
-    """The columns with their true text, or None to leave that to GDAL's table of languages."""
+    """The columns with their true text, or None to leave that to GDAL."""
     foreign = [text for text in _texts(columns) if not text.isascii()]
     if not foreign:
         return columns
@@ -37,7 +38,7 @@ def recoded(columns: dict[str, Array], layer: Layer, named: str | None) -> dict[
             seen = f"its .cpg says {encoding}, which gives {shown}, where utf-8 gives {other}. "
             warn(seen, *NAME_THE_ENCODING)
         return columns
-    if layer.beside(".dbf", _LANGUAGE_BYTE + 1)[_LANGUAGE_BYTE:] not in _NO_LANGUAGE:
+    if _gdal_knows_encoding(layer):
         return None
     seen = f"no .cpg gives its encoding, so it was read as latin-1: {quote(foreign[0])}. "
     warn(seen, *NAME_THE_ENCODING)
@@ -63,14 +64,23 @@ def _declared(layer: Layer) -> str | None:
         return None
 
 
+def _gdal_knows_encoding(layer: Layer) -> bool:
+    """GDAL knows more spellings of a .cpg than Python does, and most languages of a .dbf."""
+    language = layer.beside(".dbf", _LANGUAGE_BYTE + 1)[_LANGUAGE_BYTE:]
+    if language in _NO_LANGUAGE and not layer.beside(".cpg", 64).strip():
+        return False
+    about = require("pyogrio", "geo", "a vector file").read_info(layer.dataset)
+    return bool(about["encoding"] == "UTF-8")  # That is, once GDAL has recoded it.
+
+
 def _decode(text: str, encoding: str) -> str | None:
     """None if it does not decode. A field of fixed width may cut its last letter in two, though."""
     data = text.encode(BYTEWISE)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        was_cut = error.end == len(data) and not data[: error.start].isascii()
-        return data.decode(encoding, "replace") if was_cut and encoding == "utf-8" else None
+        was_cut = error.reason in _ENDS_EARLY and not data[: error.start].isascii()
+        return data.decode(encoding, "replace") if was_cut else None
 
 
 def _decoded(columns: dict[str, Array], encoding: str) -> dict[str, Array]:
