@@ -109,3 +109,17 @@ def test_a_report_keeps_the_type_of_the_heights(tmp_path):
     found = written(tmp_path / "t.csv", land.report((0, 2), mainland="right", at=3))
     heights = [found[name] for name in ("ground", "flood_level", "cut_off_level", "depth")]
     assert heights == [["0.1"], ["2.7"], ["2.7"], ["2.9"]]
+
+
+def test_gdal_can_read_the_largest_numbers_in_our_geojson(tmp_path):
+    rows = table(key=np.uint64([2**64 - 1]), fits=np.int64([2**63 - 2]))
+    gf.io.write_table(tmp_path / "t.geojson", rows, UTM, shapes=shapely.points([[5e5, 5e6]]))
+    found = gpd.read_file(tmp_path / "t.geojson")
+    assert (found["key"][0], found["fits"][0]) == (str(2**64 - 1), 2**63 - 2)
+
+
+def test_every_named_level_of_an_index_is_kept():
+    keys = {"county": ["Kent"], "parish": [7]}
+    frame = gpd.GeoDataFrame(keys, geometry=[shapely.Point(500_050, 4_999_950)], crs=UTM.crs)
+    places = gf.io.read_places(frame.dissolve(list(keys)), gf.io.Raster(np.ones((1, 1)), UTM))
+    assert {title: column.tolist() for title, column in places.columns.items()} == keys

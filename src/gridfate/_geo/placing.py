@@ -23,10 +23,11 @@ def is_geo_frame(data: object) -> bool:
 def frame_places(
     frame: Any, georef: Georef | None, shape: tuple[int, ...], crs: str | None = None
 ) -> Places:
-    """The places of a GeoDataFrame or a GeoSeries. An index that has a name is a column too."""
+    """The places of a GeoDataFrame or a GeoSeries. Each named level of its index is a column."""
     shapes = frame.geometry.to_numpy()
     own = frame.crs.to_wkt() if frame.crs else None
-    series = [frame.index.to_series()] if frame.index.name is not None else []
+    levels = (frame.index.get_level_values(at) for at in range(frame.index.nlevels))
+    series = [level.to_series() for level in levels if level.name is not None]
     series += [column for _, column in frame.items()] if frame.ndim == 2 else []
     columns = {str(one.name): _column(one) for one in series if one.dtype.name != "geometry"}
     return place_shapes(shapes, chosen_system(shapes, own, crs), columns, georef, shape)

@@ -4,6 +4,7 @@ GDAL's writer loses holes as it cuts, rounds the largest whole numbers, and need
 """
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any, TextIO
 
@@ -17,13 +18,14 @@ from gridfate.grid import Array
 from gridfate.io.vectors.writing import layer_type
 
 Records = list[dict[str, Any]]
+_LONG_NUMBER = re.compile(r'": -?\d{19}')
+_encode = json.JSONEncoder(allow_nan=False, default=str, ensure_ascii=False).encode
 
 
 def write_features(
     stream: TextIO, batches: Iterable[tuple[slice, Records]], shapes: Array | None, georef: Georef
 ) -> None:
     """Write rows, a batch at a time, with their part of the shapes or else as points at x, y."""
-    encode = json.JSONEncoder(allow_nan=False, default=str, ensure_ascii=False).encode
     multipart = shapes is not None and _has_multiparts(shapes)
     stream.write('{"type": "FeatureCollection", "features": [')
     separator, samples = "\n", [np.zeros((0, 2))]
@@ -34,12 +36,21 @@ def write_features(
             texts, places = _shapes(shapes[part], georef, multipart)
         samples.append(places[:: 1 + len(places) // 50].copy())
         for geometry, row in zip(texts, rows, strict=True):
-            members = f'"geometry": {geometry or "null"}, "properties": {encode(row)}'
+            members = f'"geometry": {geometry or "null"}, "properties": {_properties(row)}'
             stream.write(f'{separator}{{"type": "Feature", {members}}}')
             separator = ",\n"
     stream.write("\n]}\n")
     x, y = np.concatenate(samples).T
     warn_of_ballpark(georef.crs, WGS84, x, y, shortest_side(georef))
+
+
+def _properties(row: dict[str, Any]) -> str:
+    """Whole numbers beyond 64 signed bits are text, since GDAL refuses a file that has one."""
+    text = _encode(row)
+    if not _LONG_NUMBER.search(text):
+        return text
+    large = (title for title, v in row.items() if isinstance(v, int) and not -(2**63) <= v < 2**63)
+    return _encode(row | {title: str(row[title]) for title in large})
 
 
 def _has_multiparts(shapes: Array) -> bool:
@@ -72,7 +83,9 @@ def _shapes(shapes: Array, georef: Georef, multipart: bool) -> tuple[Array, Arra
     drawn = shapely.get_num_coordinates(shapes) > 0
     moved = reproject(np.where(drawn, shapes, np.array(None)), move, to_map.transform, target)
     if (shapely.is_missing(moved) & drawn).any():
-        raise InputError("some shapes reach where the map has no longitude and latitude")
+        raise InputError(
+            "some shapes reach where the map has no longitude and latitude: write a .gpkg instead"
+        )
     if multipart:  # Then all are, as in a GeoPackage.
         makers = {0: shapely.multipoints, 1: shapely.multilinestrings, 3: shapely.multipolygons}
         for kind, make in makers.items():
