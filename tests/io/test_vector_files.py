@@ -263,3 +263,46 @@ def test_a_lone_shp_and_a_geopackage_of_rasters(save):
         read("p.shp")
     with pytest.raises(gf.InputError, match="GeoPackage of rasters"):
         read(save("r.gpkg", np.ones((2, 2), np.uint8), driver="GPKG"))
+
+
+def test_a_track_keeps_its_place_though_a_segment_is_one_point():
+    points = [
+        f'<trkpt lon="{x}" lat="{y}"/>' for x, y in [(10.5, 51.5), (11.5, 51.5), (12.5, 50.5)]
+    ]
+    track = f"<trkseg>{points[0]}{points[1]}</trkseg><trkseg>{points[2]}</trkseg>"
+    Path("t.gpx").write_text(f'<gpx version="1.1"><trk>{track}</trk></gpx>')
+    assert read("t.gpx").mask().tolist() == [[True, True, False], [False, False, True]]
+    lone = {"geometry": {"type": "LineString", "coordinates": [[11.5, 50.5]]}}
+    assert read(geojson(lone)).cells.tolist() == [[1, 1]]
+
+
+def test_a_shape_that_cannot_be_read_is_not_lost_in_silence():
+    speck = {"geometry": {"type": "Polygon", "coordinates": [[[11.5, 50.5]]]}}
+    with pytest.warns(gf.InputWarning, match="1 shape cannot be read.* feature 3"):
+        places = read(geojson({}, {"geometry": None}, speck))
+    assert places.notes.tolist() == ["", "no position", "no position"]
+
+
+def test_the_name_of_a_layer_may_hold_a_colon():
+    write("p.gpkg", POINTS[:1], layer="Site: A")
+    write("p.gpkg", layer="other")
+    assert len(read("p.gpkg:Site: A")) == 1
+
+
+def test_a_formats_own_key_is_the_name_only_if_no_other_text_is():
+    assert read(write("p.gml", columns={"ort": np.array(list("abc"), object)})).names == list("abc")
+    assert read(write("q.gml", columns={"people": np.arange(3)})).names == ["q.0", "q.1", "q.2"]
+
+
+def test_a_column_with_no_title_is_reported():
+    report = gf.flood(RASTER).report(read(geojson({"properties": {"": 7}})))
+    assert report["unnamed"].tolist() == [7]
+
+
+@pytest.mark.parametrize("name", ["p.gpkg", "p.geojson", "p.gdb"])
+def test_other_zipped_shapes_are_told_to_be_unpacked(name):
+    file = Path(write(name))
+    pack("all.zip", {str(part): part for part in (file, *file.glob("*"))})
+    for use in (read, gf.io.lists_places):
+        with pytest.raises(gf.InputError, match=r"all\.zip: it is a zip of shapes: unpack it"):
+            use("all.zip")

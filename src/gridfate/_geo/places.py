@@ -15,6 +15,7 @@ from gridfate.grid import Array, Mask, index_type
 
 NO_POSITION, OFF_THE_MAP, PARTLY_OFF = "no position", "off the map", "partly off the map"
 NAME_COLUMNS = ("name", "title", "label", "station", "town", "place")
+KEY_COLUMNS = ("fid", "gml_id")  # A format's own, which name places only if nothing else does.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -231,6 +232,7 @@ class Places:
         taken = {name.casefold() for name in ours}
         own = {}
         for name, column in self.columns.items():
+            name = name or "unnamed"
             while name.casefold() in taken:
                 name = f"own_{name}"
             taken.add(name.casefold())
@@ -250,5 +252,6 @@ def _name_column(columns: Mapping[str, Any]) -> str | None:
     usual = (titles[name] for name in NAME_COLUMNS if name in titles)
     named = (title for title in columns if "name" in title.casefold())
     text = (title for title, values in columns.items() if any(isinstance(v, str) for v in values))
-    keys = (titles[name] for name in ("id", "fid") if name in titles)
-    return next(itertools.chain(usual, named, text, keys), None)
+    own_text = (title for title in text if title.casefold() not in KEY_COLUMNS)
+    keys = (titles[name] for name in ("id", *KEY_COLUMNS) if name in titles)
+    return next(itertools.chain(usual, named, own_text, keys), None)

@@ -100,9 +100,10 @@ def lists_places(path: PathName, *, text_encoding: str | None = None) -> bool:
     """
     if is_vector(path):
         return True
-    if is_raster_file(os.fspath(path)):
-        return False
     with blaming(path):
+        check_could_be_places(Path(path))
+        if is_raster_file(os.fspath(path)):
+            return False
         return find_header(decode_text(read_bytes(path), text_encoding), [], list(KINDS)).named
 
 

@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 from gridfate.errors import InputError
 from gridfate.io._kinds import NEVER_READ, kind_of
-from gridfate.io.vectors.names import FORMATS, WORKBOOK
+from gridfate.io.vectors.names import FORMATS, WORKBOOK, zipped
 
 CUT_SHORT = "it ends too soon; is it whole?"
 _WANTED = "Places are a vector file such as a GeoPackage, a CSV of coordinates, or a raster"
@@ -47,6 +47,11 @@ def check_could_be_places(path: Path) -> None:
         raise InputError("it is a workbook: save its sheet of places as CSV")
     if path.suffix.lower() in (".dbf", ".shx", ".prj", ".cpg"):
         raise InputError(f"it is only a part of a Shapefile: name {path.stem}.shp")
+    members = zipped(path, "") if path.suffix.lower() == ".zip" else []
+    if members and all(
+        member.lower().endswith((*FORMATS, "/")) or ".gdb/" in member for member in members
+    ):
+        raise InputError("it is a zip of shapes: unpack it, since only a Shapefile is read so")
     if (kind := _kind(path)) in _NEVER:
         raise InputError(f"it is {kind}. {_WANTED}")
     if path.suffix.lower() in _UNREAD_SHAPES or _SHAPES_AS_TEXT.match(_start(path)):

@@ -11,7 +11,7 @@ import numpy as np
 
 from gridfate._base.columns import plain_column
 from gridfate._base.nodata import EXACT
-from gridfate.errors import InputError, require
+from gridfate.errors import InputError, plural, require, warn
 from gridfate.grid import Array
 from gridfate.io.vectors.faults import CUT_SHORT, check_whole, is_cut_shapefile, unreadable
 from gridfate.io.vectors.layers import Layer, opened_layer
@@ -23,6 +23,8 @@ _OPEN_OPTIONS = {
     ".shp": {"ADJUST_TYPE": "YES"},  # Or else whole numbers of 19 digits are read as reals.
     ".gml": {"FORCE_SRS_DETECTION": "YES"},  # A schema need not name the system.
 }
+_LINE, _LINES = b"\1\2\0\0\0", b"\1\5\0\0\0"  # How they start, in well-known binary,
+_HEAD, _POINT = 9, 16  # where a count follows. These are sizes in bytes.
 
 
 def read_features(
@@ -39,7 +41,7 @@ def read_features(
                 shapes, crs, columns = _read_decoded(pyogrio, found, text_encoding)
             else:
                 shapes, crs, columns = _read(pyogrio, found, BYTEWISE, columns=[])
-            shapes = shapely.from_wkb(shapes, on_invalid="fix")
+            shapes = _parsed(shapely, shapes)
             # GDAL gives the features that a Shapefile has lost as if they had no shape.
             may_be_cut = found.suffix == ".shp" and shapely.is_missing(shapes).any()
             if may_be_cut and is_cut_shapefile(found.beside(".shp")):
@@ -53,6 +55,32 @@ def read_features(
     # GeoPackage has no way to name no system, and so has two systems that are called so.
     undefined = crs is None or '["undefined' in crs[:24].lower()
     return shapes, None if undefined else crs, columns
+
+
+def _parsed(shapely: Any, binary: Array) -> Array:
+    """Shapes from well-known binary. GEOS refuses a whole shape for one part that is too short."""
+    shapes = shapely.from_wkb(binary, on_invalid="fix")
+    lost = []
+    for at in np.flatnonzero(shapely.is_missing(shapes) & binary.astype(np.bool_)):
+        if binary[at].startswith((_LINE, _LINES)):
+            shapes[at] = _with_lone_points(shapely, binary[at])
+        else:
+            lost.append(at + 1)
+    if lost:
+        count = plural(len(lost), "shape")
+        warn(f"{count} cannot be read, and got no position. The first is feature {lost[0]}")
+    return np.asarray(shapes)
+
+
+def _with_lone_points(shapely: Any, data: bytes) -> Any:
+    """Lines of which some are one point, as where a GPS track lost its signal."""
+    lines, start = [], _HEAD if data.startswith(_LINES) else 0
+    while start < len(data):
+        count = int.from_bytes(data[start + len(_LINE) : start + _HEAD], "little")
+        points = np.frombuffer(data, "<f8", 2 * count, start + _HEAD).reshape(-1, 2)
+        lines.append(shapely.LineString(points[[0, 0]] if count == 1 else points))
+        start += _HEAD + count * _POINT
+    return shapely.multilinestrings(lines) if data.startswith(_LINES) else lines[0]
 
 
 def _read_decoded(

@@ -41,9 +41,11 @@ def is_raster_file(name: str) -> bool:
 
 def split_layer(name: str) -> tuple[Path, str | None]:
     """A file, and the layer that is named after it."""
-    file, _, layer = name.rpartition(":")
-    has_layer = not os.path.lexists(name) and _holds_shapes(Path(file))
-    return (Path(file), layer) if has_layer else (Path(name), None)
+    if not os.path.lexists(name):
+        for colon in re.finditer(":", name):  # The layer's name may hold more of them.
+            if _holds_shapes(file := Path(name[: colon.start()])):
+                return file, name[colon.end() :]
+    return Path(name), None
 
 
 def zipped(path: Path, suffix: str) -> list[str]:
