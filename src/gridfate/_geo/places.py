@@ -10,6 +10,7 @@ import numpy as np
 
 from gridfate._base.runs import Runs
 from gridfate._geo.georef import Georef
+from gridfate._geo.rasterize import add_slivers
 from gridfate.errors import plural
 from gridfate.grid import Array, Mask, index_type
 
@@ -170,8 +171,8 @@ class Places:
         Parameters
         ----------
         watertight : bool, default False
-            Where two cells meet only at a corner, add one beside both, so that nothing slips
-            between them. Walls need that.
+            Add cells so that nothing slips through, as walls need: where a thin polygon passes
+            between two centres, and where two cells meet only at a corner.
 
         Returns
         -------
@@ -181,6 +182,8 @@ class Places:
         mask = np.zeros(self.shape, np.bool_)
         for _, where in self._as_one().in_slices():
             mask[where] = True
+        if watertight and self.shapes is not None and self.georef:
+            add_slivers(mask, self.shapes, self.georef)
         for turned in (mask, mask[..., ::-1]) if watertight else ():
             meeting = turned[..., :-1, :-1] & turned[..., 1:, 1:]
             turned[..., :-1, 1:] |= meeting & ~turned[..., 1:, :-1]

@@ -26,14 +26,11 @@ def rasterize(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Ru
     filled = shapely.get_type_id(parts) == POLYGON
     strokes, part = strokes_of(shapely, parts)
     points, stroke = shapely.get_coordinates(strokes, return_index=True)
-    x, y = points.T
     part = part[stroke]
     owner, on_ring = owners[part], filled[part]
     edges = np.flatnonzero(stroke[1:] == stroke[:-1])  # Each is from a point to the next.
 
-    # A grid may count its longitudes from 0, and a shape may lie across its seam.
-    turns = (0, georef.full_turn, -georef.full_turn) if georef.geographic else (0,)
-    copies = [np.array(georef.position(x + turn, y)) for turn in turns]
+    copies = _positions(georef, *points.T)
     insides = [_inside(at, edges[on_ring[edges]], part, shape) for at in copies]
     found = Runs.tidy(insides, shape)
     traced = ~np.isin(part, found.owner)
@@ -41,6 +38,27 @@ def rasterize(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Ru
     touched = [_touched(at, traced, edges[traced[edges]], owner, shape) for at in copies]
     on_map = np.any([((at >= 0) & (shape >= at.T).T).all(axis=0) for at in copies], axis=0)
     return Runs.tidy([found, *touched], shape), np.isin(np.arange(len(shapes)), owner[~on_map])
+
+
+def add_slivers(mask: Mask, shapes: Array, georef: Georef) -> None:
+    """Wherever a polygon passes between the centres of two free cells, take the nearer cell."""
+    shapely = require("shapely", "geo", "a place on the map")
+    rings, part = shapely.get_rings(simple_parts(shapely, shapes)[0], return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    edges = np.flatnonzero(ring[1:] == ring[:-1])
+    for at in _positions(georef, *points.T):
+        for cells, turned in ((mask, at), (mask.T, at[::-1])):
+            _, rows, enter, leave = _spans(turned, edges, part[ring], cells.shape)
+            after = np.ceil(enter).astype(np.int64)
+            thin = np.flatnonzero((enter < leave) & (leave <= after) & (after < cells.shape[1]))
+            gaps = thin[~(cells[rows[thin], after[thin] - 1] | cells[rows[thin], after[thin]])]
+            cells[rows[gaps], np.rint((enter + leave)[gaps] / 2).astype(np.int64)] = True
+
+
+def _positions(georef: Georef, x: Array, y: Array) -> list[Array]:
+    """Rows and columns. A grid may count longitudes from 0, and a shape may lie across its seam."""
+    turns = (0, georef.full_turn, -georef.full_turn) if georef.geographic else (0,)
+    return [np.array(georef.position(x + turn, y)) for turn in turns]
 
 
 def simple_parts(shapely: Any, shapes: Array) -> tuple[Array, Array]:
@@ -73,15 +91,23 @@ def _along(at: Array, edges: Array, share: Array) -> Array:
 
 
 def _inside(at: Array, edges: Array, part: Array, shape: tuple[int, ...]) -> Runs:
-    """Scanline fill: a polygon's rings cross the middle of a row in pairs, with cells between."""
+    owners, rows, enter, leave = _spans(at, edges, part, shape)
+    return Runs(owners, rows, *np.ceil([enter, leave]).astype(np.int64))
+
+
+def _spans(at: Array, edges: Array, part: Array, shape: tuple[int, ...]) -> tuple[Array, ...]:
+    """A polygon's rings cross the middle of a row in pairs, with its inside between.
+
+    Gives each pair's part, its row, and where it enters and leaves, from the first cell's centre.
+    """
     at = at - 0.5
     edge, share = _crossings(at[0, edges], at[0, edges + 1], shape[0])
     rows, cols = _along(at, edges[edge], share)
     rows = np.rint(rows).astype(np.int64)
-    cols = np.ceil(np.clip(cols, 0, shape[1]).round(9)).astype(np.int64)
+    cols = np.clip(cols, 0, shape[1]).round(9)
     order = np.lexsort([cols, rows, part[edges[edge]]])
     enter, leave = order[::2], order[1::2]
-    return Runs(part[edges[edge[enter]]], rows[enter], cols[enter], cols[leave])
+    return part[edges[edge[enter]]], rows[enter], cols[enter], cols[leave]
 
 
 def _touched(at: Array, points: Mask, edges: Array, owner: Array, shape: tuple[int, ...]) -> Runs:

@@ -30,6 +30,7 @@ def find_place(
     connectivity: int | None = None,
     wrap: Wrap = (),
     text_encoding: str | None = None,
+    watertight: bool = False,
     **options: Any,
 ) -> Places:
     """Unite several places into one, and refuse any that has no cell with data.
@@ -46,6 +47,8 @@ def find_place(
         The job's own, which say how nodata is joined.
     text_encoding : str, optional
         The encoding of files that are not in Unicode. Only the names of coordinates can need it.
+    watertight : bool, default False
+        Add the cells that files of places need to serve as walls, as `Places.mask` does.
     **options
         Passed to `read_places` for each file.
 
@@ -62,7 +65,13 @@ def find_place(
     """
     options["text_encoding"] = text_encoding
     domain = _domain_of(raster, connectivity, wrap)
-    found = [_part(name, part, raster, domain, sea, options) for name, part in parts.items()]
+    found = []
+    for name, part in parts.items():
+        if isinstance(part, str | os.PathLike) and not _is_named(part):
+            part = _read(os.fspath(part), raster, options)
+        if watertight and isinstance(part, Places):  # A union has lost the shapes.
+            part = Places.of_mask(part.mask(watertight=True))
+        found.append(_part(name, part, domain, sea))
     if not found:
         raise InputError("a place needs at least one part")
     whole: Places = reduce(or_, found).named(" and ".join(parts))
@@ -89,16 +98,7 @@ def _is_named(part: object) -> bool:
     return isinstance(part, str) and part.lower() in PLACE_NAMES
 
 
-def _part(
-    name: str,
-    part: Any,
-    raster: Raster,
-    domain: Domain | TiledDomain,
-    sea: bool,
-    options: dict[str, Any],
-) -> Any:
-    if isinstance(part, str | os.PathLike) and not _is_named(part):
-        part = _read(os.fspath(part), raster, options)
+def _part(name: str, part: Any, domain: Domain | TiledDomain, sea: bool) -> Any:
     # In a sea, points spread over the nodata that they lie on. That takes a pass over the grid.
     spreads = (
         isinstance(part, Places) and part.shapes is not None and part.sizes.max(initial=0) == 1

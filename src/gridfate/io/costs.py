@@ -9,8 +9,10 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.files import PathName
 from gridfate._base.text import advising_encoding, decode_text
+from gridfate._geo.location import Location
+from gridfate._geo.places import Places
 from gridfate.errors import InputError, Parameter, blaming, plural
-from gridfate.grid import Array, Mask, as_mask, either, first_cell
+from gridfate.grid import Array, Mask, either, first_cell
 from gridfate.io._stored import read_bytes
 from gridfate.io.raster import Raster
 from gridfate.io.text import esri, grass
@@ -64,7 +66,7 @@ def read_costs(
     raster: Raster,
     *,
     cost_columns: Sequence[str | int] | None = None,
-    walls: Mask | None = None,
+    walls: Mask | Places | None = None,
     text_encoding: str | None = None,
 ) -> Raster:
     """Give each cell the cost of its class, from a CSV file or other delimited text.
@@ -81,8 +83,8 @@ def read_costs(
     cost_columns : pair of str or int, optional
         The columns of class and of cost, by name or by number from 1. They are needed only if more
         than two hold numbers, and they are not named as usual, such as ``code`` and ``resistance``.
-    walls : array_like of bool, optional
-        A mask of cells that need no cost.
+    walls : array_like of bool or Places, optional
+        The cells that need no cost.
     text_encoding : str, optional
         The encoding of a file that is not in Unicode, such as ``"cp1252"``.
 
@@ -103,7 +105,7 @@ def read_costs(
     wanted = [str(column).strip().casefold() for column in cost_columns or ()]
     classes = raster.values
     unused = either(None, np.ma.getmaskarray(classes))
-    unused = either(unused, None if walls is None else as_mask(walls, "walls", classes.shape))
+    unused = either(unused, Location(raster.georef).walls(walls, classes.shape))
     with blaming(path):
         if WORKBOOK.search(Path(path).name):
             raise InputError("it is a workbook: save its sheet of costs as CSV")
