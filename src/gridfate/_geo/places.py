@@ -10,11 +10,13 @@ import numpy as np
 
 from gridfate._base.runs import Runs
 from gridfate._geo.georef import Georef
+from gridfate._geo.rasterize import add_slivers
 from gridfate.errors import plural
 from gridfate.grid import Array, Mask, index_type
 
 NO_POSITION, OFF_THE_MAP, PARTLY_OFF = "no position", "off the map", "partly off the map"
 NAME_COLUMNS = ("name", "title", "label", "station", "town", "place")
+KEY_COLUMNS = ("fid", "gml_id")  # A format's own, which name places only if nothing else does.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -169,8 +171,8 @@ class Places:
         Parameters
         ----------
         watertight : bool, default False
-            Where two cells meet only at a corner, add one beside both, so that nothing slips
-            between them. Walls need that.
+            Add cells so that nothing slips through, as walls need: where a thin polygon passes
+            between two centres, and where two cells meet only at a corner.
 
         Returns
         -------
@@ -180,6 +182,8 @@ class Places:
         mask = np.zeros(self.shape, np.bool_)
         for _, where in self._as_one().in_slices():
             mask[where] = True
+        if watertight and self.shapes is not None and self.georef:
+            add_slivers(mask, self.shapes, self.georef)
         for turned in (mask, mask[..., ::-1]) if watertight else ():
             meeting = turned[..., :-1, :-1] & turned[..., 1:, 1:]
             turned[..., :-1, 1:] |= meeting & ~turned[..., 1:, :-1]
@@ -231,6 +235,7 @@ class Places:
         taken = {name.casefold() for name in ours}
         own = {}
         for name, column in self.columns.items():
+            name = name or "unnamed"
             while name.casefold() in taken:
                 name = f"own_{name}"
             taken.add(name.casefold())
@@ -250,5 +255,6 @@ def _name_column(columns: Mapping[str, Any]) -> str | None:
     usual = (titles[name] for name in NAME_COLUMNS if name in titles)
     named = (title for title in columns if "name" in title.casefold())
     text = (title for title, values in columns.items() if any(isinstance(v, str) for v in values))
-    keys = (titles[name] for name in ("id", "fid") if name in titles)
-    return next(itertools.chain(usual, named, text, keys), None)
+    own_text = (title for title in text if title.casefold() not in KEY_COLUMNS)
+    keys = (titles[name] for name in ("id", *KEY_COLUMNS) if name in titles)
+    return next(itertools.chain(usual, named, own_text, keys), None)
