@@ -131,7 +131,7 @@ def erode(
         The loss for each exposed side each year: a positive number, or a raster of them.
     lakes : bool, default True
         If false, only water joined through sides to the outside melts ice.
-    walls : array_like or Places, optional
+    walls : array_like, Places or GeoDataFrame, optional
         A mask of cells that are neither solid nor empty.
     connectivity : {4, 8}, default 4
         Whether cells join through corners too. It decides what a piece is, never how ice melts.

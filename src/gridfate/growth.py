@@ -78,7 +78,7 @@ def grow(
     sources : array_like, Raster or DataArray
         A grid or a volume whose non-zero cells are settled in year 0.
         A `Raster` or a DataArray brings its nodata and its place on the map.
-    walls : array_like or Places, optional
+    walls : array_like, Places or GeoDataFrame, optional
         A mask of cells that are never settled. Nodata and the grid's edge are walls too.
     connectivity : int, optional
         4 (the default) spreads and touches through sides, and 8 through corners too.

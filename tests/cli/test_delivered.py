@@ -68,6 +68,15 @@ def test_a_radius_stays_short_of_the_next_change():
     assert summary.radius(100.005, np.inf) == "100.1"
     assert summary.radius(100.005, 100.01) == "100.005"
     assert summary.radius(100.0049, 100.02) == "100.01"
+    assert summary.radius(349.19723, 349.19724) == "349.198"
+
+
+@pytest.mark.parametrize(
+    "word", ["PAR1", "LASF", "par1", "%PDF", "x" * 128 + "DICM", "x" * 257 + "ustar"]
+)
+def test_a_table_may_begin_like_another_kind_of_file(ask, save, word):
+    Path("places.csv").write_text(f"{word},row,col\n7,0,1\n")
+    assert len(ask("flood", save("ridge.tif", RIDGE), "--places", "places.csv")["places"]) == 1
 
 
 def test_heights_keep_their_unit_through_a_command(ask, save):

@@ -45,3 +45,8 @@ def test_cells_under_places_need_no_cost(tmp_path):
     walls = places(shapely.box(0, 0, 2, 20))
     cost = gf.io.read_costs(tmp_path / "costs.csv", LAND, walls=walls)
     assert (cost.values.mask == walls.mask()).all()
+
+
+def test_a_frame_serves_as_walls():
+    fence = gpd.GeoSeries([shapely.LineString([(0, 0), (30, 20)])], crs=32632)
+    assert gf.grow(LAND, walls=fence, connectivity=8).initial_count == 2

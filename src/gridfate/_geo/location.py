@@ -8,6 +8,7 @@ import numpy as np
 from gridfate import runtime
 from gridfate._geo.georef import Georef
 from gridfate._geo.places import Places
+from gridfate._geo.placing import frame_places, is_geo_frame
 from gridfate.errors import InputError, Parameter, blaming, warn
 from gridfate.grid import Grid, Mask, as_grid, as_mask
 from gridfate.grid._compass import NORTH_UP, Compass
@@ -43,6 +44,8 @@ class Location(NamedTuple):
         """A job's `walls`, which are a mask or places, as a mask."""
         if walls is None:
             return None
+        if is_geo_frame(walls):
+            walls = frame_places(walls, self.georef, shape)
         if isinstance(walls, Places):
             self.check_lines_up(Location(walls.georef), "walls", shape)
             walls = walls.mask(watertight=True)

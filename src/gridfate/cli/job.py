@@ -97,7 +97,7 @@ class Job:
 
     def _read_walls(self, path: str, locating: Locating) -> Mask:
         if io.lists_places(path, text_encoding=self.reading.text_encoding):
-            return self.finder(locating).united([path]).mask(watertight=True)
+            return self.finder(locating).united([path], watertight=True).mask()
         return np.ma.filled(self.read_aligned(path) != 0, False)
 
     def note_heights(self, result: "gf.Flooding | gf.Routing", named: str | None) -> None:

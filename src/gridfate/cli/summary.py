@@ -43,13 +43,13 @@ def level(value: Any, dtype: np.dtype[Any]) -> str:
 
 
 def radius(value: float, next_change: float) -> str:
-    """Four digits, or as many as stay short of the next change. Rounded up, they suit ``--at``."""
+    """Four digits, or up to six to stay below the next change. Rounded up, they suit ``--at``."""
     least = decimal.Decimal(value / math.sqrt(ROUNDING))
-    for digits in range(4, 16):
+    for digits in (4, 5, 6):
         short = float(decimal.Context(digits, decimal.ROUND_CEILING).plus(least))
         if short * ROUNDING < next_change:
-            return f"{short:.15g}"
-    return repr(value)
+            break
+    return f"{short:.15g}"
 
 
 def measure(cells: Mask, areas: Array) -> tuple[int, float]:

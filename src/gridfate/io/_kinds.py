@@ -6,18 +6,20 @@ from gridfate.errors import InputError, Parameter, quote
 from gridfate.io._source import Request
 
 SHAPES = "a file of shapes"
-# By the first bytes, which outrank the name: a failed download is often a web page.
+# By the first bytes, which outrank the name: a failed download is often a web page. No mark may
+# fit a table that happens to begin with such a word.
 NEVER_READ = {
-    "a PDF document": rb"%PDF",
+    "a PDF document": rb"%PDF-",
     "an SVG drawing": rb"\s*(<\?xml.*)?<svg\b",
-    "a web page": rb"\s*(<\?xml.*)?<(!doctype html|html)\b",
+    "a web page": rb"\s*(<\?xml.*)?<(?i:!doctype html|html)\b",
     "a server's error message": rb"\s*(<\?xml.*)?<(Error|(\w+:)?(Service)?ExceptionReport)\b"
     rb'|\s*\{\s*"error"\s*:',
     "a Git LFS pointer": rb"version \S+git-lfs",
-    "a Parquet table": rb"PAR1",
-    "a point cloud": rb"LASF",
-    "a DICOM image": rb".{128}DICM",
-    "an archive that must be unpacked first": rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ|.{257}ustar",
+    "a Parquet table": rb"PAR1\x15",
+    "a point cloud": rb"LASF.{0,20}[\0\1]",
+    "a DICOM image": rb".{128}DICM(\2\0|\Z)",
+    "an archive that must be unpacked first": rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ"
+    rb"|.{257}ustar *\0",
 }
 NO_RASTERS = NEVER_READ | {
     SHAPES: rb"\0\0\x27\x0a|fgb\x03"
@@ -45,8 +47,8 @@ def wrong_kind(kind: str) -> InputError:
 
 def kind_of(start: bytes, marks: dict[str, bytes]) -> str | None:
     """The first of some kinds whose pattern a file's first bytes match."""
-    start, flags = start.removeprefix(b"\xef\xbb\xbf"), re.DOTALL | re.IGNORECASE
-    return next((kind for kind, mark in marks.items() if re.match(mark, start, flags)), None)
+    start = start.removeprefix(b"\xef\xbb\xbf")
+    return next((kind for kind, mark in marks.items() if re.match(mark, start, re.DOTALL)), None)
 
 
 def check_kind(start: bytes, suffix: str = "") -> None:

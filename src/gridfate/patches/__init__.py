@@ -58,7 +58,7 @@ def connect(
     cost : number or array_like, optional
         The cost of a unit of length in each cell: positive, and 1 by default. Nodata blocks the
         way, in this grid or in the habitat's, and so does an infinite cost.
-    walls : array_like or Places, optional
+    walls : array_like, Places or GeoDataFrame, optional
         A mask of cells that are no habitat, and that no way enters.
     spacing : float or pair of float, optional
         A cell's size, or its height and width. By default the map's, in metres, or else 1.

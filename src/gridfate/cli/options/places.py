@@ -64,10 +64,14 @@ class Finder:
         place: Any = self.united([text])
         return place if isinstance(place, io.Places) else place.gathered()  # It was lazy.
 
-    def united(self, texts: Sequence[str], *, sea: bool = False) -> "io.Places":
+    def united(
+        self, texts: Sequence[str], *, sea: bool = False, watertight: bool = False
+    ) -> "io.Places":
         """One place of several, as `io.find_place` gives it."""
         parts = {text: self.cell(text, sea) if is_cell(text) else text for text in texts}
-        return io.find_place(parts, self.raster, sea=sea, **self._joining, **self._reading)
+        return io.find_place(
+            parts, self.raster, sea=sea, watertight=watertight, **self._joining, **self._reading
+        )
 
     def cell(self, text: str, may_be_nodata: bool = False) -> Cell:
         georef, lonlat = self.raster.georef, self.given.lonlat
