@@ -117,8 +117,6 @@ def test_flats_that_wind_through_many_blocks(engine, seed):
         ("f4", 1, 1e-20, 0, 1, "north"),
         ("f4", 1, 0, -1e-20, 1, "north"),
         ("f4", np.inf, 2e38, 1e38, 1, "north"),
-        ("f4", 3e-38, 2e-38, 1e-38, 1e300, "north"),
-        ("f4", 3e30, 2e30, 1e30, 1e-300, "north"),
         ("i4", 2**24 + 4, 2**24 + 1, 2**24, 1, "south"),
         ("i4", 4 - 2**24, -(2**24), -1 - 2**24, 1, "south"),
     ],

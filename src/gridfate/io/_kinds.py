@@ -17,7 +17,7 @@ NEVER_READ = {
     "a Git LFS pointer": rb"version \S+git-lfs",
     "a Parquet table": rb"PAR1\x15",
     "a point cloud": rb"LASF.{0,20}[\0\1]",
-    "a DICOM image": rb".{128}DICM(\2\0|\Z)",
+    "a DICOM image": rb".{128}DICM(\x02\0|\Z)",
     "an archive that must be unpacked first": rb"7z\xbc\xaf|Rar!\x1a|BZh\d1AY|\xfd7zXZ"
     rb"|.{257}ustar *\0",
 }
