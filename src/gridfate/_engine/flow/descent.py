@@ -51,7 +51,7 @@ class Descent:
 
     def _descend(self, scale: Scale, keys: Array, distances: Array, *outputs: Array) -> None:
         columns = self.frame.shape[1]
-        found, heights = np.empty(columns, np.int32), _well_apart(scale, keys, distances)
+        found, heights = np.empty(columns, np.int32), _well_apart(scale, keys)
         if heights is None:
             steps = self.offsets, self.directions, self._turns, distances
             scratch = np.empty(columns), found
@@ -71,13 +71,13 @@ class Descent:
         code[outlets] = PIT
 
 
-def _well_apart(scale: Scale, keys: Array, distances: Array) -> Array | None:
+def _well_apart(scale: Scale, keys: Array) -> Array | None:
     """Heights as ``float32``, if that holds them and no two drops from a cell give one slope.
 
     Two such heights differ by 1 part in 2**24 or more, and slopes tell 1 in 2**51 apart. So it is
     enough that their sizes, but for 0, lie within 2**24 of each other. Nodata is above them all.
     """
-    if scale.key_type is not np.int32 or not np.all((distances > 1e-200) & (distances < 1e200)):
+    if scale.key_type is not np.int32:
         return None
     low, high = key_range(keys)
     largest = max(-low, high)
