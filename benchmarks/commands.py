@@ -52,7 +52,7 @@ def judge():
     for script, name, source in largest_inputs():
         problem = script.partition("_")[0]
         commands = [GRIDFATE, "solve", problem], [sys.executable, HERE / f"textbook/{script}.py"]
-        (ours, plain), outputs = alternate(commands, source, 9)
+        (ours, plain), outputs = alternate(commands, source, 21 if script == "piper" else 5)
         insist(outputs[0] == outputs[1], problem)
         row(name, duration(ours), duration(plain), f"**{plain / ours:.1f}x**")
 
@@ -74,7 +74,7 @@ def drain():
     script = HERE / "textbook/accumulation.py"
     commands = [GRIDFATE, "drain", source, *options], [sys.executable, script, source, theirs]
     alternate(commands, source, 1)  # The peer compiles.
-    (seconds, peer), _ = alternate(commands, source, 9)
+    (seconds, peer), _ = alternate(commands, source, 11)
     with rasterio.open(ours) as one, rasterio.open(theirs) as other:
         insist(np.array_equal(one.read(), other.read()), "accumulation")
     row("Accumulation, 2,048²", duration(seconds), duration(peer), f"**{peer / seconds:.1f}x**")

@@ -58,7 +58,11 @@ def real():
     heading("Real rasters", "Raster", "Job", "gridfate", "Peer", "Ratio", "Over a copy")
     cases = [
         ("hintereisferner_thickness.tif", RACES["erode"], lambda g: np.ceil(g).astype("u1")),
-        ("ls100_06.tif", RACES["grow"], lambda g: np.isin(g, [23, 24, 25])),
+        (
+            "ls100_06.tif",
+            RACES["grow"]._replace(name="grow: merge_year"),
+            lambda g: np.isin(g, [23, 24, 25]),
+        ),
         ("dem_Columbia.tif", RACES["flood-terrain"]._replace(name="flood: counts"), np.asarray),
         ("dem_Columbia.tif", RACES["events"], np.asarray),
         ("rhine_d8.tif", RACES["drain"], np.asarray),

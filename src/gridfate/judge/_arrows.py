@@ -29,14 +29,15 @@ def count_loops(data: bytes | str) -> int | None:
 
 
 def _count_loops(letters: bytes, width: int) -> int:
-    up, down, left, right = (
-        int(letters.translate(bytes.maketrans(b"UDLR", bits)), 2)
-        for bits in (b"1000", b"0100", b"0010", b"0001")
+    stood = (1 << len(letters)) - 1
+    upright, back = (
+        int(letters.translate(bytes.maketrans(b"UDLR", bits)), 2) for bits in (b"1100", b"1010")
     )
+    up, down = upright & back, upright & ~back
+    left, right = back ^ up, stood ^ (upright | back)
     # Most loops are two cells that face each other. The others are among the cells on which
     # walkers still stand after some moves, which are few enough to walk from one by one.
     across, along = right & left << 1, down & up << width
-    stood = up | down | left | right
     for _ in range(ROUNDS):
         sideways = (stood & left) << 1 | (stood & right) >> 1
         stood = sideways | (stood & up) << width | (stood & down) >> width
