@@ -222,6 +222,17 @@ def test_an_entry_that_takes_other_words_is_never_called(monkeypatch, cache):
     assert not cache.exists()
 
 
+def test_a_watcher_that_stops_a_job_is_not_taken_for_a_broken_compiler(cache):
+    def cancel(stage, _):
+        raise TimeoutError(stage)
+
+    kernel = jit.kernel(total)
+    with runtime.watch(cancel), pytest.raises(TimeoutError, match="compiling"):
+        kernel(VALUES)
+    assert kernel(VALUES) == 12
+    assert len(list(cache.iterdir())) == 1
+
+
 @pytest.fixture
 def modules(tmp_path, monkeypatch):
     """Write some modules of kernels, with one edited, and give the first one's fingerprint."""

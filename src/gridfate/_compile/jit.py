@@ -80,6 +80,10 @@ def _as_view(argument: Any) -> Any:
     return argument.item() if isinstance(argument, np.generic) else argument
 
 
+class _WatcherError(Exception):
+    """Carries what a watcher raised, perhaps to stop the job, past the fallback for a bad Numba."""
+
+
 def load(function: Callable[..., Any], signature: Signature) -> Callable[[list[Any]], Any]:
     """A kernel's machine code: as it was packed or cached, or else compiled now and cached."""
     from gridfate._compile import linking, store
@@ -89,7 +93,10 @@ def load(function: Callable[..., Any], signature: Signature) -> Callable[[list[A
             return linking.link(code, function.__name__, signature)
         except RuntimeError:  # It calls a function that this system lacks.
             continue
-    report("compiling", None)
+    try:
+        report("compiling", None)
+    except Exception as error:
+        raise _WatcherError(error) from None
     from gridfate._compile import compiler
 
     while _helpers:
@@ -104,6 +111,8 @@ def _load_or_warn(
 ) -> Callable[[list[Any]], Any] | None:
     try:
         return load(function, signature)
+    except _WatcherError as stopped:
+        raise stopped.args[0] from None
     except MemoryError:
         raise
     except Exception as error:  # A later Numba can fail in any way.
