@@ -89,3 +89,11 @@ def test_floats_of_both_signs_become_keys_in_their_places(dtype, track):
     surface = np.random.default_rng(0).standard_normal((3, 4, 5)).astype(dtype)
     surface[1, 2, :4] = -np.inf, -0.0, 0, np.inf
     assert np.array_equal(gf.flood(surface, track=track).level, surface)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_floats_may_start_at_any_byte(mode, dtype):
+    levels = np.array([[-3, 4, 1, 9]], dtype)
+    shifted = np.frombuffer(b"\0" + levels.tobytes(), dtype, offset=1).reshape(levels.shape)
+    assert not shifted.flags.aligned
+    assert gf.flood(shifted, sea="left").level.tolist() == [[-3, 4, 4, 9]]

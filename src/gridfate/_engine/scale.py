@@ -94,7 +94,9 @@ class Scale:
         def encode(rows: slice) -> None:
             strip, values = frame.inside(keys)[rows], grid.values[rows]
             if by_kernel:
-                bits = np.ascontiguousarray(values, self._float_type).view(self.key_type).ravel()
+                # Aligned too: a file with a header may be mapped from any byte.
+                reals = np.require(values, self._float_type, ["C", "A", "E"])
+                bits = reals.view(self.key_type).ravel()
                 framed, (height, width) = keys[frame.span(rows)[0] :], frame.shape[-2:]
                 floats.frame_floats(bits, height, width, self._sign, self.absent, framed)
             else:
