@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate import runtime
-from gridfate._base.digits import narrowed
+from gridfate._base.digits import with_digits_of
 from gridfate._base.result import lazy
 from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
 from gridfate._engine.sweep.exposure import exposure
@@ -203,7 +203,7 @@ class Flooding(History):
         level = None if at is None else self.clock.as_time(at)
         rows = exposure(self._water, listed, cells, level, self.georef)
         heights = "ground", "flood_level", "cut_off_level", "depth"
-        return listed.beside(narrowed(rows, self._water.pieces.scale.dtype, *heights))
+        return listed.beside(with_digits_of(self._water.pieces.scale.dtype, rows, *heights))
 
     def plot(
         self,

@@ -208,9 +208,11 @@ def test_a_copy_declares_what_its_source_did(name):
     assert (gf.io.read(name).height_unit, gf.io.read(name).positive) == (None, None)
 
 
-def test_a_report_has_the_digits_of_its_heights():
-    [row] = gf.flood(np.float32([[2.7, 9]])).report((0, 0), at=3)
-    assert (str(row["ground"]), str(row["flood_level"])) == ("2.7", "2.7")
+def test_a_report_is_exact_and_its_csv_has_the_digits_of_its_heights(tmp_path):
+    rows = gf.flood(np.float32([[2.7, 9]])).report((0, 0), at=3.2)
+    assert (rows["ground"].dtype, rows["ground"][0]) == (np.float64, float(np.float32(2.7)))
+    gf.io.write_table(tmp_path / "report.csv", rows)
+    assert "2.7,2.7,0.5," in (tmp_path / "report.csv").read_text()
 
 
 def test_a_picture_names_the_unit():

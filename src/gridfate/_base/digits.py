@@ -4,22 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from gridfate.grid import Array
+from gridfate.grid import Array, cast
 
 
 def _is_narrow(dtype: np.dtype[Any]) -> bool:
     return dtype.kind == "f" and dtype.itemsize < 8
 
 
-def narrowed(rows: Array, dtype: np.dtype[Any], *names: str) -> Array:
-    """A table in which some columns have the type of the heights again, if that is a narrow one."""
+def with_digits_of(dtype: np.dtype[Any], rows: Array, *names: str) -> Array:
+    """The same table, in which some ``float64`` columns remember the narrow type of their data."""
     if not _is_narrow(dtype):
         return rows
-    types = [
-        (name, dtype if name in names else rows[name].dtype) for name in rows.dtype.names or ()
-    ]
-    with np.errstate(over="ignore"):
-        return rows.astype(types)
+    marked = np.dtype(np.float64, metadata={"digits_of": dtype})
+    return rows.astype(
+        [(name, marked if name in names else rows[name].dtype) for name in rows.dtype.names or ()]
+    )
 
 
 def shortest(column: Array) -> Array:
@@ -28,8 +27,10 @@ def shortest(column: Array) -> Array:
     >>> shortest(np.float32([2.7, 1e-5])).tolist()
     [2.7, 1e-05]
     """
-    if not _is_narrow(column.dtype):
+    dtype = (column.dtype.metadata or {}).get("digits_of", column.dtype)
+    if not _is_narrow(dtype):
         return column
+    column = cast(column, dtype)
     short = column.astype(str).astype(np.float64)
     # Text is read as float64 first, and a very few numbers do not survive being rounded twice.
     return np.where(short.astype(column.dtype) == column, short, column)

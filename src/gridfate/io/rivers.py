@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gridfate import runtime
-from gridfate._base.digits import narrowed
+from gridfate._base.digits import with_digits_of
 from gridfate._base.result import table
 from gridfate._geo.georef import Georef
 from gridfate.errors import require
@@ -119,7 +119,7 @@ def depression_table(routing: Routing) -> Array:
         The table, with the deepest cell's ``x, y`` and ``spill_x, spill_y`` if there is a map.
     """
     rows, georef = routing.depressions, routing.georef
-    rows = narrowed(rows, rows["level"].dtype, "depth")
+    rows = with_digits_of(rows["level"].dtype, rows, "depth")
     if georef is None:
         return rows
     x, y = georef.xy(rows["row"], rows["col"])
