@@ -58,6 +58,7 @@ CASES = [
     ("drain --encoding esri --gauges 9,9 --snap 1 --stream-cells 1", "loops", False),
     ("route", "terrain", False),
     ("route", "noise", True),
+    ("route --carve --stream-cells 99 --stage 1 --out o.tif", "noise", False),
     ("route --layer length --out o.tif", "`float64` noise", False),
     ("route --gauges 9,9 --snap 1 --stream-cells 99 --layer hand --out o.tif", "noise", True),
 ]

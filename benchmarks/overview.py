@@ -34,7 +34,7 @@ def races():
             race.agree,
         )
     for make, suffix in ((workloads.terrain, ""), (routes.whole_metres, ", whole metres")):
-        for name in ("route: accumulation", "route: filled"):
+        for name in ("route: accumulation", "route: carved accumulation", "route: filled"):
             _, ours, peer_name, peer, agree = routes.RACES[name]
             heights = load(make, SIDE)
             yield name + suffix, peer_name, partial(ours, heights), partial(peer, heights), agree

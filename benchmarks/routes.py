@@ -48,6 +48,10 @@ def accumulation(heights):
     return gf.route(heights).accumulation()
 
 
+def carved_accumulation(heights):
+    return gf.route(heights, carve=True).accumulation()
+
+
 def topotoolbox_grid(heights):
     import topotoolbox
 
@@ -63,7 +67,7 @@ def topotoolbox_accumulation(heights):
 
 
 def rivers_match(ours, theirs):
-    """TopoToolbox carves through depressions, so only the largest basin can be compared."""
+    """TopoToolbox carves by a rule of its own, so only the largest basin can be compared."""
     return abs(ours.max() / theirs.max() - 1) < 0.02
 
 
@@ -83,6 +87,13 @@ RACES = {
     "route: accumulation": (
         np.asarray,
         accumulation,
+        "TopoToolbox",
+        topotoolbox_accumulation,
+        rivers_match,
+    ),
+    "route: carved accumulation": (
+        np.asarray,
+        carved_accumulation,
         "TopoToolbox",
         topotoolbox_accumulation,
         rivers_match,
@@ -129,18 +140,31 @@ def growth(cases):
 def memory():
     heading("Routing: peak memory", "Job", "Input", "Bytes for each further cell")
     peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    for members, make in [
-        ("accumulation()", terrain),
-        ("accumulation()", whole_metres),
-        ("accumulation()", lake),
-        ("filled", terrain),
+    for job, call, makes in [
+        ("accumulation", "route(h).accumulation()", (terrain, whole_metres, lake)),
+        ("carved accumulation", "route(h, carve=True).accumulation()", (terrain, whole_metres)),
+        ("filled", "route(h).filled", (terrain,)),
     ]:
-        _, small, large = (
-            python(f"h = np.load({str(input_file(make, side))!r}); gf.route(h).{members}; {peak}")
-            for side in (2048, 2048, 4096)
-        )
-        extra = (large - small) * 1024 / (4096**2 - 2048**2)
-        row(f"route: {members.strip('()')}", name_of(make), f"{extra:.1f}")
+        for make in makes:
+            _, small, large = (
+                python(f"h = np.load({str(input_file(make, side))!r}); gf.{call}; {peak}")
+                for side in (2048, 2048, 4096)
+            )
+            extra = (large - small) * 1024 / (4096**2 - 2048**2)
+            row(f"route: {job}", name_of(make), f"{extra:.1f}")
+
+
+def voids():
+    heading("Filling voids, at 2,048²", "Voids", "Time", "Over `route` and `accumulation`")
+    heights, random = load(terrain, 2048), np.random.default_rng(0)
+    blocks = np.kron(random.random((128, 128)) < 0.02, np.ones((16, 16), bool))
+    for name, gaps in {
+        "2% of the cells, in blocks of 16²": blocks,
+        "1% of the cells, scattered": random.random(heights.shape) < 0.01,
+        "One of 512²": np.pad(np.ones((512, 512), bool), 768),
+    }.items():
+        seconds, _ = timed(partial(gf.fill_voids, np.where(gaps, np.nan, heights)))
+        row(name, duration(seconds), f"{seconds / timed(partial(accumulation, heights))[0]:.2f}x")
 
 
 def many_gauges():
@@ -160,6 +184,7 @@ def run():
     peers()
     growth([(make, side) for make in (spiral_flat, zigzag_flat, lake) for side in (2048, 4096)])
     memory()
+    voids()
     many_gauges()
 
 

@@ -31,7 +31,7 @@ LEVELS = np.arange(300) / 50  # More than a byte can number.
 def read_properties(result: object) -> None:
     for name in dir(type(result)):
         if not name.startswith("_") and not inspect.isfunction(getattr(type(result), name)):
-            with suppress(gf.InputError):  # Some are refused tile by tile.
+            with suppress(gf.InputError):  # Some are refused tile by tile, or need an option.
                 getattr(result, name)
 
 
@@ -66,10 +66,9 @@ def ask_drainage(drainage: gf.Drainage, weights: np.ndarray) -> None:
     drainage.path(CORNERS[0])
     drainage.catchment(CORNERS[0])
     read_properties(drainage.gauges(list(CORNERS), radius=1, skip=True))
-    if isinstance(weights, np.ndarray):
-        streams = drainage.streams(2)
-        read_properties(streams)
-        streams.height_above(weights)
+    streams = drainage.streams(2)
+    read_properties(streams)
+    dask.compute(streams.distance, streams.height_above(weights))
 
 
 def ask_patches(patches: gf.Patches) -> None:
@@ -91,6 +90,8 @@ def run_in_memory(grid: np.ndarray) -> None:
     _ = gf.flood(grid, min_size=2).counts
     ask_history(gf.flood(volume, wrap=0))
     ask_drainage(gf.route(grid), grid)
+    read_properties(gf.route(grid, carve=True, sea_level=0))
+    gf.fill_voids(np.ma.masked_array(grid, HEIGHTS == 3))
     ask_patches(gf.connect(grid == 0))
     ask_patches(gf.connect(grid == 0, cost=np.maximum(grid, grid.max())))
 

@@ -35,6 +35,7 @@ RASTER_RUNS = [
     ("connect seeds.tif --layer reach --out reach.tif --links links.gpkg", "merge_distance", 2e4),
     ("route valley.tif --stream-area 5 --streams rivers.gpkg", "filled_cells", 1),
     ("route valley.tif --gauges gauges.csv --encoding esri --out d8.tif", "depression_count", 1),
+    ("route gap.tif --fill-voids --carve --stream-area 5 --write hand hand.tif", "void_cells", 1),
     ("drain east.tif --encoding esri --basins basins.gpkg", "count", SIDE),
     ("drain east.tif --encoding esri --chunks 500 --out basins.zarr", "count", SIDE),
 ]
@@ -59,6 +60,7 @@ def write_inputs() -> None:
     east = np.ones((SIDE, SIDE), np.uint8)
     georef = gf.io.Georef((100, 0, 5e5, 0, -100, 5e6), "EPSG:32632")
     grids = {"rooms": rooms, "seeds": seeds, "dyke": dyke, "valley": valley, "east": east}
+    grids["gap"] = np.ma.masked_where((rows == 300) & (cols == 400), valley)
     for name, grid in grids.items():
         gf.io.write_raster(f"{name}.tif", grid, georef)
     Path("gauges.csv").write_text("name,lon,lat\nMill,9.1,45\n")

@@ -32,5 +32,6 @@ from .runtime import set_threads as set_threads
 from .shrinking import Shrinking as Shrinking
 from .shrinking import shrink as shrink
 from .streams import Streams as Streams
+from .voids import fill_voids as fill_voids
 
 __version__: str

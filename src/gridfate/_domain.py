@@ -138,8 +138,12 @@ class Domain(NamedTuple):
         """The nodata within a place, and all the nodata that is joined to that."""
         if self.missing is None:
             return np.zeros(self.shape, np.bool_)
+        return self.joined_to(place, self.missing)
+
+    def joined_to(self, place: Places, cells: Mask) -> Mask:
+        """Those of some cells that lie in a place, or that others of them join to it."""
         frame, scale = self.frame, Scale.of_years(YEARS)
-        keys = scale.framed_keys(Grid(self.missing, ~self.missing), frame)
+        keys = scale.framed_keys(Grid(cells, ~cells), frame)
         joined = PieceSolver(keys, frame, scale, self.connectivity).critical_times(place.flat())
         return ~np.ma.getmaskarray(joined)
 
@@ -200,10 +204,16 @@ class TiledDomain:
         edges = self.places("edges")
         if not edges.meets(self.surface.missing):
             raise _no_outer_nodata()
-        return self.surface.nodata_joined_to(edges, self.connectivity)
+        return self.surface.joined_to(edges, self.surface.missing, self.connectivity)
 
     def nodata_joined_to(self, place: PlaceLike) -> Any:
-        return self.surface.nodata_joined_to(self.places(place), self.connectivity).mask()
+        surface = self.surface
+        return surface.joined_to(self.places(place), surface.missing, self.connectivity).mask()
+
+    def joined_to(self, place: Any, cells: Any) -> Any:
+        """The answer is kept as its outline, so that later passes need not find it again."""
+        joined = self.surface.joined_to(place, self.surface.tiling.cut(cells), self.connectivity)
+        return self.places(joined.gathered()).mask()
 
     def is_empty(self, place: Any) -> bool:
         return not (place.meets(place.inside) if place.lazy else place.tiles)

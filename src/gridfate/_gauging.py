@@ -35,7 +35,13 @@ class GaugePlacer:
         self, walks: DrainageSolver, cells: ArrayLike | Places, areas: ArrayLike | None, skip: bool
     ) -> None:
         self._walks, self._skip = walks, skip
-        self._are_rows = bool(getattr(getattr(cells, "dtype", None), "names", None))
+        fields = getattr(getattr(cells, "dtype", None), "names", None) or ()
+        self._are_rows = bool(fields)
+        if {"spill_row", "upstream_area"} <= {*fields, *getattr(cells, "columns", ())}:
+            warn(
+                "these are depressions, whose water does not all pass their deepest cells. "
+                "The area that drains to each is in their own column upstream_area."
+            )
         if isinstance(cells, Places):
             if faulty := first_cell(cells.sizes > 1 if skip else cells.sizes != 1):
                 cause = cells.notes[faulty] or "it is not a point"
@@ -53,22 +59,34 @@ class GaugePlacer:
         self._notes[~self._on_map & (self._notes == "")] = OFF_THE_MAP
         self._expected = _as_areas(areas, len(self._cells))
 
-    def place(self, area: Array, radius: Number, spacing: Spacing, location: Location) -> Gauges:
-        """Snap each gauge within `radius`. `area` is as `areas_at` takes it."""
+    def place(
+        self,
+        area: Array,
+        radius: Number,
+        onto: Mask | None,
+        spacing: Spacing,
+        location: Location,
+        void_basins: Array,
+    ) -> Gauges:
+        """Snap each gauge within `radius`, perhaps `onto` streams. `area` is as for `areas_at`."""
         walks, reach = self._walks, as_number(radius, "radius")
         if not reach >= 0:
             raise InputError(f"radius must be 0 or more, not {reach}")
         kept = np.flatnonzero(self._on_map)
-        given = self._cells[kept]
-        if reach:
-            snaps = Snaps.around(
-                given, self._expected[kept], spacing.sides, walks.shape, walks.wrap
-            )
-            _, _, moved, rows, cols = walks.snap(snaps, area, float(reach))
+        given, expected = self._cells[kept], self._expected[kept]
+        if reach or onto is not None:
+            rivers = area if onto is None else area * onto
+            wanted = expected if onto is None else np.nan_to_num(expected)
+            snaps = Snaps.around(given, wanted, spacing.sides, walks.shape, walks.wrap)
+            _, _, moved, rows, cols = walks.snap(snaps, rivers, float(reach))
         else:
             rows, cols = given.T
             moved = np.where(areas_at(walks, area, rows, cols) > 0, 0, np.inf)
-        self._leave_out(kept[np.isinf(moved)], reach)
+        if onto is None:
+            self._note_nodata(kept[np.isinf(moved)], reach)
+        else:
+            self._note_no_stream(kept[np.isinf(moved)], reach)
+        self._leave_out(kept[np.isinf(moved)])
         kept, rows, cols, moved = (part[np.isfinite(moved)] for part in (kept, rows, cols, moved))
 
         flat = (rows * walks.shape[1] + cols).astype(index_type(math.prod(walks.shape)))
@@ -77,22 +95,31 @@ class GaugePlacer:
         known = ~np.isnan(self._expected[kept])
         self._check_areas(kept[known], areas_at(walks, area, rows[known], cols[known]))
         # A radius of 0 says that each is where it belongs, as the rows of `sinks` are.
-        if reach or (radius is NO_RADIUS and not self._are_rows):
+        if onto is None and (reach or (radius is NO_RADIUS and not self._are_rows)):
             self._check_rivers(kept[~known], rows[~known], cols[~known], reach)
-        return Gauges(walks, area, flat, moved, location, kept, self._notes)
+        return Gauges(walks, area, flat, moved, location, kept, self._notes, void_basins)
 
-    def _leave_out(self, on_nodata: Array, reach: float) -> None:
-        """Refuse gauges that have no river in reach or, with `skip`, warn of all that are lost."""
-        if len(on_nodata) and not self._skip:
-            row, col = self._cells[on_nodata[0]]
+    def _note_nodata(self, which: Array, reach: float) -> None:
+        if len(which) and not self._skip:
+            row, col = self._cells[which[0]]
             around = f", and so is all within {reach:g}" if reach else ""
-            raise InputError(f"gauge {on_nodata[0] + 1}: row {row}, column {col} is nodata{around}")
-        self._notes[on_nodata] = "on nodata"
+            raise InputError(f"gauge {which[0] + 1}: row {row}, column {col} is nodata{around}")
+        if len(which) and len(which) == np.count_nonzero(self._on_map):
+            raise InputError("every gauge on the map lies on nodata")
+        self._notes[which] = "on nodata"
+
+    def _note_no_stream(self, which: Array, reach: float) -> None:
+        if len(which) and not (self._skip and len(which) < np.count_nonzero(self._on_map)):
+            seen = f"no stream runs within {reach:,g} of {self._named(which)}. Pass a larger "
+            raise InputError(seen, Parameter("radius"), ", or let the streams begin sooner.")
+        self._notes[which] = "no stream in reach"
+
+    def _leave_out(self, unplaced: Array) -> None:
+        """Warn of the gauges that are off the map, or that found no river."""
         lost = ~self._on_map
-        lost[on_nodata] = True
         if len(lost) and lost.all():
-            everywhere = "every gauge on the map lies on nodata"
-            raise InputError(everywhere if len(on_nodata) else "no gauge lies on the map")
+            raise InputError("no gauge lies on the map")
+        lost[unplaced] = True
         for note in dict.fromkeys(self._notes[lost]):
             which = np.flatnonzero(lost & (self._notes == note))
             warn(f"{plural(len(which), 'gauge')} left out ({note}): {self._named(which)}")

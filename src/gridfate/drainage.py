@@ -8,11 +8,10 @@ from numpy.typing import ArrayLike
 
 from gridfate._base.result import lazy
 from gridfate._basins import Basins
-from gridfate._domain import Domain, PlaceLike
+from gridfate._domain import Domain, PlaceLike, TiledDomain
 from gridfate._engine.flow.directions import Notation, facing_cells, seal
 from gridfate._engine.flow.misreading import warn_of_compass, warn_of_encoding
 from gridfate._engine.flow.protocols import DrainageSolver
-from gridfate._engine.flow.terrain import Terrain
 from gridfate._engine.flow.walks import WalkSolver
 from gridfate._gauging import NO_RADIUS, GaugePlacer
 from gridfate._geo.georef import Georef
@@ -23,8 +22,8 @@ from gridfate._geo.placing import is_geo_frame
 from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate.encodings import Encoding
 from gridfate.encodings._choosing import choose_encoding
-from gridfate.errors import InputError
-from gridfate.gauges import Gauges
+from gridfate.errors import InputError, Parameter, blaming
+from gridfate.gauges import Gauges, areas_at
 from gridfate.grid import (
     PLACE_NAMES,
     Array,
@@ -33,23 +32,26 @@ from gridfate.grid import (
     Number,
     Wrap,
     as_cell,
+    as_companion,
     as_flag,
     as_number,
     as_wrap,
     is_dask,
 )
-from gridfate.grid._labelled import Placed
+from gridfate.grid._labelled import GridLike, Placed
 from gridfate.streams import Streams
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from gridfate._scenes.rivers import Backdrop
 
 
 class Drainage(Basins):
     """Where every walk ends, as `drain` returns it. Members are computed on first use.
 
     For a Dask array the rasters are lazy Dask arrays, and the first member that is asked for
-    surveys the tiles. `length` and `streams` need the grid in memory.
+    surveys the tiles. `length` and `upstream_length` need the grid in memory.
     """
 
     def __init__(self, solver: DrainageSolver, location: Location, spacing: Spacing) -> None:
@@ -71,12 +73,18 @@ class Drainage(Basins):
         """A raster of the distance along each walk to its sink, or to its loop; 0 on nodata."""
         return self._in_memory("length").lengths(self._spacing.sides)
 
+    @lazy
+    def upstream_length(self) -> Array:
+        """A raster of the length of the longest walk that ends in each cell; 0 on nodata."""
+        return self._in_memory("upstream_length").upstream_lengths(self._spacing.sides)
+
     def gauges(
         self,
         cells: ArrayLike | Places,
         *,
         radius: Number = NO_RADIUS,
         areas: ArrayLike | None = None,
+        onto: Streams | None = None,
         skip: bool = False,
     ) -> Gauges:
         """Put gauges on the rivers, and find the catchments of all in one pass.
@@ -91,8 +99,12 @@ class Drainage(Basins):
         areas : array_like, optional
             The area that each is known to drain. It then moves to the closest to that in ratio,
             which keeps it on its tributary beside a larger river. NaN is for one that is not known.
+        onto : Streams, optional
+            Move each to the nearest of these streams' cells within `radius` instead, or to the one
+            that is closest to its area.
         skip : bool, default False
-            Leave out a gauge that is off the map or on nodata, with a warning. One must remain.
+            Leave out a gauge that is off the map, on nodata or has no stream in reach, with a
+            warning. One must remain.
 
         Returns
         -------
@@ -113,20 +125,33 @@ class Drainage(Basins):
         """
         if isinstance(cells, Places) or is_geo_frame(cells):
             cells = Domain(self.shape, self._location, None, 8).places(cells)
+        self._check_part("onto", onto, Streams)
+        if onto is not None and radius is NO_RADIUS:
+            raise InputError(Parameter("onto"), " needs ", Parameter("radius"), ", how far to look")
         placer = GaugePlacer(self._solver, cells, areas, as_flag(skip, "skip"))
-        needs_raster = self.cell_areas.ndim or as_number(radius, "radius")
+        needs_raster = self.cell_areas.ndim or as_number(radius, "radius") or onto
         area = self.upstream_area if needs_raster else self.cell_areas
-        return placer.place(area, radius, self._spacing, self._location)
+        stream = onto.mask if onto else None
+        return placer.place(
+            area, radius, stream, self._spacing, self._location, self._void_basins()
+        )
 
     def streams(
-        self, min_cells: Number | None = None, *, min_area: Number | None = None
+        self,
+        min_cells: Number | None = None,
+        *,
+        min_area: Number | None = None,
+        through: PlaceLike | None = None,
     ) -> Streams:
-        """Find the streams: the cells through which enough drains.
+        """Find the streams: the cells through which enough drains, or those below some place.
 
         Parameters
         ----------
         min_cells, min_area : float, optional
-            The least accumulation, or the least `upstream_area`. Give one of the two.
+            The least accumulation, or the least `upstream_area`.
+        through : place, optional
+            One's own network, such as mapped rivers or springs: its cells are streams, and so is
+            all that is downstream of them. Give one of the three.
 
         Returns
         -------
@@ -138,18 +163,40 @@ class Drainage(Basins):
         >>> drain(["DDD", "RRR"]).streams(1).order.tolist()
         [[1, 1, 1], [1, 2, 2]]
         """
-        walks = self._in_memory("streams")
-        if (min_cells is None) == (min_area is None):
-            raise InputError("streams need either min_cells or min_area")
+        if sum(rule is not None for rule in (min_cells, min_area, through)) != 1:
+            raise InputError("streams need either min_cells or min_area, or else through")
+        stream = self._carrying(min_cells, min_area) if through is None else self._below(through)
+        return Streams(self._solver, stream, self._spacing, self._location, self._areas_at)
+
+    def _carrying(self, min_cells: Number | None, min_area: Number | None) -> Mask:
         name, given = ("min_cells", min_cells) if min_area is None else ("min_area", min_area)
         least = as_number(given, name)
         if not least > 0:
             raise InputError(f"{name} must be more than 0, not {least}")
-        if min_area is None:
-            stream = self.accumulation() >= least
-        else:  # Nine cells of 0.1 x 0.1 make 0.09, however that rounds.
-            stream = self.upstream_area >= least * (1 - 1e-12)
-        return Streams(walks, stream, self._spacing, self._location)
+        # Nine cells of 0.1 x 0.1 make 0.09, however that rounds.
+        stream: Mask = (
+            self.accumulation() >= least
+            if min_area is None
+            else self.upstream_area >= least * (1 - 1e-12)
+        )
+        return stream
+
+    def _below(self, place: PlaceLike) -> Mask:
+        missing = self._solver.missing()
+        domain: Domain | TiledDomain
+        if is_dask(missing):
+            domain = TiledDomain(missing, "directions", 1, self._location, 8, ())
+        else:
+            domain = Domain(self.shape, self._location, missing, 8, self._solver.wrap)
+        with blaming("through"):
+            sources = domain.places(place)
+            if not domain.has_data(sources):
+                raise InputError("it has no cell with data")
+        return self.accumulation(sources.mask()) > 0
+
+    def _areas_at(self, rows: Array, cols: Array) -> Array:
+        area = self.upstream_area if self.cell_areas.ndim else self.cell_areas
+        return areas_at(self._solver, area, rows, cols)
 
     def catchment(self, cell: Sequence[int] | PlaceLike) -> Mask:
         """The cells that drain through a cell, or through a place such as a reservoir.
@@ -180,6 +227,7 @@ class Drainage(Basins):
         gauges: Gauges | None = None,
         names: Sequence[str] | None = None,
         catchment: Sequence[int] | PlaceLike | None = None,
+        depth: GridLike | None = None,
     ) -> "Figure":
         """Draw the basins, the main rivers and the sinks.
 
@@ -202,6 +250,8 @@ class Drainage(Basins):
             A name for each gauge.
         catchment : (row, col) or place, optional
             Show what drains through this.
+        depth : array_like, optional
+            A raster of water to draw, such as a stage less the height above the streams.
 
         Returns
         -------
@@ -213,18 +263,22 @@ class Drainage(Basins):
         from gridfate.plot.figures import draw
 
         check_picture(georef, title)
-        for name, part, kind in (("streams", streams, Streams), ("gauges", gauges, Gauges)):
-            if part is not None and not (isinstance(part, kind) and part.shape == self.shape):
-                raise InputError(f"{name} must be what this drainage's {name}() returned")
+        self._check_part("streams", streams, Streams)
+        self._check_part("gauges", gauges, Gauges)
+        if streams or depth is not None:
+            self._in_memory("a picture of streams or of depths")
         count = gauges.count if gauges else 0
         if names is not None and not (isinstance(names, Sized) and len(names) == count):
             raise InputError("names must be one for each gauge")
         georef = georef or self.georef
-        walks, terrain = self._solver, self._terrain()
+        walks, terrain = self._solver, self._backdrop()
         gauged = Gauged(gauges.labels, gauges.table, names) if gauges else None
-        if isinstance(walks, WalkSolver) and (terrain or streams or gauged):
+        if isinstance(walks, WalkSolver) and (terrain or streams or gauged or depth is not None):
             order = streams.order if streams else None
-            scene = river_scene(walks, georef, title, terrain, order, gauged)
+            water = None
+            if depth is not None:
+                water = as_companion(self._companion(depth, "depth"), "depth", self.shape)
+            scene = river_scene(walks, georef, title, terrain, order, gauged, water)
         else:
             scene = basin_scene(walks, georef, title)
             scene = with_gauges(scene, gauged, walks.wrap) if gauged else scene
@@ -233,9 +287,18 @@ class Drainage(Basins):
             scene = with_catchment(scene, self.catchment(catchment), outlet, self._solver.wrap)
         return draw(scene, ax)
 
-    def _terrain(self) -> Terrain | None:
+    def _backdrop(self) -> "Backdrop | None":
         """The heights, if the directions came from some that are in memory."""
         return None
+
+    def _void_basins(self) -> Array:
+        """The basins whose water may belong to another."""
+        return np.zeros(0, np.intp)
+
+    def _check_part(self, name: str, part: Any, kind: type[Streams | Gauges]) -> None:
+        if part is not None and not (isinstance(part, kind) and part.shape == self.shape):
+            member = kind.__name__.lower()
+            raise InputError(f"{name} must be what this drainage's {member}() returned")
 
     def _in_memory(self, member: str) -> WalkSolver:
         if not isinstance(self._solver, WalkSolver):

@@ -105,6 +105,11 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def percent(share: float) -> str:
+    """A share to two digits: ``12%``, ``0.034%``."""
+    return f"{float(f'{100 * share:.2g}'):.10f}".rstrip("0").removesuffix(".") + "%"
+
+
 def distance_words(unit: str, weighted: bool, distance: float) -> str:
     """A distance to five digits or more. It is rounded up, so that a link is within it."""
     if 0 < distance < math.inf:

@@ -16,6 +16,7 @@ from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks, check_picture
 from gridfate._geo.heights import Heights, locate_heights
 from gridfate._geo.spacing import Spacing, SpacingLike
+from gridfate._sea import sea_cells
 from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import (
     Array,
@@ -30,7 +31,7 @@ from gridfate.grid import (
     as_number,
     is_dask,
 )
-from gridfate.grid._labelled import GridLike
+from gridfate.grid._labelled import GridLike, Plain
 from gridfate.grid._vertical import Vertical
 from gridfate.history import History
 
@@ -278,6 +279,7 @@ def flood(
     surface: GridLike,
     *,
     sea: PlaceLike | None = None,
+    sea_level: Number | None = None,
     track: Literal["land", "water"] = "land",
     spacing: SpacingLike = None,
     connectivity: int | None = None,
@@ -298,6 +300,9 @@ def flood(
         A place from which alone the water comes, so that land behind a dyke stays dry until the
         dyke is topped. Nodata within it is open water, and other nodata stops water. ``"nodata"``
         is all the nodata that is joined to the border. With no sea, every hollow fills.
+    sea_level : float, optional
+        The cells at or below this level that are joined to `sea` are sea too, and so do not count
+        as flooded ground. With no `sea`, they are those joined to the border or to its nodata.
     track : {"land", "water"}, default "land"
         ``"land"`` follows the dry cells, which split. ``"water"`` follows the wet, which merge.
     spacing : float or tuple of float, optional
@@ -354,13 +359,14 @@ def flood(
             raise needs_memory(Parameter("min_size"))
         domain = TiledDomain(values, "surface", nodata, location, connectivity, wrap)
         sizes = Spacing.on(location, spacing, domain.shape, lengths=False)
-        water = TiledWater(domain.surface, _sea(domain, sea), track == "land", domain.connectivity)
+        cells = _sea(domain, Plain(values, nodata), sea, sea_level)
+        water = TiledWater(domain.surface, cells, track == "land", domain.connectivity)
     else:
         grid = as_grid(values, "surface", nodata, volume=True)
         domain = Domain.of_grid(grid, location, connectivity, wrap)
         location.warn_of_seam(domain.shape, domain.wrap)
         sizes = Spacing.on(location, spacing, domain.shape, lengths=False)
-        cells = _sea(domain, sea)
+        cells = _sea(domain, Plain(values, nodata), sea, sea_level)
         if grid.missing is None and grid.values.size:
             heights.warn_of_markers(_extremes(grid.values))
         water = Water.on(grid, domain.frame, cells, track == "land", domain.connectivity, min_size)
@@ -379,8 +385,14 @@ def _extremes(values: Array) -> Array:
     return np.array(runtime.in_parallel("reading levels", within, strips, light=light))
 
 
-def _sea(domain: Domain | TiledDomain, sea: PlaceLike | None) -> Any:
-    cells = None if sea is None else domain.cells(sea, shore=False)
-    if cells is not None and domain.is_empty(cells):
-        raise InputError(Parameter("sea"), " selects no cell of the map")
-    return cells
+def _sea(
+    domain: Domain | TiledDomain, surface: Plain, sea: PlaceLike | None, level: Number | None
+) -> Any:
+    place = sea if level is None else sea_cells(domain, surface, level, sea)
+    cells = None if place is None else domain.cells(place, shore=False)
+    if cells is None or not domain.is_empty(cells):
+        return cells
+    if sea is None:
+        cause = "no cell at the border is nodata, or lies at or below "
+        raise InputError(cause, Parameter("sea_level"), ". Name the sea with ", Parameter("sea"))
+    raise InputError(Parameter("sea"), " selects no cell of the map")

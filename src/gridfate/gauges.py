@@ -23,9 +23,11 @@ class Gauges(GridResult):
         location: Location,
         kept: Array,
         notes: Array,
+        void_basins: Array,
     ) -> None:
         self._walks, self._area, self._cells, self._moved = walks, area, cells, moved
         self._location, self._kept, self._notes = location, kept, notes
+        self._void_basins = void_basins
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -62,7 +64,7 @@ class Gauges(GridResult):
 
         `size` and `area` are of the whole catchment, with those of the gauges above. `downstream`
         is the next gauge on the walk, or 0. A catchment is `complete` if it stays clear of the
-        border and of nodata, beyond which more land might drain to it.
+        border, of nodata and of any void's basin, from which more land might drain to it.
         """
         walks, cells = self._walks, self._cells
         width = cells.dtype.type(max(walks.shape[1], 1))
@@ -78,7 +80,7 @@ class Gauges(GridResult):
             area=areas_at(walks, self._area, row, col),
             # A sink, or a loop with no other gauge, leads back to the same one.
             downstream=np.where(below == own, 0, below),
-            complete=~walks.reaches_rim(cells),
+            complete=~walks.reaches_rim(cells, self._void_basins),
         )
 
     def _blanks(self, raster: Any) -> Blanks:

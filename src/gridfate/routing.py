@@ -1,11 +1,12 @@
 """Routing: water finds its way down a grid of heights."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gridfate._base.result import lazy
-from gridfate._domain import Domain, PlaceLike, TiledDomain
+from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
+from gridfate._engine.distance.voids import beside, find_voids
 from gridfate._engine.flow.protocols import DrainageSolver, RoutingSolver
 from gridfate._engine.flow.router import Router
 from gridfate._engine.flow.terrain import Terrain
@@ -14,22 +15,38 @@ from gridfate._geo.grid_result import Blanks
 from gridfate._geo.heights import Heights, locate_heights
 from gridfate._geo.location import Location
 from gridfate._geo.spacing import Spacing, SpacingLike
+from gridfate._sea import sea_cells, warn_of_flats
 from gridfate.drainage import Drainage
-from gridfate.encodings import Encoding
+from gridfate.encodings import INTO_NODATA, Encoding
 from gridfate.encodings.known import as_encoding
-from gridfate.errors import InputError, Parameter, blaming, warn
-from gridfate.grid import Array, Nodata, as_grid, is_dask, without_wrap
-from gridfate.grid._labelled import GridLike, Placed
+from gridfate.errors import InputError, Parameter, blaming, percent, plural, warn
+from gridfate.grid import (
+    Array,
+    Mask,
+    Nodata,
+    Number,
+    as_flag,
+    as_grid,
+    is_dask,
+    without,
+    without_wrap,
+)
+from gridfate.grid._labelled import GridLike, Placed, Plain
 from gridfate.grid._packing import Masked
 from gridfate.grid._vertical import Vertical
 
+if TYPE_CHECKING:
+    from gridfate._scenes.rivers import Backdrop
+
 FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
+SURFACES = ("heights", "filled", "carved")
 
 
 class Routing(Drainage):
-    """A filled surface and its walks, as `route` returns them. Members are made on first use.
+    """A surface and its walks, as `route` returns them. Members are made on first use.
 
-    For a Dask array, `filled` and `directions` are lazy too. `depressions` needs it in memory.
+    For a Dask array, `heights`, `filled` and `directions` are lazy too. `depressions` needs it in
+    memory.
     """
 
     def __init__(
@@ -39,9 +56,11 @@ class Routing(Drainage):
         spacing: Spacing,
         has_outlets: bool,
         heights: Heights,
+        sea: Mask | None,
     ) -> None:
         self._router, self._location, self._spacing = router, location, spacing
-        self._has_outlets, self._heights = has_outlets, heights
+        self._has_outlets, self._heights, self._sea = has_outlets, heights, sea
+        self._swallowed = _swallowed_by_voids(router)
 
     @property
     def _solver(self) -> DrainageSolver:  # type: ignore[override]
@@ -58,12 +77,33 @@ class Routing(Drainage):
         return self._heights.unit or "m"
 
     @lazy
+    def void_basins(self) -> Array:
+        """The numbers of the basins that end beside a void, whose water may belong to another."""
+        return self._swallowed
+
+    @lazy
+    def heights(self) -> Masked:
+        """The heights as they were routed: masked on nodata and on the sea, and never depths."""
+        return self._router.heights()
+
+    @lazy
     def filled(self) -> Masked:
         """The lowest surface at or above the heights from which every cell drains.
 
         It has the heights' type, and is masked on nodata. A filled depression is exactly level.
         """
         return self._router.filled()
+
+    @lazy
+    def carved(self) -> Masked:
+        """The highest surface at or below the heights on which no walk climbs. It needs `carve`.
+
+        It has the heights' type, and is masked on nodata.
+        """
+        if not self._carves():
+            raise InputError("the carved surface needs ", Parameter("carve", True))
+        assert isinstance(self._router, Router)
+        return self._router.carved()
 
     def directions(self, encoding: str | Encoding = "esri") -> Masked:
         """The flow directions, from which `drain` finds the same walks.
@@ -93,16 +133,30 @@ class Routing(Drainage):
 
         The columns are that cell's ``row, col``, then ``level, depth, size, area, volume``, and
         ``spill_row, spill_col``: the cell of its shore over which most of its water leaves.
+        ``upstream_area`` is all that drains to any of its cells, with the depressions above it.
         """
-        rows = self._router.depressions(self.cell_areas)
+        rows = self._router.depressions(self.cell_areas, self._areas_at)
         rows["volume"] = self._heights.cubic_metres(rows["volume"])
         return rows
 
     def _vertical(self, raster: Any) -> Vertical:
-        return self._heights.vertical if raster is vars(self).get("filled") else Vertical()
+        return self._heights.vertical if self._is_surface(raster) else Vertical()
 
-    def _terrain(self) -> Terrain | None:
-        return self._router.terrain
+    def _is_surface(self, raster: Any) -> bool:
+        return any(raster is vars(self).get(name) for name in SURFACES)
+
+    def _carves(self) -> bool:
+        return isinstance(self._router, Router) and self._router.carves
+
+    def _backdrop(self) -> "Backdrop | None":
+        from gridfate._scenes.rivers import Backdrop
+
+        terrain = self._router.terrain
+        unit = self._heights.unit or ("m" if self._spacing.heights_in_metres else None)
+        return Backdrop(terrain, not self._carves(), self._sea, unit) if terrain else None
+
+    def _void_basins(self) -> Array:
+        return self._swallowed
 
     def _facts(self) -> dict[str, object]:
         return {"shape": self.shape, **self._router.facts()}
@@ -111,20 +165,22 @@ class Routing(Drainage):
         missing = self._router.missing()
         if not is_dask(raster):
             return Blanks(np.asarray(missing))
-        return Blanks(missing) if raster is vars(self).get("filled") else super()._blanks(raster)
+        return Blanks(missing) if self._is_surface(raster) else super()._blanks(raster)
 
 
 @without_wrap
 def route(
     heights: GridLike,
     *,
+    carve: bool = False,
+    sea_level: Number | None = None,
     outlets: PlaceLike | None = None,
     spacing: SpacingLike = None,
     nodata: Nodata = None,
     south_up: bool | None = None,
     height_unit: str | None = None,
 ) -> Routing:
-    """Fill the depressions of a surface, and send each cell down its steepest slope.
+    """Fill or carve the depressions of a surface, and send each cell down its steepest slope.
 
     Water moves between eight neighbours, and leaves at the border, beside nodata and at `outlets`.
     Of equal slopes it takes the first, anticlockwise from east. A flat drains toward lower ground
@@ -136,6 +192,12 @@ def route(
         A 2-D grid. Masked cells, NaN and `nodata` are missing. A `Raster` or a DataArray brings
         its nodata and its place on the map. Given a Dask array, the result's rasters are Dask
         arrays.
+    carve : bool, default False
+        Let water follow the real valley through each depression and over its lowest pass [2]_, in
+        place of a straight line across its fill. It needs the grid in memory.
+    sea_level : float, optional
+        Take for nodata the cells at or below this level that are joined to the border, or to the
+        nodata there. Walks then end at the shore.
     outlets : place, optional
         A place, whose cells become pits: a sinkhole, or the lake of a closed basin.
     spacing : float or tuple of float, optional
@@ -154,6 +216,12 @@ def route(
     Routing
         A `Drainage`, with the filled surface, its depressions and its directions.
 
+    Warns
+    -----
+    InputWarning
+        If voids swallow water, which `fill_voids` mends. Without a `sea_level`, if a large flat at
+        the border lies at 0 or at the lowest height.
+
     Notes
     -----
     O(n log n) for n cells at worst, and O(n) but for merging the pits.
@@ -162,12 +230,16 @@ def route(
     ----------
     .. [1] R. Barnes, C. Lehman and D. Mulla, "An efficient assignment of drainage direction over
        flat surfaces in raster digital elevation models", 2014. doi:10.1016/j.cageo.2013.01.009
+    .. [2] G. Cordonnier, B. Bovy and J. Braun, "A versatile, linear complexity algorithm for flow
+       routing in topographies with depressions", 2019. doi:10.5194/esurf-7-549-2019
 
     Examples
     --------
     >>> rivers = route([[9, 9, 9, 9], [9, 1, 5, 3], [9, 9, 9, 9]])
     >>> rivers.filled[1].tolist(), rivers.accumulation()[1].tolist()
     ([9, 5, 5, 3], [1, 6, 7, 12])
+    >>> route([[9, 9, 9, 9], [9, 1, 5, 3], [9, 9, 9, 9]], carve=True).carved[1].tolist()
+    [9, 1, 1, 1]
     """
     if isinstance(heights, Placed) and heights.encoding:
         raise InputError(f"these are not heights but {heights.encoding} directions, for drain")
@@ -176,25 +248,58 @@ def route(
     )
     if is_dask(values) and values.size == 0:
         values = np.empty(values.shape, values.dtype)
-    compass = location.compass.unless(south_up)
+    compass, carve = location.compass.unless(south_up), as_flag(carve, "carve")
+    cells = Plain(values, nodata)
+    domain: Domain | TiledDomain
     router: RoutingSolver
     if is_dask(values):
         from gridfate.tiled.drainage import check_flat
         from gridfate.tiled.routing import TiledRouter
 
         check_flat(values, "heights")
-        tiles = TiledDomain(values, "heights", nodata, location, 8, ())
-        sizes = Spacing(spacing, location.georef, tiles.shape)
-        router = TiledRouter(tiles.surface, _outlets(tiles, outlets), sizes.sides, compass)
+        if carve:
+            raise needs_memory(Parameter("carve"))
+        domain = TiledDomain(values, "heights", nodata, location, 8, ())
+        sizes, pits = Spacing(spacing, location.georef, domain.shape), _outlets(domain, outlets)
+        if (sea := _sea(domain, cells, sea_level)) is not None:
+            domain.surface.hide(sea)
+        router = TiledRouter(domain.surface, pits, sizes.sides, compass)
     else:
         grid = as_grid(values, "heights", nodata)
         domain = Domain(grid.values.shape, location, grid.missing, 8)
-        sizes = Spacing(spacing, location.georef, domain.shape)
-        router = Router(Terrain(grid, _outlets(domain, outlets)), sizes.sides, compass)
-    declared.warn_of_markers(router.extremes())
+        sizes, pits = Spacing(spacing, location.georef, domain.shape), _outlets(domain, outlets)
+        if (sea := _sea(domain, cells, sea_level)) is not None:
+            grid = grid.hiding(sea)
+        router = Router(Terrain(grid, pits), sizes.sides, compass, carve)
+    declared.warn_of_markers(router.census.extremes(router.scale))
+    if sea_level is None:
+        floors = router.census.floors(router.scale).items()
+        warn_of_flats(domain, cells, {at: n for at, n in floors if not declared.is_marker(at)})
     if spacing is None and location.georef and not location.georef.unit:
         _warn_of_degrees(location.georef, router.shape)
-    return Routing(router, location, sizes, outlets is not None, declared)
+    return Routing(router, location, sizes, outlets is not None, declared, sea)
+
+
+def _sea(domain: Domain | TiledDomain, heights: Plain, level: Number | None) -> Any:
+    """The cells with data that are sea."""
+    return None if level is None else without(sea_cells(domain, heights, level), domain.missing)
+
+
+def _swallowed_by_voids(router: RoutingSolver) -> Array:
+    """The basins that end beside a void, with a warning. With no void, nothing is routed."""
+    voids = find_voids(router.nodata(), router.shape)
+    if not len(voids.row):
+        return np.zeros(0, np.intp)
+    sinks = router.walks.sinks
+    which = np.flatnonzero(sinks.codes == INTO_NODATA)
+    which = which[beside(voids, sinks.cells[which], router.shape[1])]
+    if len(which):
+        count = int(voids.cell_counts().sum())
+        share = sinks.sizes[which].sum(dtype=np.int64) / sinks.sizes.sum(dtype=np.int64)
+        verb, they = ("swallows", "it is a gap") if count == 1 else ("swallow", "they are gaps")
+        seen = f"{plural(count, 'void cell')} {verb} the water of {percent(share)} of the map. "
+        warn(seen, f"If {they} in the survey, use ", Parameter("fill_voids"), ".")
+    return which + 1
 
 
 def _outlets(domain: Domain | TiledDomain, outlets: PlaceLike | None) -> Any:

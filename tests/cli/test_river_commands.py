@@ -313,8 +313,8 @@ def test_refusals(command, refused, options, words):
     "options",
     [
         "--catchment 1,1 --catchment 2,2",
-        "--stream-cells 2",
-        "--stream-area 2",
+        "--stream-cells 2 --streams s.csv",
+        "--stream-area 2 --layer order --out o.tif",
         "--basins b.csv",
         "--layer length --out o.tif",
     ],

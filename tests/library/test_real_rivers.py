@@ -60,3 +60,36 @@ def test_from_heights_to_rivers(shared, ask):
     assert min(areas) > 2e10
     assert streams.to_crs(3035).length.sum() == pytest.approx(facts["streams"]["length"], rel=1e-3)
     assert gf.io.read("hand.tif").values.min() == 0
+
+
+def test_voids_in_an_srtm_tile(shared):
+    tile = gf.io.read(shared / "data/N50E011.hgt.zip")
+    with pytest.warns(gf.InputWarning, match="8 void cells swallow the water of 12% of the map"):
+        [cut] = gf.route(tile).gauges((1034, 30)).table
+    [whole] = gf.route(gf.fill_voids(tile)).gauges((1034, 30)).table
+    assert (round(cut["area"] / 1e6), cut["complete"]) == (1168, False)
+    assert round(whole["area"] / 1e6) == 2118
+
+
+def test_a_sea_of_zeros_in_an_srtm_tile(shared):
+    def kilometres(rivers):
+        return rivers.streams(min_area=5e6).links["length"].sum() / 1000
+
+    tile = gf.io.read(shared / "data/N43E007.hgt.zip")
+    with pytest.warns(gf.InputWarning, match="sea_level=0"):
+        gf.route(gf.fill_voids(tile))
+    assert kilometres(gf.route(gf.fill_voids(tile), sea_level=0)) == pytest.approx(716, rel=0.01)
+
+
+def test_carving_lidar(shared):
+    rivers = gf.route(gf.io.read(shared / "data/prairie_lidar.tif"), carve=True)
+    cuts = rivers.heights.astype(float) - rivers.carved
+    assert (cuts > 0).sum() == pytest.approx(1220, abs=10)
+    assert cuts.sum() == pytest.approx(2812, rel=0.001)
+
+
+def test_the_sea_bed_at_charleston(shared):
+    dem = gf.io.read(shared / "data/charleston_dem.tif")
+    coast = gf.flood(dem, sea=(367, 265), sea_level=0)
+    assert coast.area_at([0, 2.5]).tolist() == pytest.approx([0, 1054.72e6])
+    assert coast.volume_at(2.5) == pytest.approx(1.680582e9, rel=1e-6)

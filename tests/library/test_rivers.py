@@ -124,7 +124,7 @@ def test_streams(engine, seed, least):
     reaches = plain.reaches(stream, case.ahead, case.loops)
     numbers = {cells[0]: number for number, cells in enumerate(reaches, 1)}
     assert streams.cells.tolist() == [(numbers[cells[0]], *c) for cells in reaches for c in cells]
-    assert streams.links.tolist() == [
+    assert streams.links[["link", "downstream", "order", "length", "row", "col"]].tolist() == [
         (
             numbers[cells[0]],
             numbers.get(cells[-1], 0) if len(cells) > 1 else 0,
@@ -239,6 +239,6 @@ def test_weights_for_each_row(tiled):
 def test_what_tiles_cannot_give_is_refused():
     walks = gf.drain(da.ones((4, 4), chunks=2), encoding="esri", spacing=3)
     assert walks.upstream_area[0].compute().tolist() == [9, 18, 27, 36]
-    for ask in (lambda: walks.length, lambda: walks.streams(2)):
+    for ask in (lambda: walks.length, lambda: walks.upstream_length):
         with pytest.raises(gf.InputError, match="cannot be found tile by tile"):
             ask()

@@ -56,7 +56,8 @@ def check_routing(grid, *, outlets=None, spacing=(1, 1), nodata=None, south_up=N
         assert heights[spill] == level
         assert not hollow & {spill, *beyond}
         measures = level - heights[deepest], len(hollow), len(hollow) * area, volume
-        expected.append((*deepest, level, *measures, *spill))
+        drained = sum(not hollow.isdisjoint(walk) for walk in walks.values()) * area
+        expected.append((*deepest, level, *measures, *spill, drained))
     assert rivers.depressions.tolist() == [pytest.approx(row) for row in sorted(expected)]
 
 
@@ -246,7 +247,7 @@ def test_the_input_may_change_later():
     rivers = gf.route(grid, outlets=outlets)
     grid[:], outlets[:] = 0, True
     for result in (rivers, pickle.loads(pickle.dumps(rivers))):
-        assert result.depressions.tolist() == [(1, 1, 5, 4, 1, 1, 4, 1, 2)]
+        assert result.depressions.tolist() == [(1, 1, 5, 4, 1, 1, 4, 1, 2, 6)]
         assert isinstance(result, gf.Drainage)
         assert repr(result) == "Routing(shape=(3, 4), count=1)"
         with pytest.raises(ValueError, match="read-only"):

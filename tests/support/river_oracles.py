@@ -8,7 +8,7 @@ import heapq
 import math
 from fractions import Fraction
 
-from support.oracles import neighbours, pieces, walk
+from support.oracles import cells_of, neighbours, pieces, walk
 
 ANTICLOCKWISE = [(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)]
 
@@ -82,6 +82,66 @@ def route(filled, outlets, sides, order=ANTICLOCKWISE):
         for cell in flat:
             arrows[cell] = min(sides_first, key=lambda step: mask.get(after(cell, step), math.inf))
     return arrows
+
+
+def steepest(heights, cell, sides):
+    """The neighbour to which a cell flows on the heights as they are, or ``None``."""
+    lower = [
+        n for step in ANTICLOCKWISE if heights.get(n := after(cell, step), math.inf) < heights[cell]
+    ]
+    return max(
+        lower, key=lambda n: (heights[cell] - heights[n]) / distance(cell, n, sides), default=None
+    )
+
+
+def carve(heights, outlets, sides):
+    """For distinct heights, the next cell of each. It is ``None`` where water leaves."""
+    ahead = {cell: steepest(heights, cell, sides) for cell in heights}
+    ways_out = rim(heights) | outlets
+
+    def way_down(cell):
+        return [cell] if ahead[cell] is None else [cell, *way_down(ahead[cell])]
+
+    down = {cell: way_down(cell) for cell in heights}
+    pit = {cell: None if way[-1] in ways_out else way[-1] for cell, way in down.items()} | {
+        None: None
+    }
+    passes = [(cell, None) for cell in ways_out]
+    passes += [
+        (a, b) for a in heights for b in neighbours(a, 8) if heights.get(b, math.inf) < heights[a]
+    ]
+    passes.sort(key=lambda pair: (heights[pair[0]], heights.get(pair[1], -math.inf)))
+    drained = {None}  # Prim's method, from off the map.
+    while crossing := [
+        pair for pair in passes if (pit[pair[0]] in drained) != (pit[pair[1]] in drained)
+    ]:
+        outer, inner = sorted(crossing[0], key=lambda cell: pit[cell] not in drained)
+        ahead |= dict(zip(down[inner], [outer, *down[inner]], strict=False))
+        drained.add(pit[inner])
+    return ahead | dict.fromkeys(outlets)
+
+
+def voids(missing, shape):
+    border = rim(cells_of(shape))
+    return {cell for piece in pieces(missing, 8) if not piece & border for cell in piece}
+
+
+def nearest_height(cell, heights, sides):
+    height, width = map(Fraction, sides(cell[0]))
+
+    def away(other):
+        return ((other[0] - cell[0]) * height) ** 2 + ((other[1] - cell[1]) * width) ** 2
+
+    return heights[min(heights, key=lambda other: (away(other), heights[other]))]
+
+
+def sea(heights, shape, level, place=None, connectivity=8):
+    """A place, or else the nodata at the border, with the low cells that are joined to it."""
+    low, border = {cell for cell in heights if heights[cell] <= level}, rim(cells_of(shape))
+    if place is None:
+        gaps = pieces(cells_of(shape) - heights.keys(), connectivity)
+        place = {cell for piece in gaps if piece & border for cell in piece} | (low & border)
+    return {cell for piece in pieces(low | place, connectivity) if piece & place for cell in piece}
 
 
 def walks_of(arrows, shape, wrap=()):

@@ -71,4 +71,4 @@ def assert_rasters(pairs):
         assert isinstance(array, da.Array)
         assert array.dtype == found.dtype == wanted.dtype
         assert np.array_equal(np.ma.getmaskarray(found), np.ma.getmaskarray(wanted))
-        assert np.array_equal(np.ma.getdata(found), np.ma.getdata(wanted))
+        np.testing.assert_array_equal(np.ma.getdata(found), np.ma.getdata(wanted))

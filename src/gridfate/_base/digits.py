@@ -1,5 +1,6 @@
 """Keep a ``float32`` 2.7 from turning into 2.700000047683716 on its way to a reader."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,11 @@ def shortest(column: Array) -> Array:
     >>> shortest(np.float32([2.7, 1e-5])).tolist()
     [2.7, 1e-05]
     """
-    dtype = (column.dtype.metadata or {}).get("digits_of", column.dtype)
+    marks: Mapping[str, Any] = column.dtype.metadata or {}
+    dtype = marks.get("digits_of", column.dtype)
     if not _is_narrow(dtype):
         return column
     column = cast(column, dtype)
     short = column.astype(str).astype(np.float64)
     # Text is read as float64 first, and a very few numbers do not survive being rounded twice.
-    return np.where(short.astype(column.dtype) == column, short, column)
+    return np.asarray(np.where(short.astype(column.dtype) == column, short, column))

@@ -31,7 +31,7 @@ class Runs(NamedTuple):
         """The runs of equal, non-zero cells, each owned by its value."""
         changes = np.ones((len(values), values.shape[1] + 1), np.bool_)
         np.not_equal(values[:, 1:], values[:, :-1], out=changes[:, 1:-1])
-        rows, cols = np.nonzero(changes)
+        rows, cols = np.divmod(np.flatnonzero(changes), changes.shape[1])
         starts = np.flatnonzero(cols < values.shape[1])
         starts = starts[values[rows[starts], cols[starts]] != 0]
         return cls(values[rows[starts], cols[starts]], rows[starts], cols[starts], cols[starts + 1])
@@ -51,6 +51,16 @@ class Runs(NamedTuple):
         low, high = np.append(low[:1], low[1:][apart]), np.append(high[:-1][apart], high[-1:])
         line, start = np.divmod(low, shape[1] + 1)
         return cls(*np.divmod(line, max(shape[0], 1)), start, start + high - low)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Runs"]) -> "Runs":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, which: Array | slice) -> "Runs":
+        return Runs(*(column[which] for column in self))
+
+    def moved(self, rows: int, cols: int) -> "Runs":
+        return Runs(self.owner, self.row + rows, self.start + cols, self.stop + cols)
 
     def owned_by(self, owner: int) -> "Runs":
         return self._replace(owner=np.full(len(self.row), owner))

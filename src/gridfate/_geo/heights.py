@@ -14,7 +14,7 @@ from gridfate._geo.spacing import SpacingLike
 from gridfate.errors import InputError, Parameter, quote, warn
 from gridfate.grid import Array, Masked, Nodata, as_choice, as_grid, is_dask, without
 from gridfate.grid._axes import LENGTHS
-from gridfate.grid._cells import warn_of_markers
+from gridfate.grid._cells import is_marker, warn_of_markers
 from gridfate.grid._labelled import Plain
 from gridfate.grid._packing import masked
 from gridfate.grid._vertical import HEIGHT_UNITS, KNOWN_UNITS, Vertical, metres_of
@@ -44,6 +44,9 @@ class Heights(NamedTuple):
     def warn_of_markers(self, extremes: Array) -> None:
         """Warn of nodata that was never declared, by the value that the grid gave it."""
         warn_of_markers(-extremes if self.were_depths else extremes)
+
+    def is_marker(self, height: Any) -> bool:
+        return is_marker(-height if self.were_depths else height)
 
 
 def locate_heights(

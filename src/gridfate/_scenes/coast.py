@@ -15,14 +15,13 @@ from gridfate._scenes.colours import ALERT, INK, WHITE
 from gridfate._scenes.counts import when
 from gridfate._scenes.focus import Focus, Moment, Neck
 from gridfate._scenes.overlays import place_names, place_overlays
-from gridfate._scenes.relief import light, painted, relief
+from gridfate._scenes.relief import DEPTHS, light, painted, relief
 from gridfate._scenes.scene import Bar, Curve, Layer, Marks, Overlay
 from gridfate._scenes.stories import flood_story
 from gridfate._scenes.storyboard import Storyboard
 from gridfate._scenes.windows import Window, whole_map
 from gridfate.grid import Array, Mask
 
-DEPTHS = ("#A9DDF5", "#3F93D2", "#0B3C84")
 SEA, LOW, CUT_OFF, SPILL = "#0A2E66", "#F0C95C", "#B483C6", "#FF7F0E"
 MOST_SPILLS = 25
 CURVE_LEVELS = 400

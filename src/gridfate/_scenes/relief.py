@@ -12,6 +12,7 @@ from gridfate.grid import Array, Mask
 from gridfate.grid._compass import Compass
 
 GROUND = ("#D3DAC3", "#DFD9C6", "#E8E4DE")  # From low to high: pale, so that marks stand out.
+DEPTHS = ("#A9DDF5", "#3F93D2", "#0B3C84")
 NORTH_WEST = 5
 
 

@@ -12,14 +12,14 @@ from gridfate._geo.georef import Georef
 from gridfate._scenes.basins import least_flows, sink_marks
 from gridfate._scenes.colours import INK, RIVER, WHITE, apart_from_neighbours, as_hex, rgba
 from gridfate._scenes.overlays import MOST_NAMED, borders
-from gridfate._scenes.relief import GROUND, ramp, relief
-from gridfate._scenes.scene import Layer, Lines, Marks, Names, Overlay, Scene
+from gridfate._scenes.relief import DEPTHS, GROUND, painted, ramp, relief
+from gridfate._scenes.scene import Bar, Layer, Lines, Marks, Names, Overlay, Scene
 from gridfate._scenes.windows import Window, thinning, whole_map
 from gridfate.errors import plural
-from gridfate.grid import Array, Mask
+from gridfate.grid import Array, Grid, Mask, without
 
 BLUES = ("#5B9BD5", "#1F63B0", RIVER)  # From the lowest order to the highest.
-DIVIDE, LAKE = "#6B4F2A", "#B5DDEB"
+DIVIDE, LAKE, SEA = "#6B4F2A", "#B5DDEB", "#C9DCEC"
 MOST_PIXELS = 60_000  # Of river. Beyond, the lowest orders are left out, or all would be blue.
 # As many as `colours.BASINS`, but no blue, which is water here.
 TINTS = rgba("#EE8866", "#EEDD88", "#44BB99", "#AA88CC", "#FFAABB", "#BBCC33", "#BB9977")
@@ -35,24 +35,38 @@ class Gauged(NamedTuple):
     names: Sequence[str] | None
 
 
+class Backdrop(NamedTuple):
+    """The heights under some rivers, and what became of them."""
+
+    terrain: Terrain
+    is_filled: bool
+    sea: Mask | None
+    unit: str | None
+
+
 def river_scene(
     walks: WalkSolver,
     georef: Georef | None,
     title: str | None,
-    terrain: Terrain | None,
+    backdrop: Backdrop | None,
     order: Array | None,
     gauged: Gauged | None,
+    water: Grid | None,
 ) -> Scene:
     """With no raster of `order`, the main rivers of each basin are drawn."""
     window, step = whole_map(walks.shape), thinning(walks.shape)
     land = ~walks.missing()[window]
-    layers = [*_ground(terrain, window, land, georef)] if terrain else [Layer(land, GROUND[0])]
+    layers = [*_ground(backdrop, window, land, georef)] if backdrop else [Layer(land, GROUND[0])]
     is_chosen = order is not None
     order = _main_rivers(walks, step) if order is None else order
     overlays: list[Overlay] = []
     if gauged:
         layers.append(_tints(gauged.labels[window]))
         overlays.append(_divides(gauged, walks.wrap))
+    bar = None
+    if water is not None:
+        layer, bar = _water(water, window, backdrop.unit if backdrop else None)
+        layers.append(layer)
     overlays += _river_lines(walks, order, step)
     overlays += sink_marks(walks.sinks, None, ("pit", "loop"))
     if gauged:
@@ -61,7 +75,7 @@ def river_scene(
     words = f"Streams up to order {highest}" if is_chosen else "Main rivers"
     words = words if highest else "No rivers"
     words += f", with {plural(len(gauged.table), 'gauge')}" if gauged else ""
-    return Scene(title or words, walks.shape, georef, window, layers, overlays)
+    return Scene(title or words, walks.shape, georef, window, layers, overlays, bar=bar)
 
 
 def with_gauges(scene: Scene, gauged: Gauged, wrap: tuple[int, ...]) -> Scene:
@@ -76,11 +90,24 @@ def _divides(gauged: Gauged, wrap: tuple[int, ...]) -> Lines:
     return Lines("divides", *lines, DIVIDE, width, "catchments")
 
 
-def _ground(terrain: Terrain, window: Window, land: Mask, georef: Georef | None) -> Iterator[Layer]:
-    key, level = (terrain.frame.inside(keys)[window] for keys in (terrain.key, terrain.level))
+def _ground(
+    backdrop: Backdrop, window: Window, land: Mask, georef: Georef | None
+) -> Iterator[Layer]:
+    terrain = backdrop.terrain
+    key = terrain.frame.inside(terrain.key)[window]
     yield relief(np.where(land, as_reals(terrain.scale, key), np.nan), georef)
-    if filled := np.count_nonzero(level > key):
-        yield Layer(level > key, LAKE, "filled", np.full(filled, 0.8))
+    if backdrop.sea is not None and backdrop.sea[window].any():
+        yield Layer(backdrop.sea[window], SEA, "sea")
+    if backdrop.is_filled and (raised := terrain.frame.inside(terrain.level)[window] > key).any():
+        yield Layer(raised, LAKE, "filled", np.full(np.count_nonzero(raised), 0.8))
+
+
+def _water(water: Grid, window: Window, unit: str | None) -> tuple[Layer, Bar]:
+    depths = water.values[window]
+    wet = without(depths > 0, None if water.missing is None else water.missing[window])
+    deepest = float(depths.max(initial=0, where=wet & np.isfinite(depths))) or 1
+    bar = Bar(f"depth ({unit})" if unit else "depth", 0, deepest, DEPTHS)
+    return painted(wet, depths, bar), bar
 
 
 def _main_rivers(walks: WalkSolver, step: int) -> Array:

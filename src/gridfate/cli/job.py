@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import click
@@ -14,10 +15,10 @@ from gridfate import io
 from gridfate.cli.options.common import Answering, Classes, Locating, Reading
 from gridfate.cli.options.places import Finder
 from gridfate.cli.options.tiles import CHUNKS, Tiles, scheduler
-from gridfate.cli.outputs import Outputs
+from gridfate.cli.outputs import Layer, Outputs
 from gridfate.cli.terminal import printable, progress
 from gridfate.errors import Parameter, blaming, plural
-from gridfate.grid import Array, Mask, Masked, finite
+from gridfate.grid import Array, Mask, Masked, finite, is_dask
 
 Reserve: TypeAlias = float | Callable[[np.dtype[Any], io.Georef | None], float]
 
@@ -57,6 +58,24 @@ class Job:
             raise gf.InputError(f"{given.file} holds direction letters, which are for drain")
         return self.raster
 
+    def fill_voids(self, spacing: tuple[float, float] | None = None) -> None:
+        """Mend the input, before any place is found on it."""
+        before = self.raster.values
+        with blaming(self.reading.file):
+            self.raster = gf.fill_voids(self.raster, spacing=spacing)
+        if is_dask(before):  # A count would take two more passes.
+            self.facts["void_cells"] = None
+            self.assumed.append("voids take the nearest height")
+            return
+        count = int(np.ma.count_masked(before) - np.ma.count_masked(self.raster.values))
+        self.facts["void_cells"] = count
+        self.assumed.append(f"{plural(count, 'void cell')} given the nearest height")
+
+    def write_layers(self, for_out: str, make: Callable[[str], Layer]) -> None:
+        """Write ``--out`` and each ``--write``, with layers that are made by name."""
+        for name, path in ((for_out, self.answering.out), *self.answering.write):
+            self.write.raster(path, partial(make, name), self.raster.georef)
+
     def finder(
         self, given: Locating, connectivity: int | None = None, wrap: tuple[int, ...] = ()
     ) -> Finder:
@@ -70,7 +89,10 @@ class Job:
     def read_aligned(self, path: str) -> Array:
         try:
             other = io.read(
-                path, volume=self.reading.volume, text_encoding=self.reading.text_encoding
+                path,
+                chunks=self.tiles.side if self.tiles else None,
+                volume=self.reading.volume,
+                text_encoding=self.reading.text_encoding,
             )
         except gf.InputError as error:
             if Parameter("band") not in error.parts:
@@ -150,7 +172,8 @@ def running(
                 "only flood, grow and shrink take a volume: pick a plane with --band"
             )
         reading = replace(reading, volume=True)
-    paths = {"--out": answering.out, **outputs, "--plot": answering.plot}
+    paths = [("--out", answering.out), *(("--write", path) for _, path in answering.write)]
+    paths += [*outputs.items(), ("--plot", answering.plot)]
     job = Job(reading, answering, Outputs(paths, answering.overwrite), tiles)
     cluster = scheduler(tiles.scheduler) if tiles and tiles.side else None
     files = [reading.file, *filter(None, inputs)]

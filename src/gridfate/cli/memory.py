@@ -4,6 +4,7 @@ They are measured on the roughest data that is likely: noise for a history, and 
 loops for `drain`. ``make bench ARGS=estimates`` holds them against real runs.
 """
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,8 +31,10 @@ CRITICAL_TIMES, CRITICAL_TIME = 10, 3
 WALLS, RATES = 3, 20
 SEA = 24
 REPAIR, RASTER = 50, 5
-GAUGES, STREAMS = 14, 6
-LAYERS = {"heights": 16, "area": 20, "length": 20, "hand": 16, "distance": 16}
+GAUGES, STREAMS, WEIGHTS = 14, 6, 18
+CARVE, VOIDS = 10, 6
+LAYERS = {"heights": 16, "area": 20, "length": 20, "upstream-length": 24, "reaches": 12}
+LAYERS |= {"hand": 20, "depth": 24, "distance": 22}
 STREAM_CELL = 34  # About one cell in the root of n carries n.
 
 
@@ -51,8 +54,8 @@ def wall_bytes(classes: Classes) -> float:
     return WALLS if classes.walls or classes.wall_values else 0
 
 
-def erode_bytes(classes: Classes, rate: str | None, layer: str | None) -> float:
-    return wall_bytes(classes) + (RATES if rate else 0) + LAYERS.get(layer or "", 0)
+def erode_bytes(classes: Classes, rate: str | None, layers: Collection[str]) -> float:
+    return wall_bytes(classes) + (RATES if rate else 0) + _layer_bytes(layers)
 
 
 def drain_bytes(extra: float, _: np.dtype[Any], georef: io.Georef | None) -> float:
@@ -63,13 +66,17 @@ def route_bytes(extra: float, dtype: np.dtype[Any], _: io.Georef | None) -> floa
     return ROUTE.of(dtype) + extra
 
 
-def river_bytes(asked: RiverOptions, layer: str | None, answering: Answering) -> float:
+def river_bytes(asked: RiverOptions, layers: Collection[str], answering: Answering) -> float:
     """What the options that `route` and `drain` share take."""
-    extra: float = LAYERS.get(layer or "", 0)
-    extra += RASTER if answering.out or answering.plot or asked.basins else 0
+    extra = _layer_bytes(layers) + (WEIGHTS if asked.weights else 0)
+    extra += RASTER if layers or answering.out or answering.plot or asked.basins else 0
     extra += GAUGES if asked.gauges or asked.catchment else 0
     extra += STREAMS if asked.has_streams else 0
     return extra + (STREAM_CELL / asked.stream_cells**0.5 if asked.stream_cells else 0)
+
+
+def _layer_bytes(layers: Collection[str]) -> float:
+    return sum(LAYERS.get(layer, 0) for layer in layers)
 
 
 def _area_bytes(georef: io.Georef | None) -> float:

@@ -1,19 +1,21 @@
 """A run's output files: checked before the work, and written after it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
 import gridfate as gf
 from gridfate import io
 from gridfate.errors import plural, require
-from gridfate.grid import Array
+from gridfate.grid import Array, is_dask
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-RASTERS = ("--out", "--repair")  # Any other flag writes a table, but for these:
+RASTERS = ("--out", "--write", "--repair")  # Any other flag writes a table, but for these:
 PICTURES = {"--plot": (".png", ".svg", ".pdf"), "--animate": (".gif",)}
 SUFFIXES = {"--curve": (".csv",), **PICTURES}
 
@@ -27,13 +29,25 @@ class Layer(NamedTuple):
     never: int | None = None
     of_heights: bool = False  # It has their unit: levels, depths and drops.
 
+    @classmethod
+    def of_levels(cls, what: str, levels: Array, declared: Any) -> "Layer":
+        """Tiles are written before all are seen, so their levels need their marker in advance."""
+        if not is_dask(levels):
+            return cls(what, levels, of_heights=True)
+        if levels.dtype.kind == "f":
+            return cls(what, levels, np.nan, of_heights=True)
+        below = (
+            max(int(np.iinfo(levels.dtype).min) - 1, -(2**53)) if levels.dtype.kind == "i" else -1
+        )
+        return cls(what, levels, below if declared is None else declared, of_heights=True)
+
 
 class Outputs:
     """Each method that writes takes an option's path, and does nothing if that is ``None``."""
 
-    def __init__(self, paths: Mapping[str, str | None], overwrite: bool) -> None:
-        """`paths` are by flag."""
-        self.paths = {flag: path for flag, path in paths.items() if path is not None}
+    def __init__(self, paths: Iterable[tuple[str, str | None]], overwrite: bool) -> None:
+        """Each of `paths` comes after its flag."""
+        self.paths = [(flag, path) for flag, path in paths if path is not None]
         self.overwrite = overwrite
         self.written: list[str] = []
         # What a volume that is written keeps of the one that was read.
@@ -43,7 +57,7 @@ class Outputs:
 
     def check(self, inputs: Sequence[str], *, volume: bool, tiled: bool) -> None:
         taken: dict[Path, str] = {}
-        for flag, path in self.paths.items():
+        for flag, path in self.paths:
             check = partial(io.check_output, path, overwrite=self.overwrite, inputs=inputs)
             if flag in RASTERS:
                 check(holds="tiled raster" if tiled else "raster", volume=volume)
@@ -58,7 +72,7 @@ class Outputs:
                 require("matplotlib", "plot", f"writing {path}")
 
     def check_geojson(self, georef: io.Georef | None) -> None:
-        for path in self.paths.values():
+        for _, path in self.paths:
             if Path(path).suffix.lower().endswith("json") and not (georef and georef.unit):
                 raise gf.InputError(
                     f"{path}: GeoJSON is in longitude and latitude, but the input has no "

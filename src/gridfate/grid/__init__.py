@@ -102,6 +102,10 @@ class Grid(NamedTuple):
     values: Array
     missing: Mask | None
 
+    def hiding(self, cells: Mask) -> "Grid":
+        """The same values, with some more cells taken for nodata."""
+        return Grid(self.values, either(self.missing, cells))
+
 
 def index_type(cells: int) -> type[np.signedinteger[Any]]:
     return np.int32 if cells < INT32_CELLS else np.int64

@@ -139,19 +139,25 @@ def refuse_any(
     raise InputError(complaint.replace("{}", place, 1), ". " if advice else "", *advice)
 
 
+def is_marker(value: Any) -> bool:
+    """Whether a NumPy number is a usual value for nodata."""
+    return bool(value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf)
+
+
 def warn_of_markers(heights: Array) -> None:
     """Warn of a usual nodata value that was never declared, and so would be a lake or a wall."""
     if heights.size:
         for name, value in (("lowest", heights.min()), ("highest", heights.max())):
-            if value.item() in MARKERS or 1e38 < abs(value.item()) < math.inf:
-                warn(
-                    f"the {name} cell holds {str(value).removesuffix('.0')}. ",
-                    *nodata_advice(value),
-                )
+            if is_marker(value):
+                warn(f"the {name} cell holds {as_typed(value)}. ", *nodata_advice(value))
+
+
+def as_typed(value: Any) -> float:
+    """A cell's value as the Python number with the fewest digits that stands for it."""
+    shown = str(int(value) if isinstance(value, np.bool_) else value).removesuffix(".0")
+    return int(shown) if shown.lstrip("-").isdecimal() else float(shown)
 
 
 def nodata_advice(value: Any) -> tuple[object, ...]:
     """For a faulty value that might be a marker which was never declared."""
-    shown = str(int(value) if isinstance(value, np.bool_) else value).removesuffix(".0")
-    marker = int(shown) if shown.lstrip("-").isdecimal() else float(shown)
-    return "If it marks missing cells, pass ", Parameter("nodata", marker), "."
+    return "If it marks missing cells, pass ", Parameter("nodata", as_typed(value)), "."

@@ -10,12 +10,17 @@ from gridfate import runtime
 from gridfate._base.digits import with_digits_of
 from gridfate._base.result import table
 from gridfate._geo.georef import Georef
-from gridfate.errors import require
+from gridfate.errors import plural, require
 from gridfate.gauges import Gauges, values_at
 from gridfate.grid import Array, is_dask
+from gridfate.io.memory import check_bytes
 from gridfate.io.shapes import UNPLACED, lines, polygons
 from gridfate.routing import Routing
 from gridfate.streams import Streams
+
+CORNERS = 6  # Of a catchment's outline on real ground, over the square root of its cells.
+CORNER_BYTES = 40  # In GEOS, and again when it is written.
+BATCH = 256
 
 
 def catchment_polygons(gauges: Gauges) -> Array:
@@ -30,9 +35,16 @@ def catchment_polygons(gauges: Gauges) -> Array:
     -------
     numpy.ndarray
         A valid Shapely geometry on the map for each row of the gauges' table.
+
+    Raises
+    ------
+    TooLargeError
+        If the free memory is unlikely to hold their outlines.
     """
     shapely, rows = require("shapely", "geo", "polygons"), gauges.table
     home, below = _sharing(gauges), rows["downstream"] - 1
+    corners = CORNERS * np.sqrt(rows["size"][np.unique(home)], dtype=float).sum()
+    check_bytes(CORNER_BYTES * corners, f"the outlines of {plural(len(rows), 'catchment')}")
     # In cell coordinates, which are whole, the parts fit exactly.
     parts: defaultdict[int, list[Any]] = defaultdict(list)
     for gauge, own in _outlines(gauges.labels):
@@ -43,10 +55,12 @@ def catchment_polygons(gauges: Gauges) -> Array:
         if below[gauge] >= 0:
             parts[home[below[gauge]]].append(wholes[gauge])
     georef = gauges.georef or UNPLACED
-    placed = shapely.transform(
-        wholes[home], lambda x, y: georef.xy(y - 0.5, x - 0.5), interleaved=False
-    )
-    return np.asarray(shapely.orient_polygons(placed))
+    for some in runtime.slices(0, len(wholes), BATCH):  # Placing makes several copies.
+        placed = shapely.transform(
+            wholes[some], lambda x, y: georef.xy(y - 0.5, x - 0.5), interleaved=False
+        )
+        wholes[some] = shapely.orient_polygons(placed)
+    return wholes[home]
 
 
 def _outlines(labels: Any) -> Iterator[tuple[int, Any]]:
@@ -125,4 +139,5 @@ def depression_table(routing: Routing) -> Array:
     x, y = georef.xy(rows["row"], rows["col"])
     spill_x, spill_y = georef.xy(rows["spill_row"], rows["spill_col"])
     columns = {name: rows[name] for name in rows.dtype.names or ()}
-    return table(**columns, x=x, y=y, spill_x=spill_x, spill_y=spill_y)
+    drained = columns.pop("upstream_area")
+    return table(**columns, x=x, y=y, spill_x=spill_x, spill_y=spill_y, upstream_area=drained)

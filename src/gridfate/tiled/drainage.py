@@ -12,14 +12,14 @@ from gridfate._engine.flow.directions import Notation
 from gridfate._engine.flow.misreading import warn_of_encoding
 from gridfate._engine.flow.sinks import Sinks
 from gridfate._engine.flow.snapping import Finds, Snaps
-from gridfate._engine.flow.walks import check_start, check_total, rim_of
+from gridfate._engine.flow.walks import check_start, check_total, touching
 from gridfate.encodings import NODATA
 from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, Mask, as_companion, index_type, is_dask
+from gridfate.grid import Array, Cell, Mask, index_type
 from gridfate.grid._cells import ONLY_SOME_JOBS
-from gridfate.grid._packing import masked
 from gridfate.tiled.computing import blocks
 from gridfate.tiled.seams import Seams, TileBasins
+from gridfate.tiled.slopes import TiledSlopes
 from gridfate.tiled.surveys import Check, Surveys
 from gridfate.tiled.tile import Tile
 from gridfate.tiled.tiling import Each, Step, Tiling, Window
@@ -57,7 +57,7 @@ class TiledWalkSolver:
     ) -> None:
         self._tiling, self.shape, self.wrap = tiling, tiling.shape, wrap
         self._index = index_type(self.shape[0] * self.shape[1])
-        self._missing = Step(np.equal, codes, NODATA)
+        self._codes, self._missing = codes, Step(np.equal, codes, NODATA)
         self._tile = Step(Tile, codes, tiling.windows, self.shape, wrap)
         self._surveys = Surveys(tiling, self._tile, wrap, check)
 
@@ -94,9 +94,12 @@ class TiledWalkSolver:
         return self._basins.sinks
 
     @lazy
+    def _labels(self) -> Step:
+        return Step(Tile.labels, self._tile, self._dealt(self._basins.by_node))
+
+    @lazy
     def labels(self) -> Any:
-        step = Step(Tile.labels, self._tile, self._dealt(self._basins.by_node))
-        return self._tiling.raster(step, self._seams.index)
+        return self._tiling.raster(self._labels, self._seams.index)
 
     @lazy
     def steps(self) -> Any:
@@ -106,25 +109,6 @@ class TiledWalkSolver:
     @lazy
     def longest_path(self) -> int:
         return int(np.add(*self._distances).max(initial=0))
-
-    def _as_weights(self, weights: Any) -> Any:
-        """Weights as a Dask array that is cut into the tiles."""
-        chunks = self._tiling.chunks
-        if is_dask(weights):
-            if weights.shape != self.shape:
-                shapes = f"shape {weights.shape}, but the grid has shape {self.shape}"
-                raise InputError(f"weights has {shapes}")
-            return self._tiling.cut(weights)
-        values = weights
-        if type(weights) is not np.ndarray or weights.shape != self.shape:
-            values, missing = as_companion(weights, "weights", self.shape)
-            if missing is not None:
-                with_gaps = masked(values, None, missing)
-                return da.from_array(with_gaps, chunks, name=False, asarray=False)
-        # A scalar, or a column of cell areas, is only ever repeated within a tile.
-        kept = tuple(slice(None if stride else 1) for stride in values.strides)
-        sizes = tuple(chunks[axis] if values.strides[axis] else 1 for axis in (0, 1))
-        return da.broadcast_to(da.from_array(values[kept], sizes, name=False), self.shape, chunks)
 
     def _flows(self, weights: Any) -> Array:
         """What passes through each node."""
@@ -148,12 +132,12 @@ class TiledWalkSolver:
         return self._tiling.raster(self._accumulated(flows.astype(seams.index)), seams.index)
 
     def accumulation(self, weights: Any) -> Any:
-        tiled = self._as_weights(weights)
+        tiled = self._tiling.companion(weights, "weights")
         flows = self._flows(tiled)
         return self._tiling.raster(self._accumulated(flows, tiled), flows.dtype)
 
     def totals(self, weights: Any) -> Array:
-        return self._flows(self._as_weights(weights)).take(self._basins.heads)
+        return self._flows(self._tiling.companion(weights, "weights")).take(self._basins.heads)
 
     def missing(self) -> Any:
         return self._tiling.raster(self._missing, np.bool_)
@@ -222,8 +206,14 @@ class TiledWalkSolver:
         ahead = self._ask_of(cells, Tile.successors, self._tile)
         return np.where(self._values(self._missing, ahead), cells, ahead).astype(cells.dtype)
 
-    def reaches_rim(self, cells: Array) -> Mask:
-        rim = Step(rim_of, self._tiling.with_halo(self._missing, True, self.wrap))
+    def slopes(self, stream: Any) -> TiledSlopes:
+        return TiledSlopes(self._tiling, self._codes, stream, self.wrap)
+
+    def reaches_rim(self, cells: Array, basins: Array) -> Mask:
+        unknown = (
+            Step(np.isin, self._labels, np.append(0, basins)) if len(basins) else self._missing
+        )
+        rim = Step(touching, self._tiling.with_halo(unknown, True, self.wrap))
         return self._values(self._accumulated(self._flows(rim), rim), cells) > 0
 
     def snap(self, searches: Snaps, area: Any, radius: float) -> Finds:

@@ -27,7 +27,7 @@ class Region:
 
     @classmethod
     def of_places(cls, tiling: Tiling, places: Places) -> "Region":
-        runs = Each(_dealt(tiling, places.runs))
+        runs = Each(dealt(tiling, places.runs))
         tiles = [at for at, own in enumerate(runs.values) if len(own.row)]
         return cls(tiling, places, False, Step(_painted, runs, tiling.windows), runs, tiles)
 
@@ -79,7 +79,7 @@ class Region:
     def holds(self, cells: Array) -> Mask:
         """Which of some row-major indices it has."""
         rows, cols = np.divmod(cells, self.tiling.shape[1])
-        asked = _dealt(self.tiling, Runs.of_cells(np.arange(len(cells)), rows, cols))
+        asked = dealt(self.tiling, Runs.of_cells(np.arange(len(cells)), rows, cols))
         tiles = [at for at in self.tiles if len(asked[at].row)]
         held = np.zeros(len(cells), np.bool_)
         for owners in self.tiling.ask(Step(_held, self.inside, Each(asked)), tiles):
@@ -104,7 +104,12 @@ def runs_of(values: Any, shape: tuple[int, ...]) -> Runs:
     _check_shape(values, shape)
     tiling = Tiling(values, "the mask")
     parts = tiling.ask(Step(_placed_runs, tiling.cut(values), tiling.windows))
-    return Runs(*map(np.concatenate, zip(*parts, strict=True)))
+    return Runs.joined(parts)
+
+
+def runs_in(mask: Mask, window: Window) -> Runs:
+    """The runs of a tile's mask, by the rows and columns of the whole raster."""
+    return _traced(mask).moved(*window.origin)
 
 
 def numbered(runs: Runs) -> tuple[Array, Runs]:
@@ -113,7 +118,7 @@ def numbered(runs: Runs) -> tuple[Array, Runs]:
     return places, runs._replace(owner=owner)
 
 
-def _dealt(tiling: Tiling, runs: Runs) -> list[Runs]:
+def dealt(tiling: Tiling, runs: Runs) -> list[Runs]:
     """Cut runs at the seams. Return those of each tile, by its own rows and columns."""
     tops, lefts = tiling.edges
     first_tile = lefts.searchsorted(runs.start, "right") - 1
@@ -141,5 +146,4 @@ def _held(inside: Mask, cells: Runs) -> Array:
 def _placed_runs(block: Any, window: Window) -> Runs:
     values, missing = as_grid(block, "the mask")
     known = np.where(without(values != 0, missing), values, values.dtype.type(0))
-    owner, row, start, stop = Runs.of_raster(known)
-    return Runs(owner, row + window.rows.start, start + window.cols.start, stop + window.cols.start)
+    return Runs.of_raster(known).moved(*window.origin)

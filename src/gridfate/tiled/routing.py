@@ -6,9 +6,10 @@ import numpy as np
 from numcodecs import Zstd
 
 from gridfate._base.result import lazy
+from gridfate._base.runs import Runs
 from gridfate._engine.flow.descent import Descent
-from gridfate._engine.flow.terrain import extremes, filled_heights, marker_of
-from gridfate._engine.flow.walks import rim_of
+from gridfate._engine.flow.terrain import Census, filled_heights, marker_of
+from gridfate._engine.flow.walks import AreasAt, rim_of
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
 from gridfate._kernels.flow.flats import FLAT
@@ -22,7 +23,7 @@ from gridfate.tiled.computing import persisted
 from gridfate.tiled.drainage import TiledWalkSolver
 from gridfate.tiled.flats import crossed
 from gridfate.tiled.joining import Joins
-from gridfate.tiled.regions import Region
+from gridfate.tiled.regions import Region, runs_in
 from gridfate.tiled.surface import Surface
 from gridfate.tiled.sweep import TiledSweep
 from gridfate.tiled.tiling import Each, Step, Tiling, Window, sides
@@ -43,9 +44,10 @@ class TiledRouter:
         self._surface, self._sizes, self._compass = surface, sizes, compass
         self._tiling = tiling = surface.tiling
         self.shape, self._keys = tiling.shape, surface.keys(None)
-        looks = tiling.ask(Step(_look, surface.grid, surface.missing, self._keys, surface.scale))
-        blanks, ranges, markers = zip(*looks, strict=True)
-        self._blanks, self._extremes = tiling.lines(blanks), np.concatenate(ranges)
+        inputs = surface.grid, surface.missing, self._keys, surface.scale, tiling.windows
+        blanks, runs, counts, markers = zip(*tiling.ask(Step(_look, *inputs)), strict=True)
+        self._blanks, self._nodata = tiling.lines(blanks), Runs.tidy(runs, self.shape)
+        self.scale, self.census = surface.scale, Census.joined(counts)
         self._marker = next((marker for marker in markers if marker is not None), None)
         self._rim = Step(rim_of, tiling.ringed(surface.missing, self._blanks, True))
         inside = False if outlets is None else outlets.inside
@@ -75,16 +77,21 @@ class TiledRouter:
     def walks(self) -> TiledWalkSolver:
         return TiledWalkSolver(self._tiling, self._codes)
 
-    def extremes(self) -> Array:
-        return np.sort(self._extremes)[[0, -1]] if len(self._extremes) else self._extremes
-
     def missing(self) -> Any:
         return self._tiling.raster(self._surface.missing, np.bool_)
 
+    def nodata(self) -> Runs:
+        return self._nodata
+
+    def heights(self) -> Any:
+        return self._as_heights(Step(Frame.inside, self._tiling.frames, self._keys))
+
     def filled(self) -> Any:
-        scale = self._surface.scale
-        step = Step(filled_heights, scale, self._fill[0], self._marker)
-        return self._tiling.raster(step, scale.dtype, masked=True)
+        return self._as_heights(self._fill[0])
+
+    def _as_heights(self, keys: Step) -> Any:
+        step = Step(filled_heights, self.scale, keys, self._marker)
+        return self._tiling.raster(step, self.scale.dtype, masked=True)
 
     def directions(self, encoding: Encoding) -> Any:
         tiling, (dtype, _) = self._tiling, storage(encoding)
@@ -93,7 +100,7 @@ class TiledRouter:
         step = Step(_encoded, ringed, tiling.windows, self.shape, encoding, self._compass)
         return tiling.raster(step, dtype, masked=True)
 
-    def depressions(self, areas: Array) -> Array:
+    def depressions(self, areas: Array, drained: AreasAt) -> Array:
         raise InputError(
             "depressions cannot be found tile by tile. For their depths, take the heights from "
             "filled."
@@ -122,8 +129,10 @@ def _unpacked(block: Array, shape: tuple[int, int]) -> Array:
     return cells
 
 
-def _look(grid: Grid, missing: Mask, keys: Array, scale: Scale) -> tuple[list[Array], Array, Any]:
-    return sides(missing), extremes(scale, keys), marker_of(grid)
+def _look(
+    grid: Grid, missing: Mask, keys: Array, scale: Scale, window: Window
+) -> tuple[list[Array], Runs, Census, Any]:
+    return sides(missing), runs_in(missing, window), Census.of_keys(scale, keys), marker_of(grid)
 
 
 def _slopes(

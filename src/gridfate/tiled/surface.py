@@ -28,8 +28,10 @@ class Surface:
         as_grid(np.empty((0, 0), values.dtype), name, nodata)  # Checks the type and `nodata`.
         self.tiling = Tiling(values, name)
         self.scale = _scale_for(values.dtype.newbyteorder("="), name)
-        self.grid = Step(as_grid, self.tiling.cut(values), name, nodata)
-        self.missing = Step(_missing, self.grid)
+        self._take(Step(as_grid, self.tiling.cut(values), name, nodata))
+
+    def _take(self, grid: Step) -> None:
+        self.grid, self.missing = grid, Step(_missing, grid)
         self.known = Step(np.logical_not, self.missing)
 
     def keys(self, sea: Region | None) -> Step:
@@ -37,9 +39,14 @@ class Surface:
         inside = None if sea is None else sea.inside
         return Step(_keys, self.grid, inside, self.scale, self.tiling.windows)
 
-    def nodata_joined_to(self, place: Region, connectivity: int) -> Region:
-        keys = Step(np.where, self.missing, np.int32(0), np.int32(ABSENT))
-        sources = Step(np.logical_and, self.missing, place.inside)
+    def hide(self, cells: Any) -> None:
+        """Take the cells of a Dask mask for nodata from now on."""
+        self._take(Step(Grid.hiding, self.grid, self.tiling.cut(cells)))
+
+    def joined_to(self, place: Region, cells: Any, connectivity: int) -> Region:
+        """Those of some cells, a step or a Dask mask, that a place holds or that join it."""
+        keys = Step(np.where, cells, np.int32(0), np.int32(ABSENT))
+        sources = Step(np.logical_and, cells, place.inside)
         joined = joining_keys(self.tiling, keys, sources, np.int32, connectivity)
         return Region.of_step(self.tiling, Step(np.not_equal, joined, ABSENT))
 

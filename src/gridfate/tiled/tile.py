@@ -158,6 +158,18 @@ class Tile:
         values[cells] = np.repeat(inflows[on_loop], lengths)
         return self.grid(values)
 
+    def sum_from_rim(self, *rasters: Array) -> list[Array]:
+        """The rim, the entry that each of its walks reaches or -1, and the sums on the way."""
+        targets = np.append(-1, self.exit_targets(self.network.heads))
+        sums = (self.network.inherit(_widened(values, 0))[self.rim] for values in rasters)
+        return [self.to_whole(self.rim), targets[self.network.labels()[self.rim]], *sums]
+
+    def summed(self, raster: Array, beyond: Array) -> Array:
+        """The sum of a raster along each walk, given what lies `beyond` the tile for its rim."""
+        values, exits = _widened(raster, 0), self.code[self.rim] == EDGE
+        values[self.rim[exits]] += beyond[exits]
+        return self.grid(self.network.inherit(values))
+
     def stopped(self, cells: Array, numbers: Array) -> Array:
         """The number of the first of some cells on each walk, or 0. A repeat takes its last."""
         values = np.zeros(len(self.code), numbers.dtype)

@@ -14,7 +14,8 @@ from gridfate import runtime
 from gridfate._engine.flow.walks import padded
 from gridfate._engine.frame import Frame
 from gridfate.errors import InputError
-from gridfate.grid import Array
+from gridfate.grid import Array, as_companion, is_dask
+from gridfate.grid._packing import masked
 from gridfate.tiled.computing import compute_all
 
 FAN_IN = 8  # Results that one task adds up.
@@ -149,6 +150,24 @@ class Tiling:
     def cut(self, array: Any) -> Any:
         """A Dask array of the same shape, in these tiles."""
         return array.rechunk(self.chunks)
+
+    def companion(self, data: Any, name: str) -> Any:
+        """A number, or any raster of the same shape, as a Dask array in these tiles."""
+        if is_dask(data):
+            if data.shape != self.shape:
+                shapes = f"shape {data.shape}, but the grid has shape {self.shape}"
+                raise InputError(f"{name} has {shapes}")
+            return self.cut(data)
+        values, chunks = data, self.chunks
+        if type(data) is not np.ndarray or data.shape != self.shape:
+            values, missing = as_companion(data, name, self.shape)
+            if missing is not None:
+                with_gaps = masked(values, None, missing)
+                return da.from_array(with_gaps, chunks, name=False, asarray=False)
+        # A scalar, or a column of cell areas, is only ever repeated within a tile.
+        kept = tuple(slice(None if stride else 1) for stride in values.strides)
+        sizes = tuple(chunks[axis] if values.strides[axis] else 1 for axis in (0, 1))
+        return da.broadcast_to(da.from_array(values[kept], sizes, name=False), self.shape, chunks)
 
     def _mapped(self, step: Step, meta: Array, boxed: bool) -> Any:
         arrays: list[Any] = []

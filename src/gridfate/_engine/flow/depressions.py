@@ -5,8 +5,9 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.result import table
 from gridfate._compile import jit
+from gridfate._engine.flow.network import offsets_for
 from gridfate._engine.flow.terrain import Terrain, as_reals
-from gridfate._engine.flow.walks import WalkSolver
+from gridfate._engine.flow.walks import AreasAt, WalkSolver
 from gridfate._engine.sweep.sweep import Sweep
 from gridfate._kernels.flow import hollows
 from gridfate.grid import Array
@@ -18,7 +19,9 @@ def depression_labels(terrain: Terrain) -> Array:
     return Sweep(keys, terrain.frame, 8).labels(0)
 
 
-def depression_table(terrain: Terrain, labels: Array, walks: WalkSolver, areas: Array) -> Array:
+def depression_table(
+    terrain: Terrain, labels: Array, walks: WalkSolver, areas: Array, drained: AreasAt
+) -> Array:
     """`Routing.depressions`, from the cells' `areas`, which broadcast to the grid."""
     frame = terrain.frame
     found = _survey(terrain, labels, walks.cell_counts(), np.broadcast_to(areas, frame.shape))
@@ -38,7 +41,31 @@ def depression_table(terrain: Terrain, labels: Array, walks: WalkSolver, areas: 
         volume=found.volume[which],
         spill_row=spill_row,
         spill_col=spill_col,
+        upstream_area=_upstream_areas(terrain, labels, walks, found.most, drained)[which],
     )
+
+
+def _upstream_areas(
+    terrain: Terrain, labels: Array, walks: WalkSolver, most: Array, drained: AreasAt
+) -> Array:
+    """For each label, the area that flows out of the cells at which walks leave it for good."""
+    frame, width = terrain.frame, walks.shape[1]
+    grid = hollows.Walks(
+        width, walks.code.ravel(), walks.cell_counts().ravel(), labels, terrain.level
+    )
+    steps = offsets_for(width), offsets_for(frame.width)
+    jit.expect(frame.size)
+
+    def last_cells(rows: slice) -> Array:
+        found = np.empty((rows.stop - rows.start) * width, frame.index)
+        return found[: hollows.list_last(rows.start, rows.stop, grid, *steps, most, found)].copy()
+
+    strips = runtime.in_parallel(
+        "measuring depressions", last_cells, runtime.row_slices(frame.shape)
+    )
+    rows, cols = np.divmod(np.concatenate(strips), max(width, 1))
+    sums = np.bincount(frame.inside(labels)[rows, cols], drained(rows, cols), len(most))
+    return sums.astype(np.float64, copy=False)
 
 
 def _depths(terrain: Terrain, level: Array, key: Array) -> Array:

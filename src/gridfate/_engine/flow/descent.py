@@ -70,6 +70,14 @@ class Descent:
         code[sinks] = np.where(at_border, EDGE, INTO_NODATA)
         code[outlets] = PIT
 
+    def in_map_order(self, cells: Array) -> Array:
+        """Some framed cells from north to south, and within that from west to east."""
+        east, north = np.array(STEPS)[self.directions[:2]]
+        if (*east, *north) == (0, 1, -1, 0):
+            return np.sort(cells, kind="stable")  # Quick, as they mostly are in order.
+        places = np.array(self.frame.unflat(cells))
+        return np.asarray(cells[np.lexsort((east @ places, -north @ places))])
+
 
 def _well_apart(scale: Scale, keys: Array) -> Array | None:
     """Heights as ``float32``, if that holds them and no two drops from a cell give one slope.
@@ -126,6 +134,11 @@ class Flats:
 
     def crossed(self) -> Array:
         """A sealed grid of codes with no loop, once the distances are measured."""
+        self.cross()
+        return self._around.frame.inside(self._code).copy()
+
+    def cross(self) -> None:
+        """Change the framed codes in place. On a flat that has no exit, they make loops."""
         around = self._around
 
         def cross(part: slice) -> None:
@@ -134,7 +147,6 @@ class Flats:
             flats.cross(part.start, part.stop, around.offsets, around.directions, *rasters)
 
         runtime.in_parallel("draining flats", cross, self._parts)
-        return around.frame.inside(self._code).copy()
 
 
 def _measure(width: int, across: int, distance: Array, room: Array) -> None:

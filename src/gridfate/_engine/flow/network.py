@@ -287,3 +287,13 @@ class Network:
         for _, nodes in self._loops():
             strides[nodes] = 0
         return self.inherit(strides)
+
+    def longest_walks(self, strides: Array) -> Array:
+        """The greatest sum of strides on a walk that ends in each node."""
+        longest = runtime.zeros(len(strides), np.float64)
+        self.pass_downstream("measuring", successors.lengthen_downstream, strides, longest)
+        for part, nodes in self._loops():
+            jit.expect(2 * len(nodes))
+            tables = self.lengths[part], strides, longest[nodes], longest
+            successors.lengthen_round_loops(nodes, *tables)
+        return longest

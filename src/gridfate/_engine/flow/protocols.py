@@ -2,9 +2,12 @@
 
 from typing import Any, Protocol
 
+from gridfate._base.runs import Runs
 from gridfate._engine.flow.sinks import Sinks
 from gridfate._engine.flow.snapping import Finds, Snaps
-from gridfate._engine.flow.terrain import Terrain
+from gridfate._engine.flow.terrain import Census, Terrain
+from gridfate._engine.flow.walks import AreasAt
+from gridfate._engine.scale import Scale
 from gridfate.encodings import Encoding
 from gridfate.grid import Array, Cell, Mask
 from gridfate.grid._packing import Masked
@@ -47,8 +50,8 @@ class DrainageSolver(Protocol):
     def first_of(self, cells: Array) -> Array:
         """A raster of the first of some flat cells on each walk, by its least number from 1."""
 
-    def reaches_rim(self, cells: Array) -> Mask:
-        """Whether the catchment of each flat cell has one at the border or beside nodata."""
+    def reaches_rim(self, cells: Array, basins: Array) -> Mask:
+        """Whether the catchment of each flat cell touches the border, nodata or some `basins`."""
 
     def snap(self, searches: Snaps, area: Array, radius: float) -> Finds:
         """The best cell for each gauge, on a raster of upstream areas."""
@@ -63,18 +66,30 @@ class DrainageSolver(Protocol):
         """What to print of the result, without starting long work elsewhere."""
 
 
+class SlopeSolver(Protocol):
+    """`Streams` says what these members mean."""
+
+    def distance(self, sides: tuple[Array, Array]) -> Masked: ...
+    def height_above(self, heights: Any) -> Masked: ...
+
+
 class RoutingSolver(Protocol):
-    """`Routing` says what these members mean. `extremes` are the lowest and the highest height."""
+    """`Routing` says what these members mean. `nodata` has whole runs, in row-major order."""
 
     @property
     def shape(self) -> tuple[int, int]: ...
     @property
     def walks(self) -> DrainageSolver: ...
-    def extremes(self) -> Array: ...
+    @property
+    def scale(self) -> Scale: ...
+    @property
+    def census(self) -> Census: ...
     def missing(self) -> Mask: ...
+    def nodata(self) -> Runs: ...
+    def heights(self) -> Masked: ...
     def filled(self) -> Masked: ...
     def directions(self, encoding: Encoding) -> Masked: ...
-    def depressions(self, areas: Array) -> Array: ...
+    def depressions(self, areas: Array, drained: AreasAt) -> Array: ...
     def facts(self) -> dict[str, object]: ...
 
     @property

@@ -1,6 +1,8 @@
 """Fill depressions: raise each cell to the lowest level at which water joins it to a way out."""
 
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,6 +56,10 @@ class Terrain:
     def missing(self) -> Mask:
         return np.asarray(self.frame.inside(self.key) == self.scale.absent)
 
+    def heights(self, keys: Array) -> Masked:
+        """A grid of keys as heights."""
+        return filled_heights(self.scale, keys, self.marker)
+
 
 def as_reals(scale: Scale, keys: Array) -> Array:
     """Heights as ``float64``. The keys of nodata give any value."""
@@ -66,12 +72,45 @@ def key_range(keys: Array) -> tuple[int, int]:
     return int(keys.min()), int((keys + 1).max()) - 1  # Absent keys wrap round.
 
 
-def extremes(scale: Scale, key: Array) -> Array:
-    """The lowest and the highest height of some keys, or nothing if all is nodata."""
-    parts = [key[part] for part in runtime.slices(0, len(key))]
-    lows, highs = zip(*runtime.in_parallel("reading levels", key_range, parts), strict=True)
-    keys = [] if min(lows) == scale.absent else [min(lows), max(highs)]
-    return scale.times(np.array(keys, key.dtype))
+class Census(NamedTuple):
+    """The lowest and the highest of some keys, and how many cells have the lowest, or height 0."""
+
+    low: int
+    high: int
+    counts: Counter[int]
+
+    @classmethod
+    def of_keys(cls, scale: Scale, key: Array) -> "Census":
+        zero = scale.last_present(0)
+
+        def within(part: slice) -> Census:
+            low, high = key_range(key[part])
+            held = (one for one in {low, zero} if low <= one <= high)
+            return cls(
+                low, high, Counter({one: int(np.count_nonzero(key[part] == one)) for one in held})
+            )
+
+        return cls.joined(
+            runtime.in_parallel("reading levels", within, runtime.slices(0, len(key)))
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Census"]) -> "Census":
+        counts: Counter[int] = Counter()
+        for part in parts:
+            counts.update(part.counts)
+        return cls(min(part.low for part in parts), max(part.high for part in parts), counts)
+
+    def extremes(self, scale: Scale) -> Array:
+        """The lowest and the highest height, or nothing if all is nodata."""
+        keys = [] if self.low == scale.absent else [self.low, self.high]
+        return scale.times(np.array(keys, scale.key_type))
+
+    def floors(self, scale: Scale) -> dict[Any, int]:
+        """The number of cells at height 0, and then at the lowest height."""
+        keys = [key for key in (scale.last_present(0), self.low) if self.counts[key]]
+        heights = scale.times(np.array(keys, scale.key_type))
+        return {height: self.counts[key] for height, key in zip(heights, keys, strict=True)}
 
 
 def marker_of(grid: Grid) -> Any:

@@ -1,7 +1,8 @@
 """The solver of a `Drainage` in memory, and the helpers that the tiled solver shares with it."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from gridfate.encodings import NODATA, PIT, STEPS
 from gridfate.errors import InputError
 from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_companion, is_dask, refuse_any
 from gridfate.grid._packing import masked
+
+AreasAt: TypeAlias = Callable[[Array, Array], Array]  # Upstream areas, by rows and columns.
 
 
 class WalkSolver:
@@ -112,25 +115,19 @@ class WalkSolver:
         labels[places] = firsts + 1
         return network.inherit(labels).reshape(self.shape)
 
-    def reaches_rim(self, cells: Array) -> Mask:
-        rim = rim_of(padded(self.missing(), True, self.wrap)).astype(self.network.index)
+    def reaches_rim(self, cells: Array, basins: Array) -> Mask:
+        unknown = self.missing() | np.isin(self.labels, basins) if len(basins) else self.missing()
+        rim = touching(padded(unknown, True, self.wrap)).astype(self.network.index)
         return np.asarray(self.network.accumulate(rim.ravel())[cells] > 0)
 
     def snap(self, searches: Snaps, area: Array, radius: float) -> Finds:
         return searches.run(area, radius).best()
 
-    def strides(self, sides: tuple[Array, Array]) -> Array:
-        """A new flat array of the length of each cell's step."""
-        strides = np.empty(self.shape)
-
-        def measure(rows: slice) -> None:
-            strides[rows] = np.take_along_axis(step_lengths(sides, rows), self.code[rows], axis=1)
-
-        runtime.in_parallel("measuring", measure, runtime.row_slices(self.shape))
-        return strides.ravel()
-
     def lengths(self, sides: tuple[Array, Array]) -> Array:
-        return self.network.distances(self.strides(sides)).reshape(self.shape)
+        return self.network.distances(strides(self.code, sides).ravel()).reshape(self.shape)
+
+    def upstream_lengths(self, sides: tuple[Array, Array]) -> Array:
+        return self.network.longest_walks(strides(self.code, sides).ravel()).reshape(self.shape)
 
     def overview(self, step: int) -> tuple[Array, Array]:
         flow = self._cell_counts
@@ -152,16 +149,34 @@ def padded(values: Array, outside: Any, wrap: tuple[int, ...]) -> Array:
     return np.pad(np.pad(values, joined, "wrap"), 1 - joined, constant_values=outside)
 
 
+def touching(cells: Mask) -> Mask:
+    """Some cells and their eight neighbours, from a mask that is padded by one cell."""
+    upright = cells[:-2] | cells[1:-1] | cells[2:]
+    return upright[:, :-2] | upright[:, 1:-1] | upright[:, 2:]
+
+
 def rim_of(absent: Mask) -> Mask:
     """The present cells that touch an absent one, from a mask that is padded by one cell."""
-    upright = absent[:-2] | absent[1:-1] | absent[2:]
-    return (upright[:, :-2] | upright[:, 1:-1] | upright[:, 2:]) & ~absent[1:-1, 1:-1]
+    return touching(absent) & ~absent[1:-1, 1:-1]
 
 
 def step_lengths(sides: tuple[Array, Array], rows: slice = slice(None)) -> Array:
     """For each row and each code, the length of that step. It is 0 where a walk ends."""
     down, across = np.array([*STEPS, *[(0, 0)] * 4]).T
     return np.asarray(np.hypot(sides[0][rows, None] * down, sides[1][rows, None] * across))
+
+
+def strides(
+    code: Array, sides: tuple[Array, Array], part: Callable[[Array], Array] = np.asarray
+) -> Array:
+    """A new raster of the length of each cell's step, or of some `part` of that."""
+    lengths = np.empty(code.shape)
+
+    def measure(rows: slice) -> None:
+        lengths[rows] = np.take_along_axis(part(step_lengths(sides, rows)), code[rows], axis=1)
+
+    runtime.in_parallel("measuring", measure, runtime.row_slices(code.shape))
+    return lengths
 
 
 def repeated(weights: Any, shape: tuple[int, int]) -> Any:

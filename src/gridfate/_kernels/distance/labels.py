@@ -49,35 +49,50 @@ def label_lines(
 
     `lines` holds whole rows: steps down the columns before, and distances after. `down` and
     `across` are the squared sides of a cell in `unit`.
-
-    After Meijster, Roerdink and Hesselink (2000). Unlike `along_lines`, this finds where parabolas
-    cross, because their rounded heights can be equal where one label is nearer.
     """
     width = len(height)
-    # The stack has each parabola's column, the first column in which it is lowest, and its label.
-    apex, begins, label = stack[:width], stack[width : 2 * width], stack[2 * width :]
     for start in range(0, len(lines), width):
         line, own = lines[start : start + width], labels[start : start + width]
-        top = -1
-        for col in range(width):
-            if own[col] == 0:
-                continue
-            first, square = 0, line[col] * line[col]
-            while top >= 0:
-                rise, run = (square - height[top]) * down, (col - apex[top]) * across
-                crossing = (rise + run * (col + apex[top])) / (2 * run)  # Exact if all are whole.
-                first = math.floor(min(max(crossing, -1.0), width))
-                first += (first < crossing) | (label[top] < own[col])
-                if first > begins[top]:
-                    break
-                top, first = top - 1, 0
-            if first < width:
-                top += 1
-                apex[top], height[top], begins[top], label[top] = col, square, first, own[col]
-        stop = width
-        for at in range(top, -1, -1):
-            rise, middle, nearest = height[at] * down, apex[at], label[at]
-            for col in range(begins[at], stop):
-                line[col] = math.sqrt(rise + float(col - middle) ** 2 * across) * unit
-                own[col] = nearest
-            stop = begins[at]
+        label_line(line, own, down, across, unit, stack, height)
+
+
+@helper
+def label_line(
+    line: Amounts,
+    own: Labels,
+    down: float,
+    across: float,
+    unit: float,
+    stack: Scratch,
+    height: Amounts,
+) -> None:
+    """One row of `label_lines`, after Meijster, Roerdink and Hesselink (2000).
+
+    Unlike `along_lines`, this finds where parabolas cross, because their rounded heights can be
+    equal where one label is nearer.
+    """
+    width, top = len(line), -1
+    # The stack has each parabola's column, the first column in which it is lowest, and its label.
+    apex, begins, label = stack[:width], stack[width : 2 * width], stack[2 * width :]
+    for col in range(width):
+        if own[col] == 0:
+            continue
+        first, square = 0, line[col] * line[col]
+        while top >= 0:
+            rise, run = (square - height[top]) * down, (col - apex[top]) * across
+            crossing = (rise + run * (col + apex[top])) / (2 * run)  # Exact if all are whole.
+            first = math.floor(min(max(crossing, -1.0), width))
+            first += (first < crossing) | (label[top] < own[col])
+            if first > begins[top]:
+                break
+            top, first = top - 1, 0
+        if first < width:
+            top += 1
+            apex[top], height[top], begins[top], label[top] = col, square, first, own[col]
+    stop = width
+    for at in range(top, -1, -1):
+        rise, middle, nearest = height[at] * down, apex[at], label[at]
+        for col in range(begins[at], stop):
+            line[col] = math.sqrt(rise + float(col - middle) ** 2 * across) * unit
+            own[col] = nearest
+        stop = begins[at]

@@ -1,9 +1,9 @@
-"""The size, area, volume, deepest cell and outlet of each depression of a filled surface."""
+"""The size, area, volume, deepest cell and outlets of each depression of a filled surface."""
 
 from typing import NamedTuple
 
 from gridfate._compile.jit import kernel
-from gridfate._kernels.buffers import Amounts, CellIds, Counts, Keys, Labels
+from gridfate._kernels.buffers import Amounts, CellIds, Codes, Counts, Keys, Labels, Offsets
 
 
 class Hollows(NamedTuple):
@@ -39,3 +39,48 @@ def survey(
                 hollows.lowest[label], hollows.deepest[label] = key[at], start + at
             if flow[at] > hollows.most[label]:
                 hollows.most[label], hollows.busiest[label] = flow[at], start + at
+
+
+class Walks(NamedTuple):
+    """Flat rasters of a grid that is `width` wide. The last two are framed."""
+
+    width: int
+    code: Codes
+    flow: Counts
+    label: Labels
+    level: Keys
+
+
+@kernel
+def list_last(
+    top: int,
+    bottom: int,
+    walks: Walks,
+    offsets: Offsets,
+    framed_offsets: Offsets,
+    most: Counts,
+    found: CellIds,
+) -> int:
+    """List and count the cells of some rows whose walks leave their depression, and never return.
+
+    A walk cannot return once it is below the depression's level, or carries more than its `most`.
+    """
+    count = 0
+    for row in range(top, bottom):
+        for start in range(row * walks.width, (row + 1) * walks.width):
+            cell, framed = start, start + 2 * row + walks.width + 3
+            label, level = walks.label[framed], walks.level[framed]
+            while label:
+                way = walks.code[cell]
+                cell, framed = cell + offsets[way], framed + framed_offsets[way]
+                if walks.label[framed] == label:
+                    break
+                if (
+                    offsets[way] == 0
+                    or walks.level[framed] < level
+                    or walks.flow[cell] > most[label]
+                ):
+                    found[count] = start
+                    count += 1
+                    break
+    return count

@@ -22,8 +22,8 @@ def snap(
 ) -> None:
     """Find within `radius` the greatest area, or the closest to an `expected` one that is not NaN.
 
-    A gauge may lie off the grid. The nearest wins a tie, and then the first. With only nodata in
-    reach, `moved` is infinite.
+    If 0 is expected, all areas fit alike. The nearest wins a tie, and then the first. A gauge may
+    lie off the grid. With no area in reach, `moved` is infinite.
     """
     for gauge in range(len(rows)):
         row, col, wanted = rows[gauge], cols[gauge], expected[gauge]
@@ -34,7 +34,7 @@ def snap(
             for other_col in range(max(col - across, 0), min(col + across + 1, columns)):
                 fit = area[other_row * columns + other_col]
                 if fit > 0 and wanted == wanted:
-                    fit = min(fit, wanted) / max(fit, wanted)
+                    fit = min(fit, wanted) / max(fit, wanted) if wanted else 1.0
                 if fit > 0 and fit >= best:
                     north, east = (other_row - row) * height, (other_col - col) * width
                     distance = math.sqrt(north * north + east * east)

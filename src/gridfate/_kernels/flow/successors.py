@@ -139,6 +139,51 @@ def add_downstream(
 
 
 @kernel
+def lower_downstream(
+    _sparse: bool, order: NodeIds, code: Codes, offsets: Offsets, values: Amounts
+) -> None:
+    """Give each node the least value of all that walk through it."""
+    for node in order:
+        successor = _successor(node, code, offsets)
+        values[successor] = min(values[successor], values[node])
+
+
+@kernel
+def lengthen_downstream(
+    _sparse: bool, order: NodeIds, code: Codes, offsets: Offsets, strides: Amounts, longest: Amounts
+) -> None:
+    """Give each node the length of the longest walk that ends in it."""
+    for node in order:
+        successor = _successor(node, code, offsets)
+        longest[successor] = max(longest[successor], longest[node] + strides[node])
+
+
+@kernel
+def lengthen_round_loops(
+    nodes: NodeIds, lengths: Counts, strides: Amounts, entering: Amounts, longest: Amounts
+) -> None:
+    """Carry that on round loops, whose `nodes` are listed in turn with the walks `entering` there.
+
+    A walk stops short of the node at which it came in. So it has either not yet passed the loop's
+    first node, or has passed it and came in further on than it now is.
+    """
+    stop = 0
+    for length in lengths:
+        start, stop, run = stop, stop + length, 0.0
+        for at in range(start, stop):
+            longest[nodes[at]] = run = max(run, entering[at])
+            run += strides[nodes[at]]
+        to_first, best = 0.0, 0.0
+        for at in range(stop - 1, start, -1):  # From now on, `entering` runs on to the first node.
+            to_first += strides[nodes[at]]
+            entering[at] = best = max(best, entering[at] + to_first)
+        from_first = 0.0
+        for at in range(start, stop - 1):
+            longest[nodes[at]] = max(longest[nodes[at]], entering[at + 1] + from_first)
+            from_first += strides[nodes[at]]
+
+
+@kernel
 def add_upstream(order: NodeIds, code: Codes, offsets: Offsets, values: Amounts) -> None:
     """Add to each node's value its successor's, downstream nodes first."""
     for at in range(len(order) - 1, -1, -1):

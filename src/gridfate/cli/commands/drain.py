@@ -50,16 +50,18 @@ def command(
       gridfate drain globe.tif --encoding merit --wrap x --basins basins.gpkg
       gridfate drain continent.vrt --encoding merit --chunks 4096 --out basins.zarr
     """
-    asked.check(given.layer, tiles)
+    layer = given.layer or ("accumulation" if asked.weights and answering.out else None)
+    wanted = answering.layers(layer)
+    asked.check(wanted, answering.plot, tiles)
     if "z" in given.wrap:
         raise click.UsageError("drain takes no volumes, so it wraps only x and y")
     outputs = {"--repair": given.repair} | asked.outputs()
-    with running(reading, answering, given.layer, outputs, asked.inputs(), tiles=tiles) as job:
-        extra = memory.river_bytes(asked, given.layer, answering)
+    with running(reading, answering, layer, outputs, asked.inputs(), tiles=tiles) as job:
+        extra = memory.river_bytes(asked, wanted, answering)
         extra += memory.REPAIR if given.repair else 0
         raster = job.read(partial(memory.drain_bytes, extra), letters=True)
         wrap, encoding = wrapped_axes(given.wrap, volume=False), given.encoding or raster.encoding
-        rivers = Rivers(job, asked, given.layer, wrap)
+        rivers = Rivers(job, asked, wanted, wrap)
         with blaming(reading.file):
             walks = gf.drain(
                 raster,
@@ -75,7 +77,7 @@ def command(
         job.facts["encoding"] = encoding
         job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
         job.assumed += wrap_note(given.wrap)
-        rivers.write(walks, {})
+        rivers.write(walks, layer, {})
         job.write.raster(given.repair, lambda: _repaired(raster, walks, encoding), raster.georef)
 
 

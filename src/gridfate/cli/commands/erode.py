@@ -44,7 +44,7 @@ def command(
     inputs = [classes.walls, rate, *files_among(asked.typed_places())]
     with running(reading, answering, layer, asked.outputs(), inputs) as job:
         timeline = Timeline(job, asked, YEARS, layer, "melt-year")
-        timeline.read(memory.ERODE, memory.erode_bytes(classes, rate, layer))
+        timeline.read(memory.ERODE, memory.erode_bytes(classes, rate, answering.layers(layer)))
         heights, walls = job.cells_and_walls(classes, asked.locating)
         rates = _rates(job, rate or "1")
         with blaming(reading.file):

@@ -14,7 +14,14 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory, summary
 from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import TABLES, Answering, HeightUnit, MinSize, Questions, Reading
+from gridfate.cli.options.common import (
+    TABLES,
+    Answering,
+    HeightOptions,
+    MinSize,
+    Questions,
+    Reading,
+)
 from gridfate.cli.options.kinds import file, layers, places
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.tiles import Tiles, by_tile
@@ -49,7 +56,11 @@ class Options:
         float | None,
         Option(["--curve-step", "step"], type=float, metavar="S", help="Give --curve even levels."),
     ]
-    height_unit: HeightUnit
+    heights: HeightOptions
+
+    @property
+    def has_sea(self) -> bool:
+        return bool(self.sea) or self.heights.sea_level is not None
 
 
 @typed_command("flood")
@@ -73,7 +84,7 @@ def command(
       gridfate flood topography.nc --wrap x --at 0 --polygons continents.gpkg
       gridfate flood lidar.vrt --chunks 4096 --sea nodata --out level.zarr
     """
-    _check(given, asked)
+    _check(given, asked, reading)
     tiles.refuse(
         {"--volume": reading.volume, "--wrap": wrap, "--min-size": min_size > 1}
         | {"--events": asked.events, "--polygons": asked.polygons}
@@ -82,35 +93,37 @@ def command(
     outputs = asked.outputs() | {"--report": given.report}
     inputs = files_among([*asked.typed_places(), *given.sea, *given.mainland, given.listed])
     with running(reading, answering, layer, outputs, inputs, volumes=True, tiles=tiles) as job:
-        main_layer = ("level" if asked.at is None else "depth") if given.sea else "labels"
+        main_layer = ("level" if asked.at is None else "depth") if given.has_sea else "labels"
         timeline = Timeline(job, asked, LEVELS, layer, main_layer, wrap)
-        raster = timeline.read(memory.FLOOD, memory.SEA if given.sea else 0)
+        mends = given.heights.fill_voids
+        extra = (memory.SEA if given.has_sea else 0) + (memory.VOIDS if mends else 0)
+        raster = timeline.read(memory.FLOOD, extra, mends)
         sea = timeline.finder.united(given.sea, sea=True) if given.sea else None
         mainland = timeline.place(given.mainland)
         listed = timeline.finder.listed(given.listed) if given.listed else None
         result = gf.flood(
             job.with_values(raster.values),
             sea=sea,
+            sea_level=given.heights.sea_level,
             track=given.track or "land",
             connectivity=asked.connectivity,
             min_size=min_size,
             wrap=timeline.wrap,
-            height_unit=given.height_unit,
+            height_unit=given.heights.unit,
         )
-        job.note_heights(result, given.height_unit)
+        job.note_heights(result, given.heights.unit)
 
         _report_water(job, result, given, asked.at, mainland)
         if listed is not None:
             rows = result.report(listed, mainland=mainland, at=asked.at)
             report_places(job, rows, listed, asked.at, given.report)
         nodata = "open water within the sea, and a wall elsewhere"
-        never = (
-            "the sea never parts them" if sea and result.shrinking else "nodata keeps them apart"
-        )
+        by_sea = given.has_sea and result.shrinking
+        never = "the sea never parts them" if by_sea else "nodata keeps them apart"
         account = Account(
             lines=_describe(result),
             facts={},
-            nodata=nodata if sea else "neither land nor water",
+            nodata=nodata if given.has_sea else "neither land nor water",
             never=never,
             layers={
                 "level": lambda: timeline.layer_of_times(
@@ -122,14 +135,16 @@ def command(
             },
             curve=lambda: io.curve_table(result, _even_levels(result, given.step)),
             plot=partial(result.plot, places=listed, mainland=mainland),
-            animate_until=asked.at if sea else None,
+            animate_until=asked.at if given.has_sea else None,
         )
-        if sea and not given.track:  # Whoever names a sea wants the outline of the flood.
+        if given.has_sea and not given.track:  # Whoever names a sea wants the flood's outline.
             account = account._replace(outlined=("the water", partial(_water_at, result)))
         timeline.answer(result, account)
 
 
-def _check(given: Options, asked: Questions) -> None:
+def _check(given: Options, asked: Questions, reading: Reading) -> None:
+    if given.heights.fill_voids and reading.volume:
+        raise click.UsageError("--fill-voids is for heights, not for a --volume")
     if given.report and not given.listed:
         raise click.UsageError("--report needs --places")
     if given.mainland and not given.listed and asked.at is None:
@@ -150,8 +165,10 @@ def _report_water(
     job: Job, result: gf.Flooding, given: Options, at: float | None, mainland: "io.Places | None"
 ) -> None:
     georef = result.georef
-    if given.sea:
-        job.assumed.append(f"water comes only from the sea ({' and '.join(given.sea)})")
+    if given.has_sea:
+        named, level = " and ".join(given.sea), given.heights.sea_level
+        low = f"what joins {named or 'the border'} at or below {level}"
+        job.assumed.append(f"water comes only from the sea ({named if level is None else low})")
     else:
         job.assumed.append("water covers every cell at or below its level")
     if at is None:
@@ -160,10 +177,10 @@ def _report_water(
     job.facts["flooded"] = {"area": area, "volume": volume if np.isfinite(volume) else None}
     cell = 1 if georef else math.prod(job.raster.spacing or ())  # A voxel's size, if it has one.
     extent = summary.area(area, georef) if georef else plural(round(area / cell), "cell")
-    where = " outside the sea" if given.sea else ""
+    where = " outside the sea" if given.has_sea else ""
     line = f"At level {at}, water covers {extent}{where}"
     line += f", and holds {summary.volume(volume / cell, georef)}." if np.isfinite(volume) else "."
-    (job.lines if given.sea else job.later_lines).append(line)
+    (job.lines if given.has_sea else job.later_lines).append(line)
     if georef and georef.unit and not job.write.height_unit:
         job.assumed.append("volumes take heights for metres")
     if mainland is not None:

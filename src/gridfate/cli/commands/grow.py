@@ -122,6 +122,7 @@ def _refuse_raster_options(
         "--place-crs": asked.locating.place_crs,
         "--polygons": asked.polygons,
         "--out": job.answering.out,
+        "--write": job.answering.write,
         "--animate": asked.animate,
         "--nodata": job.reading.nodata != "declared",
         f"--connectivity {asked.connectivity}": asked.connectivity not in (None, 4),

@@ -1,40 +1,46 @@
 """``gridfate route``."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
-import numpy as np
+import click
 
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
-from gridfate.cli.job import Job, running
-from gridfate.cli.options.common import TABLES, Answering, HeightUnit, Reading
-from gridfate.cli.options.kinds import file, layers, places
+from gridfate.cli.job import running
+from gridfate.cli.options.common import TABLES, Answering, HeightOptions, Reading
+from gridfate.cli.options.kinds import file, layers, number, places, switch
 from gridfate.cli.options.places import files_among
-from gridfate.cli.options.rivers import LAYERS, STREAM_LAYERS, RiverOptions, encodings
+from gridfate.cli.options.rivers import LAYERS, STREAM_LAYERS, STREAM_RULES, RiverOptions, encodings
 from gridfate.cli.options.tiles import Tiles
 from gridfate.cli.options.typed import typed_command
-from gridfate.cli.outputs import Layer
 from gridfate.cli.reports.rivers import Rivers
-from gridfate.encodings import storage
-from gridfate.errors import blaming, plural
-from gridfate.grid import is_dask
+from gridfate.cli.reports.surfaces import SURFACE_LAYERS, Surfaces
+from gridfate.errors import blaming
 
 
 @dataclass(frozen=True)
 class Options:
+    heights: HeightOptions
+    carve: Annotated[
+        bool,
+        switch("--carve", "Follow the valleys through hollows, not straight across their fill."),
+    ]
     outlets: Annotated[
         tuple[str, ...], places("--outlets", "Water also leaves here: a sinkhole, a closed lake.")
     ]
     depressions: Annotated[
-        str | None, file("--depressions", f"Write each filled hollow's deepest cell: {TABLES}.")
+        str | None, file("--depressions", f"Write each hollow's deepest cell: {TABLES}.")
+    ]
+    stage: Annotated[
+        float | None, number("--stage", "H", "Flood the ground that is under H above its stream.")
     ]
     encoding: Annotated[str | None, encodings("The codes of --layer directions. Default: esri.")]
-    layer: Annotated[str | None, layers(*LAYERS, *STREAM_LAYERS, "hand", "filled", "directions")]
-    height_unit: HeightUnit
+    layer: Annotated[str | None, layers(*LAYERS, *STREAM_LAYERS, *SURFACE_LAYERS)]
 
 
 @typed_command("route")
@@ -46,71 +52,60 @@ def command(
     \b
     Examples:
       gridfate route dem.tif --gauges gauges.csv --snap 500 --catchments basins.gpkg
-      gridfate route dem.tif --stream-area 5 --streams rivers.gpkg --plot rivers.png
-      gridfate route dem.tif --stream-area 5 --layer hand --out hand.tif
+      gridfate route N43E007.hgt --fill-voids --sea-level 0 --carve --stream-area 5 \\
+          --streams rivers.gpkg --write hand hand.tif --plot rivers.png
+      gridfate route lidar.tif --carve --stream-area 2ha --stage 1.5 --out depth.tif
       gridfate route dem.tif --layer directions --encoding taudem --out d8.tif
       gridfate route lidar.vrt --chunks 4096 --layer accumulation --out upstream.zarr
     """
-    layer = given.layer or ("directions" if given.encoding and answering.out else None)
-    asked.check(layer, tiles)
-    tiles.refuse({"--depressions": given.depressions})
+    layer = given.layer or (_implied_layer(given, asked) if answering.out else None)
+    wanted = answering.layers(layer)
+    _check(given, asked, wanted)
+    asked.check(wanted, answering.plot, tiles)
+    tiles.refuse({"--depressions": given.depressions, "--carve": given.carve})
     outputs = asked.outputs() | {"--depressions": given.depressions}
     inputs = [*asked.inputs(), *files_among(given.outlets)]
     with running(reading, answering, layer, outputs, inputs, tiles=tiles) as job:
-        extra = memory.river_bytes(asked, layer, answering)
-        raster = job.read(partial(memory.route_bytes, extra))
-        rivers = Rivers(job, asked, layer)
+        made = {*wanted, *(["depth"] if given.stage else [])}
+        extra = memory.river_bytes(asked, made, answering) + memory.CARVE * given.carve
+        job.read(partial(memory.route_bytes, extra + memory.VOIDS * given.heights.fill_voids))
+        if given.heights.fill_voids:
+            job.fill_voids(asked.spacing)
+        rivers = Rivers(job, asked, wanted)
         outlets = rivers.finder.united(given.outlets) if given.outlets else None
         with blaming(reading.file):
             routing = gf.route(
-                raster,
+                job.raster,
+                carve=given.carve,
+                sea_level=given.heights.sea_level,
                 outlets=outlets,
                 spacing=asked.spacing,
                 south_up=asked.south_up,
-                height_unit=given.height_unit,
+                height_unit=given.heights.unit,
             )
-            job.note_heights(routing, given.height_unit)
-            _report_filling(job, routing)
-        rivers.answer(routing)
+            job.note_heights(routing, given.heights.unit)
+            surfaces = Surfaces(job, routing, rivers.sizes, given.carve, given.stage)
+            surfaces.report(given.heights.sea_level)
+        rivers.answer(routing, surfaces.report_streams)
         encoding = job.facts["encoding"] = given.encoding or "esri"
         leaves = "water leaves at the border and beside nodata"
         job.assumed.insert(0, f"{leaves}, and at the outlets" if given.outlets else leaves)
         job.write.table(given.depressions, partial(io.depression_table, routing), routing.georef)
-        own_layers: dict[str, Callable[[], Layer]] = {
-            "filled": lambda: Layer(
-                "filled", io.Raster(routing.filled, nodata=raster.nodata), of_heights=True
-            ),
-            "directions": partial(_directions, routing, encoding),
-            "hand": partial(_hand, routing, rivers),
-        }
-        rivers.write(routing, own_layers)
+        rivers.write(routing, layer, surfaces.layers(encoding), surfaces.depth)
 
 
-def _report_filling(job: Job, routing: gf.Routing) -> None:
-    if is_dask(job.raster.values):
-        job.facts |= {"depression_count": None, "filled_cells": None}
-        job.lines.append("Depressions are filled, but not counted: that needs the grid in memory.")
-        return
-    hollows = routing.depressions
-    cells = int(hollows["size"].sum(dtype=np.int64))
-    job.facts |= {"depression_count": len(hollows), "filled_cells": cells}
-    if not len(hollows):
-        job.lines.append("No depression needed filling.")
-        return
-    row, col, depth = hollows[hollows["depth"].argmax()][["row", "col", "depth"]].tolist()
-    job.lines.append(
-        f"Filled {plural(cells, 'cell')} in {plural(len(hollows), 'depression')}, "
-        f"by at most {depth:,.4g} at {row},{col}."
-    )
+def _implied_layer(given: Options, asked: RiverOptions) -> str | None:
+    options = {"directions": given.encoding, "depth": given.stage, "accumulation": asked.weights}
+    return next((layer for layer, option in options.items() if option), None)
 
 
-def _directions(routing: gf.Routing, encoding: str) -> Layer:
-    codes, (_, marker) = routing.directions(encoding), storage(gf.ENCODINGS[encoding])
-    return Layer(f"{encoding} directions", io.Raster(codes, nodata=marker, encoding=encoding))
-
-
-def _hand(routing: gf.Routing, rivers: Rivers) -> Layer:
-    assert rivers.streams is not None
-    drop = rivers.streams.height_above(routing.filled)
-    dtype = np.result_type(routing.filled.dtype, np.float32)
-    return Layer("hand", drop.astype(dtype, copy=False), of_heights=True)
+def _check(given: Options, asked: RiverOptions, wanted: Mapping[str, str]) -> None:
+    if given.stage is not None and not 0 < given.stage < math.inf:
+        raise click.UsageError("--stage must be a height above 0")
+    for flag, present, needed, there in (
+        (wanted.get("carved"), "carved" in wanted, "--carve", given.carve),
+        (wanted.get("depth"), "depth" in wanted, "--stage", given.stage),
+        ("--stage", given.stage, STREAM_RULES, asked.has_streams),
+    ):
+        if present and not there:
+            raise click.UsageError(f"{flag} needs {needed}")

@@ -41,6 +41,14 @@ def _shape(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.lower().replace("x", ",").split(",")))
 
 
+def _layers_and_files(
+    context: click.Context, option: click.Parameter, pairs: tuple[tuple[str, str], ...]
+) -> tuple[tuple[str, str], ...]:
+    """Each command has layers of its own, which its ``--layer`` lists."""
+    [names] = (own.type for own in context.command.params if own.name == "layer")
+    return tuple((names.convert(layer, option, context), path) for layer, path in pairs)
+
+
 MinSize = Annotated[int, positive("--min-size", "Ignore smaller pieces.", 1)]
 Spacing = Annotated[
     tuple[float, float] | None,
@@ -51,14 +59,27 @@ Spacing = Annotated[
         help="A cell's height and width in metres. Default: the file's.",
     ),
 ]
-HeightUnit = Annotated[
-    str | None,
-    Option(
-        ["--height-unit"],
-        type=click.Choice(["m", "cm", "ft", "us-ft"], case_sensitive=False),
-        help="The unit of heights, levels and depths. Default: the file's, or else m.",
-    ),
-]
+
+
+@dataclass(frozen=True)
+class HeightOptions:
+    """How to take a grid of heights."""
+
+    unit: Annotated[
+        str | None,
+        Option(
+            ["--height-unit"],
+            type=click.Choice(["m", "cm", "ft", "us-ft"], case_sensitive=False),
+            help="The unit of heights, levels and depths. Default: the file's, or else m.",
+        ),
+    ]
+    fill_voids: Annotated[
+        bool, switch("--fill-voids", "Give enclosed nodata the nearest height that is known.")
+    ]
+    sea_level: Annotated[
+        float | None,
+        number("--sea-level", "L", "Cells at or below L that join the border or --sea are sea."),
+    ]
 
 
 @dataclass(frozen=True)
@@ -177,7 +198,23 @@ class Answering:
     """How to work, and where the answer goes."""
 
     out: Annotated[str | None, file("--out", "Write a raster: .tif, .nc, .zarr or .npy.")]
+    write: Annotated[
+        tuple[tuple[str, str], ...],
+        Option(
+            ["--write"],
+            nargs=2,
+            multiple=True,
+            metavar="LAYER FILE",
+            callback=_layers_and_files,
+            help="Write another layer too. It may be repeated.",
+        ),
+    ]
     plot: Annotated[str | None, file("--plot", "Write a picture: .png, .svg or .pdf.")]
     overwrite: Annotated[bool, switch("--overwrite", "Replace output files that exist.")]
     json: Annotated[bool, switch("--json", "Print the answer as JSON.")]
     threads: Annotated[int | None, positive("--threads", "Default: one a core.")]
+
+    def layers(self, for_out: str | None) -> dict[str, str]:
+        """The layers that are asked for, each with the words that ask for it."""
+        written = {layer: f"--write {layer}" for layer, _ in self.write}
+        return written | ({for_out: f"--layer {for_out}"} if for_out else {})

@@ -94,12 +94,13 @@ class Asked:
 
 def check(given: PatchOptions, asked: Asked, layer: str | None, answering: Answering) -> None:
     """Refuse options that would do nothing, before any work."""
+    layers = answering.layers(layer)
     with_graph = {
         "--probability": asked.probability,
         "--at": asked.at,
         "--importance": asked.importance,
         "--colour": asked.colour,
-        "--layer groups": layer == "groups",
+        layers.get("groups", ""): "groups" in layers,
     }
     faults: dict[str, object] = {
         f"{flag} needs --within": given and not asked.within for flag, given in with_graph.items()
@@ -108,7 +109,7 @@ def check(given: PatchOptions, asked: Asked, layer: str | None, answering: Answe
     faults |= {
         "--within inf needs --at, the length at which --probability holds": endless,
         "--at must be finite, and above 0": asked.at and not 0 < asked.at.amount < math.inf,
-        "--layer corridor needs --corridor": layer == "corridor" and not asked.corridor,
+        f"{layers.get('corridor')} needs --corridor": "corridor" in layers and not asked.corridor,
         "--cost-columns goes with --cost": given.cost_columns and not given.cost,
         "give --min-area or --min-size, not both": given.min_area and given.min_size > 1,
         "--colour is for --plot, which is not given": asked.colour and not answering.plot,

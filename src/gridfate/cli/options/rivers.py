@@ -1,5 +1,6 @@
 """Options that ``route`` and ``drain`` share."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -8,14 +9,25 @@ from click import Option
 
 import gridfate as gf
 from gridfate.cli.options.common import TABLES, Locating, Spacing
-from gridfate.cli.options.kinds import file, places, positive, string
+from gridfate.cli.options.kinds import file, places, positive, string, switch
 from gridfate.cli.options.places import files_among, is_cell
 from gridfate.cli.options.quantities import AREAS, LENGTHS, Quantity, quantity
 from gridfate.cli.options.tiles import Tiles
 from gridfate.cli.sizes import KM2
 
-LAYERS = ("labels", "steps", "accumulation", "catchment", "area", "length", "gauges")
-STREAM_LAYERS = ("order", "distance")
+LAYERS = (
+    "labels",
+    "steps",
+    "accumulation",
+    "catchment",
+    "gauges",
+    "area",
+    "length",
+    "upstream-length",
+)
+STREAM_LAYERS = ("order", "distance", "reaches")
+IN_MEMORY = ("length", "upstream-length", "order", "reaches")
+STREAM_RULES = "--stream-area or --stream-cells, or else --streams-through"
 
 
 def encodings(description: str) -> Option:
@@ -43,6 +55,9 @@ class RiverOptions:
         Quantity | None,
         quantity("--snap", "R", LENGTHS, "Move each to the largest river within R: 500 (m), 2km."),
     ]
+    snap_to_streams: Annotated[
+        bool, switch("--snap-to-streams", "Move each to the nearest stream within --snap instead.")
+    ]
     area_column: Annotated[
         str | None, string("--area-column", "NAME", "Snap to the km² in this column instead.")
     ]
@@ -55,16 +70,26 @@ class RiverOptions:
         quantity("--stream-area", "KM2", AREAS, "Streams begin where this drains: 5 (km²), 20ha."),
     ]
     stream_cells: Annotated[int | None, positive("--stream-cells", "The same, in cells.")]
+    through: Annotated[
+        tuple[str, ...],
+        places("--streams-through", "Your own streams: these cells, and all below them."),
+    ]
     streams: Annotated[str | None, file("--streams", f"Write the streams as lines: {TABLES}.")]
     sinks: Annotated[str | None, file("--sinks", f"Write every basin's sink: {TABLES}.")]
     basins: Annotated[str | None, file("--basins", "Write the same table, as polygons.")]
+    weights: Annotated[
+        str | None, file("--weights", "Accumulate this raster, such as rain, in place of cells.")
+    ]
 
     def outputs(self) -> dict[str, str | None]:
         gauged = {"--catchments": self.catchments, "--report": self.report}
         return gauged | {"--streams": self.streams, "--sinks": self.sinks, "--basins": self.basins}
 
     def inputs(self) -> list[str]:
-        return files_among([self.gauges, *self.catchment])
+        return [
+            *files_among([self.gauges, *self.catchment, *self.through]),
+            *filter(None, [self.weights]),
+        ]
 
     @property
     def has_one_cell(self) -> bool:
@@ -73,16 +98,16 @@ class RiverOptions:
 
     @property
     def has_streams(self) -> bool:
-        return bool(self.stream_area or self.stream_cells)
+        return bool(self.stream_area or self.stream_cells or self.through)
 
     @property
     def radius(self) -> float | None:
         return self.snap.amount if self.snap else None
 
-    @property
-    def snapping(self) -> dict[str, Any]:
+    def snapping(self, streams: "gf.Streams | None") -> dict[str, Any]:
         """For `Drainage.gauges`, to which a radius of 0 says more than none."""
-        return {"radius": self.radius} if self.snap else {}
+        onto = streams if self.snap_to_streams else None
+        return {"radius": self.radius, "onto": onto} if self.snap else {}
 
     @property
     def min_area(self) -> float | None:
@@ -90,32 +115,50 @@ class RiverOptions:
         area = self.stream_area
         return area.amount * (1 if area.has_unit else KM2) if area else None
 
-    def check(self, layer: str | None, tiles: Tiles) -> None:
-        """Refuse an option that lacks the one that it builds on, or that cannot go with tiles."""
-        if self.stream_area and self.stream_cells:
-            raise click.UsageError("streams begin either at --stream-area or at --stream-cells")
+    def check(self, layers: Mapping[str, str], plot: str | None, tiles: Tiles) -> None:
+        """Refuse an option that lacks the one that it builds on, or that cannot go with tiles.
+
+        `layers` are as `Answering.layers` gives them.
+        """
+        if sum(map(bool, (self.stream_area, self.stream_cells, self.through))) > 1:
+            raise click.UsageError(
+                "streams begin either at --stream-area or at --stream-cells, "
+                "or run --streams-through a place"
+            )
         if self.min_area == 0:
             raise click.UsageError("--stream-area must be more than 0")
-        threshold = "--stream-area or --stream-cells"
+        weighed = self.gauges or "accumulation" in layers
+        by_streams = (
+            (layers.get(name), name in layers, STREAM_RULES, self.has_streams)
+            for name in (*STREAM_LAYERS, "hand")
+        )
         for flag, given, needed, there in (
-            ("--layer catchment", layer == "catchment", "--catchment", self.catchment),
-            ("--layer gauges", layer == "gauges", "--gauges", self.gauges),
-            (f"--layer {layer}", layer in (*STREAM_LAYERS, "hand"), threshold, self.has_streams),
-            ("--streams", self.streams, threshold, self.has_streams),
+            (layers.get("catchment"), "catchment" in layers, "--catchment", self.catchment),
+            (layers.get("gauges"), "gauges" in layers, "--gauges", self.gauges),
+            *by_streams,
+            ("--streams", self.streams, STREAM_RULES, self.has_streams),
             ("--snap", self.radius, "--gauges or --catchment", self.gauges or self.catchment),
+            ("--snap-to-streams", self.snap_to_streams, STREAM_RULES, self.has_streams),
+            (
+                "--snap-to-streams",
+                self.snap_to_streams,
+                "--snap, to say how far to look",
+                self.radius,
+            ),
             ("--catchments", self.catchments, "--gauges", self.gauges),
             ("--report", self.report, "--gauges", self.gauges),
             ("--area-column", self.area_column, "--gauges", self.gauges),
             ("--area-column", self.area_column, "--snap, to say how far to look", self.snap),
+            ("--weights", self.weights, "--gauges, or the layer accumulation", weighed),
         ):
             if given and not there:
                 raise click.UsageError(f"{flag} needs {needed}")
         tiles.refuse(
             {
-                "--stream-area": self.stream_area,
-                "--stream-cells": self.stream_cells,
+                "--streams": self.streams,
                 "--basins": self.basins,
-                "--layer length": layer == "length",
+                "--plot with streams": plot and self.has_streams,
                 "a --catchment of several cells": self.catchment and not self.has_one_cell,
             }
+            | {words: name in IN_MEMORY for name, words in layers.items()}
         )

@@ -12,7 +12,7 @@ import gridfate as gf
 from gridfate.cli.options.kinds import positive, string
 from gridfate.cli.terminal import say
 from gridfate.errors import require
-from gridfate.grid import is_dask
+from gridfate.grid import Array, is_dask
 
 CHUNKS = 4096
 CONNECT_SECONDS = 10
@@ -47,6 +47,11 @@ def by_tile(function: Callable[..., Any], *rasters: Any, **layout: Any) -> Any:
         return function(*rasters)
     meta = function(*(np.ma.zeros((0, 0), raster.dtype) for raster in rasters))
     return rasters[0].map_blocks(function, *rasters[1:], meta=meta, **layout)
+
+
+def at_cells(raster: Any, rows: Array, cols: Array) -> Array:
+    """``raster[rows, cols]``, also of a Dask array."""
+    return np.asarray(raster.vindex[rows, cols] if is_dask(raster) else raster[rows, cols])
 
 
 @contextmanager

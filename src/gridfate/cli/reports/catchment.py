@@ -8,7 +8,7 @@ from gridfate.cli import summary
 from gridfate.cli.job import Job
 from gridfate.cli.options.places import Finder
 from gridfate.cli.options.rivers import RiverOptions
-from gridfate.cli.reports.gauges import CUT_OFF
+from gridfate.cli.reports.gauges import cut_off
 from gridfate.cli.sizes import Sizes
 from gridfate.errors import blaming, plural
 from gridfate.grid import Cell, Mask
@@ -29,12 +29,14 @@ class Catchment:
         else:
             self.place = finder.united(asked.catchment)
 
-    def report(self, job: Job, walks: gf.Drainage, sizes: Sizes) -> None:
+    def report(
+        self, job: Job, walks: gf.Drainage, streams: gf.Streams | None, sizes: Sizes
+    ) -> None:
         where, snapped, gauge = self.typed, {}, None
         if isinstance(self.place, tuple):
             is_as_typed = self.typed == "{},{}".format(*self.place)
             with nullcontext() if is_as_typed else blaming(f"place {self.typed}"):
-                gauge = walks.gauges(self.place, **self._asked.snapping)
+                gauge = walks.gauges(self.place, **self._asked.snapping(streams))
         if gauge is not None and self._asked.radius:
             [snapped] = io.records(gauge.table[["row", "col", "moved"]])
             row, col = self.place = snapped["row"], snapped["col"]
@@ -46,4 +48,4 @@ class Catchment:
         words = plural(count, "cell") + (f" ({sizes.area(area)})" if sizes.known else "")
         job.lines.append(f"{words} {summary.agreeing(count, 'drain')} through {where}.")
         if gauge is not None and sizes.known and not gauge.table["complete"][0]:
-            job.lines.append(f"That catchment reaches {CUT_OFF}.")
+            job.lines.append(f"That catchment reaches {cut_off(walks)}.")

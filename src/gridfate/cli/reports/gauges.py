@@ -1,5 +1,6 @@
 """``--gauges``: read a file of them, and report on each of its rows."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -9,15 +10,20 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.options.places import Finder
-from gridfate.cli.options.rivers import RiverOptions
-from gridfate.cli.options.tiles import by_tile
+from gridfate.cli.options.tiles import at_cells, by_tile
 from gridfate.cli.sizes import KM2, Sizes
 from gridfate.errors import blaming, plural, quote
 from gridfate.grid import Array, first_cell
 
 MOST_LISTED = 20
 LONGEST_NAME = 30
-CUT_OFF = "the border or nodata, beyond which more land may drain"
+
+
+def cut_off(walks: gf.Drainage) -> str:
+    """What a catchment reaches that is not complete."""
+    if isinstance(walks, gf.Routing) and len(walks.void_basins):
+        return "the border, nodata or a void's basin, from which more land may drain"
+    return "the border or nodata, beyond which more land may drain"
 
 
 def _renumbered(numbers: Array, labels: Array) -> Array:
@@ -67,13 +73,21 @@ class Measured:
     """Gauges on the rivers. They are numbered as the file's rows, of which some may be left out."""
 
     def __init__(
-        self, listed: GaugeList, walks: gf.Drainage, asked: RiverOptions, sizes: Sizes
+        self,
+        listed: GaugeList,
+        walks: gf.Drainage,
+        snapping: Mapping[str, Any],
+        sizes: Sizes,
+        weighed: Array | None,
     ) -> None:
+        """`weighed` is the accumulation of ``--weights``."""
         with blaming(listed.text):
-            gauges = walks.gauges(listed.places, areas=listed.expected, skip=True, **asked.snapping)
+            gauges = walks.gauges(listed.places, areas=listed.expected, skip=True, **snapping)
         self.listed, self.gauges, self.kept, self.sizes = listed, gauges, gauges.kept, sizes
         self.names = [listed.names[at] for at in self.kept]
         self._numbers = np.insert(self.kept + 1, 0, 0).astype(gauges.table["gauge"].dtype)
+        self._cut_off, where = cut_off(walks), (gauges.table["row"], gauges.table["col"])
+        self._weights = None if weighed is None else at_cells(weighed, *where)
 
     def _for_all(self, values: Array) -> Array:
         """A value for each row of the file, with a gap for each gauge that was left out."""
@@ -92,6 +106,8 @@ class Measured:
             found[f"{prefix}x"], found[f"{prefix}y"] = georef.xy(table["row"], table["col"])
         if self.sizes.in_metres:
             found["drained_km2"] = table["area"] / KM2
+        if self._weights is not None:
+            found["weight"] = self._weights
         columns = {"gauge": np.arange(1, len(self.listed.names) + 1)}
         columns |= {name: self._for_all(values) for name, values in found.items()}
         columns["note"] = self.gauges.notes
@@ -116,13 +132,15 @@ class Measured:
         columns["cells"] = summary.counted(shown["size"])
         if sizes.known:
             columns["area"] = [sizes.area(area) for area in shown["area"].tolist()]
+        if self._weights is not None:
+            columns["weight"] = [f"{total:,.7g}" for total in self._weights[:MOST_LISTED].tolist()]
         columns["next"] = [str(number or "-") for number in self._numbers[shown["downstream"]]]
         columns["catchment"] = ["whole" if whole else "cut off" for whole in shown["complete"]]
         first = f", the first {len(shown)} of {len(table):,}" if len(shown) < len(table) else ""
         lines = summary.tabulate(f"Gauges{first}:", columns)
         if cut := np.count_nonzero(~table["complete"]):
             verb = "reaches" if cut == 1 else "reach"
-            lines.append(f"{plural(int(cut), 'catchment')} {verb} {CUT_OFF}.")
+            lines.append(f"{plural(int(cut), 'catchment')} {verb} {self._cut_off}.")
         if shared := np.count_nonzero(self.gauges.notes == "shares its cell"):
             lines.append(f"{plural(int(shared), 'gauge')} on the same cell as another.")
         return lines

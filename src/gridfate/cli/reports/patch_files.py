@@ -36,7 +36,7 @@ def write_files(
     )
     job.write.table(asked.curve, lambda: io.group_table(patches))
     layer = layer or ("corridor" if pair else "groups" if graph else "labels")
-    job.write.raster(job.answering.out, lambda: _layer(job, network, layer, pair), georef)
+    job.write_layers(layer, lambda name: _layer(job, network, name, pair))
 
     if graph and not pair:
         # One group would be one colour, which says nothing.

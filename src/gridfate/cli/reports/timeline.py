@@ -17,7 +17,7 @@ from gridfate.cli.options.tiles import by_tile
 from gridfate.cli.options.wrap import wrap_note, wrapped_axes
 from gridfate.cli.outputs import Layer
 from gridfate.errors import ROUNDING, plural
-from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast, finite, is_dask
+from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast, finite
 from gridfate.history import LEVELS, RADII, Clock
 
 if TYPE_CHECKING:
@@ -68,8 +68,11 @@ class Timeline:
         self.layer = layer or ("critical" if asked.origin and not at_picks_layer else main_layer)
         if job.answering.out and self.layer in AT_A_TIME and asked.at is None:
             raise click.UsageError(f"--out needs --at, to write the {self.layer} at that time")
-        if job.answering.out and self.layer == "critical" and not asked.origin:
-            raise click.UsageError("--layer critical needs --from")
+        for name, words in job.answering.layers(self.layer if job.answering.out else None).items():
+            if name in AT_A_TIME and asked.at is None:
+                raise click.UsageError(f"{words} needs --at, to write it at that time")
+            if name == "critical" and not asked.origin:
+                raise click.UsageError(f"{words} needs --from")
         if asked.polygons and asked.at is None:
             raise click.UsageError("--polygons needs --at, to write the pieces at that time")
         if asked.at is not None and not asked.at >= clock.start:
@@ -77,14 +80,16 @@ class Timeline:
         # A typed radius of 3.9 takes in three cells of 1.3, though their sum is a little more.
         self.at = asked.at * ROUNDING if asked.at and clock == RADII else asked.at
 
-    def read(self, work: Work, extra: float = 0) -> io.Raster:
+    def read(self, work: Work, extra: float = 0, fill_voids: bool = False) -> io.Raster:
         """`extra` is the bytes a cell that the command's own options take."""
         asked, work = self.asked, work._replace(plain=work.plain + extra)
-        raster = self.job.read(partial(history_bytes, work, asked))
+        self.job.read(partial(history_bytes, work, asked))
+        if fill_voids:
+            self.job.fill_voids()
         self.finder = self.job.finder(asked.locating, asked.connectivity, self.wrap)
         self.between = [self.finder.united([text]) for text in asked.between or ()]
         self.origin = self.place(asked.origin)
-        return raster
+        return self.job.raster
 
     def place(self, texts: Sequence[str]) -> "io.Places | None":
         """What a repeated option unites, named as it was typed."""
@@ -114,12 +119,9 @@ class Timeline:
         return Layer(f"{name} {self.clock.when(self.asked.at)}", make(self.at), nodata)
 
     def layer_of_times(self, what: str, times: Array) -> Layer:
-        """Tiles are written before all are seen, so whole times need their marker in advance."""
-        if not is_dask(times) or times.dtype.kind == "f":
-            return Layer(what, times, of_heights=self.clock == LEVELS)
-        declared = self.job.raster.nodata
-        below = max(int(np.iinfo(times.dtype).min) - 1, -(2**53)) if times.dtype.kind == "i" else -1
-        return Layer(what, times, below if declared is None else declared, of_heights=True)
+        if self.clock != LEVELS:
+            return Layer(what, times)
+        return Layer.of_levels(what, times, self.job.raster.nodata)
 
     def answer(self, result: gf.History, account: Account) -> None:
         """Report, with what was asked for by name first and then the job's own account."""
@@ -160,7 +162,7 @@ class Timeline:
 
         self._outline(*(account.outlined or ("the pieces", result.labels_at)))
         job.write.table(asked.curve, account.curve or partial(io.curve_table, result))
-        job.write.raster(job.answering.out, lambda: layers[self.layer](), georef)
+        job.write_layers(self.layer, lambda name: layers[name]())
         self._draw(result, account)
 
     def _outline(self, what: str, labels_at: Callable[[float], Array]) -> None:
