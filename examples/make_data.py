@@ -1,6 +1,7 @@
 """Write the rasters that the guides use into a folder: ``python examples/make_data.py FOLDER``.
 
-The heights of ``dem.tif`` are Matplotlib's sample. The rest is made up here.
+The heights of ``dem.tif`` are Matplotlib's sample, with a made-up sea and voids. The rest is made
+up here.
 """
 
 import heapq
@@ -23,11 +24,12 @@ STEPS = {
     (-1, 1): 128,
 }
 
+SUNK, VOIDS = 330, [(228, 76), (120, 150), (60, 90)]
 GAUGES = """name,lon,lat,km2
 Low Bridge,-84.3795,36.5965,225
 Mill,-84.3375,36.5575,12.5
 Side Creek,-84.3108,36.5250,3.3
-The Gap,-84.1933,36.5883,98
+The Gap,-84.2442,36.6158,49
 """
 
 
@@ -76,11 +78,18 @@ Hillfoot,5200,405700,5946900
 """
 
 
-def jacksboro():
-    """Whole metres around the Jacksboro fault in Tennessee, in cells of 3 arc seconds."""
+def raw_tile():
+    """Whole metres in cells of 3 arc seconds, with the flaws of an SRTM tile.
+
+    The ground is that round the Jacksboro fault in Tennessee, sunk until the sea comes in.
+    """
     with cbook.get_sample_data("jacksboro_fault_dem.npz") as sample:
         step, west, north = (float(sample[name]) for name in ("dx", "xmin", "ymin"))
-        return sample["elevation"], gf.io.Georef((step, 0, west, 0, -step, north), "EPSG:4326")
+        heights = np.maximum(sample["elevation"] - SUNK, 0).astype(np.int16)
+    for row, col in VOIDS:
+        heights[row - 1 : row + 2, col - 1 : col + 2] = -32768
+    georef = gf.io.Georef((step, 0, west, 0, -step, north), "EPSG:4326")
+    return gf.io.Raster(np.ma.masked_equal(heights, -32768), georef, -32768)
 
 
 def farmland():
@@ -132,7 +141,7 @@ def write_all(folder):
         (rivers, "rivers"),
     ):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
-    gf.io.write_raster(Path(folder, "dem.tif"), *jacksboro(), overwrite=True)
+    gf.io.write_raster(Path(folder, "dem.tif"), raw_tile(), overwrite=True)
     scan = Path(folder, "scan.tif")
     gf.io.write_raster(scan, sandstone(), spacing=2.5, unit="µm", overwrite=True)
     Path(folder, "gauges.csv").write_text(GAUGES)

@@ -12,7 +12,7 @@ from PIL import Image
 
 import gridfate as gf
 
-from make_data import GAUGES, farmland, jacksboro, land_cover, rivers, write_all
+from make_data import GAUGES, farmland, land_cover, raw_tile, rivers, write_all
 
 HERE = Path(__file__).parent
 
@@ -42,14 +42,13 @@ def four_jobs(draw):
 
 
 def gauged_rivers(axes=None):
-    heights, place = jacksboro()
-    routing = gf.route(gf.io.Raster(heights, place))
+    tile = gf.fill_voids(raw_tile())
+    routing = gf.route(tile, sea_level=0, carve=True)
+    streams = routing.streams(min_area=1e6)
     listed = np.genfromtxt(GAUGES.splitlines(), None, delimiter=",", names=True)
-    cells = np.column_stack(place.cell(listed["lon"], listed["lat"]))
-    gauges = routing.gauges(cells, radius=400, areas=1e6 * listed["km2"])
-    return routing.plot(
-        axes, streams=routing.streams(min_area=1e6), gauges=gauges, names=listed["name"]
-    )
+    cells = np.column_stack(tile.georef.cell(listed["lon"], listed["lat"]))
+    gauges = routing.gauges(cells, radius=400, onto=streams)
+    return routing.plot(axes, streams=streams, gauges=gauges, names=listed["name"])
 
 
 def main():

@@ -18,6 +18,7 @@ from gridfate.grid import Array, Mask, Number, as_cell, as_number, first_cell, i
 
 NEARBY = 3  # Cells. A river so near, and so many times and cells larger, may be the one meant.
 TIMES_LARGER, CELLS_LARGER = 10, 100
+NEARLY = 2  # So may a stream that is within this many times the way to the nearest.
 MISFIT = 2  # Beyond this ratio to its expected area, a gauge is on the wrong river.
 
 
@@ -95,7 +96,11 @@ class GaugePlacer:
         known = ~np.isnan(self._expected[kept])
         self._check_areas(kept[known], areas_at(walks, area, rows[known], cols[known]))
         # A radius of 0 says that each is where it belongs, as the rows of `sinks` are.
-        if onto is None and (reach or (radius is NO_RADIUS and not self._are_rows)):
+        if onto is not None:
+            free = ~known & (moved > 0)
+            own = values_at(area, rows[free], cols[free])
+            self._check_streams(kept[free], own, moved[free], rivers, spacing)
+        elif reach or (radius is NO_RADIUS and not self._are_rows):
             self._check_rivers(kept[~known], rows[~known], cols[~known], reach)
         return Gauges(walks, area, flat, moved, location, kept, self._notes, void_basins)
 
@@ -157,6 +162,19 @@ class GaugePlacer:
             warn(seen, "a larger ", Parameter("radius"), f" than {reach:,g}.")
         else:
             warn(seen, Parameter("radius"), ".")
+
+    def _check_streams(
+        self, which: Array, own: Array, moved: Array, rivers: Array, spacing: Spacing
+    ) -> None:
+        """Warn of gauges for which the nearest stream only just beat a far larger one."""
+        walks, unknown = self._walks, np.full(len(which), np.nan)
+        snaps = Snaps.around(self._cells[which], unknown, spacing.sides, walks.shape, walks.wrap)
+        reach = NEARLY * moved[snaps.gauge]  # In this unit, each has a radius of 1.
+        snaps = snaps._replace(height=snaps.height / reach, width=snaps.width / reach)
+        if len(doubtful := which[walks.snap(snaps, rivers, 1.0).fit >= TIMES_LARGER * own]):
+            self._notes[doubtful] = "beside a larger river"
+            seen = f"a far larger stream is nearly as close to {self._named(doubtful)}. "
+            warn(seen, "To choose by area, pass ", Parameter("areas"), ".")
 
     def _name(self, gauge: int) -> str:
         return self._names[gauge] if self._names else "{},{}".format(*self._cells[gauge])

@@ -70,3 +70,11 @@ def test_outer_rings_run_anticlockwise_and_holes_clockwise(georef):
     _, basin = gf.io.polygons(walks.labels, georef)
     for shape in (catchment, basin):
         assert [ring.is_ccw for ring in (shape.exterior, *shape.interiors)] == [True, False]
+
+
+def test_outlines_that_would_not_fit_are_refused(monkeypatch):
+    monkeypatch.setattr("gridfate.io.memory._free_bytes", lambda: 1e8)
+    river = gf.drain(["D" * 300] * 299 + ["R" * 300])
+    assert len(gf.io.catchment_polygons(river.gauges([(299, 299)] * 300, radius=0))) == 300
+    with pytest.raises(gf.io.TooLargeError, match="the outlines of 3,000 catchments would need"):
+        gf.io.catchment_polygons(river.gauges([(299, 299)] * 3000, radius=0))

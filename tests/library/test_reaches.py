@@ -94,6 +94,17 @@ def test_snapping_to_the_nearest_stream(tiled):
         snapped([(1, 4)], radius=1, onto=streams.mask)
 
 
+@pytest.mark.filterwarnings("error::gridfate.InputWarning")
+def test_a_gauge_between_a_brook_and_a_river():
+    walks = gf.drain(["D" * 40] * 6 + ["R" * 40])
+    streams = walks.streams(through=np.arange(280).reshape(7, 40) == 37)
+    assert walks.gauges((3, 36), radius=9, onto=streams).notes.tolist() == [""]
+    with pytest.warns(gf.InputWarning, match="nearly as close to '3,35'.* `areas`"):
+        gauges = walks.gauges((3, 35), radius=9, onto=streams)
+    assert (gauges.table["col"], gauges.notes) == (37, "beside a larger river")
+    assert walks.gauges((3, 35), radius=9, onto=streams, areas=[260]).table["row"] == 6
+
+
 def test_depressions_are_no_gauges():
     rivers = gf.route([[9, 9, 9, 9, 9], [9, 1, 2, 5, 3], [9, 9, 9, 9, 9]])
     with pytest.warns(gf.InputWarning, match="their own column upstream_area"):

@@ -33,8 +33,10 @@ class Runs(NamedTuple):
         np.not_equal(values[:, 1:], values[:, :-1], out=changes[:, 1:-1])
         rows, cols = np.divmod(np.flatnonzero(changes), changes.shape[1])
         starts = np.flatnonzero(cols < values.shape[1])
-        starts = starts[values[rows[starts], cols[starts]] != 0]
-        return cls(values[rows[starts], cols[starts]], rows[starts], cols[starts], cols[starts + 1])
+        owners = values[rows[starts], cols[starts]]
+        kept = np.flatnonzero(owners != 0)
+        starts = starts[kept]
+        return cls(owners[kept], rows[starts], cols[starts], cols[starts + 1])
 
     @classmethod
     def tidy(cls, parts: Iterable["Runs"], shape: tuple[int, ...]) -> "Runs":

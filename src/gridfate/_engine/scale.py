@@ -67,7 +67,8 @@ class Scale:
     def _float_type(self) -> type[np.floating[Any]]:
         return np.float32 if self.key_type is np.int32 else np.float64
 
-    def _rising(self, times: Array) -> Array:
+    def rising(self, times: Array) -> Array:
+        """The keys of some times, as they are for a clock that does not shrink."""
         if self.ranked is not None:
             return np.searchsorted(self.ranked, times)
         if self.dtype.kind != "f":
@@ -100,7 +101,7 @@ class Scale:
                 framed, (height, width) = keys[frame.span(rows)[0] :], frame.shape[-2:]
                 floats.frame_floats(bits, height, width, self._sign, self.absent, framed)
             else:
-                np.multiply(self._rising(values), self._sign, out=strip)
+                np.multiply(self.rising(values), self._sign, out=strip)
             if grid.missing is not None:
                 np.copyto(strip, self.absent, where=grid.missing[rows])
 
@@ -140,7 +141,7 @@ class Scale:
         if self.ranked is not None:
             key = bisect.bisect_right(self.ranked, time) - 1
         else:
-            key = int(self._rising(np.array([time]))[0]) if self.dtype.kind == "f" else time
+            key = int(self.rising(np.array([time]))[0]) if self.dtype.kind == "f" else time
         last = -key - 1 if self.clock.shrinking else key
         return max(self.always, min(last, self.absent - 1))
 
@@ -148,5 +149,5 @@ class Scale:
         """`last_present` for each of some times."""
         if self.dtype.kind != "f" or self.ranked is not None:
             return np.array([self.last_present(time) for time in times.tolist()], self.key_type)
-        keys = self._rising(cast(times, self.dtype))
+        keys = self.rising(cast(times, self.dtype))
         return -keys - 1 if self.clock.shrinking else keys

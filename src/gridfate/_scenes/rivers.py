@@ -14,7 +14,7 @@ from gridfate._scenes.colours import INK, RIVER, WHITE, apart_from_neighbours, a
 from gridfate._scenes.overlays import MOST_NAMED, borders
 from gridfate._scenes.relief import DEPTHS, GROUND, painted, ramp, relief
 from gridfate._scenes.scene import Bar, Layer, Lines, Marks, Names, Overlay, Scene
-from gridfate._scenes.windows import Window, thinning, whole_map
+from gridfate._scenes.windows import Window, around, whole_map
 from gridfate.errors import plural
 from gridfate.grid import Array, Grid, Mask, without
 
@@ -53,16 +53,17 @@ def river_scene(
     gauged: Gauged | None,
     water: Grid | None,
 ) -> Scene:
-    """With no raster of `order`, the main rivers of each basin are drawn."""
-    window, step = whole_map(walks.shape), thinning(walks.shape)
-    land = ~walks.missing()[window]
+    """With no raster of `order`, the main rivers of each basin are drawn. Open sea is cut off."""
+    land, at_sea = ~walks.missing(), backdrop is not None and backdrop.sea is not None
+    window = around(land) if at_sea and land.any() else whole_map(walks.shape)
+    land, step = land[window], window[0].step
     layers = [*_ground(backdrop, window, land, georef)] if backdrop else [Layer(land, GROUND[0])]
     is_chosen = order is not None
     order = _main_rivers(walks, step) if order is None else order
     overlays: list[Overlay] = []
     if gauged:
         layers.append(_tints(gauged.labels[window]))
-        overlays.append(_divides(gauged, walks.wrap))
+        overlays.append(_divides(gauged, window, walks.wrap))
     bar = None
     if water is not None:
         layer, bar = _water(water, window, backdrop.unit if backdrop else None)
@@ -80,14 +81,16 @@ def river_scene(
 
 def with_gauges(scene: Scene, gauged: Gauged, wrap: tuple[int, ...]) -> Scene:
     """Any other scene of a drainage, with gauges and their divides."""
-    return scene._replace(overlays=[*scene.overlays, _divides(gauged, wrap), *_gauge_marks(gauged)])
+    divides = _divides(gauged, whole_map(gauged.labels.shape), wrap)
+    return scene._replace(overlays=[*scene.overlays, divides, *_gauge_marks(gauged)])
 
 
-def _divides(gauged: Gauged, wrap: tuple[int, ...]) -> Lines:
-    shape = gauged.labels.shape
-    lines = borders(np.asarray(gauged.labels[whole_map(shape)]), thinning(shape), wrap)
+def _divides(gauged: Gauged, window: Window, wrap: tuple[int, ...]) -> Lines:
+    rows, cols = borders(np.asarray(gauged.labels[window]), window[0].step, wrap)
     width = 0.7 if len(gauged.table) <= MANY_GAUGES else 0.25  # Or they would hide the rivers.
-    return Lines("divides", *lines, DIVIDE, width, "catchments")
+    return Lines(
+        "divides", rows + window[0].start, cols + window[1].start, DIVIDE, width, "catchments"
+    )
 
 
 def _ground(

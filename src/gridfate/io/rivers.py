@@ -18,7 +18,7 @@ from gridfate.io.shapes import UNPLACED, lines, polygons
 from gridfate.routing import Routing
 from gridfate.streams import Streams
 
-CORNERS = 6  # Of a catchment's outline on real ground, over the square root of its cells.
+CORNERS = 7  # Of a catchment's outline on real ground, over the square root of its cells.
 CORNER_BYTES = 40  # In GEOS, and again when it is written.
 BATCH = 256
 
@@ -43,7 +43,7 @@ def catchment_polygons(gauges: Gauges) -> Array:
     """
     shapely, rows = require("shapely", "geo", "polygons"), gauges.table
     home, below = _sharing(gauges), rows["downstream"] - 1
-    corners = CORNERS * np.sqrt(rows["size"][np.unique(home)], dtype=float).sum()
+    corners = CORNERS * np.sqrt(rows["size"], dtype=float).sum()
     check_bytes(CORNER_BYTES * corners, f"the outlines of {plural(len(rows), 'catchment')}")
     # In cell coordinates, which are whole, the parts fit exactly.
     parts: defaultdict[int, list[Any]] = defaultdict(list)

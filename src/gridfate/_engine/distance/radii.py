@@ -22,7 +22,7 @@ class Squares(Scale):
 
     unit: float = 1.0
 
-    def _rising(self, times: Array) -> Array:
+    def rising(self, times: Array) -> Array:
         return times  # The grid is given as squares.
 
     def times(self, keys: Array) -> Array:

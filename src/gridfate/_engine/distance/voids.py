@@ -12,7 +12,10 @@ import numpy as np
 from gridfate import runtime
 from gridfate._base.runs import Runs, ranges
 from gridfate._compile import jit
+from gridfate._engine.clock import LEVELS
 from gridfate._engine.masks import label_runs
+from gridfate._engine.scale import Scale
+from gridfate._engine.sorting import sort
 from gridfate._kernels.distance import voids as kernels
 from gridfate.grid import Array, Cell, Mask, index_type
 
@@ -28,11 +31,11 @@ class Shore(NamedTuple):
     @classmethod
     def among(cls, near: Runs, values: Array, missing: Mask, origin: Cell = (0, 0)) -> "Shore":
         """Those cells of a block's `near` runs that have data. The block begins at `origin`."""
-        parts = []
+        parts, gaps = [], missing.ravel()
         for void, rows, cols in near.cells():
-            known = np.flatnonzero(~missing[rows, cols])
-            rows, cols = rows[known], cols[known]
-            parts.append(cls(void[known], rows + origin[0], cols + origin[1], values[rows, cols]))
+            known = np.flatnonzero(~gaps.take(rows * missing.shape[1] + cols))
+            void, rows, cols = void.take(known), rows.take(known), cols.take(known)
+            parts.append(cls(void, rows + origin[0], cols + origin[1], values[rows, cols]))
         return cls.joined(parts)
 
     @classmethod
@@ -80,11 +83,12 @@ def fill(
     `tallness` is a cell's height over its width, for each row of the block. A masked block's voids
     lose their mask.
     """
-    values, label = np.unique(shore.value, return_inverse=True)
-    cells = shore.col * whole[0] + shore.row
-    order = np.argsort(cells)
-    cursor = cells[order].searchsorted(np.arange(whole[1]) * whole[0])
-    columns = kernels.Columns(whole[0], cells[order], label[order] + 1, cursor)
+    scale = Scale.fitting(LEVELS, shore.value)
+    jit.expect(len(shore.row))
+    cells, order = sort(shore.col * whole[0] + shore.row)
+    keys = scale.rising(shore.value.take(order)).astype(np.int64)
+    cursor = cells.searchsorted(np.arange(whole[1]) * whole[0])
+    columns = kernels.Columns(whole[0], cells, keys + (keys >= 0), cursor)  # No label may be 0.
     (steps, height), numbers = np.empty((2, whole[1])), np.empty(4 * whole[1], np.int64)
     room = kernels.Room(steps, numbers[: whole[1]], numbers[whole[1] :], height)
 
@@ -98,4 +102,6 @@ def fill(
         run, cols = ranges(np.maximum(start, left), np.minimum(stop, right))
         found, squares = np.empty(len(run), np.int64), tallness[row - top] ** 2
         kernels.label_runs(row, start, stop, squares, left, right, columns, room, found)
-        block[row[run] - top, cols - left] = values[found - 1]
+        block[row[run] - top, cols - left] = scale.times(
+            (found - (found > 0)).astype(scale.key_type)
+        )

@@ -38,12 +38,12 @@ def carved_codes(terrain: Terrain, descent: Descent, sides: tuple[Array, Array])
 
 def _own_passes(pits: Pits) -> tuple[Array, Array]:
     """For each pit, the pass toward the way out: its cell on this side, and the other."""
-    first, second = (gather(pits.catchment, cells) for cells in pits.tree)
-    degree, own = np.zeros((2, pits.count + 1), first.dtype)
-    jit.expect(3 * len(first))
-    carve.root_tree(first, second, degree, own)
-    high, low = pits.tree.take(own[1:])
-    is_inner = first[own[1:]] == np.arange(1, pits.count + 1)
+    tree = pits.tree
+    degree, own = np.zeros((2, pits.count + 1), tree.first.dtype)
+    jit.expect(3 * len(tree.first))
+    carve.root_tree(tree.first, tree.second, degree, own)
+    high, low, first = (gather(column, own[1:]) for column in (tree.high, tree.low, tree.first))
+    is_inner = first == np.arange(1, pits.count + 1)
     return np.where(is_inner, high, low), np.where(is_inner, low, high)
 
 

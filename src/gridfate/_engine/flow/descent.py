@@ -70,14 +70,6 @@ class Descent:
         code[sinks] = np.where(at_border, EDGE, INTO_NODATA)
         code[outlets] = PIT
 
-    def in_map_order(self, cells: Array) -> Array:
-        """Some framed cells from north to south, and within that from west to east."""
-        east, north = np.array(STEPS)[self.directions[:2]]
-        if (*east, *north) == (0, 1, -1, 0):
-            return np.sort(cells, kind="stable")  # Quick, as they mostly are in order.
-        places = np.array(self.frame.unflat(cells))
-        return np.asarray(cells[np.lexsort((east @ places, -north @ places))])
-
 
 def _well_apart(scale: Scale, keys: Array) -> Array | None:
     """Heights as ``float32``, if that holds them and no two drops from a cell give one slope.

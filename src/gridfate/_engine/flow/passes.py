@@ -8,6 +8,8 @@ A *pass* is two neighbouring cells of different catchments, at the height of the
 is one too: a *lone* cell of the rim, or an outlet, which is paired with framed cell 0.
 """
 
+import itertools
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,21 +21,29 @@ from gridfate._engine.flow.descent import Descent, Flats
 from gridfate._engine.flow.network import Network
 from gridfate._engine.flow.terrain import Terrain
 from gridfate._engine.patches.patch_runs import PatchRuns
-from gridfate._engine.sorting import gather, stable_order
+from gridfate._engine.sorting import gather, sort, stable_order
 from gridfate._kernels import union_find
 from gridfate._kernels.flow.flats import FLAT
-from gridfate.encodings import PIT
+from gridfate.encodings import PIT, STEPS
 from gridfate.grid import Array
 
 
 class Passes(NamedTuple):
-    """The two framed cells of each pass."""
+    """The higher and the lower framed cell of each pass, with their keys and their catchments."""
 
     high: Array
     low: Array
+    high_key: Array
+    low_key: Array
+    first: Array
+    second: Array
+
+    @classmethod
+    def joined(cls, parts: Iterable["Passes"]) -> "Passes":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, which: Array) -> "Passes":
-        return Passes(gather(self.high, which), gather(self.low, which))
+        return Passes(*(gather(column, which) for column in self))
 
 
 class Pits:
@@ -67,49 +77,45 @@ class Pits:
 
     @lazy
     def tree(self) -> Passes:
-        """The minimum spanning tree of the catchments, in the order in which its passes flood."""
-        passes = self._in_order(self._candidates())
-        first, second = (gather(self.catchment, cells) for cells in passes)
-        jit.expect(3 * len(first))
-        order = np.arange(len(first), dtype=first.dtype)
-        parent, needed = (
-            np.arange(self.count + 1, dtype=first.dtype),
-            np.empty(len(first), np.bool_),
-        )
-        for part in runtime.in_turn("finding passes", runtime.slices(0, len(order))):
-            union_find.choose_links(order[part], first, second, parent, needed)
-        return passes.take(order[needed])
+        """The minimum spanning tree of the catchments, in the order in which its passes flood.
 
-    def _in_order(self, passes: Passes) -> Passes:
-        """By height, and then by that of the lower cell, a lone cell first."""
-        key = self._terrain.key
-        lower = gather(key, passes.low)
-        lower[passes.low == 0] = lower.min(initial=0) - 1
-        passes = passes.take(stable_order(lower))
-        return passes.take(stable_order(gather(key, passes.high)))
+        That is by height, and then by the height of the lower cell.
+        """
+        passes = self._candidates()
+        order = stable_order(passes.low_key)
+        _, order = sort(gather(passes.high_key, order), items=order)
+        jit.expect(3 * len(order))
+        parent = np.arange(self.count + 1, dtype=passes.first.dtype)
+        needed = np.empty(len(order), np.bool_)
+        for part in runtime.in_turn("finding passes", runtime.slices(0, len(order))):
+            union_find.choose_links(order[part], passes.first, passes.second, parent, needed)
+        return passes.take(order[needed[order]])
 
     def _candidates(self) -> Passes:
         """All the passes that the tree may need, in the order that settles equal heights."""
         terrain, (east, north) = self._terrain, self._descent.offsets[:2].tolist()
         ways_out = np.concatenate([terrain.rim, terrain.outlets], dtype=terrain.frame.index)
-        lone = self._descent.in_map_order(ways_out[self.catchment[ways_out] > 0])
+        alone = np.unique(ways_out[self.catchment[ways_out] > 0])
+        lone = self._between(alone, np.zeros_like(alone))
         found = [
-            Passes(lone, np.zeros_like(lone)),
+            self._in_map_order([lone]),
             self._across(east, (north, -north, east + north, east - north)),
             self._across(north, (east, -east, north + east, north - east)),
             self._across(north + east, (north, east)),
             self._across(north - east, (north, -east)),
         ]
-        return Passes(*map(np.concatenate, zip(*found, strict=True)))
+        passes = Passes.joined(itertools.chain(*found))
+        passes.low_key[: len(alone)] = passes.low_key.min(initial=0) - 1  # These come first.
+        return passes
 
-    def _across(self, step: int, flanks: tuple[int, ...]) -> Passes:
+    def _across(self, step: int, flanks: tuple[int, ...]) -> list[Passes]:
         """The passes between cells that are a flat offset apart, both of which touch the `flanks`.
 
         One with a flank that is lower than both is left out: two earlier passes lead round it.
         """
         terrain, catchment, key = self._terrain, self.catchment, self._terrain.key
 
-        def within(part: slice) -> Array:
+        def within(part: slice) -> Passes:
             def shifted(cells: Array, by: int) -> Array:
                 return cells[part.start + by : part.stop + by]
 
@@ -117,13 +123,26 @@ class Pits:
             wanted = catchment[part] != shifted(catchment, step)
             for flank in flanks:
                 wanted &= lower <= shifted(key, flank)
-            return np.asarray(np.flatnonzero(wanted) + part.start, terrain.frame.index)
+            cells = np.flatnonzero(wanted) + part.start
+            here, there = key.take(cells), key.take(cells + step)
+            has_data = np.maximum(here, there) != terrain.scale.absent
+            cells, uphill = cells[has_data], step * (there > here)[has_data]
+            return self._between(cells + uphill, cells + step - uphill)
 
-        parts = runtime.slices(*terrain.frame.span(), runtime.SLICE // 2)
-        here = np.concatenate(runtime.in_parallel("finding passes", within, parts))
-        here = self._descent.in_map_order(here)
-        there = here + step
-        heights = gather(key, here), gather(key, there)
-        is_higher, has_data = heights[0] > heights[1], np.maximum(*heights) != terrain.scale.absent
-        high, low = np.where(is_higher, here, there), np.where(is_higher, there, here)
-        return Passes(high[has_data], low[has_data])
+        parts = runtime.slices(*terrain.frame.span())
+        return self._in_map_order(runtime.in_parallel("finding passes", within, parts))
+
+    def _between(self, high: Array, low: Array) -> Passes:
+        index, key, catchment = self._terrain.frame.index, self._terrain.key, self.catchment
+        cells = high.astype(index), low.astype(index)
+        return Passes(*cells, key.take(high), key.take(low), *map(catchment.take, (high, low)))
+
+    def _in_map_order(self, parts: list[Passes]) -> list[Passes]:
+        """Passes of one direction, from north to south and within that from west to east."""
+        east, north = np.array(STEPS)[self._descent.directions[:2]]
+        if (*east, *north) == (0, 1, -1, 0):
+            return parts
+        passes = Passes.joined(parts)
+        frame = self._terrain.frame
+        middles = np.add(frame.unflat(passes.high), frame.unflat(passes.low))
+        return [passes.take(np.lexsort((east @ middles, -north @ middles)))]

@@ -8,7 +8,7 @@ from gridfate._kernels.distance.labels import label_line
 
 
 class Columns(NamedTuple):
-    """The cells round the voids, as ascending ``col * rows + row``, each with a label from 1."""
+    """The cells round the voids, as ascending ``col * rows + row``, each with a label but 0."""
 
     rows: int
     cell: CellIds
