@@ -181,7 +181,7 @@ def test_wide_indices_xarray_and_pickles(one_thread, monkeypatch):
 def test_refusals_and_doubts(one_thread):
     lazy = da.from_array(HILLS, 16)
     rivers = gf.route(lazy, nodata=255)
-    for member in (lambda: rivers.depressions, lambda: rivers.length, lambda: rivers.streams(2)):
+    for member in (lambda: rivers.depressions, lambda: rivers.length):
         with pytest.raises(gf.InputError, match="cannot be found tile by tile"):
             member()
     with pytest.raises(gf.InputError, match="row 6, column 21 is nodata"):
@@ -240,9 +240,10 @@ def test_the_command_draws_gauges_and_refuses_what_needs_memory(save, ask, refus
     given = ["route", save("dem.tif", HILLS, nodata=255), "--chunks", 20]
     ask(*given, "--layer", "directions", "--out", "d8.zarr")
     facts = ask("drain", "d8.zarr", "--chunks", 20, "--gauges", "gauges.csv", "--plot", "map.svg")
-    assert facts["gauges"] == ask(*given[:2], "--gauges", "gauges.csv")["gauges"]
+    [routed] = ask(*given[:2], "--gauges", "gauges.csv")["gauges"]
+    assert facts["gauges"] == [routed | {"complete": True}]  # Only heights have voids.
     assert "Weir" in Path("map.svg").read_text()
-    for flags in (["--depressions", "d.csv"], ["--stream-cells", 5], ["--catchment", "top"]):
+    for flags in (["--depressions", "d.csv"], ["--carve"], ["--catchment", "top"]):
         assert "needs the grid in memory" in refused(*given, *flags)
     assert "must end in" in refused(*given, "--out", "labels.npy")
 
