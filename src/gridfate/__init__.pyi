@@ -5,6 +5,7 @@ from . import judge as judge
 from ._progress import watch as watch
 from .drainage import Drainage as Drainage
 from .drainage import drain as drain
+from .editing import edit as edit
 from .encodings import ENCODINGS as ENCODINGS
 from .encodings import Encoding as Encoding
 from .encodings import fitting_encodings as fitting_encodings

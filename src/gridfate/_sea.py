@@ -1,4 +1,4 @@
-"""The sea of a grid of heights, in memory or tile by tile: by its level, or as a suspect flat."""
+"""The sea of a grid of heights, in memory or tile by tile: by its level, and doubts on it."""
 
 import math
 from collections.abc import Mapping
@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from gridfate._domain import Domain, PlaceLike, TiledDomain
+from gridfate._engine.sweep.margins import outflanked_cell, transects_of
+from gridfate._engine.sweep.protocols import WaterSolver
 from gridfate.errors import InputError, Parameter, percent, warn
-from gridfate.grid import Number, as_grid, as_number, cast, is_dask, without
+from gridfate.grid import Array, Number, as_grid, as_number, cast, in_words, is_dask, without
 from gridfate.grid._cells import as_typed
 from gridfate.grid._labelled import Plain
 
 # A flat is large from this share of the map, or from as many cells as the border has.
 LARGE_SHARE, LEAST_CELLS = 0.02, 100
+BED_SHARE = 0.02  # Of the flooded area.
 
 
 def sea_cells(
@@ -51,6 +54,44 @@ def warn_of_flats(domain: Domain | TiledDomain, heights: Plain, counts: Mapping[
                 ".",
             )
             return
+
+
+def warn_of_margin(water: WaterSolver) -> None:
+    """Warn of nodata that was taken for sea, and that seems to run round behind a dyke."""
+    shape = water.pieces.shape
+    if len(shape) != 2 or not all(shape):
+        return
+    rows, cols = map(transects_of, shape)
+    if (lines := water.transects(rows, cols)) and (cell := outflanked_cell(*lines, rows, cols)):
+        warn(
+            f"the sea's nodata runs round behind a dyke to low ground, as at {in_words(cell)}, "
+            "which then floods from behind. If that nodata is only unsurveyed, give ",
+            Parameter("sea"),
+            " as a polygon or a mask that bounds the real sea.",
+        )
+
+
+def amounts_with_doubt(water: WaterSolver, levels: Array, areas: Array) -> tuple[Array, Array]:
+    """`WaterSolver.amounts`, with a warning if much of that ground is wet at level 0 already.
+
+    That level is measured in the same pass.
+    """
+    at = int(np.count_nonzero(levels < 0))
+    if at == len(levels):
+        return water.amounts(levels, areas)
+    added = [] if levels[at] == 0 else [at]
+    area, volume = water.amounts(np.insert(levels, added, 0), areas)
+    bed, held, most = area[at], volume[at], area[-1]
+    if bed > BED_SHARE * most and (plain := water.without_culverts()) is not water:
+        [bed], [held] = plain.amounts(np.zeros(1), areas)  # A polder behind one is no sea bed.
+    if bed > BED_SHARE * most and (held > 0 or bed >= LEAST_CELLS * areas.mean()):
+        warn(
+            "low ground at the sea is counted as flooded, though it is under water at level 0 "
+            "already. If it is the sea's bed, pass ",
+            Parameter("sea_level", 0),
+            ".",
+        )
+    return np.delete(area, added), np.delete(volume, added)
 
 
 def _from_border(domain: Domain | TiledDomain, cells: Any) -> Any:

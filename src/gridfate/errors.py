@@ -5,7 +5,7 @@ import inspect
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import ModuleType
@@ -103,6 +103,12 @@ def quote(text: str, limit: int = 24) -> str:
 def plural(count: int, noun: str) -> str:
     """Count something in words: ``1 cell``, ``1,200 cells``."""
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def some_of(names: Sequence[str], count: int) -> str:
+    """The first three of so many names, and the number of the rest."""
+    listed = ", ".join(map(quote, names[:3]))
+    return f"{listed} and {count - 3:,} more" if count > 3 else listed
 
 
 def percent(share: float) -> str:

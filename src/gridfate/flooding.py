@@ -1,5 +1,6 @@
 """Flood: a water level rises over a surface."""
 
+import math
 from typing import Any, Literal
 
 import numpy as np
@@ -8,16 +9,21 @@ from numpy.typing import ArrayLike
 from gridfate import runtime
 from gridfate._base.digits import with_digits_of
 from gridfate._base.result import lazy
+from gridfate._base.runs import Runs
+from gridfate._culverts import culvert_ends
 from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
-from gridfate._engine.sweep.exposure import exposure
+from gridfate._engine.sweep.exposure import Stretches, exposure
 from gridfate._engine.sweep.protocols import WaterSolver
-from gridfate._engine.sweep.water import Water
+from gridfate._engine.sweep.water import Rules, Water, less_tide, level_type
 from gridfate._flood_pictures import FloodPictures
 from gridfate._geo.grid_result import Blanks
 from gridfate._geo.heights import Heights, locate_heights
+from gridfate._geo.place_values import numbers_for
+from gridfate._geo.places import Places
+from gridfate._geo.rasterize import line_stretches
 from gridfate._geo.spacing import Spacing, SpacingLike
-from gridfate._sea import sea_cells
-from gridfate.errors import InputError, Parameter, warn
+from gridfate._sea import amounts_with_doubt, sea_cells, warn_of_margin
+from gridfate.errors import InputError, Parameter, require, warn
 from gridfate.grid import (
     Array,
     Cell,
@@ -30,6 +36,7 @@ from gridfate.grid import (
     as_min_size,
     is_dask,
 )
+from gridfate.grid._cells import as_typed
 from gridfate.grid._labelled import GridLike, Plain
 from gridfate.grid._vertical import Vertical
 
@@ -42,10 +49,16 @@ class Flooding(FloodPictures):
     """
 
     def __init__(
-        self, water: WaterSolver, domain: Domain | TiledDomain, spacing: Spacing, heights: Heights
+        self,
+        water: WaterSolver,
+        domain: Domain | TiledDomain,
+        spacing: Spacing,
+        heights: Heights,
+        may_count_bed: bool = False,
     ) -> None:
         super().__init__(water.pieces, domain.location, domain.missing, spacing=spacing)
         self._water, self._own_domain, self._heights = water, domain, heights
+        self._may_count_bed = may_count_bed
 
     @property
     def height_unit(self) -> str:
@@ -69,6 +82,11 @@ class Flooding(FloodPictures):
         """A raster of the level from which each cell is under water, masked where it never is."""
         level: np.ma.MaskedArray[Any, Any] = self._water.level()
         return level
+
+    @lazy
+    def sea(self) -> Mask:
+        """A boolean raster of the sea: where water comes from, and what never counts as flooded."""
+        return self._water.sea_mask
 
     def count_at(self, t: ArrayLike) -> Any:
         """The number of pieces at a level.
@@ -113,7 +131,7 @@ class Flooding(FloodPictures):
         float or numpy.ndarray
             An area for each level: in m² on a map with a coordinate system, or else by `spacing`.
         """
-        return self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[0])
+        return self._at_each(t, lambda levels: self._amounts(levels)[0])
 
     def volume_at(self, t: ArrayLike) -> Any:
         """The volume of the water on the ground outside the sea.
@@ -128,8 +146,12 @@ class Flooding(FloodPictures):
         float or numpy.ndarray
             For each level, `area_at` times the mean depth in metres.
         """
-        held = self._at_each(t, lambda levels: self._water.amounts(levels, self._spacing.areas)[1])
-        return self._heights.cubic_metres(held)
+        return self._heights.cubic_metres(self._at_each(t, lambda levels: self._amounts(levels)[1]))
+
+    def _amounts(self, levels: Array) -> tuple[Array, Array]:
+        if self._may_count_bed:
+            return amounts_with_doubt(self._water, levels, self._spacing.areas)
+        return self._water.amounts(levels, self._spacing.areas)
 
     def cut_off_at(self, t: Number, mainland: PlaceLike) -> Mask:
         """The land that is dry at a level, but has no dry way to a place.
@@ -146,7 +168,14 @@ class Flooding(FloodPictures):
         numpy.ndarray
             A boolean raster.
         """
-        return self._water.cut_off_at(self.clock.as_time(t), self._domain.cells(mainland))
+        level, cells = self.clock.as_time(t), self._domain.cells(mainland)
+        self._check_mainland(cells, level)
+        return self._water.cut_off_at(level, cells)
+
+    def _check_mainland(self, cells: Any, level: Any) -> None:
+        if not self._water.holds_land(level, cells):
+            seen = f"the mainland is itself under water at level {level}, so all land is cut off. "
+            warn(seen, "Choose higher ground for ", Parameter("mainland"), ".")
 
     def spill(self, place: PlaceLike) -> Cell | None:
         """The cell over which the sea first gets to a place: the highest on a lowest way there.
@@ -165,7 +194,12 @@ class Flooding(FloodPictures):
         return self._water.spill(self._domain.cells(place))
 
     def report(
-        self, places: PlaceLike, *, mainland: PlaceLike | None = None, at: Number | None = None
+        self,
+        places: PlaceLike,
+        *,
+        mainland: PlaceLike | None = None,
+        at: ArrayLike | None = None,
+        floor: ArrayLike | str | None = None,
     ) -> Array:
         """When each of some places floods, and when it is cut off from the mainland.
 
@@ -175,8 +209,11 @@ class Flooding(FloodPictures):
             Any other place makes one row.
         mainland : place, optional
             The land that counts as safe.
-        at : float, optional
-            A level at which to give each place's state.
+        at : float or sequence of float, optional
+            A level at which to give each place's state. Of several, each has its own columns, whose
+            names end in it: ``depth_1``, ``depth_2.5``.
+        floor : float, array_like or str, optional
+            The height of every place's floor, a value for each, or the name of a column.
 
         Returns
         -------
@@ -184,7 +221,9 @@ class Flooding(FloodPictures):
             A row for each place, with its own columns first. ``ground`` is its lowest height, and
             ``flood_level`` when the first of its cells floods. With a sea come ``spill_row,
             spill_col``, and with a mainland ``cut_off_level, neck_row, neck_col``; on a map also
-            their ``x, y``. With `at` come the greatest ``depth``, ``wet_share`` and ``state``.
+            their ``x, y``. With `floor` comes ``floor_level``, from which water stands on it. With
+            `at` come the greatest ``depth``, ``wet_share``, ``state``, a floor's ``floor_depth``
+            and a line's ``wet_length``.
             A level is ``inf`` if it never comes, and ``note`` says why a row has gaps.
         """
         listed = self._domain.places(places)
@@ -193,10 +232,35 @@ class Flooding(FloodPictures):
         cells = None if mainland is None else self._domain.cells(mainland)
         if cells is not None and not self._domain.has_data(cells):
             raise InputError(Parameter("mainland"), " has no cell with data")
-        level = None if at is None else self.clock.as_time(at)
-        rows = exposure(self._water, listed, cells, level, self.georef)
-        heights = "ground", "flood_level", "cut_off_level", "depth"
+        levels = {} if at is None else self._by_suffix(at)
+        if cells is not None and levels:
+            self._check_mainland(cells, max(levels.values()))
+        own = listed if isinstance(listed, Places) else listed.listed
+        floors = None if floor is None else numbers_for(own, floor, "floor", gaps=True)
+        stretches = self._stretches(own) if levels else None
+        rows = exposure(self._water, listed, cells, levels, self.georef, floors, stretches)
+        heights = ["ground", "flood_level", "floor_level", "cut_off_level"]
+        heights += [name + suffix for name in ("depth", "floor_depth") for suffix in levels]
         return listed.beside(with_digits_of(self._water.pieces.scale.dtype, rows, *heights))
+
+    def _by_suffix(self, at: ArrayLike) -> dict[str, Any]:
+        """One level or several, each by what follows the names of its columns."""
+        given: Any = at
+        if not isinstance(at, list | tuple | range) and not getattr(at, "ndim", 0):
+            return {"": self.clock.as_time(given)}
+        levels = [self.clock.as_time(level) for level in given]
+        return {f"_{as_typed(typed)}": level for typed, level in zip(given, levels, strict=True)}
+
+    def _stretches(self, places: Places) -> Stretches | None:
+        if places.shapes is None or places.georef is None:
+            return None
+        is_line = require("shapely", "geo", "lines").get_dimensions(places.shapes) == 1
+        if not is_line.any():
+            return None
+        line, (rows, cols), extents = line_stretches(places.shapes, places.georef, self.shape)
+        runs = Runs.of_cells(np.arange(len(line)), rows, cols)
+        parts = self._domain.places(Places(self.shape, None, runs, np.full(len(line), "")))
+        return Stretches(parts, line, self._spacing.lengths(rows, extents), is_line)
 
 
 def flood(
@@ -211,6 +275,9 @@ def flood(
     nodata: Nodata = None,
     wrap: Wrap = (),
     height_unit: str | None = None,
+    culverts: ArrayLike | Places | None = None,
+    tide: GridLike | None = None,
+    min_depth: Number = 0,
 ) -> Flooding:
     """Raise a water level over a surface, and track the pieces of land or of water.
 
@@ -243,11 +310,25 @@ def flood(
     height_unit : {"m", "cm", "ft", "us-ft"}, optional
         The unit of the heights: by default what the grid declares, or else metres. Levels and
         depths stay in it, and volumes are in m³. Declared depths become heights, with a warning.
+    culverts : sequence of pairs of cells, Places or GeoDataFrame, optional
+        The sea also passes between the two cells of each, or the two ends of each line, from the
+        height of the higher. The ground above stays as it is. They need a sea, and memory.
+    tide : array_like, optional
+        A raster that is added to the level: at time t, the water over a cell stands at t + tide.
+    min_depth : float, default 0
+        A cell counts as wet from this depth on. Shallower water still spreads.
 
     Returns
     -------
     Flooding
-        The pieces at every level, and the water. Its times keep the surface's type.
+        The pieces at every level, and the water. Its times keep the surface's type, but are reals
+        with a `tide` or a `min_depth`.
+
+    Warns
+    -----
+    InputWarning
+        If nodata that is taken for sea runs round behind a dyke. With a `sea` and no `sea_level`,
+        areas and volumes warn if they count ground that is wet at level 0 already.
 
     Notes
     -----
@@ -274,17 +355,25 @@ def flood(
     )
     if is_dask(values) and values.size == 0:
         values = np.empty(values.shape, values.dtype)
+    if not 0 <= (min_depth := as_number(min_depth, "min_depth")) < math.inf:
+        raise InputError(Parameter("min_depth"), f" must be 0 or more, and finite, not {min_depth}")
+    if culverts is not None and sea is None and sea_level is None:
+        raise InputError(Parameter("culverts"), " need a ", Parameter("sea"), " to let through")
     domain: Domain | TiledDomain
     water: WaterSolver
     if is_dask(values):
         from gridfate.tiled.water import TiledWater
 
-        if min_size > 1:
-            raise needs_memory(Parameter("min_size"))
+        for name, given in (("min_size", min_size > 1), ("culverts", culverts is not None)):
+            if given:
+                raise needs_memory(Parameter(name))
         domain = TiledDomain(values, "surface", nodata, location, connectivity, wrap)
         sizes = Spacing.on(location, spacing, domain.shape, lengths=False)
-        cells = _sea(domain, Plain(values, nodata), sea, sea_level)
-        water = TiledWater(domain.surface, cells, track == "land", domain.connectivity)
+        cells, tiles = _sea(domain, Plain(values, nodata), sea, sea_level), domain.surface
+        ground = None if tide is None else tiles.grid
+        if tide is not None or min_depth:
+            tiles.lower(*_tide(domain, tide, values.dtype))
+        water = TiledWater(tiles, cells, track == "land", domain.connectivity, min_depth, ground)
     else:
         grid = as_grid(values, "surface", nodata, volume=True)
         domain = Domain.of_grid(grid, location, connectivity, wrap)
@@ -293,10 +382,31 @@ def flood(
         cells = _sea(domain, Plain(values, nodata), sea, sea_level)
         if grid.missing is None and grid.values.size:
             heights.warn_of_markers(_extremes(grid.values))
-        water = Water.on(grid, domain.frame, cells, track == "land", domain.connectivity, min_size)
+        ends = None if culverts is None else culvert_ends(domain, culverts, grid, cells)
+        rules = Rules(
+            min_depth,
+            None if ends is None else domain.frame.framed(ends),
+            None if tide is None else grid.values.copy(),
+        )
+        if tide is not None or min_depth:
+            grid = less_tide(grid, *_tide(domain, tide, grid.values.dtype))
+        water = Water.on(
+            grid, domain.frame, cells, track == "land", domain.connectivity, min_size, rules
+        )
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
-    return Flooding(water, domain, sizes, heights)
+    warn_of_margin(water)
+    may_count_bed = sea is not None and sea_level is None and len(domain.shape) == 2
+    return Flooding(water, domain, sizes, heights, may_count_bed)
+
+
+def _tide(domain: Domain | TiledDomain, tide: Any, own: np.dtype[Any]) -> tuple[Any, np.dtype[Any]]:
+    """The tide as a number or a raster, and the type of the levels with it."""
+    cells = domain.location.companion(0 if tide is None else tide, "tide", domain.shape)
+    if isinstance(cells, list | tuple):
+        cells = np.ma.asarray(as_grid(cells, "tide", volume=True).values)
+    is_raster = getattr(cells, "ndim", 0) and cells.dtype.kind in "biuf"
+    return cells, level_type(own, *([cells.dtype] if is_raster else []))
 
 
 def _extremes(values: Array) -> Array:

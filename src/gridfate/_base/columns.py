@@ -1,13 +1,36 @@
 """Columns of a user's own table, in types that every output can hold."""
 
 import datetime
+import itertools
 import json
+import re
+from collections.abc import Mapping
 
 import numpy as np
 
 from gridfate.grid import Array
 
+NAME_COLUMNS = ("name", "title", "label", "station", "town", "place")
+KEY_COLUMNS = ("fid", "gml_id")  # A format's own, which name places only if nothing else does.
+_DATE = re.compile(r"\s*(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T].*)?")
 _NESTED = list, tuple, set, frozenset, dict, np.ndarray
+
+
+def guess_name_column(columns: Mapping[str, Array]) -> str | None:
+    """One with a usual title, or the first of text that is no dates, or else one of keys."""
+    titles = {title.casefold(): title for title in reversed(list(columns))}
+    usual = (titles[name] for name in NAME_COLUMNS if name in titles)
+    named = (title for title in columns if "name" in title.casefold())
+    text = (title for title, values in columns.items() if any(isinstance(v, str) for v in values))
+    own_text = (title for title in text if title.casefold() not in KEY_COLUMNS)
+    keys = (titles[name] for name in ("id", *KEY_COLUMNS) if name in titles)
+    guesses = itertools.chain(usual, named, own_text, keys)
+    return next((title for title in guesses if not _holds_dates(columns[title])), None)
+
+
+def _holds_dates(values: Array) -> bool:
+    first = next((value for value in values if value is not None and str(value).strip()), "")
+    return _DATE.fullmatch(str(first)) is not None
 
 
 def plain_column(values: Array) -> Array:

@@ -67,6 +67,34 @@ class Runs(NamedTuple):
     def owned_by(self, owner: int) -> "Runs":
         return self._replace(owner=np.full(len(self.row), owner))
 
+    def watertight(self, width: int) -> "Runs":
+        """Tidy runs, each a cell longer where it meets one of the next row only at a corner."""
+        if not len(self.row):
+            return self
+        line = (self.owner * (self.row.max() + 2) + self.row) * (width + 1)
+        starts, stops = line + self.start, line + self.stop
+
+        def are_below(ends: Array, others: Array) -> Array:
+            below = ends + width + 1
+            return np.asarray(others.take(others.searchsorted(below), mode="clip") == below)
+
+        start, stop = self.start - are_below(starts, stops), self.stop + are_below(stops, starts)
+        return self._replace(start=start, stop=stop)
+
+    def widened(self, distance: float, sides: tuple[Array, Array], width: int) -> "Runs":
+        """With the cells within a distance, centre to centre. `sides` are those of each row."""
+        shape, (tall, wide) = (len(sides[0]), width), (side[self.row] for side in sides)
+        reach = int(min(distance / sides[0].min(initial=np.inf), shape[0])) if len(tall) else -1
+        parts = [self]
+        for down in range(-reach, reach + 1):
+            spare = distance**2 - (down * tall) ** 2
+            across = np.minimum(np.sqrt(spare.clip(0)) / wide, width).astype(np.int64)
+            part = Runs(self.owner, self.row + down, self.start - across, self.stop + across)
+            parts.append(part.take(spare >= 0))
+            if len(parts) * len(tall) > max(len(parts[0].row), runtime.SLICE):
+                parts = [Runs.tidy(parts, shape)]
+        return Runs.tidy(parts, shape)
+
     def cell_counts(self) -> Array:
         """How many cells each owner has, from owner 0 to the last."""
         return np.bincount(self.owner, self.stop - self.start, minlength=1)

@@ -62,6 +62,18 @@ def onto_map(
     return whole, near, cut
 
 
+def with_own_heights(shapes: Array, crs: str, georef: Georef) -> Array:
+    """Move only the points of some shapes onto the map, and leave their z as it is."""
+    if (to_map := transformer(crs, georef.crs)) is None:
+        return shapes
+
+    def move(x: Array, y: Array, z: Array) -> tuple[Array, ...]:
+        return *to_map.transform(x, y), z
+
+    shapely = require("shapely", "geo", "a place on the map")
+    return np.asarray(shapely.transform(shapes, move, include_z=True, interleaved=False))
+
+
 def _both_ways(transformation: Any) -> tuple[Move, Move]:
     move = transformation.transform
     return move, functools.partial(move, direction="INVERSE")

@@ -1,22 +1,19 @@
 """Named places on a grid."""
 
-import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
+from gridfate._base.columns import guess_name_column
 from gridfate._base.runs import Runs
 from gridfate._geo.georef import Georef
 from gridfate._geo.rasterize import add_slivers
-from gridfate.errors import plural
-from gridfate.grid import Array, Mask, index_type
+from gridfate.errors import ROUNDING, InputError, plural, quote, warn
+from gridfate.grid import Array, Mask, as_number, index_type
 
 NO_POSITION, OFF_THE_MAP, PARTLY_OFF = "no position", "off the map", "partly off the map"
-NAME_COLUMNS = ("name", "title", "label", "station", "town", "place")
-KEY_COLUMNS = ("fid", "gml_id")  # A format's own, which name places only if nothing else does.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +36,10 @@ class Places:
         The source's own columns, by name. A missing value is NaN or ``None``.
     shapes : numpy.ndarray, optional
         Their Shapely geometries in the map's coordinates, or ``None`` if the source had cells.
+    solids : numpy.ndarray, optional
+        The same with their own heights as z, if any has some.
+    name_column : str, optional
+        The column of `names`, which is otherwise guessed.
     """
 
     shape: tuple[int, ...]
@@ -47,6 +48,8 @@ class Places:
     notes: Array
     columns: Mapping[str, Array] = field(default_factory=dict)
     shapes: Array | None = None
+    solids: Array | None = None
+    name_column: str | None = None
 
     @classmethod
     def one(cls, parts: Iterable[Runs], shape: tuple[int, ...]) -> "Places":
@@ -121,6 +124,52 @@ class Places:
         """
         return replace(self._as_one(), columns={"name": np.array([name], object)})
 
+    def around(self, distance: float) -> "Places":
+        """Give each place the cells near it too, as for a building that is an obstacle or a void.
+
+        Parameters
+        ----------
+        distance : float
+            From centre to centre: in metres on a map with a coordinate system, and else in the
+            map's units or in cells.
+
+        Returns
+        -------
+        Places
+            The same places, columns and shapes, with more cells.
+        """
+        if not (reach := as_number(distance, "distance")) >= 0:
+            raise InputError(f"distance must be 0 or more, not {reach}")
+        if len(self.shape) == 3:
+            raise InputError("places in a volume cannot be widened")
+        rows, cols = self.shape
+        sides = self.georef.cell_sides(rows) if self.georef else (np.ones(rows), np.ones(rows))
+        if rows and 0 < reach * ROUNDING < (least := min(side.min() for side in sides)):
+            warn(
+                f"no other cell lies within {reach:g} of a place, since cells are {least:.4g} wide"
+            )
+        return replace(self, runs=self.runs.widened(reach * ROUNDING, sides, cols))
+
+    def column(self, name: str) -> Array:
+        """One of the `columns`, or an `InputError` that lists them.
+
+        Parameters
+        ----------
+        name : str
+            Its name, in any letter case.
+
+        Returns
+        -------
+        numpy.ndarray
+            A value for each place.
+        """
+        titles = {title.casefold(): title for title in self.columns}
+        title = name if name in self.columns else titles.get(name.strip().casefold())
+        if title is None:
+            held = ", ".join(map(quote, self.columns)) or "none"
+            raise InputError(f"it has no column {quote(name)}; it has {held}")
+        return self.columns[title]
+
     def __len__(self) -> int:
         return len(self.notes)
 
@@ -129,8 +178,11 @@ class Places:
         own = slice(*self.runs.owner.searchsorted([at, at + 1]))
         runs = Runs(*(column[own] for column in self.runs)).owned_by(0)
         columns = {name: column[[at]] for name, column in self.columns.items()}
-        shapes = None if self.shapes is None else self.shapes[[at]]
-        return Places(self.shape, self.georef, runs, self.notes[[at]], columns, shapes)
+        shapes, solids = (
+            each if each is None else each[[at]] for each in (self.shapes, self.solids)
+        )
+        notes = self.notes[[at]]
+        return replace(self, runs=runs, notes=notes, columns=columns, shapes=shapes, solids=solids)
 
     def __or__(self, other: "Places") -> "Places":
         return Places.one([self.runs, other.runs], self.shape)
@@ -140,9 +192,9 @@ class Places:
 
     @property
     def names(self) -> list[str]:
-        """The names: from a column such as ``name``, or the first of text, or numbers from 1."""
-        title = _name_column(self.columns)
-        values = [None] * len(self) if title is None else list(self.columns[title])
+        """The names: from `name_column`, one such as ``name``, the first of text, or from 1 on."""
+        title = self.name_column or guess_name_column(self.columns)
+        values = [None] * len(self) if title is None else list(self.column(title))
         return [
             str(number if value in (None, "") or value != value else value)  # Or NaN.
             for number, value in enumerate(values, 1)
@@ -248,13 +300,3 @@ class Places:
 
 def _rows_and_cols(shape: tuple[int, ...]) -> tuple[int, int]:
     return math.prod(shape[:-1]), shape[-1]
-
-
-def _name_column(columns: Mapping[str, Any]) -> str | None:
-    titles = {title.casefold(): title for title in reversed(list(columns))}
-    usual = (titles[name] for name in NAME_COLUMNS if name in titles)
-    named = (title for title in columns if "name" in title.casefold())
-    text = (title for title, values in columns.items() if any(isinstance(v, str) for v in values))
-    own_text = (title for title in text if title.casefold() not in KEY_COLUMNS)
-    keys = (titles[name] for name in ("id", *KEY_COLUMNS) if name in titles)
-    return next(itertools.chain(usual, named, own_text, keys), None)

@@ -73,6 +73,7 @@ def place_shapes(
     absent = ~np.isfinite(shapely.bounds(shapes)).all(axis=1)
     shapes = np.where(absent, np.array(None), shapes)
     near, cut = shapes, np.zeros(len(shapes), np.bool_)
+    solids = shapes if shapely.has_z(shapes).any() else None
     if crs is None and georef.unit:
         raise InputError(
             "it has no coordinate system, so it cannot be put on the map. Name one with ",
@@ -90,13 +91,14 @@ def place_shapes(
                 "it has a coordinate system, but the grid has none. Name the grid's with ",
                 Parameter("crs"),
             )
-        from gridfate._geo.onto_map import onto_map
+        from gridfate._geo.onto_map import onto_map, with_own_heights
 
         shapes, near, cut = onto_map(shapes, crs, georef, shape)
+        solids = None if solids is None else with_own_heights(solids, crs, georef)
     runs, beyond = rasterize(near, georef, shape)
     if crs is not None:
         warn_of_ballpark(georef.crs, crs, *georef.xy(runs.row, runs.start), shortest_side(georef))
     notes = np.full(len(shapes), OFF_THE_MAP, object)
     notes[runs.owner] = np.where(beyond | cut, PARTLY_OFF, "")[runs.owner]
     notes[absent] = NO_POSITION
-    return Places(shape, georef, runs, notes, columns, shapes)
+    return Places(shape, georef, runs, notes, columns, shapes, solids)

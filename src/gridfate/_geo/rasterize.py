@@ -110,8 +110,39 @@ def _spans(at: Array, edges: Array, part: Array, shape: tuple[int, ...]) -> tupl
     return part[edges[edge[enter]]], rows[enter], cols[enter], cols[leave]
 
 
+def line_stretches(shapes: Array, georef: Georef, shape: tuple[int, ...]) -> tuple[Array, ...]:
+    """Cut lines at the sides of cells. For each stretch: its shape, its cell, and its extent.
+
+    The last two have a row for each axis, and are in cells.
+    """
+    shapely = require("shapely", "geo", "lines")
+    parts, owners = simple_parts(shapely, shapes)
+    points, part = shapely.get_coordinates(parts, return_index=True)
+    edges = np.flatnonzero((part[1:] == part[:-1]) & (shapely.get_dimensions(parts) == 1)[part[1:]])
+    found = []
+    for at in _positions(georef, *points.T):
+        edge, begin, end = _stretches(at, edges, shape)
+        cells = _cells_at(_along(at, edge, (begin + end) / 2), shape)
+        extents = (at[:, edge + 1] - at[:, edge]) * (end - begin)
+        on_map = ((cells >= 0) & (shape > cells.T).T).all(axis=0)
+        found.append((owners[part[edge[on_map]]], cells[:, on_map], extents[:, on_map]))
+    return tuple(np.concatenate(column, axis=-1) for column in zip(*found, strict=True))
+
+
 def _touched(at: Array, points: Mask, edges: Array, owner: Array, shape: tuple[int, ...]) -> Runs:
-    """The cells of some points, and of each stretch of their edges between the grid's lines."""
+    """The cells of some points, and of each stretch of their edges."""
+    edge, begin, end = _stretches(at, edges, shape)
+    middles = _along(at, edge, (begin + end) / 2)
+    rows, cols = _cells_at(np.concatenate([at[:, points], middles], axis=1), shape)
+    return Runs.of_cells(np.concatenate([owner[points], owner[edge]]), rows, cols)
+
+
+def _cells_at(positions: Array, shape: tuple[int, ...]) -> Array:
+    return np.asarray(np.floor(np.clip(positions, -1, max(shape)).round(9)), np.int64)
+
+
+def _stretches(at: Array, edges: Array, shape: tuple[int, ...]) -> tuple[Array, Array, Array]:
+    """Cut edges at the grid's lines. For each stretch: its edge, and its ends as shares of that."""
     every = np.arange(len(edges))
     cuts = [(every, np.zeros(len(edges))), (every, np.ones(len(edges)))]
     cuts += [_crossings(at[axis, edges], at[axis, edges + 1], shape[axis] + 1) for axis in (0, 1)]
@@ -119,7 +150,4 @@ def _touched(at: Array, points: Mask, edges: Array, owner: Array, shape: tuple[i
     order = np.lexsort([share, edge])
     edge, share = edge[order], share[order]
     stretch = np.flatnonzero(edge[1:] == edge[:-1])
-    middles = _along(at, edges[edge[stretch]], (share[stretch] + share[stretch + 1]) / 2)
-    places = np.clip(np.concatenate([at[:, points], middles], axis=1), -1, max(shape))
-    rows, cols = np.floor(places.round(9)).astype(np.int64)
-    return Runs.of_cells(np.concatenate([owner[points], owner[edges[edge[stretch]]]]), rows, cols)
+    return edges[edge[stretch]], share[stretch], share[stretch + 1]

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gridfate._geo.crs import unit_length
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import Location
 from gridfate._geo.stretch import warn_of_stretch
@@ -83,6 +84,15 @@ class Spacing:
         if self._georef is None:
             return np.full(rows, self.given[0]), np.full(rows, self.given[1])
         return self._georef.cell_sides(rows)
+
+    def lengths(self, rows: Array, steps: Array) -> Array:
+        """The lengths of short steps in some rows. `steps` has a row for each axis, in cells."""
+        georef = self._georef
+        if georef is None or georef.geographic:
+            return np.asarray(np.hypot(*(steps * [side[rows] for side in self.sides])))
+        a, b, _, d, e, _ = georef.transform  # Cells may be sheared.
+        metres = unit_length(georef.crs) if georef.unit else 1
+        return np.asarray(metres * np.hypot(*(np.array([[b, a], [e, d]]) @ steps)))
 
 
 def _check_cells(georef: Georef) -> None:

@@ -1,6 +1,7 @@
 # The public names. Type checkers read this, and so does `from_stub`.
 
 from ._finding import find_place as find_place
+from ._joining import join_places as join_places
 from .costs import is_cost_table as is_cost_table
 from .costs import read_costs as read_costs
 from .georef import Georef as Georef

@@ -77,7 +77,9 @@ def find_place(
     whole: Places = reduce(or_, found).named(" and ".join(parts))
     if isinstance(whole, Places):
         whole = replace(whole, georef=raster.georef)
-    if not sea or "nodata" in (part.lower() for part in parts.values() if _is_named(part)):
+    # An edge is only its outermost cells, while a mask or a polygon is as it was drawn.
+    named = {part.lower() for part in parts.values() if _is_named(part)}
+    if not (sea and named) or "nodata" in named:
         return whole
     if beyond := int((domain.nodata_joined_to(whole) & ~whole.mask()).sum()):
         seen = f"the sea's nodata goes on for {plural(beyond, 'more cell')}, which stop water. "

@@ -3,7 +3,8 @@
 import math
 import os
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from gridfate._geo.placing import (
     place_shapes,
 )
 from gridfate.errors import InputError, blaming, quote, require
-from gridfate.grid import Array, as_companion, is_dask, without
+from gridfate.grid import Array, as_companion, brief, is_dask, without
 from gridfate.io._stored import read_bytes
 from gridfate.io.reading import read
 from gridfate.io.text.columns import KINDS
@@ -41,6 +42,7 @@ def read_places(
     lonlat: bool | None = None,
     place_crs: str | None = None,
     text_encoding: str | None = None,
+    name_column: str | None = None,
 ) -> Places:
     """Read places, with their names and columns, and find their cells on a raster.
 
@@ -62,6 +64,8 @@ def read_places(
         The coordinate system of a source that has none, or that claims degrees it cannot hold.
     text_encoding : str, optional
         The encoding of a CSV or a Shapefile that is not in Unicode, such as ``"cp1252"``.
+    name_column : str, optional
+        The column that names the places. By default it is guessed.
 
     Returns
     -------
@@ -80,7 +84,14 @@ def read_places(
         Of a CSV's rows that are left out: units, footers, and totals at the end. Of a Shapefile
         whose encoding is in doubt.
     """
-    return load_places(source, raster, columns, lonlat, place_crs, text_encoding)
+    if not isinstance(name_column, str | None):
+        raise InputError(f"name_column must be the name of a column, not {brief(name_column)}")
+    places = load_places(source, raster, columns, lonlat, place_crs, text_encoding)
+    if name_column is None:
+        return places
+    with blaming(source) if isinstance(source, str | os.PathLike) else nullcontext():
+        places.column(name_column)
+    return replace(places, name_column=name_column)
 
 
 def lists_places(path: PathName, *, text_encoding: str | None = None) -> bool:
@@ -136,9 +147,11 @@ def load_places(
         path.stat()  # Only files on disk: GDAL would take other names for addresses.
         with blaming(source):
             shapes, crs, own = read_features(path, layer, text_encoding, with_columns)
-            return place_shapes(
-                shapes, chosen_system(shapes, crs, place_crs), own, location.georef, shape
-            )
+            system = chosen_system(shapes, crs, place_crs)
+            places = place_shapes(shapes, system, own, location.georef, shape)
+        if places.solids is None:
+            return places
+        return replace(places, shapes=require("shapely", "geo", "shapes").force_2d(places.shapes))
     with blaming(source):
         check_could_be_places(path)
     if is_raster_file(os.fspath(source)):

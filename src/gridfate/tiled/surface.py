@@ -7,6 +7,7 @@ import numpy as np
 from gridfate._engine.clock import LEVELS
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
+from gridfate._engine.sweep.water import less_tide
 from gridfate.errors import InputError
 from gridfate.grid import Array, Grid, Mask, as_grid, refuse_any, without
 from gridfate.tiled.joining import joining_keys
@@ -42,6 +43,12 @@ class Surface:
     def hide(self, cells: Any) -> None:
         """Take the cells of a Dask mask for nodata from now on."""
         self._take(Step(Grid.hiding, self.grid, self.tiling.cut(cells)))
+
+    def lower(self, tide: Any, dtype: np.dtype[Any]) -> None:
+        """Take the levels less a tide from now on, in a type of reals."""
+        tiles = self.tiling.companion(tide, "tide")
+        self._take(Step(less_tide, self.grid, tiles, dtype, self.tiling.origins))
+        self.scale = _scale_for(dtype, "tide")
 
     def joined_to(self, place: Region, cells: Any, connectivity: int) -> Region:
         """Those of some cells, a step or a Dask mask, that a place holds or that join it."""

@@ -238,6 +238,11 @@ class Tiling:
         ]
 
 
+def is_masked(array: Any) -> bool:
+    """Whether the blocks of a Dask array are masked arrays."""
+    return bool(np.ma.isMaskedArray(array._meta))  # noqa: SLF001 - Dask has no public name for it
+
+
 def sides(block: Array) -> list[Array]:
     """Copies of a tile's top and bottom rows, and of its left and right columns."""
     return [side.copy() for side in (block[0], block[-1], block[:, 0], block[:, -1])]

@@ -9,7 +9,7 @@ from gridfate._engine.distance.voids import Shore, around, fill, find_voids
 from gridfate.grid import Array, Mask
 from gridfate.tiled.regions import dealt, runs_in
 from gridfate.tiled.surface import Surface
-from gridfate.tiled.tiling import Each, Step, Window
+from gridfate.tiled.tiling import Each, Step, Window, is_masked
 
 
 def filled_voids(surface: Surface, stored: Any, tallness: Array) -> Any:
@@ -33,8 +33,7 @@ def filled_voids(surface: Surface, stored: Any, tallness: Array) -> Any:
     own = [voids.take(part.owner) for part in parts]  # Not cut at the seams.
     ratios = Each(tallness[window.rows] for window in tiling.windows.values)
     inputs = Each(own), Each(map(shore_of, own)), ratios, tiling.windows, tiling.shape
-    masked = np.ma.isMaskedArray(stored._meta)  # noqa: SLF001 - Dask has no public name for it
-    return tiling.raster(Step(_filled, cells, *inputs), stored.dtype, masked=masked)
+    return tiling.raster(Step(_filled, cells, *inputs), stored.dtype, masked=is_masked(stored))
 
 
 def _shore(near: Runs, block: Any, missing: Mask, window: Window) -> Shore:

@@ -6,11 +6,21 @@ from typing import Any
 import numpy as np
 
 from gridfate._base.runs import Runs
+from gridfate._engine.frame import Frame
 from gridfate._engine.sweep.keyed_cells import KeyedCells
 from gridfate._engine.sweep.pieces import PieceSolver
-from gridfate._engine.sweep.water import JoiningCells, Tally, Water, depth_type, to_tracked_side
+from gridfate._engine.sweep.water import (
+    JoiningCells,
+    Rules,
+    Tally,
+    Water,
+    as_ground,
+    depth_type,
+    to_tracked_side,
+)
 from gridfate._geo.places import Places
-from gridfate.grid import Array, Cell, Mask
+from gridfate.grid import Array, Cell, Grid, Mask
+from gridfate.tiled.computing import compute_all
 from gridfate.tiled.outlines import SweptTile
 from gridfate.tiled.pieces import TiledPieces
 from gridfate.tiled.regions import Region, numbered
@@ -22,23 +32,53 @@ class TiledWater:
     """The tiled form of `Water`. Its `surface` always has rising keys. A sea is swept at once."""
 
     def __init__(
-        self, surface: Surface, sea: Region | None, shrinking: bool, connectivity: int
+        self,
+        surface: Surface,
+        sea: Region | None,
+        shrinking: bool,
+        connectivity: int,
+        min_depth: float,
+        heights: Step | None,
     ) -> None:
+        """`heights` are the true ones, if the surface is those less a tide."""
         self._tiling, ground = surface.tiling, surface.keys(sea)
+        self._sea, self._missing, self._min_depth = sea, surface.missing, min_depth
         self.surface = TiledPieces(self._tiling, ground, surface.scale, connectivity)
         self._from_sea = None if sea is None else self.surface.joins(sea)
         self.land = self._reached(shrinking=True)
         self.pieces = self.land if shrinking else self._reached(shrinking=False)
         solvers = (own.within(own.keys) for own in (self.surface, self.pieces))
-        self._tile = Step(_water, *solvers, None if sea is None else sea.inside)
+        self._tile = Step(_water, *solvers, None if sea is None else sea.inside, heights)
         self._measured: tuple[Array, Array] | None = None
 
     def _reached(self, shrinking: bool) -> TiledPieces:
         ground, scale = self.surface.keys, self.surface.scale
         rising = ground if self._from_sea is None else self._from_sea.keys
-        keys = Step(to_tracked_side, Step(np.copy, rising), ground, scale, shrinking)
+        keys = Step(
+            to_tracked_side, Step(np.copy, rising), ground, scale, shrinking, self._min_depth
+        )
         scale = replace(scale, clock=replace(scale.clock, shrinking=shrinking))
         return TiledPieces(self._tiling, keys, scale, self.surface.connectivity)
+
+    @property
+    def sea_mask(self) -> Any:
+        sea = self._sea or Region.of_places(self._tiling, Places.one([], self._tiling.shape))
+        return sea.mask()
+
+    def transects(self, rows: Array, cols: Array) -> tuple[Array, Array] | None:
+        if self._sea is None or not self._sea.meets(self._missing):
+            return None
+        keys = Step(Frame.inside, self._tiling.frames, self.surface.keys)
+        ground = self._tiling.raster(Step(as_ground, keys, self.surface.scale), np.float64)
+        along, down = compute_all("surveying tiles", [ground[rows], ground[:, cols]])
+        return along, down
+
+    def without_culverts(self) -> "TiledWater":
+        return self
+
+    def holds_land(self, level: Any, place: Region) -> bool:
+        keys = Step(Frame.inside, self._tiling.frames, self.land.keys)
+        return place.meets(Step(np.less_equal, keys, self.land.scale.last_present(level)))
 
     def level(self) -> Any:
         return self.pieces.times_of(self.pieces.keys)
@@ -86,21 +126,25 @@ class TiledWater:
         on_mainland[on_mainland] = mainland.holds(necks.cell[on_mainland])
         return self.land.located(necks), on_mainland
 
-    def tally(self, places: Region, level: Any) -> Tally:
-        found, step = Tally.empty(len(places)), Step(_tally, self._tile, places.runs, level)
+    def tally(self, places: Region, levels: Array) -> Tally:
+        found = Tally.empty(len(places), len(levels))
+        step = Step(_tally, self._tile, places.runs, levels)
         for own, part in self._tiling.ask(step, places.tiles):
             for combine, whole, column in zip(_COMBINE, found, part, strict=True):
                 whole[own] = combine(whole[own], column)
         return found
 
 
-_COMBINE = (np.minimum, np.maximum, np.add, np.add, np.add, np.add)  # The columns of a `Tally`.
+_COMBINE = (*[np.minimum] * 3, np.maximum, *[np.add] * 4)  # The columns of a `Tally`.
 
 
-def _water(surface: PieceSolver, pieces: PieceSolver, sea: Mask | None) -> Water:
+def _water(
+    surface: PieceSolver, pieces: PieceSolver, sea: Mask | None, heights: Grid | None
+) -> Water:
     cells = None if sea is None else np.flatnonzero(sea)
     missing = surface.scale.is_timeless(surface.keys)
-    return Water(surface, cells, missing, pieces.clock.shrinking, pieces)
+    rules = Rules(ground=None if heights is None else heights.values)
+    return Water(surface, cells, missing, pieces.clock.shrinking, pieces, rules)
 
 
 def _lowest(tile: SweptTile, inside: Mask) -> KeyedCells:
@@ -109,6 +153,6 @@ def _lowest(tile: SweptTile, inside: Mask) -> KeyedCells:
     return KeyedCells(keys.flat[first], tile.window.to_whole(*np.divmod(first, keys.shape[1])))
 
 
-def _tally(water: Water, runs: Runs, level: Any) -> tuple[Array, Tally]:
+def _tally(water: Water, runs: Runs, levels: Array) -> tuple[Array, Tally]:
     own, runs = numbered(runs)
-    return own, water.tally(Places(water.pieces.shape, None, runs, np.full(len(own), "")), level)
+    return own, water.tally(Places(water.pieces.shape, None, runs, np.full(len(own), "")), levels)

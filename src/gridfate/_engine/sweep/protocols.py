@@ -44,6 +44,8 @@ class WaterSolver(Protocol):
 
     @property
     def pieces(self) -> HistorySolver: ...
+    @property
+    def sea_mask(self) -> Mask: ...
     def level(self) -> Any: ...
     def depth_at(self, level: Any) -> Array: ...
     def cut_off_at(self, level: Any, mainland: Any) -> Mask: ...
@@ -56,8 +58,16 @@ class WaterSolver(Protocol):
     def amounts(self, levels: Array, areas: Array) -> tuple[Array, Array]:
         """The wet area and the volume at each of some ascending levels."""
 
-    def tally(self, places: Any, level: Any) -> Tally:
-        """With a `level` of ``None``, nothing is wet."""
+    def tally(self, places: Any, levels: Array) -> Tally:
+        """At each of some ascending levels, which may be none."""
+
+    def holds_land(self, level: Any, place: Any) -> bool:
+        """Whether a place has a dry cell."""
+
+    def transects(self, rows: Array, cols: Array) -> tuple[Array, Array] | None:
+        """Some rows and some columns `as_ground`, if the sea has open water."""
+
+    def without_culverts(self) -> "WaterSolver": ...
 
     def spills_of(self, places: Any) -> JoiningCells | None:
         """Where the sea first gets to each place, if there is a sea."""

@@ -37,7 +37,10 @@ class Sweep:
     spanning forest, in parts, so each of its links is a merge.
     """
 
-    def __init__(self, key: Array, frame: Frame, connectivity: int) -> None:
+    def __init__(
+        self, key: Array, frame: Frame, connectivity: int, culverts: Array | None = None
+    ) -> None:
+        """`culverts` has two rows of framed cells: further pairs that count as neighbours."""
         jit.expect((10 if len(frame.shape) == 3 else 4) * frame.size)
         self.key, self.frame, self.connectivity = key, frame, connectivity
         self.absent = key.dtype.type(np.iinfo(key.dtype).max)
@@ -52,6 +55,8 @@ class Sweep:
             self._looped, self._turns = self._with_seams(joined(self.forest))
             order = np.arange(len(self._turns), dtype=frame.index)
             self.forest = [spanning_forest("merging", self._looped, order, self.nodes)]
+        if culverts is not None:
+            self._add_culverts(*culverts)
 
     def _span(self, tracer: Tracer, found: list[list[Critical]]) -> list[Saddles]:
         """The forest. This empties `found`, which on noise is much of the memory."""
@@ -63,6 +68,12 @@ class Sweep:
         # A basin that a strip's links reach either lies in it or comes near its edge.
         shared = tracer.near([strip[0].start for strip in found[1:]])
         return spanning_parts(links, tracer.firsts, shared, self.frame.index)
+
+    def _add_culverts(self, here: Array, there: Array) -> None:
+        later = KeyedCells(self.key[here], here).later(KeyedCells(self.key[there], there))
+        added = Saddles(*later, self.basins_of(here), self.basins_of(there))
+        links = joined([*self.forest, added])  # Last, so that of equal ways the open one counts.
+        self.forest = [spanning_forest("merging", links, stable_order(links.key), self.nodes)]
 
     def _with_seams(self, forest: Saddles) -> tuple[Saddles, Array]:
         """Add the links across wrapped seams, and sort. Also return the seams that each crosses."""

@@ -11,27 +11,43 @@ from gridfate._compile import jit
 from gridfate._engine.clock import LEVELS
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
+from gridfate._engine.sweep.bins import Bins
 from gridfate._engine.sweep.joining import Necks, joining_keys
 from gridfate._engine.sweep.pieces import Cells, PieceSolver
 from gridfate._engine.sweep.sweep import Sweep
 from gridfate._geo.places import Places
 from gridfate._kernels.sweep import tallies
-from gridfate.grid import Array, Cell, Grid, Mask, cast, either
+from gridfate.grid import Array, Cell, Grid, Mask, as_companion, cast, either, refuse_any, without
 
 
 class Tally(NamedTuple):
-    """For each of some places: its lowest ground, its greatest depth, and counts of its cells."""
+    """For each of some places: the least of three heights, and counts of its cells.
+
+    `wet` and `bed` have a column for each of some levels.
+    """
 
     ground: Array
-    depth: Array
+    level: Array  # At which a cell floods.
+    bed: Array  # The lowest surface that is wet.
+    tide: Array  # The greatest.
     cells: Array
     known: Array
     wet: Array
     at_sea: Array
 
     @classmethod
-    def empty(cls, count: int) -> "Tally":
-        return cls(np.full(count, np.inf), np.zeros(count), *np.zeros((4, count), np.int64))
+    def empty(cls, count: int, levels: int) -> "Tally":
+        (ground, level), bed = np.full((2, count), np.inf), np.full((count, levels), np.inf)
+        (cells, known, at_sea), wet = np.zeros((3, count), np.int64), np.zeros(bed.shape, np.int64)
+        return cls(ground, level, bed, np.full(count, -np.inf), cells, known, wet, at_sea)
+
+
+class Rules(NamedTuple):
+    """What a flood adds to the plain bathtub."""
+
+    min_depth: float = 0
+    culverts: Array | None = None  # Two rows of framed cells.
+    ground: Array | None = None  # The true heights, where the surface is those less a tide.
 
 
 class JoiningCells(NamedTuple):
@@ -56,10 +72,15 @@ def depth_type(dtype: np.dtype[Any]) -> type[np.floating[Any]]:
     return np.float32 if dtype.char in "ef" else np.float64
 
 
-def to_tracked_side(keys: Array, ground: Array, scale: Scale, shrinking: bool) -> Array:
-    """In place, turn the keys at which cells flood into those of the water, or of the land."""
+def to_tracked_side(
+    keys: Array, ground: Array, scale: Scale, shrinking: bool, min_depth: float
+) -> Array:
+    """In place, turn the keys at which water arrives into those of the water, or of the land."""
 
     def convert(part: slice) -> None:
+        if min_depth:
+            deep = cast(scale.times(ground[part]) + np.float64(min_depth), scale.dtype)
+            np.maximum(keys[part], scale.rising(deep), out=keys[part])
         if shrinking:  # What the water never reaches is then always there.
             np.negative(keys[part], out=keys[part])
         np.copyto(keys[part], scale.absent, where=scale.is_timeless(ground[part]))
@@ -68,12 +89,17 @@ def to_tracked_side(keys: Array, ground: Array, scale: Scale, shrinking: bool) -
     return keys
 
 
+def as_ground(keys: Array, scale: Scale) -> Array:
+    """Rising keys as ``float64``: -inf on open water, and NaN on other nodata."""
+    return np.where(keys == scale.always, -np.inf, scale.reals(keys))
+
+
 class Water:
     """A bathtub model of flooding, in which water may have to be connected to a sea.
 
     `surface` has the keys of the ground, and `pieces` those of the levels at which it floods. With
-    no sea the two are one. With a sea, the keys of `surface` rise with the water, and its open
-    water is present from the start.
+    no sea and no least depth the two are one. Otherwise the keys of `surface` rise with the water,
+    and its open water is present from the start.
     """
 
     def __init__(
@@ -83,11 +109,14 @@ class Water:
         missing: Mask | None,
         shrinking: bool,
         pieces: PieceSolver | None = None,
+        rules: Rules = Rules(),
     ) -> None:
         """One tile of a larger grid is given its `pieces`, which depend on the other tiles."""
-        self.surface, self.sea, self.missing = surface, sea, missing
-        self.pieces = pieces or (surface if sea is None else self._reached(shrinking))
+        self.surface, self.sea, self.missing, self.rules = surface, sea, missing, rules
+        is_plain = sea is None and not rules.min_depth
+        self.pieces = pieces or (surface if is_plain else self._reached(shrinking))
         self._measured: tuple[Array, Array, Array] | None = None
+        self._joined: tuple[Cells, Array] | None = None
 
     @classmethod
     def on(
@@ -98,13 +127,20 @@ class Water:
         shrinking: bool,
         connectivity: int,
         min_size: int,
+        rules: Rules,
     ) -> "Water":
-        scale = Scale.fitting(replace(LEVELS, shrinking=shrinking and sea is None), grid.values)
+        falling = shrinking and sea is None and not rules.min_depth
+        scale = Scale.fitting(replace(LEVELS, shrinking=falling), grid.values)
         keys = scale.framed_keys(grid, frame)
         if sea is not None and grid.missing is not None:
             keys[frame.framed(sea[grid.missing.ravel()[sea]])] = scale.always
         surface = PieceSolver(keys, frame, scale, connectivity, min_size)
-        return cls(surface, sea, grid.missing, shrinking)
+        return cls(surface, sea, grid.missing, shrinking, rules=rules)
+
+    def _sweep(self) -> Sweep:
+        """It is not kept, since only spill points would need it again."""
+        surface = self.surface
+        return Sweep(surface.framed_keys, surface.frame, surface.connectivity, self.rules.culverts)
 
     def _reached(self, shrinking: bool) -> PieceSolver:
         """The pieces of land or of water, where water comes from the sea alone."""
@@ -113,10 +149,8 @@ class Water:
         if self.sea is None:
             keys = -ground if surface.clock.shrinking else ground.copy()
         else:
-            # A sweep that is not kept: only spill points would need it again.
-            sweep = Sweep(ground, frame, surface.connectivity)
-            keys = joining_keys(sweep, frame.framed(self.sea))
-        to_tracked_side(keys, ground, scale, shrinking)
+            keys = joining_keys(self._sweep(), frame.framed(self.sea))
+        to_tracked_side(keys, ground, scale, shrinking, self.rules.min_depth)
         scale = replace(scale, clock=replace(scale.clock, shrinking=shrinking))
         return PieceSolver(keys, frame, scale, surface.connectivity, surface.min_size)
 
@@ -135,7 +169,19 @@ class Water:
     @lazy
     def spills(self) -> Necks:
         assert self.sea is not None
-        return Necks(self.surface.sweep, self.surface.frame.framed(self.sea))
+        return Necks(self._sweep(), self.surface.frame.framed(self.sea))
+
+    def transects(self, rows: Array, cols: Array) -> tuple[Array, Array] | None:
+        if self.sea is None or self.missing is None or not self.missing.ravel()[self.sea].any():
+            return None
+        keys, scale = self.surface.keys, self.surface.scale
+        return as_ground(keys[rows], scale), as_ground(keys[:, cols], scale)
+
+    def without_culverts(self) -> "Water":
+        if self.rules.culverts is None:
+            return self
+        rules = self.rules._replace(culverts=None)
+        return Water(self.surface, self.sea, self.missing, shrinking=False, rules=rules)
 
     def level(self) -> Any:
         return self.pieces.times_of(self.pieces.keys)
@@ -166,25 +212,50 @@ class Water:
         necks = Necks(self.land.sweep, sources).of_places(places, None)
         return JoiningCells.of_cells(self.land, necks), np.isin(necks, sources)
 
-    def tally(self, places: Places, level: Any) -> Tally:
-        found = Tally.empty(len(places))._replace(cells=places.sizes)
+    def tally(self, places: Places, levels: Array) -> Tally:
+        count, ground = len(levels), self.rules.ground
+        found = Tally.empty(len(places), count)._replace(cells=places.sizes)
+        bins = self.pieces.bins(levels) if count else None
         for owners, where in places.in_slices():
-            heights = self.surface.scale.reals(self.surface.keys[where])
-            np.fmin.at(found.ground, owners, heights)
-            np.add.at(found.known, owners[~np.isnan(heights)], 1)
             np.add.at(found.at_sea, owners[self.sea_mask[where]], 1)
-            if level is not None:
-                np.add.at(found.wet, owners[self.wet(level, where)], 1)
-                np.maximum.at(found.depth, owners, self.depths(level, where))
-        return found
+            surface = self.surface.scale.reals(self.surface.keys[where])
+            known = ~np.isnan(surface)
+            owners, surface, keys = owners[known], surface[known], self.pieces.keys[where][known]
+            heights = surface if ground is None else ground[where][known].astype(np.float64)
+            np.add.at(found.known, owners, 1)
+            np.minimum.at(found.ground, owners, heights)
+            np.fmin.at(found.level, owners, self.pieces.scale.reals(keys))
+            if ground is not None:
+                np.fmax.at(found.tide, owners, heights - surface)
+            if bins:
+                first_wet = self._first_wet(bins, keys)
+                wet = first_wet < count
+                slots = owners[wet] * count + first_wet[wet]
+                np.add.at(found.wet.ravel(), slots, 1)
+                np.minimum.at(found.bed.ravel(), slots, surface[wet])
+        return found._replace(wet=found.wet.cumsum(1), bed=np.minimum.accumulate(found.bed, 1))
+
+    def _first_wet(self, bins: Bins, keys: Array) -> Array:
+        """For some keys of `pieces`, the index of the first level of the bins that covers each."""
+        jit.expect(len(keys))
+        found = bins.of(keys)
+        return len(bins) - found if self.pieces.clock.shrinking else found
 
     def counts_at(self, levels: Array) -> Array:
         return np.array([self.pieces.count_at(level) for level in levels.tolist()], np.int64)
 
+    def holds_land(self, level: Any, place: Cells) -> bool:
+        land = self.land
+        keys = land.framed_keys[land.frame.framed(place)]
+        return bool((keys <= land.scale.last_present(level)).any())
+
     def cut_off_at(self, level: Any, mainland: Cells) -> Mask:
+        """One mainland is often asked about at several levels, so the last is kept."""
         land, last = self.land, self.land.scale.last_present(level)  # Pieces of any size count.
-        joined = land.frame.inside(joining_keys(land.sweep, land.frame.framed(mainland)))
-        return np.asarray((land.keys <= last) & (joined > last))
+        kept = self._joined
+        if kept is None or not np.array_equal(kept[0], mainland):
+            self._joined = kept = mainland, joining_keys(land.sweep, land.frame.framed(mainland))
+        return np.asarray((land.keys <= last) & (land.frame.inside(kept[1]) > last))
 
     def as_reals(self, levels: Any) -> Array:
         return as_reals(levels, self.surface.scale.dtype)
@@ -231,15 +302,14 @@ class Water:
         pieces, count, cells = self.pieces, len(levels), self.pieces.keys.size
         if not count or not cells:
             return np.zeros((2, count))
-        jit.expect(1.5 * cells)
+        jit.expect(0.5 * cells)
         bins = pieces.bins(levels)
         uncounted = either(self.missing, None if self.sea is None else self.sea_mask)
 
         def tally(strips: list[slice]) -> Array:
             sums = np.zeros((2, count))
             for rows in strips:
-                first_wet = bins.of(pieces.keys[rows].flatten())
-                first_wet = count - first_wet if pieces.clock.shrinking else first_wet
+                first_wet = self._first_wet(bins, pieces.keys[rows].flatten())
                 if uncounted is not None:
                     np.copyto(first_wet, count, where=uncounted[rows].ravel())
                 ground = self.surface.scale.times(self.surface.keys[rows]).ravel()
@@ -253,3 +323,21 @@ class Water:
         groups = runtime.slices(0, len(strips), 1 + 8 * count // runtime.SLICE)
         tasks = [strips[group] for group in groups]
         return np.asarray(sum(runtime.in_parallel("measuring", tally, tasks)))
+
+
+def level_type(*dtypes: np.dtype[Any]) -> np.dtype[Any]:
+    """The type of reals for sums of heights, tides and a least depth."""
+    wide = np.result_type(*dtypes, np.float32).itemsize > 4
+    return np.dtype(np.float64 if wide else np.float32)
+
+
+def less_tide(grid: Grid, tide: Any, dtype: np.dtype[Any], origin: Cell = (0, 0)) -> Grid:
+    """The level at which water stands as high as each cell. `tide` is a number or a raster."""
+    heights, gaps = as_companion(tide, "tide", grid.values.shape)
+    if (faulty := either(gaps, np.isinf(heights))) is not None:
+        fault = "the tide has no height for the ground: {}"
+        refuse_any(without(faulty, grid.missing), heights, fault, origin, "Fill it, or use 0.")
+    with np.errstate(invalid="ignore", over="ignore"):  # Under nodata, cells may hold anything.
+        return grid._replace(
+            values=np.subtract(grid.values, heights, dtype=dtype, casting="unsafe")
+        )

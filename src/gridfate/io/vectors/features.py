@@ -1,6 +1,7 @@
 """Read vector files, through pyogrio."""
 
 import json
+import struct
 import warnings
 import zipfile
 from contextlib import suppress
@@ -23,8 +24,8 @@ _OPEN_OPTIONS = {
     ".shp": {"ADJUST_TYPE": "YES"},  # Or else whole numbers of 19 digits are read as reals.
     ".gml": {"FORCE_SRS_DETECTION": "YES"},  # A schema need not name the system.
 }
-_LINE, _LINES = b"\1\2\0\0\0", b"\1\5\0\0\0"  # How they start, in well-known binary,
-_HEAD, _POINT = 9, 16  # where a count follows. These are sizes in bytes.
+_LINE, _LINES = b"\1\2\0\0", b"\1\5\0\0"  # How they start, in well-known binary.
+_HEAD = 9  # Bytes: those, then one that is not 0 if there is a z, and then a count.
 
 
 def read_features(
@@ -76,10 +77,12 @@ def _with_lone_points(shapely: Any, data: bytes) -> Any:
     """Lines of which some are one point, as where a GPS track lost its signal."""
     lines, start = [], _HEAD if data.startswith(_LINES) else 0
     while start < len(data):
-        count = int.from_bytes(data[start + len(_LINE) : start + _HEAD], "little")
-        points = np.frombuffer(data, "<f8", 2 * count, start + _HEAD).reshape(-1, 2)
+        has_z, count = struct.unpack_from("<?I", data, start + len(_LINE))
+        points = np.frombuffer(data, "<f8", (2 + has_z) * count, start + _HEAD).reshape(
+            -1, 2 + has_z
+        )
         lines.append(shapely.LineString(points[[0, 0]] if count == 1 else points))
-        start += _HEAD + count * _POINT
+        start += _HEAD + points.nbytes
     return shapely.multilinestrings(lines) if data.startswith(_LINES) else lines[0]
 
 
@@ -100,7 +103,7 @@ def _read(
     """Well-known binary, its system, and the columns, of which the layer's own key is the first."""
     opening = {"layer": layer.name, "encoding": encoding, **_OPEN_OPTIONS.get(layer.suffix, {})}
     about, keys, shapes, fields = pyogrio.raw.read(
-        layer.dataset, force_2d=True, datetime_as_string=True, return_fids=True, **opening | options
+        layer.dataset, datetime_as_string=True, return_fids=True, **opening | options
     )
     is_database = layer.suffix in (*_SQLITE, ".gdb")
     key = is_database and pyogrio.read_info(layer.dataset, **opening)["fid_column"]
