@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gridfate._engine.flow.protocols import DrainageSolver
 from gridfate._engine.flow.snapping import Snaps
+from gridfate._engine.flow.walks import Known
 from gridfate._geo.location import Location
 from gridfate._geo.places import OFF_THE_MAP, Places
 from gridfate._geo.spacing import Spacing
@@ -67,7 +68,7 @@ class GaugePlacer:
         onto: Mask | None,
         spacing: Spacing,
         location: Location,
-        void_basins: Array,
+        surroundings: Known,
     ) -> Gauges:
         """Snap each gauge within `radius`, perhaps `onto` streams. `area` is as for `areas_at`."""
         walks, reach = self._walks, as_number(radius, "radius")
@@ -102,7 +103,7 @@ class GaugePlacer:
             self._check_streams(kept[free], own, moved[free], rivers, spacing)
         elif reach or (radius is NO_RADIUS and not self._are_rows):
             self._check_rivers(kept[~known], rows[~known], cols[~known], reach)
-        return Gauges(walks, area, flat, moved, location, kept, self._notes, void_basins)
+        return Gauges(walks, area, flat, moved, location, kept, self._notes, surroundings)
 
     def _note_nodata(self, which: Array, reach: float) -> None:
         if len(which) and not self._skip:

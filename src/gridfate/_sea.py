@@ -46,8 +46,10 @@ def warn_of_flats(domain: Domain | TiledDomain, heights: Plain, counts: Mapping[
             warn(
                 f"a flat at height {shown} reaches the border and covers "
                 f"{percent(int(flat.sum()) / (rows * cols))} of the map, so rivers run on across "
-                "it. If it is the sea or padding, pass ",
+                "it. If it is the sea, pass ",
                 Parameter("sea_level", shown),
+                ", or if it is padding, ",
+                Parameter("nodata", shown),
                 ".",
             )
             return

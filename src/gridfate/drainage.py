@@ -12,7 +12,7 @@ from gridfate._domain import Domain, PlaceLike, TiledDomain
 from gridfate._engine.flow.directions import Notation, facing_cells, seal
 from gridfate._engine.flow.misreading import warn_of_compass, warn_of_encoding
 from gridfate._engine.flow.protocols import DrainageSolver
-from gridfate._engine.flow.walks import WalkSolver
+from gridfate._engine.flow.walks import Known, WalkSolver
 from gridfate._gauging import NO_RADIUS, GaugePlacer
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import check_picture
@@ -53,6 +53,8 @@ class Drainage(Basins):
     For a Dask array the rasters are lazy Dask arrays, and the first member that is asked for
     surveys the tiles. `length` and `upstream_length` need the grid in memory.
     """
+
+    _known = Known()
 
     def __init__(self, solver: DrainageSolver, location: Location, spacing: Spacing) -> None:
         self._solver, self._location, self._spacing = solver, location, spacing
@@ -132,9 +134,9 @@ class Drainage(Basins):
         needs_raster = self.cell_areas.ndim or as_number(radius, "radius") or onto
         area = self.upstream_area if needs_raster else self.cell_areas
         stream = onto.mask if onto else None
-        return placer.place(
-            area, radius, stream, self._spacing, self._location, self._void_basins()
-        )
+        if onto and is_dask(stream) != is_dask(area):
+            raise InputError("onto must be what this drainage's streams() returned")
+        return placer.place(area, radius, stream, self._spacing, self._location, self._known)
 
     def streams(
         self,
@@ -290,10 +292,6 @@ class Drainage(Basins):
     def _backdrop(self) -> "Backdrop | None":
         """The heights, if the directions came from some that are in memory."""
         return None
-
-    def _void_basins(self) -> Array:
-        """The basins whose water may belong to another."""
-        return np.zeros(0, np.intp)
 
     def _check_part(self, name: str, part: Any, kind: type[Streams | Gauges]) -> None:
         if part is not None and not (isinstance(part, kind) and part.shape == self.shape):

@@ -6,6 +6,7 @@ import numpy as np
 
 from gridfate._base.result import lazy, table
 from gridfate._engine.flow.protocols import DrainageSolver
+from gridfate._engine.flow.walks import Known
 from gridfate._geo.grid_result import Blanks, GridResult
 from gridfate._geo.location import Location
 from gridfate.grid import Array, is_dask
@@ -23,11 +24,11 @@ class Gauges(GridResult):
         location: Location,
         kept: Array,
         notes: Array,
-        void_basins: Array,
+        known: Known,
     ) -> None:
         self._walks, self._area, self._cells, self._moved = walks, area, cells, moved
         self._location, self._kept, self._notes = location, kept, notes
-        self._void_basins = void_basins
+        self._known = known
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -64,7 +65,7 @@ class Gauges(GridResult):
 
         `size` and `area` are of the whole catchment, with those of the gauges above. `downstream`
         is the next gauge on the walk, or 0. A catchment is `complete` if it stays clear of the
-        border, of nodata and of any void's basin, from which more land might drain to it.
+        border, of nodata but the sea, and of any void's basin: more land might drain from those.
         """
         walks, cells = self._walks, self._cells
         width = cells.dtype.type(max(walks.shape[1], 1))
@@ -80,7 +81,7 @@ class Gauges(GridResult):
             area=areas_at(walks, self._area, row, col),
             # A sink, or a loop with no other gauge, leads back to the same one.
             downstream=np.where(below == own, 0, below),
-            complete=~walks.reaches_rim(cells, self._void_basins),
+            complete=~walks.reaches_unknown(cells, self._known),
         )
 
     def _blanks(self, raster: Any) -> Blanks:

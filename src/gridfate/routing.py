@@ -10,6 +10,7 @@ from gridfate._engine.distance.voids import beside, find_voids
 from gridfate._engine.flow.protocols import DrainageSolver, RoutingSolver
 from gridfate._engine.flow.router import Router
 from gridfate._engine.flow.terrain import Terrain
+from gridfate._engine.flow.walks import Known
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks
 from gridfate._geo.heights import Heights, locate_heights
@@ -59,8 +60,8 @@ class Routing(Drainage):
         sea: Mask | None,
     ) -> None:
         self._router, self._location, self._spacing = router, location, spacing
-        self._has_outlets, self._heights, self._sea = has_outlets, heights, sea
-        self._swallowed = _swallowed_by_voids(router)
+        self._has_outlets, self._heights = has_outlets, heights
+        self._known = Known(_void_basins(router), sea)
 
     @property
     def _solver(self) -> DrainageSolver:  # type: ignore[override]
@@ -79,7 +80,7 @@ class Routing(Drainage):
     @lazy
     def void_basins(self) -> Array:
         """The numbers of the basins that end beside a void, whose water may belong to another."""
-        return self._swallowed
+        return self._known.void_basins
 
     @lazy
     def heights(self) -> Masked:
@@ -153,10 +154,7 @@ class Routing(Drainage):
 
         terrain = self._router.terrain
         unit = self._heights.unit or ("m" if self._spacing.heights_in_metres else None)
-        return Backdrop(terrain, not self._carves(), self._sea, unit) if terrain else None
-
-    def _void_basins(self) -> Array:
-        return self._swallowed
+        return Backdrop(terrain, not self._carves(), self._known.sea, unit) if terrain else None
 
     def _facts(self) -> dict[str, object]:
         return {"shape": self.shape, **self._router.facts()}
@@ -260,18 +258,21 @@ def route(
         if carve:
             raise needs_memory(Parameter("carve"))
         domain = TiledDomain(values, "heights", nodata, location, 8, ())
-        sizes, pits = Spacing(spacing, location.georef, domain.shape), _outlets(domain, outlets)
+        sizes = Spacing(spacing, location.georef, domain.shape)
         if (sea := _sea(domain, cells, sea_level)) is not None:
             domain.surface.hide(sea)
-        router = TiledRouter(domain.surface, pits, sizes.sides, compass)
+        router = TiledRouter(domain.surface, _outlets(domain, outlets), sizes.sides, compass)
     else:
         grid = as_grid(values, "heights", nodata)
         domain = Domain(grid.values.shape, location, grid.missing, 8)
-        sizes, pits = Spacing(spacing, location.georef, domain.shape), _outlets(domain, outlets)
+        sizes = Spacing(spacing, location.georef, domain.shape)
         if (sea := _sea(domain, cells, sea_level)) is not None:
             grid = grid.hiding(sea)
-        router = Router(Terrain(grid, pits), sizes.sides, compass, carve)
-    declared.warn_of_markers(router.census.extremes(router.scale))
+            domain = domain._replace(missing=grid.missing)
+        router = Router(Terrain(grid, _outlets(domain, outlets)), sizes.sides, compass, carve)
+    declared.warn_of_markers(extremes := router.census.extremes(router.scale))
+    if sea is not None and not len(extremes) and sea.any():
+        warn("the sea covers the whole map. Is ", Parameter("sea_level"), " too high?")
     if sea_level is None:
         floors = router.census.floors(router.scale).items()
         warn_of_flats(domain, cells, {at: n for at, n in floors if not declared.is_marker(at)})
@@ -285,7 +286,7 @@ def _sea(domain: Domain | TiledDomain, heights: Plain, level: Number | None) -> 
     return None if level is None else without(sea_cells(domain, heights, level), domain.missing)
 
 
-def _swallowed_by_voids(router: RoutingSolver) -> Array:
+def _void_basins(router: RoutingSolver) -> Array:
     """The basins that end beside a void, with a warning. With no void, nothing is routed."""
     voids = find_voids(router.nodata(), router.shape)
     if not len(voids.row):
@@ -306,7 +307,7 @@ def _outlets(domain: Domain | TiledDomain, outlets: PlaceLike | None) -> Any:
     with blaming("outlets"):
         cells = None if outlets is None else domain.cells(outlets)
         if cells is not None and not (domain.has_data(cells) or domain.is_empty(cells)):
-            raise InputError("all of it is nodata, beside which water leaves already")
+            raise InputError("all of it is nodata or sea, beside which water leaves already")
     return cells
 
 

@@ -50,7 +50,7 @@ class Streams(GridResult):
 
     def _in_memory(self, member: str) -> WalkSolver:
         if not isinstance(self._walks, WalkSolver):
-            raise needs_memory(f"the streams' member {member}")
+            raise needs_memory(f"Streams.{member}")
         return self._walks
 
     @lazy

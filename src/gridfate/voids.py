@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gridfate._base.runs import Runs
-from gridfate._engine.distance.voids import Shore, around, fill, find_voids
-from gridfate._geo.georef import Georef
-from gridfate._geo.location import locate
+from gridfate._engine.distance.voids import Nearness, Shore, around, fill, find_voids
+from gridfate._geo.heights import declared_by
+from gridfate._geo.location import Location, locate
 from gridfate._geo.spacing import Spacing, SpacingLike
-from gridfate.grid import Array, Nodata, as_grid, is_dask
+from gridfate.grid import Nodata, as_grid, is_dask
 from gridfate.grid._axes import squeezed
 from gridfate.grid._labelled import GridLike, Placed, is_data_array
 
@@ -53,7 +53,7 @@ def fill_voids(grid: Kind, *, spacing: SpacingLike = None, nodata: Nodata = None
 
     # Cells are copied as they are stored, so that what the grid declares of them stays true.
     def filled(stored: Any) -> Any:
-        return _filled(stored, values, nodata, spacing, location.georef)
+        return _filled(stored, values, nodata, spacing, location)
 
     if isinstance(grid, Placed):
         result = replace(given, values=filled(grid.values))
@@ -66,7 +66,7 @@ def fill_voids(grid: Kind, *, spacing: SpacingLike = None, nodata: Nodata = None
 
 
 def _filled(
-    stored: Any, values: Any, nodata: Nodata, spacing: SpacingLike, georef: Georef | None
+    stored: Any, values: Any, nodata: Nodata, spacing: SpacingLike, location: Location
 ) -> Any:
     if is_dask(values):
         from gridfate.tiled.surface import Surface
@@ -75,20 +75,21 @@ def _filled(
         if values.size == 0:
             return stored
         surface = Surface(values, "grid", nodata)
-        return filled_voids(surface, stored, _tallness(spacing, georef, values.shape))
+        return filled_voids(surface, stored, _nearness(spacing, location, values.shape))
     cells, missing = as_grid(values, "grid", nodata)
-    tallness = _tallness(spacing, georef, cells.shape)
+    nearness = _nearness(spacing, location, cells.shape)
     copy = stored.copy() if np.ma.isMaskedArray(stored) else np.array(stored)
     if missing is not None and len((voids := find_voids(Runs.of_raster(missing), copy.shape)).row):
         shore = Shore.among(around(voids), np.ma.getdata(copy), missing)
-        fill(copy, voids, shore, tallness, copy.shape)
+        fill(copy, voids, shore, nearness, copy.shape)
     return copy
 
 
-def _tallness(spacing: SpacingLike, georef: Georef | None, shape: tuple[int, ...]) -> Array:
-    """A cell's height over its width, for each row. A projection's scale does not change that."""
+def _nearness(spacing: SpacingLike, location: Location, shape: tuple[int, ...]) -> Nearness:
+    """A projection's scale does not change it, and so gets no warning."""
+    georef = location.georef
     if georef and spacing is None:
         heights, widths = georef.cell_sides(shape[0])
     else:
         heights, widths = Spacing(spacing, None, shape).sides
-    return np.asarray(heights / widths)
+    return Nearness(heights / widths, declared_by(location.vertical, georef).positive == "down")

@@ -42,7 +42,7 @@ def test_each_flaw_names_its_flag(run):
     raw = run("route", "dem.tif", "--catchment", "10,12")
     assert "1 void cell swallows" in raw.stderr
     assert "use --fill-voids." in raw.stderr
-    assert "pass --sea-level 0." in raw.stderr
+    assert "pass --sea-level 0, or if it is padding, --nodata 0." in raw.stderr
     assert "reaches the border, nodata or a void's basin" in raw.stdout
     filled = run("route", "dem.tif", *CURES, *STREAMS)
     assert "warning" not in filled.stderr
@@ -53,6 +53,15 @@ def test_each_flaw_names_its_flag(run):
     carved = run("route", "dem.tif", *CURES, *STREAMS, "--carve").stdout
     assert "Carved 1 cell to drain 1 depression, by at most 12 at 10,15." in carved
     assert "--carve" not in carved
+
+
+def test_a_stage_that_stays_within_the_trench(run, save):
+    deep = heights()
+    deep[10, 25] = 1
+    save("dem.tif", deep, nodata=-32768)
+    words = "route", "dem.tif", *CURES, *STREAMS, "--carve", "--stage"
+    assert "of the streams are carved deeper than that" in run(*words, "4").stdout
+    assert "carved deeper" not in run(*words, "40").stdout
 
 
 def test_the_facts_of_the_cures(ask):

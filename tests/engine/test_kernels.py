@@ -8,6 +8,7 @@ import pytest
 
 from gridfate._compile import jit
 from gridfate._compile.hints import prefetch
+from gridfate._kernels import radix
 
 
 @jit.kernel
@@ -120,3 +121,11 @@ def test_writing_to_what_would_be_copied_is_refused_when_interpreted(monkeypatch
     with pytest.raises(TypeError, match="read-only"):
         negate(flags[::2], 0)
     assert not flags.any()
+
+
+def test_an_array_that_is_not_aligned_can_be_read(mode):
+    """A cluster delivers such ones."""
+    values = np.frombuffer(b"-" + np.int32([7, 8, 9]).tobytes(), np.int32, offset=1)
+    taken = np.empty(2, np.int32)
+    radix.take(values, np.int32([2, 0]), taken)
+    assert taken.tolist() == [9, 7]

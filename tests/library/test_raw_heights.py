@@ -179,7 +179,7 @@ def test_a_flood_needs_some_sea():
 @pytest.mark.parametrize("kind", [np.asarray, lambda grid: da.from_array(grid, 25)])
 @pytest.mark.parametrize("sea", [0, 174.5])
 def test_a_sea_that_is_stored_as_ground(kind, sea):
-    words = f"flat at height {sea} reaches the border and covers 33% .* sea_level={sea}\\."
+    words = f"flat at height {sea} reaches the border and covers 33% .* sea_level={sea}, "
     with pytest.warns(gf.InputWarning, match=words):
         gf.route(kind(coast(sea)))
     assert gf.route(kind(coast(sea)), sea_level=sea).cell_count == 30 * 40
@@ -188,6 +188,30 @@ def test_a_sea_that_is_stored_as_ground(kind, sea):
 def test_a_sea_behind_a_margin_of_nodata():
     with pytest.warns(gf.InputWarning, match="flat at height 0"):
         gf.route(np.pad(coast(), 2, constant_values=np.nan))
+
+
+@pytest.mark.parametrize("kind", [np.asarray, lambda grid: da.from_array(grid, 4)])
+def test_the_sea_cuts_no_catchment_off(kind):
+    island = np.maximum(4 - np.abs(np.indices((11, 11)) - 5).max(axis=0), 0)
+    rivers = gf.route(kind(island), sea_level=0)
+    assert rivers.gauges(rivers.sinks).table["complete"].all()
+    assert not gf.route(kind(island), nodata=0).gauges(rivers.sinks).table["complete"].any()
+    with pytest.raises(gf.InputError, match="outlets: all of it is nodata or sea"):
+        gf.route(kind(island), sea_level=0, outlets=(0, 0))
+    with pytest.warns(gf.InputWarning, match="the sea covers the whole map"):
+        gf.route(kind(island), sea_level=9)
+
+
+@pytest.mark.parametrize("kind", [np.asarray, lambda grid: da.from_array(grid, 2)])
+def test_of_equally_near_depths_a_void_takes_the_deepest(kind):
+    depths = xr.DataArray(kind(np.array([[5, 9, 5], [7, np.nan, 1], [5, 8, 5]])))
+    assert gf.fill_voids(depths.assign_attrs(positive="down"))[1, 1] == 9
+    assert gf.fill_voids(depths)[1, 1] == 1
+
+
+def test_a_hard_mask_is_filled_too():
+    grid = np.ma.masked_equal([[1, 1, 1], [1, 0, 1], [1, 1, 1]], 0).harden_mask()
+    assert gf.fill_voids(grid).count() == 9
 
 
 def test_flats_that_are_no_sea():

@@ -88,6 +88,9 @@ def test_snapping_to_the_nearest_stream(tiled):
         snapped([(1, 4), (0, 6)], radius=1, onto=streams)
     with pytest.warns(gf.InputWarning, match=r"1 gauge left out \(no stream in reach\)"):
         assert snapped([(0, 6), (1, 4)], radius=1, onto=streams, skip=True) == [(1, 3, 1)]
+    other = gf.drain(letters if tiled else da.from_array(letters, 3)).streams(5)
+    with pytest.raises(gf.InputError, match="onto must be"):
+        snapped([(1, 4)], radius=1, onto=other)
     with pytest.raises(gf.InputError, match="`onto` needs `radius`"):
         snapped([(1, 4)], onto=streams)
     with pytest.raises(gf.InputError, match=r"onto must be what this drainage's streams\(\)"):
@@ -145,5 +148,5 @@ def test_distance_and_hand_on_tiles(one_thread, seed):
 @pytest.mark.parametrize("member", ["order", "links", "cells", "labels"])
 def test_what_tiles_refuse_of_streams(member):
     streams = gf.route(da.ones((4, 4), chunks=2)).streams(1)
-    with pytest.raises(gf.InputError, match=f"member {member} needs the whole grid in memory"):
+    with pytest.raises(gf.InputError, match=f"Streams.{member} needs the whole grid in memory"):
         getattr(streams, member)

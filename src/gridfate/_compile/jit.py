@@ -73,6 +73,8 @@ def kernel(function: Callable[Arguments, Output]) -> Callable[Arguments, Output]
 
 def _as_view(argument: Any) -> Any:
     if isinstance(argument, np.ndarray):
+        if not argument.flags.aligned:  # As a cluster may deliver it. No view can index that.
+            return argument.copy().data.toreadonly()
         # Compiled, an array with gaps is copied, so nothing may write to one.
         return argument.data if argument.flags.c_contiguous else argument.data.toreadonly()
     if isinstance(argument, tuple):

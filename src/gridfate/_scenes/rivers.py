@@ -19,7 +19,7 @@ from gridfate.errors import plural
 from gridfate.grid import Array, Grid, Mask, without
 
 BLUES = ("#5B9BD5", "#1F63B0", RIVER)  # From the lowest order to the highest.
-DIVIDE, LAKE, SEA = "#6B4F2A", "#B5DDEB", "#C9DCEC"
+DIVIDE, LAKE, SEA = "#6B4F2A", "#B5DDEB", "#A3B8CC"
 MOST_PIXELS = 60_000  # Of river. Beyond, the lowest orders are left out, or all would be blue.
 # As many as `colours.BASINS`, but no blue, which is water here.
 TINTS = rgba("#EE8866", "#EEDD88", "#44BB99", "#AA88CC", "#FFAABB", "#BBCC33", "#BB9977")

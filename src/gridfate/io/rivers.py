@@ -14,7 +14,7 @@ from gridfate.errors import plural, require
 from gridfate.gauges import Gauges, values_at
 from gridfate.grid import Array, is_dask
 from gridfate.io.memory import check_bytes
-from gridfate.io.shapes import UNPLACED, lines, polygons
+from gridfate.io.shapes import POLYGON_BYTES, UNPLACED, lines, polygons
 from gridfate.routing import Routing
 from gridfate.streams import Streams
 
@@ -44,7 +44,8 @@ def catchment_polygons(gauges: Gauges) -> Array:
     shapely, rows = require("shapely", "geo", "polygons"), gauges.table
     home, below = _sharing(gauges), rows["downstream"] - 1
     corners = CORNERS * np.sqrt(rows["size"], dtype=float).sum()
-    check_bytes(CORNER_BYTES * corners, f"the outlines of {plural(len(rows), 'catchment')}")
+    needed = CORNER_BYTES * corners + POLYGON_BYTES * len(rows)
+    check_bytes(needed, f"the outlines of {plural(len(rows), 'catchment')}")
     # In cell coordinates, which are whole, the parts fit exactly.
     parts: defaultdict[int, list[Any]] = defaultdict(list)
     for gauge, own in _outlines(gauges.labels):

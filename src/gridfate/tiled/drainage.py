@@ -12,10 +12,10 @@ from gridfate._engine.flow.directions import Notation
 from gridfate._engine.flow.misreading import warn_of_encoding
 from gridfate._engine.flow.sinks import Sinks
 from gridfate._engine.flow.snapping import Finds, Snaps
-from gridfate._engine.flow.walks import check_start, check_total, touching
+from gridfate._engine.flow.walks import Known, check_start, check_total, touching
 from gridfate.encodings import NODATA
 from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, Mask, index_type
+from gridfate.grid import Array, Cell, Mask, index_type, without
 from gridfate.grid._cells import ONLY_SOME_JOBS
 from gridfate.tiled.computing import blocks
 from gridfate.tiled.seams import Seams, TileBasins
@@ -209,10 +209,12 @@ class TiledWalkSolver:
     def slopes(self, stream: Any) -> TiledSlopes:
         return TiledSlopes(self._tiling, self._codes, stream, self.wrap)
 
-    def reaches_rim(self, cells: Array, basins: Array) -> Mask:
-        unknown = (
-            Step(np.isin, self._labels, np.append(0, basins)) if len(basins) else self._missing
-        )
+    def reaches_unknown(self, cells: Array, known: Known) -> Mask:
+        unknown = self._missing
+        if len(known.void_basins):
+            unknown = Step(np.isin, self._labels, np.append(0, known.void_basins))
+        if known.sea is not None:
+            unknown = Step(without, unknown, self._tiling.cut(known.sea))
         rim = Step(touching, self._tiling.with_halo(unknown, True, self.wrap))
         return self._values(self._accumulated(self._flows(rim), rim), cells) > 0
 

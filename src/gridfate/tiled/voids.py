@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from gridfate._base.runs import Runs, ranges
-from gridfate._engine.distance.voids import Shore, around, fill, find_voids
-from gridfate.grid import Array, Mask
+from gridfate._engine.distance.voids import Nearness, Shore, around, fill, find_voids
+from gridfate.grid import Mask
 from gridfate.tiled.regions import dealt, runs_in
 from gridfate.tiled.surface import Surface
 from gridfate.tiled.tiling import Each, Step, Window
 
 
-def filled_voids(surface: Surface, stored: Any, tallness: Array) -> Any:
+def filled_voids(surface: Surface, stored: Any, nearness: Nearness) -> Any:
     """The `stored` cells of a surface with its voids filled. Their shores are read at once."""
     tiling = surface.tiling
     nodata = Runs.tidy(tiling.ask(Step(runs_in, surface.missing, tiling.windows)), tiling.shape)
@@ -31,7 +31,8 @@ def filled_voids(surface: Surface, stored: Any, tallness: Array) -> Any:
 
     parts = dealt(tiling, voids._replace(owner=np.arange(len(voids.row))))
     own = [voids.take(part.owner) for part in parts]  # Not cut at the seams.
-    ratios = Each(tallness[window.rows] for window in tiling.windows.values)
+    windows = tiling.windows.values
+    ratios = Each(nearness._replace(aspects=nearness.aspects[window.rows]) for window in windows)
     inputs = Each(own), Each(map(shore_of, own)), ratios, tiling.windows, tiling.shape
     masked = np.ma.isMaskedArray(stored._meta)  # noqa: SLF001 - Dask has no public name for it
     return tiling.raster(Step(_filled, cells, *inputs), stored.dtype, masked=masked)
@@ -42,9 +43,14 @@ def _shore(near: Runs, block: Any, missing: Mask, window: Window) -> Shore:
 
 
 def _filled(
-    block: Any, voids: Runs, shore: Shore, tallness: Array, window: Window, whole: tuple[int, int]
+    block: Any,
+    voids: Runs,
+    shore: Shore,
+    nearness: Nearness,
+    window: Window,
+    whole: tuple[int, int],
 ) -> Any:
     if len(voids.row):
         block = block.copy()
-        fill(block, voids, shore, tallness, whole, window.origin)
+        fill(block, voids, shore, nearness, whole, window.origin)
     return block

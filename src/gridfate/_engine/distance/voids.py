@@ -5,6 +5,7 @@ always one of those, so filling costs no more than the voids' own cells.
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,13 @@ class Shore(NamedTuple):
         return Shore(*(column[which] for column in self))
 
 
+class Nearness(NamedTuple):
+    """Which cell with data is the nearest."""
+
+    aspects: Array  # A cell's height over its width, for each row.
+    greatest: bool  # Whether the greatest value wins a tie, as of depths, and not the least.
+
+
 def find_voids(nodata: Runs, shape: tuple[int, ...]) -> Runs:
     """The voids among a grid's nodata, whose runs are whole and in row-major order."""
     rows, cols = shape
@@ -75,18 +83,19 @@ def beside(voids: Runs, cells: Array, width: int) -> Mask:
 
 
 def fill(
-    block: Array, voids: Runs, shore: Shore, tallness: Array, whole: Cell, origin: Cell = (0, 0)
+    block: Array, voids: Runs, shore: Shore, nearness: Nearness, whole: Cell, origin: Cell = (0, 0)
 ) -> None:
-    """Give each void cell of a block the value of the nearest cell with data: of equals, the least.
+    """Give each void cell of a block the value of the nearest cell with data.
 
     `voids` are whole runs that meet the block, which begins at `origin` in a grid of shape `whole`.
-    `tallness` is a cell's height over its width, for each row of the block. A masked block's voids
-    lose their mask.
+    `nearness` is of the block's own rows. A masked block's voids lose their mask.
     """
-    scale = Scale.fitting(LEVELS, shore.value)
+    if np.ma.isMaskedArray(block):
+        np.ma.soften_mask(block)
+    scale = Scale.fitting(replace(LEVELS, shrinking=nearness.greatest), shore.value)
     jit.expect(len(shore.row))
     cells, order = sort(shore.col * whole[0] + shore.row)
-    keys = scale.rising(shore.value.take(order)).astype(np.int64)
+    keys = scale.rising(shore.value.take(order)).astype(np.int64) * (-1 if nearness.greatest else 1)
     cursor = cells.searchsorted(np.arange(whole[1]) * whole[0])
     columns = kernels.Columns(whole[0], cells, keys + (keys >= 0), cursor)  # No label may be 0.
     (steps, height), numbers = np.empty((2, whole[1])), np.empty(4 * whole[1], np.int64)
@@ -100,7 +109,7 @@ def fill(
     for some in runtime.in_turn("filling voids", np.split(np.arange(len(lengths)), cuts)):
         _, row, start, stop = voids.take(some)
         run, cols = ranges(np.maximum(start, left), np.minimum(stop, right))
-        found, squares = np.empty(len(run), np.int64), tallness[row - top] ** 2
+        found, squares = np.empty(len(run), np.int64), nearness.aspects[row - top] ** 2
         kernels.label_runs(row, start, stop, squares, left, right, columns, room, found)
         block[row[run] - top, cols - left] = scale.times(
             (found - (found > 0)).astype(scale.key_type)

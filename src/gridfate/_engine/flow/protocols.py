@@ -6,7 +6,7 @@ from gridfate._base.runs import Runs
 from gridfate._engine.flow.sinks import Sinks
 from gridfate._engine.flow.snapping import Finds, Snaps
 from gridfate._engine.flow.terrain import Census, Terrain
-from gridfate._engine.flow.walks import AreasAt
+from gridfate._engine.flow.walks import AreasAt, Known
 from gridfate._engine.scale import Scale
 from gridfate.encodings import Encoding
 from gridfate.grid import Array, Cell, Mask
@@ -50,8 +50,8 @@ class DrainageSolver(Protocol):
     def first_of(self, cells: Array) -> Array:
         """A raster of the first of some flat cells on each walk, by its least number from 1."""
 
-    def reaches_rim(self, cells: Array, basins: Array) -> Mask:
-        """Whether the catchment of each flat cell touches the border, nodata or some `basins`."""
+    def reaches_unknown(self, cells: Array, known: Known) -> Mask:
+        """Whether the catchment of each flat cell touches the border, nodata or a void's basin."""
 
     def snap(self, searches: Snaps, area: Array, radius: float) -> Finds:
         """The best cell for each gauge, on a raster of upstream areas."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,10 +14,27 @@ from gridfate._engine.flow.snapping import Finds, Snaps
 from gridfate._engine.sorting import gather
 from gridfate.encodings import NODATA, PIT, STEPS
 from gridfate.errors import InputError
-from gridfate.grid import Array, Cell, Grid, Mask, as_array, as_companion, is_dask, refuse_any
+from gridfate.grid import (
+    Array,
+    Cell,
+    Grid,
+    Mask,
+    as_array,
+    as_companion,
+    is_dask,
+    refuse_any,
+    without,
+)
 from gridfate.grid._packing import masked
 
 AreasAt: TypeAlias = Callable[[Array, Array], Array]  # Upstream areas, by rows and columns.
+
+
+class Known(NamedTuple):
+    """Besides the nodata, what decides whether more land may drain to a catchment."""
+
+    void_basins: Array = np.zeros(0, np.intp)  # Their water may belong to a neighbour.
+    sea: Mask | None = None  # It is nodata, but no land drains out of it.
 
 
 class WalkSolver:
@@ -115,9 +132,12 @@ class WalkSolver:
         labels[places] = firsts + 1
         return network.inherit(labels).reshape(self.shape)
 
-    def reaches_rim(self, cells: Array, basins: Array) -> Mask:
+    def reaches_unknown(self, cells: Array, known: Known) -> Mask:
+        basins = known.void_basins
         unknown = self.missing() | np.isin(self.labels, basins) if len(basins) else self.missing()
-        rim = touching(padded(unknown, True, self.wrap)).astype(self.network.index)
+        rim = touching(padded(without(unknown, known.sea), True, self.wrap)).astype(
+            self.network.index
+        )
         return np.asarray(self.network.accumulate(rim.ravel())[cells] > 0)
 
     def snap(self, searches: Snaps, area: Array, radius: float) -> Finds:

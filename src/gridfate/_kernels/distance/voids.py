@@ -30,7 +30,7 @@ def label_runs(
     rows: Positions,
     starts: Positions,
     stops: Positions,
-    tallness: Amounts,
+    down: Amounts,
     left: int,
     right: int,
     shore: Columns,
@@ -39,7 +39,7 @@ def label_runs(
 ) -> int:
     """List the nearest label for each cell of some runs from `left` to `right`, and count them.
 
-    Runs come in row-major order, and `tallness` is the squared ratio of their cells' sides. Nothing
+    Runs come in row-major order, and `down` is their cells' squared height over width. Nothing
     beyond a run's ends is nearer than the cell with data at that end, so each is a row to itself.
     """
     count = 0
@@ -52,10 +52,10 @@ def label_runs(
                 below += 1
             shore.cursor[first + at] = below
             above = below - (shore.cell[below] > cell)
-            up, down = cell - shore.cell[above], shore.cell[below] - cell
-            is_above = up < down or (up == down and shore.label[above] < shore.label[below])
-            steps[at], labels[at] = float(min(up, down)), shore.label[above if is_above else below]
-        label_line(steps, labels, tallness[run], 1.0, 1.0, room.stack, room.height)
+            up, under = cell - shore.cell[above], shore.cell[below] - cell
+            is_above = up < under or (up == under and shore.label[above] < shore.label[below])
+            steps[at], labels[at] = float(min(up, under)), shore.label[above if is_above else below]
+        label_line(steps, labels, down[run], 1.0, 1.0, room.stack, room.height)
         for col in range(max(starts[run], left), min(stops[run], right)):
             found[count] = labels[col - first]
             count += 1

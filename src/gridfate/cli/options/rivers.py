@@ -139,12 +139,7 @@ class RiverOptions:
             ("--streams", self.streams, STREAM_RULES, self.has_streams),
             ("--snap", self.radius, "--gauges or --catchment", self.gauges or self.catchment),
             ("--snap-to-streams", self.snap_to_streams, STREAM_RULES, self.has_streams),
-            (
-                "--snap-to-streams",
-                self.snap_to_streams,
-                "--snap, to say how far to look",
-                self.radius,
-            ),
+            ("--snap-to-streams", self.snap_to_streams, "--snap, of more than 0", self.radius),
             ("--catchments", self.catchments, "--gauges", self.gauges),
             ("--report", self.report, "--gauges", self.gauges),
             ("--area-column", self.area_column, "--gauges", self.gauges),

@@ -19,7 +19,7 @@ from gridfate.errors import percent, plural
 from gridfate.grid import Array, is_dask
 
 SURFACE_LAYERS = ("hand", "depth", "filled", "carved", "directions")
-MUCH_FILL = 0.2  # Of the stream cells.
+MUCH_FILL, MUCH_TRENCH = 0.2, 0.05  # Of the stream cells.
 
 
 class Surfaces:
@@ -93,7 +93,15 @@ class Surfaces:
             cells, area = summary.measure(wet, routing.cell_areas)
             job.facts["flooded"] = {"cells": cells} | ({"area": area} if self._sizes.known else {})
             extent = self._sizes.area(area) if self._sizes.known else plural(cells, "cell")
-            job.lines.append(f"At {self._stage} above the streams, water covers {extent}.")
+            stage = f"{self._stage} {routing.height_unit}"
+            job.lines.append(f"At {stage} above the streams, water covers {extent}.")
+        if self._stage and self._carve and streams.mask.any():
+            beds, banks = (own.data[streams.mask] for own in (routing.carved, routing.heights))
+            if (share := float(np.mean(banks >= beds + float(self._stage)))) >= MUCH_TRENCH:
+                job.lines.append(
+                    f"{percent(share)} of the streams are carved deeper than that, so their banks "
+                    "stay dry. Compare a run without --carve."
+                )
 
     def hand(self) -> Array:
         if self._hand is None:
