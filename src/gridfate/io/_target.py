@@ -9,7 +9,8 @@ from gridfate._geo.georef import Georef
 from gridfate.grid import Array
 from gridfate.grid._vertical import Vertical
 
-Blocks: TypeAlias = Iterable[tuple[slice, slice, Array]]  # Along the first two axes, and cells.
+# Slices of the first two axes, and cells. With bands: rows, columns, and the cells of every band.
+Blocks: TypeAlias = Iterable[tuple[slice, slice, Array]]
 
 
 class Layout(NamedTuple):
@@ -24,3 +25,4 @@ class Layout(NamedTuple):
     spacing: tuple[float, ...] | None = None  # Of a volume.
     unit: str | None = None
     vertical: Vertical = Vertical()
+    bands: tuple[str, ...] = ()  # Their names, if the first of three axes counts bands.

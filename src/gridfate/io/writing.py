@@ -1,6 +1,7 @@
 """Write a raster as GeoTIFF, NetCDF, Zarr or ``.npy``, and a volume as a TIFF stack too."""
 
 import itertools
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,7 @@ WRITERS = {
 }
 VOLUME_WRITERS = {".tif": write_stack, ".tiff": write_stack, ".zarr": write_zarr, ".npy": write_npy}
 VOLUME_CHUNKS = SLAB_PLANES, 256, 256
+BAND_CHUNKS = 1, 512, 512  # A strip of so many rows is copied from all bands at once.
 RASTER_SUFFIXES = tuple(WRITERS)
 TILED_SUFFIXES = tuple(suffix for suffix in WRITERS if suffix != ".npy")
 MUST_NAME_A_FILL = (".nc", ".zarr")
@@ -52,6 +54,7 @@ def write_raster(
     spacing: ArrayLike | None = None,
     unit: str | None = None,
     height_unit: str | None = None,
+    bands: Sequence[str] | None = None,
 ) -> None:
     """Write a raster as compressed GeoTIFF, NetCDF, Zarr or ``.npy``, whole or not at all.
 
@@ -80,6 +83,10 @@ def write_raster(
     height_unit : str, optional
         The unit of the values, such as ``"ft"``: by default what `values` declares. All but
         ``.npy`` record it, and whether `values` declares heights or depths.
+    bands : sequence of str, optional
+        A different name for each band, which all but ``.npy`` record. `values` is then as many 2-D
+        rasters of one shape and type, in a sequence or a 3-D array. They lie on one map and share
+        one `nodata`, and the first gives whatever a `Raster` or DataArray brings.
     """
     suffix = Path(path).suffix.lower()
     if not isinstance(georef, Georef | None):
@@ -87,6 +94,8 @@ def write_raster(
     for name, word in (("unit", unit), ("height_unit", height_unit)):
         if not isinstance(word, str | None):
             raise InputError(f"{name} must be a name such as 'm', not {brief(word)}")
+    names = () if bands is None else _as_names(bands)
+    values, *others = _as_bands(values, len(names)) if names else [values]
     encoding = None
     if isinstance(values, Placed):
         encoding, georef = values.encoding, georef or values.georef
@@ -97,7 +106,11 @@ def write_raster(
     if spacing is None:
         spacing, unit = location.spacing, unit or location.unit
     tiled = is_dask(values)
-    values = values if tiled else np.ma.asarray(values)
+    others = [location.companion(other, "a band", np.shape(values)) for other in others]
+    layers = [layer if is_dask(layer) else np.ma.asarray(layer) for layer in (values, *others)]
+    values = layers[0]
+    if names:
+        _check_alike(layers)
     if values.ndim not in (2, 3) or values.dtype.kind not in "biuf":
         given = f"{values.shape} of {values.dtype}"
         raise InputError(f"a raster is a 2-D grid of numbers, or a 3-D volume, not {given}")
@@ -111,7 +124,7 @@ def write_raster(
                 spacing = np.asarray(spacing, float).squeeze().tolist()
             sides = as_sides(spacing, 3)
     if georef is None and location.compass != NORTH_UP:  # Only their order can say where north is.
-        values = location.compass.upright(values)
+        layers = [location.compass.upright(layer) for layer in layers]
     dtype = np.dtype({"?": "u1", "e": "f4"}.get(values.dtype.char, values.dtype.newbyteorder("=")))
     if nodata is not None:
         nodata = as_number(nodata, "nodata")
@@ -120,14 +133,15 @@ def write_raster(
         declared = None
 
     suffixes = TILED_SUFFIXES if tiled else RASTER_SUFFIXES
-    layout = Layout(values.shape, dtype, (), georef, nodata, nodata, tiled, encoding, sides, unit)
+    shape = (len(names), *layers[0].shape) if names else layers[0].shape
+    layout = Layout(shape, dtype, (), georef, nodata, nodata, tiled, encoding, sides, unit)
     vertical = location.vertical._replace(unit=height_unit or location.vertical.unit)
-    layout = layout._replace(vertical=vertical)
+    layout = layout._replace(vertical=vertical, bands=names)
     with replacing(path, overwrite=overwrite, suffixes=suffixes) as temporary, blaming(path):
         if tiled:
-            _write_tiled(temporary, suffix, values, layout, declared)
+            _write_tiled(temporary, suffix, layers, layout, declared)
         else:
-            _write_from_memory(temporary, suffix, values, layout, declared, never)
+            _write_from_memory(temporary, suffix, layers, layout, declared, never)
     if WRITERS[suffix] is write_geotiff and georef:
         write_crs_sidecar(Path(path), georef)
 
@@ -140,6 +154,43 @@ def check_volume_format(path: PathName) -> None:
         require("tifffile", "geo", f"writing {path}")
 
 
+def _as_names(bands: Any) -> tuple[str, ...]:
+    """Names that every format keeps as they are, and by which `read` finds the right band."""
+    listed = isinstance(bands, Sequence | np.ndarray) and not isinstance(bands, str)
+    names = tuple(bands) if listed and np.iterable(bands) else ()
+    if not names:
+        raise InputError(f"bands must be a sequence of one or more names, not {brief(bands)}")
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    for number, name in zip(numbers, names, strict=True):
+        if not (isinstance(name, str) and name and name.isprintable() and name == name.strip()):
+            wanted = "printable text with no space at its ends"
+            raise InputError(f"the name of band {number} must be {wanted}, not {brief(name)}")
+        if name in names[: int(number) - 1]:
+            raise InputError(f"several bands are named {brief(name)}: give each its own name")
+        if name != number and name in numbers:
+            raise InputError(f"band {number} is named {name}, another's number: add a word to it")
+    return tuple(map(str, names))
+
+
+def _as_bands(values: Any, count: int) -> list[Any]:
+    is_stack = getattr(values, "ndim", None) == 3 and not isinstance(values, Placed)
+    if not (is_stack or isinstance(values, Sequence)):
+        wanted = "a sequence of 2-D rasters or a 3-D array"
+        raise InputError(f"with bands, values must be {wanted}, not {brief(values)}")
+    if len(values) != count:
+        raise InputError(f"bands must name each raster, but has {count} for {len(values)}")
+    return list(values)
+
+
+def _check_alike(layers: list[Any]) -> None:
+    kinds = [
+        f"{one.shape} of {one.dtype.name}{' in Dask' if is_dask(one) else ''}" for one in layers
+    ]
+    if layers[0].ndim != 2 or len(set(kinds)) > 1:
+        given = " and ".join(dict.fromkeys(kinds))
+        raise InputError(f"bands must be 2-D rasters of one shape and type, not {given}")
+
+
 def _is_portable(marker: Any, dtype: np.dtype[Any]) -> bool:
     return fits(marker, dtype) and (dtype.kind == "f" or abs(marker) <= EXACT)
 
@@ -150,54 +201,82 @@ def _clash(nodata: Any) -> InputError:
 
 
 def _write_from_memory(
-    path: Path, suffix: str, values: Any, layout: Layout, declared: Any, never: int | None
+    path: Path, suffix: str, layers: list[Any], layout: Layout, declared: Any, never: int | None
 ) -> None:
-    """Choose a nodata value and a type that holds it, and write strips of rows or planes."""
-    grid, missing = np.asarray(values.data, layout.dtype), np.ma.getmaskarray(values)
-    nodata = layout.nodata
-    if never is not None and values.dtype == np.int32:
-        missing = missing | (grid == never)
-    if nodata is not None and missing.any() and clashes(nodata, grid, missing):
+    """Choose a nodata value and a type that holds it, and write strips of rows or planes.
+
+    `layers` are the bands, or else the one grid or volume. They are never copied all at once.
+    """
+    dtype, nodata = layout.dtype, layout.nodata
+    parts = [(np.asarray(layer.data), _missing(layer, never)) for layer in layers]
+    any_missing = any(missing.any() for _, missing in parts)
+
+    def is_taken(marker: Any) -> bool:
+        return any(clashes(marker, np.asarray(grid, dtype), missing) for grid, missing in parts)
+
+    if nodata is not None and any_missing and is_taken(nodata):
         raise _clash(nodata)
-    if nodata is None and declared is not None and not clashes(declared, grid, missing):
+    if nodata is None and declared is not None and not is_taken(declared):
         nodata = declared
-    if nodata is None and missing.any():
-        grid, nodata = with_marker(grid, missing, lowest_too=suffix != ".npy")
+    if nodata is None and any_missing:
+        dtype, nodata = _marker_for(parts, dtype, lowest_too=suffix != ".npy")
     fill = nodata
     if nodata is None and suffix in MUST_NAME_A_FILL:
-        grid, fill = _with_unused_value(grid)
-    chunks = VOLUME_CHUNKS if grid.ndim == 3 else (STRIP_ROWS, STRIP_ROWS)
-    layout = layout._replace(dtype=grid.dtype, chunks=chunks, nodata=nodata, fill=fill)
-    writers = VOLUME_WRITERS if grid.ndim == 3 else WRITERS
-    writers[suffix](path, _strips(grid, missing, nodata, chunks[0]), layout)
+        dtype, fill = _unused_value([grid for grid, _ in parts], dtype)
+    volume = layers[0].ndim == 3
+    chunks = VOLUME_CHUNKS if volume else BAND_CHUNKS if layout.bands else (STRIP_ROWS, STRIP_ROWS)
+    layout = layout._replace(dtype=dtype, chunks=chunks, nodata=nodata, fill=fill)
+    writers = VOLUME_WRITERS if volume else WRITERS
+    writers[suffix](path, _strips(parts, layout), layout)
 
 
-def _strips(grid: Array, missing: Mask, nodata: Any, step: int) -> Blocks:
-    for rows in runtime.in_turn("writing", runtime.slices(0, len(grid), step)):
-        strip = grid[rows]
-        if missing[rows].any():
-            strip = np.where(missing[rows], grid.dtype.type(nodata), strip)
-        yield rows, slice(0, grid.shape[1]), strip
+def _missing(layer: Any, never: int | None) -> Mask:
+    missing: Mask = np.ma.getmaskarray(layer)
+    if never is not None and layer.dtype == np.int32:
+        missing = missing | (layer.data == never)
+    return missing
 
 
-def _with_unused_value(grid: Array) -> tuple[Array, Any]:
-    """A value that no cell has, and the grid in a wider type if it uses every value of its own."""
-    far = extreme_value(grid.dtype)
-    if not (grid == far).any():
-        return grid, far
-    inward = -1 if grid.dtype.kind == "u" else 1
-    used = set(np.unique(grid).tolist())
+def _strips(parts: list[tuple[Array, Mask]], layout: Layout) -> Blocks:
+    shape, step = parts[0][0].shape, layout.chunks[1 if layout.bands else 0]
+    for rows in runtime.in_turn("writing", runtime.slices(0, shape[0], step)):
+        strips = np.array([grid[rows] for grid, _ in parts], layout.dtype)
+        for strip, (_, missing) in zip(strips, parts, strict=True):
+            if missing[rows].any():
+                strip[missing[rows]] = layout.dtype.type(layout.nodata)
+        yield rows, slice(0, shape[1]), strips if layout.bands else strips[0]
+
+
+def _marker_for(
+    parts: list[tuple[Array, Mask]], dtype: np.dtype[Any], lowest_too: bool
+) -> tuple[np.dtype[Any], Any]:
+    """A type and a nodata value that suit all bands. Only their least and greatest cells matter."""
+    if dtype.kind == "f":
+        return dtype, np.nan
+    ends = [end(grid, initial=0, where=~gaps) for grid, gaps in parts for end in (np.min, np.max)]
+    widened, marker = with_marker(np.array(ends, dtype), np.zeros(len(ends), bool), lowest_too)
+    return widened.dtype, marker
+
+
+def _unused_value(grids: list[Array], dtype: np.dtype[Any]) -> tuple[np.dtype[Any], Any]:
+    """The type, or a wider one if the cells use all its values, and a value that no cell has."""
+    far = extreme_value(dtype)
+    if not any((grid == far).any() for grid in grids):
+        return dtype, far
+    inward = -1 if dtype.kind == "u" else 1
+    used = {value for grid in grids for value in np.unique(grid).tolist()}
     spare = next(value for value in itertools.count(int(far), inward) if value not in used)
-    return grid.astype(type_holding(spare, grid.dtype), copy=False), spare
+    return type_holding(spare, dtype), spare
 
 
-def _write_tiled(path: Path, suffix: str, values: Any, layout: Layout, declared: Any) -> None:
-    """Write a Dask array. Only its blocks, as they come, can show that nodata clashes."""
-    from gridfate.tiled.computing import blocks
+def _write_tiled(path: Path, suffix: str, layers: list[Any], layout: Layout, declared: Any) -> None:
+    """Write Dask arrays. Only their blocks, as they come, can show that nodata clashes."""
+    from gridfate.tiled.computing import blocks, stacked
 
     nodata = declared if layout.nodata is None else layout.nodata
     fill = extreme_value(layout.dtype) if nodata is None else nodata
-    layout = layout._replace(chunks=values.chunksize, nodata=nodata, fill=fill)
+    chunks = (1, *layers[0].chunksize) if layout.bands else layers[0].chunksize
+    layout = layout._replace(chunks=chunks, nodata=nodata, fill=fill)
     prepare = partial(_filled, layout.dtype, fill)
     any_missing = any_alike = False
 
@@ -210,13 +289,13 @@ def _write_tiled(path: Path, suffix: str, values: Any, layout: Layout, declared:
             raise _clash(fill)
 
     def filled() -> Blocks:
-        for rows, cols, block in blocks("writing", values):
+        for rows, cols, block in blocks("writing", stacked(layers) if layout.bands else layers[0]):
             cells, note = prepare(block)
             check(note)
             yield rows, cols, cells
 
     if suffix == ".zarr":
-        write_from_workers(path, values, prepare, check, layout)
+        write_from_workers(path, layers, prepare, check, layout)
     else:
         WRITERS[suffix](path, filled(), layout)
     if any_alike and nodata is None and suffix in MUST_NAME_A_FILL:

@@ -66,6 +66,21 @@ def persisted(stage: str, array: Any) -> Any:
         return array.persist()
 
 
+def stacked(layers: Sequence[Any]) -> Any:
+    """2-D Dask arrays as the bands of one, in the tiles of the first.
+
+    A block holds every band of its tile, so work that the bands share is done once for it.
+    """
+    tiles, meta = layers[0].chunks, np.ma.zeros((0, 0, 0), layers[0].dtype)
+    alike = (layer.rechunk(tiles) for layer in layers)
+    return da.map_blocks(stack_tiles, *alike, new_axis=0, chunks=(len(layers), *tiles), meta=meta)
+
+
+def stack_tiles(*tiles: Any) -> Any:
+    """The same tile of each band as one block, with any masks."""
+    return np.ma.stack(tiles)
+
+
 def blocks(stage: str, array: Any) -> Iterator[tuple[slice, slice, Array]]:
     """Each block of a Dask array with its rows and columns, holding only a few at a time."""
     client = _client()
@@ -74,5 +89,5 @@ def blocks(stage: str, array: Any) -> Iterator[tuple[slice, slice, Array]]:
     # Small blocks go in larger batches, since each call to the scheduler costs milliseconds.
     batch = max(min(2 * width, 16), 2**22 // max(int(np.prod(array.chunksize)), 1))
     for part in runtime.in_turn(stage, runtime.slices(0, len(tasks), batch)):
-        for (rows, cols), block in zip(windows[part], dask.base.compute(*tasks[part]), strict=True):
-            yield rows, cols, block
+        for window, block in zip(windows[part], dask.base.compute(*tasks[part]), strict=True):
+            yield window[-2], window[-1], block

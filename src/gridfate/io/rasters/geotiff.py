@@ -1,6 +1,7 @@
 """Write tiled, compressed GeoTIFF, and be sure that all of it reached the disk."""
 
 import errno
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from html import escape
@@ -40,7 +41,8 @@ def in_memory(blocks: Blocks, layout: Layout) -> Iterator[memoryview]:
 
 def _write(name: Path | str, blocks: Blocks, layout: Layout) -> None:
     rasterio = require("rasterio", "geo", "GeoTIFF")
-    height, width = layout.shape
+    height, width = layout.shape[-2:]
+    count = len(layout.bands) or 1
     dtype, georef, nodata, big = layout.dtype, layout.georef, layout.nodata, layout.streamed
     if nodata is not None and dtype.kind != "f" and abs(nodata) > EXACT:
         # Rasterio passes it as a float, and GDAL reads -9.2e+18 back as -9.
@@ -49,25 +51,31 @@ def _write(name: Path | str, blocks: Blocks, layout: Layout) -> None:
         nodata = dtype.type(nodata).item()
     if not height or not width:
         raise InputError("a GeoTIFF cannot be empty: write .npy")
-    profile = {"driver": "GTiff", "height": height, "width": width, "count": 1, "dtype": dtype}
+    profile = {"driver": "GTiff", "height": height, "width": width, "count": count, "dtype": dtype}
     profile |= {"tiled": True, "blockxsize": BLOCK, "blockysize": BLOCK, "nodata": nodata}
     # No predictor: WhiteboxTools stops at the one for floats, and misreads the one for integers.
     profile |= {"compress": "deflate", "zlevel": 1}
     profile |= {"bigtiff": "yes" if big else "if_safer", "num_threads": runtime.get_threads()}
+    if layout.bands:  # GDAL would take three or four bands of bytes for colours and alpha.
+        profile |= {"photometric": "minisblack", "interleave": "band"}
     if georef:
         profile |= {"transform": rasterio.Affine(*georef.transform), "crs": georef.crs}
 
     # By default GDAL would hold a twentieth of the machine's memory in unwritten blocks.
     settings = {"GDAL_CACHEMAX": 2**28, "GDAL_PAM_ENABLED": "NO"}
     with rasterio.Env(**settings), open_quietly(name, "w", **profile) as target:
-        if layout.encoding:
-            target.update_tags(1, **{ENCODING_TAG: layout.encoding})
+        if layout.bands:
+            target.descriptions = layout.bands
         if layout.vertical.unit:
-            target.units = [layout.vertical.unit]
-        if layout.vertical.positive:
-            target.update_tags(1, positive=layout.vertical.positive)
+            target.units = [layout.vertical.unit] * count
+        for band in target.indexes:
+            if layout.encoding:
+                target.update_tags(band, **{ENCODING_TAG: layout.encoding})
+            if layout.vertical.positive:
+                target.update_tags(band, positive=layout.vertical.positive)
         for rows, cols, block in blocks:
-            target.write(block, 1, window=((rows.start, rows.stop), (cols.start, cols.stop)))
+            window = (rows.start, rows.stop), (cols.start, cols.stop)
+            target.write(block, target.indexes if layout.bands else 1, window=window)
 
 
 def write_crs_sidecar(path: Path, georef: Georef) -> None:
@@ -85,9 +93,9 @@ def write_crs_sidecar(path: Path, georef: Georef) -> None:
 def _check_whole(path: Path) -> None:
     size = path.stat().st_size
     with open_quietly(path) as written:
-        for (row, col), _ in written.block_windows(1):
+        for band, ((row, col), _) in itertools.product(written.indexes, written.block_windows(1)):
             offset, length = (
-                int(written.get_tag_item(f"BLOCK_{name}_{col}_{row}", "TIFF", 1) or 0)
+                int(written.get_tag_item(f"BLOCK_{name}_{col}_{row}", "TIFF", band) or 0)
                 for name in ("OFFSET", "SIZE")
             )
             if not length or offset + length > size:

@@ -22,10 +22,12 @@ from gridfate.io.rasters.variables import (
     choose_variable,
     grid_names,
     open_variable,
+    with_band_number,
     with_coordinates,
 )
 
 VARIABLE = "grid"
+BAND = "band"  # The dimension, and the coordinate that holds the names.
 AS_STORED = "gridfate_rows_as_stored"  # On our own south-up files, so that they still line up.
 CHUNK = 512
 _LIBRARY = threading.RLock()  # libnetcdf is not safe across threads.
@@ -70,7 +72,11 @@ def open_netcdf(file: Path | bytes, request: Request) -> Source:
             name: Member(v.dims, v.shape, np.dtype(v.dtype), v.attrs)
             for name, v in variables.items()
         }
-        name, request = choose_variable(dict(enumerate(grid_names(members), 1)), request)
+        grids = grid_names(members)
+        if grids == [VARIABLE] and (names := _band_names(variables)):
+            band = request.band and request.band.removeprefix(f"{VARIABLE}:")
+            request = with_band_number(request._replace(band=band), names)
+        name, request = choose_variable(dict(enumerate(grids, 1)), request)
         # A variable sees those of its own group and of the groups above, the nearest first.
         visible = {
             Path(other).name: variables[other]
@@ -89,6 +95,13 @@ def open_netcdf(file: Path | bytes, request: Request) -> Source:
         )
 
 
+def _band_names(variables: dict[str, Any]) -> list[str]:
+    """The names of the bands of a file such as we write, if it has any."""
+    if variables[VARIABLE].dims != (BAND, "y", "x") or BAND not in variables:
+        return []
+    return [name for name in variables[BAND].values.tolist() if isinstance(name, str)]
+
+
 def _declare_unwritten(array: Any) -> None:
     """With no ``_FillValue``, NetCDF has a default for each type. For bytes it is not believed."""
     if array.dtype.itemsize > 1 and "_FillValue" not in array.attrs:
@@ -102,8 +115,12 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
     netcdf = require("netCDF4", "geo", "NetCDF")
     if not all(layout.shape):
         raise InputError("a NetCDF grid cannot be empty: write .npy")
-    blank = np.broadcast_to(0, layout.shape)
+    blank = np.broadcast_to(0, layout.shape[-2:])
     frame = as_data_array(blank, Location(layout.georef), every_cell=False).coords.to_dataset()
+    dims, chunks = ["y", "x"], [min(CHUNK, size) for size in blank.shape]
+    if layout.bands:
+        frame = frame.assign_coords({BAND: list(layout.bands)})
+        dims, chunks = [BAND, *dims], [1, *chunks]
     attributes: dict[str, Any] = layout.vertical.attributes()
     if "spatial_ref" in frame:
         attributes |= {"grid_mapping": "spatial_ref", "coordinates": "spatial_ref"}
@@ -112,7 +129,6 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
     if layout.encoding:
         attributes[ENCODING_TAG] = layout.encoding
     unmarked = {name: {"_FillValue": None} for name in frame.coords}
-    chunks = [min(CHUNK, size) for size in layout.shape]
     options = {"zlib": True, "complevel": 1, "chunksizes": chunks, "fill_value": layout.fill}
     with _writing():
         frame.reset_coords().assign_attrs(Conventions="CF-1.8").to_netcdf(
@@ -121,14 +137,14 @@ def write_netcdf(path: Path, blocks: Blocks, layout: Layout) -> None:
         file = netcdf.Dataset(path, "a")
     try:
         with _writing():
-            for dim, size in zip("yx", layout.shape, strict=True):
+            for dim, size in zip(dims, layout.shape, strict=True):
                 if dim not in file.dimensions:
                     file.createDimension(dim, size)
-            variable = file.createVariable(VARIABLE, layout.dtype, ("y", "x"), **options)
+            variable = file.createVariable(VARIABLE, layout.dtype, dims, **options)
             variable.setncatts(attributes)
         for rows, cols, block in blocks:  # Making a block may read NetCDF on another thread.
             with _writing():
-                variable[rows, cols] = block
+                variable[..., rows, cols] = block
     finally:
         with _writing():
             file.close()

@@ -63,4 +63,11 @@ def write_npy(path: Path, blocks: Blocks, layout: Layout) -> None:
     header = {"descr": layout.dtype.str, "fortran_order": False, "shape": layout.shape}
     with path.open("wb") as stream:
         np.lib.format.write_array_header_1_0(stream, header)
-        stream.writelines(block.tobytes() for _, _, block in blocks)
+        if not layout.bands:
+            stream.writelines(block.tobytes() for _, _, block in blocks)
+            return
+        start, (_, height, width) = stream.tell(), layout.shape
+        for rows, _, block in blocks:
+            for band, strip in enumerate(block):
+                stream.seek(start + (band * height + rows.start) * width * strip.itemsize)
+                stream.write(strip.tobytes())

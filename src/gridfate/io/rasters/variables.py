@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -74,6 +74,13 @@ def choose_variable(options: dict[int, str], request: Request) -> tuple[str, Req
     if len(in_a_group) == 1 and first not in options.values():
         first = in_a_group[0]
     return options[choose(first, options, "variables")], within
+
+
+def with_band_number(request: Request, names: Sequence[str]) -> Request:
+    """A request for one of some named bands, with its number in place of any name."""
+    if request.volume or not names:
+        return request
+    return request._replace(band=str(choose(request.band, dict(enumerate(names, 1)), "bands")))
 
 
 def _is_measured(coordinate: Any) -> bool:

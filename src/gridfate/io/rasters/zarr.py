@@ -31,8 +31,10 @@ from gridfate.io.rasters.variables import (
     choose_variable,
     grid_names,
     open_variable,
+    with_band_number,
     with_coordinates,
 )
+from gridfate.io.rasters.zarr_writing import BAND_NAMES
 
 
 def is_zarr(path: Path) -> bool:
@@ -179,6 +181,9 @@ class _Array:
 def _open_alone(array: Any, attrs: dict[str, Any], request: Request) -> _Array:
     if array.ndim < 2:
         raise InputError("it holds no grid of numbers")
+    names = attrs.get(BAND_NAMES)
+    if isinstance(names, list) and array.shape[:-2] == (len(names),):
+        request = with_band_number(request, names)
     step = choose_step(array.shape, request)
     shape = array.shape[len(step) :]
     # Zarr's own fill value defaults to 0, a real code. Only xarray's version 2 means nodata by it.

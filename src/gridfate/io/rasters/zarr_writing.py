@@ -1,7 +1,7 @@
 """Write a Zarr array: from here, or from the workers that make its blocks."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,35 +17,38 @@ Prepared = tuple[Array, Any]  # A block's cells, and a note about them.
 
 # The convention by which GDAL finds the transform of an array that has no coordinates.
 SPATIAL = {"uuid": "689b58e2-cf7b-45e0-9fff-9cfc0883d6b4", "name": "spatial"}
+BAND_NAMES = "band_names"
 
 
 def write_zarr(path: Path, blocks: Blocks, layout: Layout) -> None:
     array = _create(path, layout, _attributes(layout))
     for rows, cols, block in blocks:
-        array[rows, cols] = block
+        array[(..., rows, cols) if layout.bands else (rows, cols)] = block
 
 
 def write_from_workers(
     path: Path,
-    values: Any,
+    layers: Sequence[Any],
     prepare: Callable[[Any], Prepared],
     check: Callable[[Any], None],
     layout: Layout,
 ) -> None:
-    """Write a Dask array. `prepare` makes a block's cells, and a note for `check`, which runs here.
+    """Write a 2-D Dask array, or one for each band.
 
-    A worker that does not share the disk still compresses, and sends its chunk here.
+    `prepare` makes a block's cells, and a note for `check`, which runs here. A worker that does not
+    share the disk still compresses, and sends its chunk here.
     """
-    from gridfate.tiled.computing import as_computed
+    from gridfate.tiled.computing import as_computed, stack_tiles
     from gridfate.tiled.tiling import Step, Tiling
 
     _create(path, layout, _attributes(layout))
-    if not values.size:
+    if not all(layout.shape):
         return
-    regular = values.rechunk(layout.chunks)  # One task, one file.
-    tiling = Tiling(regular, "values")
+    regular = [layer.rechunk(layout.chunks[-2:]) for layer in layers]  # One task for each file.
+    tiling = Tiling(regular[0], "values")
+    block = Step(stack_tiles, *regular) if layout.bands else regular[0]
     bare = layout._replace(georef=None)
-    step = Step(_write_chunk, path, Step(prepare, regular), tiling.windows, bare)
+    step = Step(_write_chunk, path, Step(prepare, block), tiling.windows, bare)
     try:
         for _, box in as_computed("writing", tiling.tasks(step)):
             note, unwritten = box.item()
@@ -62,7 +65,7 @@ def _write_chunk(
     """Write one chunk, or return its files if this worker does not see the folder."""
     cells, note = prepared
     store: dict[str, Any] = {}  # Zarr's own store would make a missing folder anew.
-    _create(store, layout, {})[window.rows, window.cols] = cells
+    _create(store, layout, {})[..., window.rows, window.cols] = cells
     files = {key: data.to_bytes() for key, data in store.items() if key != "zarr.json"}
     if not path.is_dir():
         return note, files
@@ -89,6 +92,8 @@ def _attributes(layout: Layout) -> dict[str, Any]:
         attributes["nodata"] = np.asarray(layout.nodata, layout.dtype).item()
     if layout.encoding:
         attributes[ENCODING_TAG] = layout.encoding
+    if layout.bands:
+        attributes[BAND_NAMES] = layout.bands
     if layout.spacing:
         attributes |= {"spacing": layout.spacing, "spacing_unit": layout.unit}
     return attributes
@@ -103,5 +108,5 @@ def _create(store: Any, layout: Layout, attributes: dict[str, Any]) -> Any:
         chunks=layout.chunks,
         fill_value=layout.fill,  # GDAL takes this for nodata, whatever it is.
         attributes=attributes,
-        dimension_names=("z", "y", "x")[-len(layout.shape) :],
+        dimension_names=("band" if layout.bands else "z", "y", "x")[-len(layout.shape) :],
     )
