@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +57,7 @@ def run():
             cost = f"{ours / base:.2f}x", f"{bytes_a_cell(name, make):.0f}"
             row(name, make.__name__, duration(ours), duration(base), *cost)
     places()
+    options()
 
 
 def places():
@@ -83,3 +85,47 @@ def places():
         seconds = timed(report)[0]
         one = one or seconds
         row(name, duration(seconds), f"{seconds / one:.2f}x")
+
+
+def options():
+    import geopandas
+    import shapely
+
+    heading("What if", "Step", "Time", "Over a plain flood's `level` and area")
+    georef, random = gf.io.Georef((1, 0, 0, 0, -1, 2048), "EPSG:32632"), np.random.default_rng(0)
+    dem = gf.io.Raster(np.ma.array(load(workloads.terrain, 2048)), georef)
+    xy, starts = random.uniform(0, 2048, (10_000, 2)), random.integers(0, 2040, (1000, 2))
+    walls, houses = (
+        gf.io.read_places(geopandas.GeoSeries(shapes, crs=georef.crs), dem)
+        for shapes in (
+            shapely.linestrings(xy[:, None] + [[0, 0], [20, 10]]),
+            shapely.box(*xy.T, *(xy + 10).T),
+        )
+    )
+    crests, culverts = random.uniform(0, 100, 10_000), np.stack([starts, starts + 7], axis=1)
+
+    def flood(**options):
+        result = gf.flood(dem, sea="left", **options)
+        return result.level, result.area_at(50)
+
+    def report(levels):
+        result = gf.flood(dem, sea="left")
+        return result.volume_at(levels), result.report(houses, mainland="right", at=levels)
+
+    for name, step, base in (
+        (
+            "`edit` of 10,000 lines, each across 30 cells",
+            partial(gf.edit, dem, walls, at_least=crests),
+            flood,
+        ),
+        ("`edit` of 10,000 polygons of 100 cells", partial(gf.edit, dem, houses, by=10), flood),
+        ("A flood with 1,000 culverts", partial(flood, culverts=culverts), flood),
+        (
+            "Volumes and a report on those polygons at ten levels, over one",
+            partial(report, list(range(30, 80, 5))),
+            partial(report, [50]),
+        ),
+    ):
+        step()
+        seconds = timed(step)[0]
+        row(name, duration(seconds), f"{seconds / timed(base)[0]:.2f}x")

@@ -49,10 +49,20 @@ def land_cover():
     return cover, gf.io.Georef((100, 0, 500_000, 0, -100, 5_300_000), "EPSG:32632")
 
 
+def dyke_column(rows):
+    return 38 + 14 * np.sin(rows / 33) + 5 * np.sin(rows / 11)
+
+
+def line_file(title, value, rows, cols):
+    """A CSV of one line through some cells of the polder, with one column."""
+    points = ", ".join(f"{x:.0f} {y:.0f}" for x, y in zip(*polder()[1].xy(rows, cols), strict=True))
+    return f'{title},WKT\n{value},"LINESTRING ({points})"\n'
+
+
 def polder():
     """Heights in metres, with the sea as nodata: a sea dyke, two polders, a mound and hills."""
     rows, cols = np.indices((200, 260))
-    inland = cols - 38 - 14 * np.sin(rows / 33) - 5 * np.sin(rows / 11)  # Cells from the dyke.
+    inland = cols - dyke_column(rows)
     rough = hills(rows.shape, 3, 1.7)
 
     def ridge(distance, crest, width):
@@ -63,7 +73,7 @@ def polder():
     inner_dyke = np.where(inland > 0, ridge(rows - 128 - 0.12 * inland, 3.5, 2.5), -3)
     mound = ridge(np.hypot(rows - 48, cols - 112), 5, 9)
     heights = np.maximum.reduce(
-        [np.where(inland > 0, ground, inland / 20), sea_dyke, inner_dyke, mound]
+        [np.where(inland > 0, ground, 0.5 + inland / 20), sea_dyke, inner_dyke, mound]
     )
     heights = np.ma.masked_where(inland < -9, heights.round(2).astype(np.float32))
     return heights, gf.io.Georef((25, 0, 400_000, 0, -25, 5_950_000), "EPSG:32632")
@@ -146,6 +156,9 @@ def write_all(folder):
     gf.io.write_raster(scan, sandstone(), spacing=2.5, unit="µm", overwrite=True)
     Path(folder, "gauges.csv").write_text(GAUGES)
     Path(folder, "towns.csv").write_text(TOWNS)
+    low = np.arange(48, 78, 2)
+    Path(folder, "dyke.csv").write_text(line_file("crest", 4, low, dyke_column(low)))
+    Path(folder, "culvert.csv").write_text(line_file("name", "Sluice", [126, 144], [100, 100]))
     np.save(Path(folder, "noise.npy"), np.random.RandomState(0).random_sample((256, 256)))
 
 

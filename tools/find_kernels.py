@@ -87,6 +87,7 @@ def run_in_memory(grid: np.ndarray) -> None:
     ask_history(gf.grow(grid == 0))
     ask_history(gf.grow(grid == 0, walls=grid == 2, wrap=1))
     ask_flood(grid)
+    _ = gf.flood(grid, sea="left", culverts=[CORNERS], min_depth=1).level
     _ = gf.flood(grid, min_size=2).counts
     ask_history(gf.flood(volume, wrap=0))
     ask_drainage(gf.route(grid), grid)

@@ -31,6 +31,12 @@ RASTER_RUNS = [
     ("grow seeds.tif --out years.tif --animate growth.gif", "merge_year", 100),
     ("flood dyke.tif --track water --between left right --plot dyke.png", "critical_time", 5),
     ("flood dyke.tif --sea left --at 4 --polygons sea.gpkg", "flooded", 399 * SIDE * 1e4),
+    (
+        "flood dyke.tif --sea left --edit wall.csv to=z --culverts wall.csv --compare --at 4,6 "
+        "--places gauges.csv --out depths.nc --plot change.png --zoom gauges.csv",
+        "initial_count",
+        1,
+    ),
     ("shrink rooms.tif --between 400,200 400,600 --out widths.zarr", "critical_time", 300),
     ("connect seeds.tif --layer reach --out reach.tif --links links.gpkg", "merge_distance", 2e4),
     ("route valley.tif --stream-area 5 --streams rivers.gpkg", "filled_cells", 1),
@@ -63,6 +69,7 @@ def write_inputs() -> None:
     grids["gap"] = np.ma.masked_where((rows == 300) & (cols == 400), valley)
     for name, grid in grids.items():
         gf.io.write_raster(f"{name}.tif", grid, georef)
+    Path("wall.csv").write_text('WKT\n"LINESTRING Z (530000 4990000 1, 550000 4990000 1)"\n')
     Path("gauges.csv").write_text("name,lon,lat\nMill,9.1,45\n")
 
 

@@ -23,7 +23,7 @@ Amount: TypeAlias = ArrayLike | str | None
 
 UPSIDE_DOWN = {"at_least": "at_most", "at_most": "at_least"}
 # What a DataArray says of its stored numbers, which an edit may make untrue.
-RANGE = ("valid_min", "valid_max", "valid_range", "actual_range")
+RANGE: tuple[str, ...] = ("valid_min", "valid_max", "valid_range", "actual_range")
 PACKING = ("scale_factor", "add_offset", "_Unsigned", "_FillValue", "missing_value", "nodata")
 
 

@@ -34,6 +34,7 @@ from gridfate.grid import (
     as_choice,
     as_grid,
     as_min_size,
+    as_number,
     is_dask,
 )
 from gridfate.grid._cells import as_typed

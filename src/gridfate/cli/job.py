@@ -5,28 +5,32 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import click
 import numpy as np
 
 import gridfate as gf
 from gridfate import io
+from gridfate.cli.memory import Estimate
+from gridfate.cli.options.changes import Changes
 from gridfate.cli.options.common import Answering, Classes, Locating, Reading
-from gridfate.cli.options.places import Finder
+from gridfate.cli.options.places import Finder, files_among
 from gridfate.cli.options.tiles import CHUNKS, Tiles, scheduler
 from gridfate.cli.outputs import Layer, Outputs
 from gridfate.cli.terminal import printable, progress
 from gridfate.errors import Parameter, blaming, plural
 from gridfate.grid import Array, Mask, Masked, finite, is_dask
 
-Reserve: TypeAlias = float | Callable[[np.dtype[Any], io.Georef | None], float]
-
 
 class Job:
     """One run of a command: its input, its outputs, and the report that it builds up."""
 
     raster: io.Raster
+    unedited: io.Raster | None = None  # If there are edits.
+    before: "Job | None" = (
+        None  # With --compare: the run without the changes, which writes nothing.
+    )
 
     def __init__(
         self, reading: Reading, answering: Answering, outputs: Outputs, tiles: Tiles | None
@@ -38,7 +42,7 @@ class Job:
         self.tables: list[str] = []  # and after those.
         self.assumed: list[str] = []
 
-    def read(self, reserve: Reserve, letters: bool = False) -> io.Raster:
+    def read(self, reserve: float | Estimate, letters: bool = False) -> io.Raster:
         """Read the input, if memory has `reserve` bytes a cell to spare for the work."""
         given, chunks = self.reading, self.tiles.side if self.tiles else None
         options = asdict(given)  # They are named as `read` names them.
@@ -70,6 +74,31 @@ class Job:
         count = int(np.ma.count_masked(before) - np.ma.count_masked(self.raster.values))
         self.facts["void_cells"] = count
         self.assumed.append(f"{plural(count, 'void cell')} given the nearest height")
+
+    def change(self, changes: Changes, locating: Locating) -> None:
+        """Make the edits, in their order."""
+        if changes.compare:
+            self.before = before = Job(self.reading, self.answering, Outputs([], False), self.tiles)
+            before.raster, before.facts, before.assumed = (
+                self.raster,
+                {**self.facts},
+                [*self.assumed],
+            )
+        self.unedited = self.raster if changes.edits else None
+        for place, rule, amount, typed in changes.edits:
+            places = self.finder(locating).listed(place)
+            rules: dict[str, Any] = {rule: amount}
+            with blaming(place):
+                self.raster = gf.edit(self.raster, places, **rules)
+            on_map = int(np.count_nonzero(places.sizes))
+            some = (
+                "" if on_map == len(places) else f" ({on_map:,} of {len(places):,} are on the map)"
+            )
+            self.assumed.append(f"{place} is edited {typed}{some}")
+
+    def zoom(self, finder: Finder) -> "io.Places | None":
+        """The place that a picture is about."""
+        return finder.united(self.answering.zoom) if self.answering.zoom else None
 
     def write_layers(self, for_out: str, make: Callable[[str], Layer]) -> None:
         """Write ``--out`` and each ``--write``, with layers that are made by name."""
@@ -137,16 +166,27 @@ class Job:
             f"{plural(cells, 'nodata cell')}, {treatment}" if cells else "no nodata"
         )
 
+    def all_facts(self) -> dict[str, Any]:
+        return {name: finite(value) for name, value in self.facts.items()} | {
+            "assumed": self.assumed
+        }
+
     def print(self) -> None:
         if self.answering.json:
-            facts = {name: finite(value) for name, value in self.facts.items()}
-            facts["assumed"] = self.assumed
+            facts = self.all_facts() | ({"before": self.before.all_facts()} if self.before else {})
             click.echo(json.dumps(facts, indent=2, allow_nan=False, default=str))
             return
-        assumed = f"Assumed: {'; '.join(self.assumed)}."
-        lines = [*self.lines, *self.later_lines, *self.tables, "", assumed]
+        lines = [*self.lines, *self.later_lines]
+        if self.before:
+            earlier = [*self.before.lines, *self.before.later_lines]
+            lines = ["Before the changes:", *_indented(earlier), "", "After:", *_indented(lines)]
+        lines += [*self.tables, "", f"Assumed: {'; '.join(self.assumed)}."]
         lines += [f"Wrote {what}." for what in self.write.written]
         click.echo("\n".join(map(printable, lines)))
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [line and f"  {line}" for line in lines]
 
 
 @contextmanager
@@ -176,10 +216,14 @@ def running(
     paths += [*outputs.items(), ("--plot", answering.plot)]
     job = Job(reading, answering, Outputs(paths, answering.overwrite), tiles)
     cluster = scheduler(tiles.scheduler) if tiles and tiles.side else None
-    files = [reading.file, *filter(None, inputs)]
+    files = [reading.file, *filter(None, inputs), *files_among(answering.zoom)]
     job.write.check(files, volume=reading.volume, tiled=cluster is not None)
     if layer and not answering.out:
         raise click.UsageError("--layer picks the raster for --out, which is not given")
+    if answering.zoom and not (answering.plot or outputs.get("--animate")):
+        raise click.UsageError("--zoom is for --plot, which is not given")
+    if answering.zoom and reading.volume:
+        raise click.UsageError("--zoom is for maps, not for a --volume")
     gf.set_threads(answering.threads)
     with progress(), cluster or nullcontext():
         yield job

@@ -4,14 +4,17 @@ They are measured on the roughest data that is likely: noise for a history, and 
 loops for `drain`. ``make bench ARGS=estimates`` holds them against real runs.
 """
 
-from collections.abc import Collection
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from gridfate import io
+from gridfate.cli.options.changes import Changes
 from gridfate.cli.options.common import Answering, Classes, Questions
 from gridfate.cli.options.rivers import RiverOptions
+
+Estimate: TypeAlias = Callable[[np.dtype[Any], io.Georef | None], float]
 
 
 class Work(NamedTuple):
@@ -29,7 +32,8 @@ CONNECT, CONNECT_BY_COST = 50, 68
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3
 WALLS, RATES = 3, 20
-SEA = 24
+SEA, TIDE, BAND = 24, 16, 5
+KEPT = 0.6  # Of a run's peak, in its result.
 REPAIR, RASTER = 50, 5
 GAUGES, STREAMS, WEIGHTS = 14, 6, 18
 CARVE, VOIDS = 10, 6
@@ -38,16 +42,28 @@ LAYERS |= {"hand": 20, "depth": 24, "distance": 22}
 STREAM_CELL = 34  # About one cell in the root of n carries n.
 
 
-def history_bytes(
-    work: Work, asked: Questions, dtype: np.dtype[Any], georef: io.Georef | None
-) -> float:
-    wide = dtype.itemsize > 4
-    later = [_area_bytes(georef)]  # These come one after the other, so only the greatest counts.
-    if asked.origin:
-        later.append(3 * CRITICAL_TIMES if wide else CRITICAL_TIMES)
-    if asked.between:
-        later.append(CRITICAL_TIME)
-    return work.of(dtype) + max(later)
+def history_bytes(work: Work, extra: float, asked: Questions) -> Estimate:
+    """`extra` is what the command's own options take."""
+
+    def estimate(dtype: np.dtype[Any], georef: io.Georef | None) -> float:
+        later = [_area_bytes(georef)]  # These come one after the other, so the greatest counts.
+        if asked.origin:
+            later.append(3 * CRITICAL_TIMES if dtype.itemsize > 4 else CRITICAL_TIMES)
+        if asked.between:
+            later.append(CRITICAL_TIME)
+        return work.of(dtype) + extra + max(later) + BAND * len((asked.times or [])[1:])
+
+    return estimate
+
+
+def compared(estimate: Estimate, changes: Changes) -> Estimate:
+    """With an edited copy and, to compare, the results of a first run."""
+
+    def both(dtype: np.dtype[Any], georef: io.Georef | None) -> float:
+        copy = max(dtype.itemsize, 4) + 1 if changes.edits else 0
+        return copy + estimate(dtype, georef) * (1 + KEPT * changes.compare)
+
+    return both
 
 
 def wall_bytes(classes: Classes) -> float:

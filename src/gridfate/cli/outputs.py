@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -24,10 +24,11 @@ class Layer(NamedTuple):
     """A raster to write, with a few words on what it is."""
 
     what: str
-    values: Array | io.Raster
+    values: Array | io.Raster | list[Array]
     nodata: float | None = None
     never: int | None = None
     of_heights: bool = False  # It has their unit: levels, depths and drops.
+    bands: list[str] | None = None  # The name of each, if the values are several rasters.
 
     @classmethod
     def of_levels(cls, what: str, levels: Array, declared: Any) -> "Layer":
@@ -43,7 +44,7 @@ class Layer(NamedTuple):
 
 
 class Outputs:
-    """Each method that writes takes an option's path, and does nothing if that is ``None``."""
+    """Each method that writes takes an option's path, and does nothing unless that is its own."""
 
     def __init__(self, paths: Iterable[tuple[str, str | None]], overwrite: bool) -> None:
         """Each of `paths` comes after its flag."""
@@ -79,9 +80,12 @@ class Outputs:
                     "coordinate system. Write .csv, or name one with --crs."
                 )
 
+    def wants(self, path: str | None) -> TypeGuard[str]:
+        return any(path == own for _, own in self.paths)
+
     def raster(self, path: str | None, make: Callable[[], Layer], georef: io.Georef | None) -> None:
-        if path:
-            what, values, nodata, never, of_heights = make()
+        if self.wants(path):
+            what, values, nodata, never, of_heights, bands = make()
             spacing, unit = self.voxel
             io.write_raster(
                 path,
@@ -93,6 +97,7 @@ class Outputs:
                 spacing=spacing,
                 unit=unit,
                 height_unit=self.height_unit if of_heights else None,
+                bands=bands,
             )
             self.written.append(f"{path} ({what})")
 
@@ -104,20 +109,20 @@ class Outputs:
         shapes: "Callable[[], Array | io.Places | None]" = lambda: None,
         what: str | None = None,
     ) -> None:
-        if path:
+        if self.wants(path):
             rows = make()
             io.write_table(path, rows, georef, shapes=shapes(), overwrite=self.overwrite)
             count = plural(len(rows), "row")
             self.written.append(f"{path} ({what}, {count})" if what else f"{path} ({count})")
 
     def picture(self, path: str | None, make: Callable[[], "Figure"]) -> None:
-        if path:
+        if self.wants(path):
             figure = make()
             with io.replacing(path, overwrite=self.overwrite) as unnamed:
                 figure.savefig(unnamed, format=Path(path).suffix[1:].lower())
             self.written.append(f"{path} (a picture)")
 
     def animation(self, path: str | None, animate: Callable[..., list[Any]]) -> None:
-        if path:
+        if self.wants(path):
             times = animate(path, overwrite=self.overwrite)
             self.written.append(f"{path} ({plural(len(times), 'frame')})")

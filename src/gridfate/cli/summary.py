@@ -13,7 +13,7 @@ from gridfate.grid import AXES, Array, Mask
 
 MAIN_ROWS = 5
 SINGULAR = {"are": "is", "have": "has"} | {
-    verb: f"{verb}s" for verb in ("part", "join", "drain", "make")
+    verb: f"{verb}s" for verb in ("part", "join", "drain", "make", "flood")
 }
 
 
@@ -39,7 +39,7 @@ def level(value: Any, dtype: np.dtype[Any]) -> str:
     """A level in the fewest digits that stand for it in the grid's type, as ``--at`` takes them."""
     if dtype.kind == "f":
         return str(dtype.type(value))
-    return str(int(value) if math.isfinite(value) else value)
+    return str(int(value) if math.isfinite(value) and value % 1 == 0 else value)
 
 
 def radius(value: float, next_change: float) -> str:

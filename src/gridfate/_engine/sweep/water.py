@@ -50,6 +50,9 @@ class Rules(NamedTuple):
     ground: Array | None = None  # The true heights, where the surface is those less a tide.
 
 
+BATHTUB = Rules()
+
+
 class JoiningCells(NamedTuple):
     """The neck or spill point of each of some places. A timeless key stands for none."""
 
@@ -109,7 +112,7 @@ class Water:
         missing: Mask | None,
         shrinking: bool,
         pieces: PieceSolver | None = None,
-        rules: Rules = Rules(),
+        rules: Rules = BATHTUB,
     ) -> None:
         """One tile of a larger grid is given its `pieces`, which depend on the other tiles."""
         self.surface, self.sea, self.missing, self.rules = surface, sea, missing, rules

@@ -3,18 +3,20 @@
 import math
 from typing import Annotated
 
+import click
 import numpy as np
 
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import Job, running
+from gridfate.cli.options.changes import Changes
 from gridfate.cli.options.common import Answering, Classes, Locating, Reading
 from gridfate.cli.options.kinds import layers
 from gridfate.cli.options.patches import Asked, PatchOptions, check
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.typed import typed_command
-from gridfate.cli.reports.patch_files import write_files
+from gridfate.cli.reports.patch_files import draw, write_files
 from gridfate.cli.reports.patches import PatchReport
 from gridfate.cli.sizes import Sizes
 from gridfate.errors import blaming, plural, warn
@@ -26,6 +28,7 @@ def command(
     reading: Reading,
     classes: Classes,
     given: PatchOptions,
+    changes: Changes,
     asked: Asked,
     layer: Annotated[str | None, layers("labels", "groups", "reach", "owner", "corridor")],
     answering: Answering,
@@ -40,28 +43,43 @@ def command(
       gridfate connect cover.tif --select 3 --cost cost.tif --corridor 4 17 --out corridor.tif
     """
     check(given, asked, layer, answering)
+    changes.check()
+    if changes.compare and any(end.isdecimal() for end in asked.corridor or ()):
+        raise click.UsageError("edits may renumber the patches: give --corridor two places")
     outputs = {"--patches": asked.patches, "--links": asked.links, "--curve": asked.curve}
-    inputs = [classes.walls, given.cost, *files_among(asked.corridor or ())]
+    inputs = [classes.walls, given.cost, *files_among(asked.corridor or ()), *changes.inputs()]
     with running(reading, answering, layer, outputs, inputs) as job:
         by_cost = bool(given.cost or classes.walls or classes.wall_values)
-        georef = job.read(memory.CONNECT_BY_COST if by_cost else memory.CONNECT).georef
-        sizes = Sizes(georef, given.spacing)
-        within, at = (d.on_grid(sizes) if d else None for d in (asked.within, asked.at))
-        patches = _connect(job, classes, given, asked.locating, sizes)
-        pair = _pair(job, patches, asked.corridor, asked.locating) if asked.corridor else None
-        network = PatchReport(job, patches, sizes)
-        if pair:
-            network.answer_corridor(pair)
-        if within is not None:
-            network.answer_within(within, asked.probability or 0.5, at)
-        network.answer_merging()
-        if network.graph:
-            needed = asked.importance or asked.colour == "importance"
-            network.answer_indices()
-            if asked.importance is not False and (needed or asked.patches or network.is_small()):
-                network.answer_importance(needed)
-        network.list_patches()
+        work = memory.CONNECT_BY_COST if by_cost else memory.CONNECT
+        job.read(memory.compared(lambda *_: work, changes))
+        job.change(changes, asked.locating)
+        zoom = job.zoom(job.finder(asked.locating))
+        earlier = _answer(job.before, classes, given, asked)[0] if job.before else None
+        network, pair = _answer(job, classes, given, asked)
         write_files(job, network, asked, layer, pair)
+        draw(job, network, asked, pair, zoom, earlier)
+
+
+def _answer(
+    job: Job, classes: Classes, given: PatchOptions, asked: Asked
+) -> tuple[PatchReport, tuple[int, int] | None]:
+    sizes = Sizes(job.raster.georef, given.spacing)
+    within, at = (d.on_grid(sizes) if d else None for d in (asked.within, asked.at))
+    patches = _connect(job, classes, given, asked.locating, sizes)
+    pair = _pair(job, patches, asked.corridor, asked.locating) if asked.corridor else None
+    network = PatchReport(job, patches, sizes)
+    if pair:
+        network.answer_corridor(pair)
+    if within is not None:
+        network.answer_within(within, asked.probability or 0.5, at)
+    network.answer_merging()
+    if network.graph:
+        needed = asked.importance or asked.colour == "importance"
+        network.answer_indices()
+        if asked.importance is not False and (needed or asked.patches or network.is_small()):
+            network.answer_importance(needed)
+    network.list_patches()
+    return network, pair
 
 
 def _connect(

@@ -77,7 +77,7 @@ def command(
         job.facts["encoding"] = encoding
         job.assumed.insert(0, f"{encoding} directions" if encoding else "direction letters")
         job.assumed += wrap_note(given.wrap)
-        rivers.write(walks, layer, {})
+        rivers.write(layer, {})
         job.write.raster(given.repair, lambda: _repaired(raster, walks, encoding), raster.georef)
 
 

@@ -123,6 +123,8 @@ def _refuse_raster_options(
         "--polygons": asked.polygons,
         "--out": job.answering.out,
         "--write": job.answering.write,
+        "--zoom": job.answering.zoom,
+        "--at with several years": (asked.times or [])[1:],
         "--animate": asked.animate,
         "--nodata": job.reading.nodata != "declared",
         f"--connectivity {asked.connectivity}": asked.connectivity not in (None, 4),

@@ -12,6 +12,7 @@ import gridfate as gf
 from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import running
+from gridfate.cli.options.changes import Changes
 from gridfate.cli.options.common import TABLES, Answering, HeightOptions, Reading
 from gridfate.cli.options.kinds import file, layers, number, places, switch
 from gridfate.cli.options.places import files_among
@@ -45,7 +46,12 @@ class Options:
 
 @typed_command("route")
 def command(
-    reading: Reading, asked: RiverOptions, given: Options, tiles: Tiles, answering: Answering
+    reading: Reading,
+    asked: RiverOptions,
+    given: Options,
+    changes: Changes,
+    tiles: Tiles,
+    answering: Answering,
 ) -> None:
     """Fill heights and follow their slopes: where do rivers run?
 
@@ -61,37 +67,49 @@ def command(
     layer = given.layer or (_implied_layer(given, asked) if answering.out else None)
     wanted = answering.layers(layer)
     _check(given, asked, wanted)
+    changes.check()
     asked.check(wanted, answering.plot, tiles)
     tiles.refuse({"--depressions": given.depressions, "--carve": given.carve})
     outputs = asked.outputs() | {"--depressions": given.depressions}
-    inputs = [*asked.inputs(), *files_among(given.outlets)]
+    inputs = [*asked.inputs(), *files_among(given.outlets), *changes.inputs()]
     with running(reading, answering, layer, outputs, inputs, tiles=tiles) as job:
         made = {*wanted, *(["depth"] if given.stage else [])}
         extra = memory.river_bytes(asked, made, answering) + memory.CARVE * given.carve
-        job.read(partial(memory.route_bytes, extra + memory.VOIDS * given.heights.fill_voids))
+        extra += memory.VOIDS * given.heights.fill_voids
+        job.read(memory.compared(partial(memory.route_bytes, extra), changes))
         if given.heights.fill_voids:
             job.fill_voids(asked.spacing)
+        job.change(changes, asked.locating)
         rivers = Rivers(job, asked, wanted)
-        outlets = rivers.finder.united(given.outlets) if given.outlets else None
-        with blaming(reading.file):
-            routing = gf.route(
-                job.raster,
-                carve=given.carve,
-                sea_level=given.heights.sea_level,
-                outlets=outlets,
-                spacing=asked.spacing,
-                south_up=asked.south_up,
-                height_unit=given.heights.unit,
-            )
-            job.note_heights(routing, given.heights.unit)
-            surfaces = Surfaces(job, routing, rivers.sizes, given.carve, given.stage)
-            surfaces.report(given.heights.sea_level)
-        rivers.answer(routing, surfaces.report_streams)
-        encoding = job.facts["encoding"] = given.encoding or "esri"
-        leaves = "water leaves at the border and beside nodata"
-        job.assumed.insert(0, f"{leaves}, and at the outlets" if given.outlets else leaves)
+        earlier = Rivers(job.before, asked, wanted) if job.before else None
+        if earlier:
+            _answer(earlier, given)
+        routing, surfaces = _answer(rivers, given)
         job.write.table(given.depressions, partial(io.depression_table, routing), routing.georef)
-        rivers.write(routing, layer, surfaces.layers(encoding), surfaces.depth)
+        rivers.write(layer, surfaces.layers(given.encoding or "esri"), surfaces.depth, earlier)
+
+
+def _answer(rivers: Rivers, given: Options) -> tuple[gf.Routing, Surfaces]:
+    job, asked = rivers.job, rivers.asked
+    outlets = rivers.finder.united(given.outlets) if given.outlets else None
+    with blaming(job.reading.file):
+        routing = gf.route(
+            job.raster,
+            carve=given.carve,
+            sea_level=given.heights.sea_level,
+            outlets=outlets,
+            spacing=asked.spacing,
+            south_up=asked.south_up,
+            height_unit=given.heights.unit,
+        )
+        job.note_heights(routing, given.heights.unit)
+        surfaces = Surfaces(job, routing, rivers.sizes, given.carve, given.stage)
+        surfaces.report(given.heights.sea_level)
+    rivers.answer(routing, surfaces.report_streams)
+    job.facts["encoding"] = given.encoding or "esri"
+    leaves = "water leaves at the border and beside nodata"
+    job.assumed.insert(0, f"{leaves}, and at the outlets" if given.outlets else leaves)
+    return routing, surfaces
 
 
 def _implied_layer(given: Options, asked: RiverOptions) -> str | None:

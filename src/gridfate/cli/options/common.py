@@ -37,6 +37,10 @@ def _nodata(text: str) -> float | list[float] | str | None:
     return [*map(parse_number, text.split(","))] if "," in text else parse_number(text)
 
 
+def _times(text: str) -> list[float]:
+    return list(dict.fromkeys(map(parse_number, text.split(","))))
+
+
 def _shape(text: str) -> tuple[int, ...]:
     return tuple(map(int, text.lower().replace("x", ",").split(",")))
 
@@ -49,6 +53,9 @@ def _layers_and_files(
     return tuple((names.convert(layer, option, context), path) for layer, path in pairs)
 
 
+NameColumn = Annotated[
+    str | None, string("--name-column", "NAME", "The column that names the places.")
+]
 MinSize = Annotated[int, positive("--min-size", "Ignore smaller pieces.", 1)]
 Spacing = Annotated[
     tuple[float, float] | None,
@@ -179,11 +186,24 @@ class Questions:
     ]
     origin: Annotated[tuple[str, ...], places("--from", "The same, from a place to every cell.")]
     locating: Locating
-    at: Annotated[float | None, number("--at", "T", "A year, level or radius.")]
+    times: Annotated[
+        list[float] | None,
+        Option(
+            ["--at"],
+            metavar="T,T",
+            callback=parsed(_times, "a number, or several with commas between"),
+            help="A year, level or radius, or several.",
+        ),
+    ]
     events: Annotated[str | None, file("--events", f"Write every split or merge: {TABLES}.")]
     polygons: Annotated[str | None, file("--polygons", f"Write the pieces --at a time: {TABLES}.")]
     curve: Annotated[str | None, file("--curve", "Write the count, and more, over time: .csv.")]
     animate: Annotated[str | None, file("--animate", "Write an animation: .gif.")]
+
+    @property
+    def at(self) -> float | None:
+        """The time of the picture: of several, the latest."""
+        return max(self.times) if self.times else None
 
     def outputs(self) -> dict[str, str | None]:
         tables = {"--events": self.events, "--polygons": self.polygons, "--curve": self.curve}
@@ -210,6 +230,7 @@ class Answering:
         ),
     ]
     plot: Annotated[str | None, file("--plot", "Write a picture: .png, .svg or .pdf.")]
+    zoom: Annotated[tuple[str, ...], places("--zoom", "Draw only the map round this place.")]
     overwrite: Annotated[bool, switch("--overwrite", "Replace output files that exist.")]
     json: Annotated[bool, switch("--json", "Print the answer as JSON.")]
     threads: Annotated[int | None, positive("--threads", "Default: one a core.")]

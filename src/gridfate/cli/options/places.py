@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -35,6 +36,17 @@ def files_among(texts: Iterable[str | None]) -> list[str]:
     return [text for text in texts if text and is_file(text)]
 
 
+def with_column(lists: "Mapping[str, io.Places]", name: str) -> list[str]:
+    """The lists that have a column. If none has, the first says which it has instead."""
+    having = [
+        text for text, own in lists.items() if name.casefold() in map(str.casefold, own.columns)
+    ]
+    for text in having or lists:
+        with blaming(text):
+            lists[text].column(name)
+    return having
+
+
 class Finder:
     """Finds typed places on one raster."""
 
@@ -63,6 +75,15 @@ class Finder:
             return io.read_places(text, self.raster, **self._reading)
         place: Any = self.united([text])
         return place if isinstance(place, io.Places) else place.gathered()  # It was lazy.
+
+    def named(self, texts: Sequence[str], column: str | None) -> "dict[str, io.Places]":
+        """The places of some files, named by a column that at least one of them has."""
+        lists = {text: self.listed(text) for text in texts}
+        if column is None:
+            return lists
+        for text in with_column(lists, column):
+            lists[text] = replace(lists[text], name_column=column)
+        return lists
 
     def united(
         self, texts: Sequence[str], *, sea: bool = False, watertight: bool = False

@@ -8,7 +8,7 @@ import click
 from click import Option
 
 import gridfate as gf
-from gridfate.cli.options.common import TABLES, Locating, Spacing
+from gridfate.cli.options.common import TABLES, Locating, NameColumn, Spacing
 from gridfate.cli.options.kinds import file, places, positive, string, switch
 from gridfate.cli.options.places import files_among, is_cell
 from gridfate.cli.options.quantities import AREAS, LENGTHS, Quantity, quantity
@@ -50,6 +50,7 @@ class RiverOptions:
         tuple[str, ...], places("--catchment", "Measure what drains through a place: ROW,COL.")
     ]
     gauges: Annotated[str | None, file("--gauges", "Measure what drains to each point of a file.")]
+    name_column: NameColumn
     locating: Locating
     snap: Annotated[
         Quantity | None,
@@ -142,6 +143,7 @@ class RiverOptions:
             ("--snap-to-streams", self.snap_to_streams, "--snap, of more than 0", self.radius),
             ("--catchments", self.catchments, "--gauges", self.gauges),
             ("--report", self.report, "--gauges", self.gauges),
+            ("--name-column", self.name_column, "--gauges", self.gauges),
             ("--area-column", self.area_column, "--gauges", self.gauges),
             ("--area-column", self.area_column, "--snap, to say how far to look", self.snap),
             ("--weights", self.weights, "--gauges, or the layer accumulation", weighed),

@@ -9,6 +9,7 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
+from gridfate.cli.columns import table_of
 from gridfate.cli.options.places import Finder
 from gridfate.cli.options.tiles import at_cells, by_tile
 from gridfate.cli.sizes import KM2, Sizes
@@ -33,8 +34,10 @@ def _renumbered(numbers: Array, labels: Array) -> Array:
 class GaugeList:
     """The rows of ``--gauges``. They are read before the work, and measured after it."""
 
-    def __init__(self, finder: Finder, text: str, area_column: str | None) -> None:
-        self.text, self.places = text, finder.listed(text)
+    def __init__(
+        self, finder: Finder, text: str, name_column: str | None, area_column: str | None
+    ) -> None:
+        self.text, self.places = text, finder.named([text], name_column)[text]
         self.names = self.places.names
         if not len(self.places):
             raise gf.InputError(f"{text} holds no gauge")
@@ -49,13 +52,10 @@ class GaugeList:
         self.expected = KM2 * self._areas(area_column) if area_column else None
 
     def _areas(self, name: str) -> Array:
-        columns = self.places.columns
-        title = name if name in columns else {t.lower(): t for t in columns}.get(name.lower())
-        if title is None:
-            held = ", ".join(map(quote, columns)) or "none"
-            raise gf.InputError(f"{self.text} has no column {quote(name)}; it has {held}")
+        with blaming(self.text):
+            column = self.places.column(name)
         areas = np.full(len(self.places), np.nan)
-        for at, value in enumerate(columns[title].tolist()):
+        for at, value in enumerate(column.tolist()):
             try:
                 areas[at] = np.nan if value in (None, "") else float(value)
             except (TypeError, ValueError):
@@ -111,8 +111,7 @@ class Measured:
         columns = {"gauge": np.arange(1, len(self.listed.names) + 1)}
         columns |= {name: self._for_all(values) for name, values in found.items()}
         columns["note"] = self.gauges.notes
-        fields = [(name, column.dtype) for name, column in columns.items()]
-        return np.array(list(zip(*columns.values(), strict=True)), fields)
+        return table_of(columns)
 
     def polygons(self) -> Array:
         return self._for_all(io.catchment_polygons(self.gauges))

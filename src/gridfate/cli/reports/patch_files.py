@@ -1,5 +1,6 @@
 """The tables, the raster and the picture that ``gridfate connect`` writes."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,12 +39,23 @@ def write_files(
     layer = layer or ("corridor" if pair else "groups" if graph else "labels")
     job.write_layers(layer, lambda name: _layer(job, network, name, pair))
 
+
+def draw(
+    job: Job,
+    network: PatchReport,
+    asked: Asked,
+    pair: tuple[int, int] | None,
+    zoom: "io.Places | None",
+    earlier: PatchReport | None,
+) -> None:
+    patches, graph = network.patches, network.graph
     if graph and not pair:
         # One group would be one colour, which says nothing.
         by = asked.colour or ("importance" if network.ranked and graph.count == 1 else "group")
-        job.write.picture(job.answering.plot, lambda: graph.plot(by=by))
+        plot = partial(graph.plot, by=by, before=earlier.graph if earlier else None)
     else:
-        job.write.picture(job.answering.plot, lambda: patches.plot(corridor=pair))
+        plot = partial(patches.plot, corridor=pair, before=earlier.patches if earlier else None)
+    job.write.picture(job.answering.plot, partial(plot, zoom=zoom))
 
 
 def _layer(job: Job, network: PatchReport, name: str, pair: tuple[int, int] | None) -> Layer:

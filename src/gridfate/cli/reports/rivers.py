@@ -7,6 +7,7 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
+from gridfate.cli.columns import with_before
 from gridfate.cli.job import Job
 from gridfate.cli.options.rivers import RiverOptions
 from gridfate.cli.outputs import Layer
@@ -30,9 +31,10 @@ class Rivers:
         self.catchment = Catchment(self.finder, asked) if asked.catchment else None
         self.listed = None
         if asked.gauges:
-            self.listed = GaugeList(self.finder, asked.gauges, asked.area_column)
+            self.listed = GaugeList(self.finder, asked.gauges, asked.name_column, asked.area_column)
         self._through = self.finder.united(asked.through) if asked.through else None
         self._weights = job.read_aligned(asked.weights) if asked.weights else None
+        self._zoom = job.zoom(self.finder)
         self._weighed: Array | None = None
         self.measured: Measured | None = None
         self.streams: gf.Streams | None = None
@@ -50,7 +52,7 @@ class Rivers:
         self, walks: gf.Drainage, on_streams: Callable[[gf.Streams], None] | None = None
     ) -> None:
         """Add to the job's report. `on_streams` adds the command's own lines on those."""
-        job, asked = self.job, self.asked
+        job, asked, self.walks = self.job, self.asked, walks
         with blaming(job.reading.file):
             self.sinks = io.sink_table(walks, lazy=True)
             if asked.has_streams:
@@ -100,30 +102,31 @@ class Rivers:
 
     def write(
         self,
-        walks: gf.Drainage,
         layer: str | None,
         own_layers: Mapping[str, Callable[[], Layer]],
         depth: Array | None = None,
+        earlier: "Rivers | None" = None,
     ) -> None:
         """Write the files that were asked for. `own_layers` are the command's, by name.
 
-        `layer` is that of ``--out``, and `depth` is water for the picture.
+        `layer` is that of ``--out``, `depth` is water for the picture, and `earlier` is the run
+        without the changes.
         """
-        write, asked, georef = self.job.write, self.asked, walks.georef
+        write, asked, walks, georef = self.job.write, self.asked, self.walks, self.walks.georef
         measured, streams = self.measured, self.streams
         write.table(asked.sinks, lambda: self.sinks, georef)
         write.table(
             asked.basins, lambda: self.sinks, georef, lambda: io.polygons(walks.labels, georef)
         )
         if measured:
-            beside = measured.listed.places.beside
-            write.table(
-                asked.catchments,
-                lambda: beside(measured.rows("outlet_")),
-                georef,
-                measured.polygons,
-            )
-            write.table(asked.report, lambda: beside(measured.rows()), georef)
+            before = earlier.measured if earlier else None
+
+            def report(prefix: str = "") -> Array:
+                rows = with_before(measured.rows(prefix), before.rows(prefix) if before else None)
+                return measured.listed.places.beside(rows)
+
+            write.table(asked.catchments, partial(report, "outlet_"), georef, measured.polygons)
+            write.table(asked.report, report, georef)
         if streams and asked.streams:
             links, lines = io.stream_lines(streams)
             write.table(asked.streams, lambda: links, georef, lambda: lines)
@@ -139,6 +142,8 @@ class Rivers:
                 names=measured.names if measured else None,
                 catchment=self.catchment.place if self.catchment else None,
                 depth=depth,
+                zoom=self._zoom,
+                before=earlier and (earlier.streams or earlier.walks),
             ),
         )
 

@@ -10,6 +10,7 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
+from gridfate.cli.columns import columns_of, table_of
 from gridfate.cli.job import Job
 from gridfate.cli.memory import Work, history_bytes
 from gridfate.cli.options.common import Questions
@@ -17,7 +18,7 @@ from gridfate.cli.options.tiles import by_tile
 from gridfate.cli.options.wrap import wrap_note, wrapped_axes
 from gridfate.cli.outputs import Layer
 from gridfate.errors import ROUNDING, plural
-from gridfate.grid import Array, Mask, as_connectivity, by_axis, cast, finite
+from gridfate.grid import Array, Mask, Masked, as_connectivity, by_axis, cast, finite
 from gridfate.history import LEVELS, RADII, Clock
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Account(NamedTuple):
     outlined: tuple[str, Callable[[float], Array]] | None = None  # What --polygons has, by labels.
     animate_until: float | None = None
     parting: Callable[[Any], str] | None = None  # More on a critical time, after its neck.
+    is_brief: bool = False  # Whether the summary leaves out the pieces and their events.
     sources: Mask | None = None  # The cells that pieces have grown from, and any under walls.
 
 
@@ -75,21 +77,38 @@ class Timeline:
                 raise click.UsageError(f"{words} needs --from")
         if asked.polygons and asked.at is None:
             raise click.UsageError("--polygons needs --at, to write the pieces at that time")
-        if asked.at is not None and not asked.at >= clock.start:
-            raise click.UsageError(f"--at {asked.at} is not a {clock.unit}")
-        # A typed radius of 3.9 takes in three cells of 1.3, though their sum is a little more.
-        self.at = asked.at * ROUNDING if asked.at and clock == RADII else asked.at
+        self.times = asked.times or []
+        if faulty := [time for time in self.times if not time >= clock.start]:
+            raise click.UsageError(f"--at {faulty[0]} is not a {clock.unit}")
+        layers = job.answering.layers(self.layer if job.answering.out else None)
+        if job.reading.volume and len(self.times) > 1 and layers.keys() & AT_A_TIME:
+            raise click.UsageError("a volume has no bands: write it --at one time")
 
-    def read(self, work: Work, extra: float = 0, fill_voids: bool = False) -> io.Raster:
+    def exact(self, typed: float) -> float:
+        """A typed radius of 3.9 takes in three cells of 1.3, though their sum is a little more."""
+        return typed * ROUNDING if typed and self.clock == RADII else typed
+
+    def read(self, work: Work, extra: float = 0) -> io.Raster:
         """`extra` is the bytes a cell that the command's own options take."""
-        asked, work = self.asked, work._replace(plain=work.plain + extra)
-        self.job.read(partial(history_bytes, work, asked))
-        if fill_voids:
-            self.job.fill_voids()
+        self.job.read(history_bytes(work, extra, self.asked))
+        self.find_places()
+        return self.job.raster
+
+    def find_places(self) -> None:
+        """Once the job has its raster."""
+        asked = self.asked
+        self.level_type = self.job.raster.values.dtype
         self.finder = self.job.finder(asked.locating, asked.connectivity, self.wrap)
         self.between = [self.finder.united([text]) for text in asked.between or ()]
-        self.origin = self.place(asked.origin)
-        return self.job.raster
+        self.origin, self.zoom = self.place(asked.origin), self.job.zoom(self.finder)
+
+    def facts_at(self, typed: float) -> dict[str, Any]:
+        """Where the facts of one time go. Of several, each has an entry in a list."""
+        if len(self.times) == 1:
+            return self.job.facts
+        entries = self.job.facts.setdefault("at", [{"at": finite(time)} for time in self.times])
+        own: dict[str, Any] = entries[self.times.index(typed)]
+        return own
 
     def place(self, texts: Sequence[str]) -> "io.Places | None":
         """What a repeated option unites, named as it was typed."""
@@ -102,21 +121,25 @@ class Timeline:
             later = min(times[times > time].min(initial=np.inf) for times in changes)
             return self.with_unit(summary.radius(float(time), later))
         if self.clock == LEVELS:
-            return summary.level(time, self.job.raster.values.dtype)
+            return summary.level(time, self.level_type)
         return str(time)
 
     def with_unit(self, number: object) -> str:
         return f"{number} {self.unit or ''}".rstrip()
 
-    def _when_asked(self) -> str:
-        return self.clock.when(self.with_unit(self.asked.at))
+    def _when(self, typed: float) -> str:
+        return self.clock.when(self.with_unit(typed))
 
     def layer_at(
-        self, name: str, make: Callable[[float], Array], nodata: int | None = None
+        self, name: str, make: Callable[[float], Array], nodata: float | None = None
     ) -> Layer:
-        """One of the layers `AT_A_TIME`."""
-        assert self.at is not None
-        return Layer(f"{name} {self.clock.when(self.asked.at)}", make(self.at), nodata)
+        """One of the layers `AT_A_TIME`, with a band for each if there are several."""
+        rasters = [make(self.exact(time)) for time in self.times]
+        what = f"{name} {self.clock.when(', '.join(map(str, self.times)))}"
+        if len(rasters) == 1:
+            return Layer(what, rasters[0], nodata)
+        bands = [f"{name} {self.clock.when(time)}" for time in self.times]
+        return Layer(what, rasters, nodata, bands=bands)
 
     def layer_of_times(self, what: str, times: Array) -> Layer:
         if self.clock != LEVELS:
@@ -126,27 +149,29 @@ class Timeline:
     def answer(self, result: gf.History, account: Account) -> None:
         """Report, with what was asked for by name first and then the job's own account."""
         job, asked, georef = self.job, self.asked, self.job.raster.georef
-        count = None if self.at is None else result.count_at(self.at)
-        job.facts["initial_count"] = result.initial_count  # Tile by tile, that pass found it too.
-        if not result.tiled:
-            job.facts["event_count"] = len(result.events)
+        is_told = not account.is_brief
+        if is_told or job.answering.json:
+            self._count(result)
         job.facts |= account.facts | {"shape": result.shape, "connectivity": result.connectivity}
         layers = {"labels": lambda: self.layer_at("labels", result.labels_at, 0), **account.layers}
         if asked.between:
             self._answer_between(result, asked.between, account)
         if self.origin is not None:
             critical, [origin] = result.critical_times(self.origin), self.origin.names
-            self._answer_from(result, critical)
+            for typed in self.times or (None,):
+                self._answer_from(result, critical, typed)
             layers["critical"] = lambda: self.layer_of_times(
                 f"critical times from {origin}", critical
             )
-        if count is not None:
-            job.facts["count_at"] = count
-            job.lines.append(f"{plural(count, 'piece')} {self._when_asked()}.")
+        if is_told:
+            for time in self.times:
+                job.lines.append(
+                    f"{plural(self.facts_at(time)['count_at'], 'piece')} {self._when(time)}."
+                )
         job.lines += account.lines
         self._answer_winding(result)
 
-        if not result.tiled:
+        if not result.tiled and (is_told or job.answering.json):
             events = io.event_table(result, georef, lazy=True)
             self._list_main_events(result, events, account)
             job.write.table(asked.events, lambda: events, georef)
@@ -165,18 +190,33 @@ class Timeline:
         job.write_layers(self.layer, lambda name: layers[name]())
         self._draw(result, account)
 
+    def _count(self, result: gf.History) -> None:
+        for time in self.times:
+            self.facts_at(time)["count_at"] = result.count_at(self.exact(time))
+        self.job.facts["initial_count"] = result.initial_count  # Tile by tile, that pass found it.
+        if not result.tiled:
+            self.job.facts["event_count"] = len(result.events)
+
     def _outline(self, what: str, labels_at: Callable[[float], Array]) -> None:
-        path, at, georef = self.asked.polygons, self.at, self.job.raster.georef
-        if path and at is not None:
-            labels = labels_at(at)
-            rows = partial(io.piece_table, labels, georef)
-            shapes = partial(io.polygons, labels, georef)
-            when = self.clock.when(self.asked.at)
-            self.job.write.table(path, rows, georef, shapes, f"{what} {when}")
+        """Of several times, the pieces of one come after those of another."""
+        path, georef = self.asked.polygons, self.job.raster.georef
+        if not self.job.write.wants(path):
+            return
+        tables, shapes = [], []
+        for time in self.times:
+            labels = labels_at(self.exact(time))
+            rows = io.piece_table(labels, georef)
+            own = {self.clock.unit: np.full(len(rows), time, np.result_type(*self.times))}
+            tables.append(table_of(own | columns_of(rows)) if len(self.times) > 1 else rows)
+            shapes.append(io.polygons(labels, georef))
+        what += f" {self.clock.when(', '.join(map(str, self.times)))}"
+        rows, outlines = np.concatenate(tables), np.concatenate(shapes)
+        self.job.write.table(path, lambda: rows, georef, lambda: outlines, what)
 
     def _draw(self, result: gf.History, account: Account) -> None:
-        job, at = self.job, self.at
+        job, at = self.job, None if self.asked.at is None else self.exact(self.asked.at)
         shown: dict[str, Any] = {"georef": job.raster.georef, "origin": self.origin}
+        shown["zoom"] = self.zoom
         unparted = self.between and at is None and job.facts["neck"] is None
         title = job.facts["critical_note"].rstrip(".") if unparted else None
         plot = partial(account.plot or result.plot, at=at, title=title, **shown)
@@ -219,19 +259,22 @@ class Timeline:
                 line = f"{what} round {name} {self.clock.when(self.figure(result, time))}."
             self.job.lines.append(line)
 
-    def _answer_from(self, result: gf.History, critical: "np.ma.MaskedArray[Any, Any]") -> None:
-        job, at, place = self.job, self.at, " and ".join(self.asked.origin)
-        if at is None:
+    def _answer_from(self, result: gf.History, critical: Masked, typed: float | None) -> None:
+        job, place = self.job, " and ".join(self.asked.origin)
+        if typed is None:
             cells = ~by_tile(np.ma.getmaskarray, critical)
             verb = "part from" if result.shrinking else "ever join"
         else:
+            at = self.exact(typed)
             level = cast(at, critical.dtype) if critical.dtype.kind == "f" else at
             cells = by_tile(lambda times: np.ma.filled(times <= level, False), critical)
             verb = "have parted from" if result.shrinking else "are joined to"
-        words, job.facts["from"] = summary.extent(cells, job.raster.georef)
-        job.facts["from"]["at"] = finite(self.asked.at)
-        when = "" if at is None else f" {self._when_asked()}"
-        verb = summary.agreeing(job.facts["from"]["cells"], verb)
+        words, extent = summary.extent(cells, job.raster.georef)
+        (job.facts if typed is None else self.facts_at(typed))["from"] = extent | {
+            "at": finite(typed)
+        }
+        when = "" if typed is None else f" {self._when(typed)}"
+        verb = summary.agreeing(extent["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
 
     def _list_main_events(self, result: gf.History, events: io.LazyTable, account: Account) -> None:

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from gridfate._base.columns import NAME_COLUMNS
 from gridfate._base.text import NAME_THE_ENCODING, UNDECODED
-from gridfate._geo.places import NAME_COLUMNS
 from gridfate.errors import InputError, Parameter, quote
 from gridfate.grid import Array
 from gridfate.io.text.columns import choices, find_columns, match_coordinates, without_rivals
