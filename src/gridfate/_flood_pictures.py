@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gridfate._domain import PlaceLike
+from gridfate._domain import PlaceLike, needs_memory
 from gridfate._engine.sweep.protocols import WaterSolver
 from gridfate._engine.sweep.water import Water
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import check_picture
 from gridfate._geo.heights import Heights
+from gridfate.errors import InputError, Parameter
 from gridfate.grid import Number, as_number
 from gridfate.history import History
 
@@ -35,6 +36,8 @@ class FloodPictures(History):
         origin: PlaceLike | None = None,
         places: PlaceLike | None = None,
         mainland: PlaceLike | None = None,
+        zoom: PlaceLike | None = None,
+        before: "FloodPictures | None" = None,
     ) -> "Figure":
         """Draw the ground as relief and the water by its depth, beside a curve over the levels.
 
@@ -46,6 +49,11 @@ class FloodPictures(History):
             Mark these by their state, with their spill points.
         mainland : place, optional
             Tint the land that is cut off from this.
+        zoom : place, optional
+            Show only the part of the map round this.
+        before : Flooding, optional
+            Show what has changed since this flood of the same map: the wet ground, the states of
+            the places, and the ground itself. By default, at the level where most ground differs.
 
         Returns
         -------
@@ -56,8 +64,28 @@ class FloodPictures(History):
 
         check_picture(georef, title)
         at = None if at is None else as_number(at, "at")
-        focus = self._focus(between, origin)
-        return draw(self._storyboard(georef, focus, places, mainland).still(at, title), ax)
+        focus = self._focus(between, origin, zoom)
+        if before is not None:
+            self._check_before(before)
+        return draw(self._storyboard(georef, focus, places, mainland, before).still(at, title), ax)
+
+    def _check_before(self, before: "FloodPictures") -> None:
+        from gridfate._scenes.changes import check_before, check_same_grid
+
+        check_before(before, (FloodPictures,), "a Flooding")
+        check_same_grid(before, self)
+        if before.tiled:
+            raise needs_memory(Parameter("before"))
+        if len(self.shape) == 3:
+            raise InputError(Parameter("before"), " needs a grid of two axes, not a volume")
+
+    def _water_shown(self, focus: "Focus") -> Water:
+        """With no sea, water that is followed from an origin comes from there."""
+        water = self._water
+        assert isinstance(water, Water)
+        if focus.origin is None or self.shrinking or water.sea is not None:
+            return water
+        return Water(water.surface, focus.origin.flat(), water.missing, shrinking=False)
 
     def _storyboard(
         self,
@@ -65,7 +93,9 @@ class FloodPictures(History):
         focus: "Focus",
         places: PlaceLike | None = None,
         mainland: PlaceLike | None = None,
+        before: "FloodPictures | None" = None,
     ) -> "Storyboard":
+        from gridfate._scenes.changed_coast import ChangedCoast
         from gridfate._scenes.coast import Coast
 
         if len(self.shape) == 3:
@@ -74,20 +104,21 @@ class FloodPictures(History):
                 name: self._domain.places(place) for name, place in given if place is not None
             }
             return super()._storyboard(georef, focus._replace(marked=marked))
-        water, spacing = self._water, self._spacing
-        assert isinstance(water, Water)
+        water, spacing = self._water_shown(focus), self._spacing
         if georef and not self.georef:
             spacing = spacing.placed(georef)
         georef = georef or self.georef
-        if focus.origin is not None and not self.shrinking and water.sea is None:
-            water = Water(water.surface, focus.origin.flat(), water.missing, shrinking=False)
-        coastal = water.sea is not None or places is not None or mainland is not None
-        if not (coastal or (georef and self.shrinking)):
+        coastal = any(given is not None for given in (water.sea, places, mainland, before))
+        if not (all(self.shape) and (coastal or (georef and self.shrinking))):
             return super()._storyboard(georef, focus)
         listed = None if places is None else self._domain.places(places)
         held = focus.origin if self.shrinking else None
         held = held if mainland is None else self._domain.places(mainland)
-        coast = Coast(water, spacing, georef, focus, listed, held)
+        if before is None:
+            coast = Coast(water, spacing, georef, focus, listed, held)
+        else:
+            earlier = before._water_shown(focus)  # noqa: SLF001 - of this same class
+            coast = ChangedCoast(water, Coast(earlier, spacing, georef, focus, listed, held))
         if self._heights.unit:
             coast.unit = f" ({self._heights.unit})"
         return coast

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gridfate._base.result import lazy
 from gridfate._basins import Basins
-from gridfate._domain import Domain, PlaceLike, TiledDomain
+from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
 from gridfate._engine.flow.directions import Notation, facing_cells, seal
 from gridfate._engine.flow.misreading import warn_of_compass, warn_of_encoding
 from gridfate._engine.flow.protocols import DrainageSolver
@@ -44,7 +44,9 @@ from gridfate.streams import Streams
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gridfate._scenes.changed_rivers import RiverChanges
     from gridfate._scenes.rivers import Backdrop
+    from gridfate._scenes.windows import Window
 
 
 class Drainage(Basins):
@@ -181,13 +183,14 @@ class Drainage(Basins):
         )
         return stream
 
-    def _below(self, place: PlaceLike) -> Mask:
+    def _domain(self) -> Domain | TiledDomain:
         missing = self._solver.missing()
-        domain: Domain | TiledDomain
         if is_dask(missing):
-            domain = TiledDomain(missing, "directions", 1, self._location, 8, ())
-        else:
-            domain = Domain(self.shape, self._location, missing, 8, self._solver.wrap)
+            return TiledDomain(missing, "directions", 1, self._location, 8, ())
+        return Domain(self.shape, self._location, missing, 8, self._solver.wrap)
+
+    def _below(self, place: PlaceLike) -> Mask:
+        domain = self._domain()
         with blaming("through"):
             sources = domain.places(place)
             if not domain.has_data(sources):
@@ -228,6 +231,8 @@ class Drainage(Basins):
         names: Sequence[str] | None = None,
         catchment: Sequence[int] | PlaceLike | None = None,
         depth: GridLike | None = None,
+        zoom: PlaceLike | None = None,
+        before: "Drainage | Streams | None" = None,
     ) -> "Figure":
         """Draw the basins, the main rivers and the sinks.
 
@@ -252,6 +257,11 @@ class Drainage(Basins):
             Show what drains through this.
         depth : array_like, optional
             A raster of water to draw, such as a stage less the height above the streams.
+        zoom : place, optional
+            Show only the part of the map round this.
+        before : Drainage or Streams, optional
+            Show the courses that are gone since this, and those that are new. If only one of the
+            two has its streams given, the other's start at the same number of cells.
 
         Returns
         -------
@@ -260,6 +270,7 @@ class Drainage(Basins):
         """
         from gridfate._scenes.basins import basin_scene, with_catchment
         from gridfate._scenes.rivers import Gauged, river_scene, with_gauges
+        from gridfate._scenes.windows import zoomed
         from gridfate.plot.figures import draw
 
         check_picture(georef, title)
@@ -273,19 +284,47 @@ class Drainage(Basins):
         georef = georef or self.georef
         walks, terrain = self._solver, self._backdrop()
         gauged = Gauged(gauges.labels, gauges.table, names) if gauges else None
-        if isinstance(walks, WalkSolver) and (terrain or streams or gauged or depth is not None):
-            order = streams.order if streams else None
+        window = zoomed(zoom, self._gathered, self.shape)
+        changes = None if before is None else self._changes(before, streams, window)
+        has_rivers = terrain or streams or gauged or changes or depth is not None
+        if isinstance(walks, WalkSolver) and has_rivers:
+            order = changes.order() if changes else streams.order if streams else None
             water = None
             if depth is not None:
                 water = as_companion(self._companion(depth, "depth"), "depth", self.shape)
-            scene = river_scene(walks, georef, title, terrain, order, gauged, water)
+            scene = river_scene(walks, georef, title, terrain, order, gauged, water, window)
+            scene = changes.added_to(scene, title) if changes else scene
         else:
-            scene = basin_scene(walks, georef, title)
+            scene = basin_scene(walks, georef, title, window)
             scene = with_gauges(scene, gauged, walks.wrap) if gauged else scene
         if catchment is not None:
             outlet = None if _is_wide(catchment) else as_cell(catchment, self.shape)
             scene = with_catchment(scene, self.catchment(catchment), outlet, self._solver.wrap)
         return draw(scene, ax)
+
+    def _gathered(self, place: PlaceLike) -> Places:
+        found = self._domain().places(place)
+        return found if isinstance(found, Places) else found.gathered()
+
+    def _changes(
+        self, before: "Drainage | Streams", streams: Streams | None, zoom: "Window | None"
+    ) -> "RiverChanges":
+        from gridfate._scenes.changed_rivers import Network, RiverChanges
+        from gridfate._scenes.changes import check_before, check_same_grid
+
+        check_before(before, (Drainage, Streams), "a Drainage or its Streams")
+        check_same_grid(before, self)
+        earlier: tuple[DrainageSolver, Mask | None, Backdrop | None]
+        if isinstance(before, Streams):
+            earlier = before._walks, before.mask, None  # noqa: SLF001 - a part of a drainage
+        else:
+            earlier = before._solver, None, before._backdrop()  # noqa: SLF001 - of this class
+        walks = self._solver
+        if not (isinstance(walks, WalkSolver) and isinstance(earlier[0], WalkSolver)):
+            raise needs_memory(Parameter("before"))
+        was = Network(earlier[0], *earlier[1:])
+        now = Network(walks, streams.mask if streams else None, self._backdrop())
+        return RiverChanges(was, now, zoom)
 
     def _backdrop(self) -> "Backdrop | None":
         """The heights, if the directions came from some that are in memory."""

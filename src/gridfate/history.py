@@ -293,6 +293,7 @@ class History(GridResult):
         title: str | None = None,
         between: tuple[PlaceLike, PlaceLike] | None = None,
         origin: PlaceLike | None = None,
+        zoom: PlaceLike | None = None,
     ) -> "Figure":
         """Draw the map at the deciding moment, beside the count over time.
 
@@ -312,6 +313,8 @@ class History(GridResult):
             Show when and where these two part or join.
         origin : place, optional
             Show what is joined to this.
+        zoom : place, optional
+            Show only the part of the map round this.
 
         Returns
         -------
@@ -322,7 +325,8 @@ class History(GridResult):
 
         check_picture(georef, title)
         at = None if at is None else as_number(at, "at")
-        return draw(self._storyboard(georef, self._focus(between, origin)).still(at, title), ax)
+        board = self._storyboard(georef, self._focus(between, origin, zoom))
+        return draw(board.still(at, title), ax)
 
     def animate(
         self,
@@ -333,6 +337,7 @@ class History(GridResult):
         overwrite: bool = False,
         until: Number | None = None,
         origin: PlaceLike | None = None,
+        zoom: PlaceLike | None = None,
     ) -> list[Any]:
         """Write a GIF of the map over time, with the deciding moment among its frames.
 
@@ -350,6 +355,8 @@ class History(GridResult):
             The last time to show.
         origin : place, optional
             Show what is joined to this.
+        zoom : place, optional
+            Show only the part of the map round this.
 
         Returns
         -------
@@ -365,13 +372,14 @@ class History(GridResult):
                 f"frames must be a whole number from 3 to {MOST_FRAMES}, not {brief(frames)}"
             )
         with replacing(path, overwrite=overwrite, suffixes=(".gif",)) as partial:
-            board = self._storyboard(georef, self._focus(None, origin))
+            board = self._storyboard(georef, self._focus(None, origin, zoom))
             times = board.frame_times(frames, None if until is None else self.clock.as_time(until))
-            write_gif(partial, board.frames(times), self.shape, times.index(board.story.deciding))
+            write_gif(partial, board.frames(times), times.index(board.story.deciding))
         return times
 
-    def _focus(self, between: Any, origin: PlaceLike | None) -> "Focus":
+    def _focus(self, between: Any, origin: PlaceLike | None, zoom: PlaceLike | None) -> "Focus":
         from gridfate._scenes.focus import Focus
+        from gridfate._scenes.windows import zoomed
 
         self._in_memory("a picture")
         count = len(between) if isinstance(between, tuple | list | np.ndarray) else brief(between)
@@ -379,7 +387,8 @@ class History(GridResult):
             raise InputError(f"between must be two places, not {count}")
         find = self._domain.places
         pair = None if between is None else (find(between[0]), find(between[1]))
-        return Focus(pair, None if origin is None else find(origin))
+        window = zoomed(zoom, find, self.shape)
+        return Focus(pair, None if origin is None else find(origin), zoom=window)
 
     def _storyboard(self, georef: Georef | None, focus: "Focus") -> "Storyboard":
         from gridfate._scenes.slices import Slices

@@ -22,6 +22,8 @@ LAND = PIECES[[2, 1, 3, 5, 6, 0, 4]]  # With the blues last, since they read as 
 BASINS = rgba("#77AADD", "#EEDD88", "#44BB99", "#FFAABB", "#99DDFF", "#EE8866", "#BBCC33")
 GONE, CHANGING, WALL = "#E4E9EE", "#8A8F96", "#3A3A3A"
 WATER, LINK, NARROW = "#D6EAF8", "#56B4E9", "#CDD3D9"
+# Of a comparison: what is worse than before, what is better, and ground that was edited.
+WORSE, BETTER, EDITED = "#F0623C", "#00A878", "#7A0177"
 MOST_SEPARATED = 5000  # Smaller basins are specks, whose colours may as well repeat.
 
 

@@ -10,6 +10,7 @@ from gridfate._base.result import lazy
 from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.places import Places
 from gridfate._scenes.counts import counted
+from gridfate._scenes.windows import Window
 from gridfate.errors import plural
 from gridfate.grid import Array, Cell, by_axis
 
@@ -20,6 +21,7 @@ class Focus(NamedTuple):
     between: tuple[Places, Places] | None = None
     origin: Places | None = None
     marked: Mapping[str, Places] = {}  # Further places, by what they are.
+    zoom: Window | None = None
 
 
 class Neck(NamedTuple):

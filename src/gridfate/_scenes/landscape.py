@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gridfate._geo.georef import Georef
-from gridfate._scenes.colours import PIECES, as_hex, by_size
+from gridfate._scenes.changes import pooled, tinted
+from gridfate._scenes.colours import EDITED, PIECES, WORSE, as_hex, by_size
 from gridfate._scenes.overlays import borders
 from gridfate._scenes.relief import painted, ramp
 from gridfate._scenes.scene import Bar, Curve, Layer, Lines, Marks, Names, Overlay, Scene
-from gridfate._scenes.windows import thinning, whole_map
-from gridfate.grid import Array, Mask
+from gridfate._scenes.windows import Window, unthinned, whole_map
+from gridfate.grid import Array, Mask, without
 
 MOST_KEYED = 5  # Costs that each get an entry in the legend.
 MOST_OUTLINED = 2000
@@ -22,6 +23,7 @@ HABITAT, OUTLINE = "#6DB58C", "#555555"
 WALL = "#8C7468"  # The usual dark grey would pass for links.
 IMPORTANCE = ("#F0F2A8", "#8CCB7E", "#2A9178", "#12455F")
 DETOUR = ("#E8590C", "#FDB863", "#FEF0C8")
+GAINED, CHEAPER = "#0072B2", "#F0C95C"  # The patches are green already.
 CORRIDOR_SHARE = 0.1  # Of the ground, the part with the least detours that is painted.
 
 
@@ -37,10 +39,16 @@ class Landscape:
     """What every picture of some patches is drawn on. `cost` is infinite on walls and nodata."""
 
     def __init__(
-        self, labels: Array, cost: Array | None, missing: Mask | None, georef: Georef | None
+        self,
+        labels: Array,
+        cost: Array | None,
+        missing: Mask | None,
+        georef: Georef | None,
+        zoom: Window | None,
     ) -> None:
-        self._all_labels, self._georef, self._shape = labels, georef, labels.shape
-        self._window = window = whole_map(self._shape)
+        self.all_labels, self.all_costs, self._missing = labels, cost, missing
+        self._georef, self._shape = georef, labels.shape
+        self.window = window = zoom or whole_map(self._shape)
         self._labels, self._cost = labels[window], None if cost is None else cost[window]
         self._known = np.ones_like(self._labels, np.bool_) if missing is None else ~missing[window]
 
@@ -54,27 +62,48 @@ class Landscape:
 
     def by_importance(self, shares: Array) -> Fill:
         percent = np.pad(100 * shares, (1, 0))
-        bar = Bar("PC lost without the patch (%)", 0, float(percent.max()) or 1, IMPORTANCE)
-        named = np.argsort(-shares, kind="stable")[:MOST_NAMED] + 1
+        seen = np.zeros(len(percent), np.bool_)
+        seen[self.all_labels[unthinned(self.window)]] = True
+        bar = Bar("PC lost without the patch (%)", 0, float(percent[seen].max()) or 1, IMPORTANCE)
+        ranked = np.argsort(-shares, kind="stable") + 1
+        named = ranked[seen[ranked]][:MOST_NAMED]
         return Fill([painted(self._labels > 0, percent[self._labels], bar)], bar, named.tolist())
 
     def with_corridor(self, detours: Array, ends: Sequence[int], label: str) -> Fill:
-        shown, [patches] = detours[self._window], self.plain().layers
-        passable = np.isfinite(shown) & self._known
-        if not passable.any():
+        # The corridor's width comes from the whole map, or any zoom would show one.
+        shown, [patches], whole = detours[self.window], self.plain().layers, whole_map(self._shape)
+        passable = without(np.isfinite(detours), self._missing)
+        if not passable[whole].any():
             return Fill([patches], None, ends)
-        bar = Bar(label, 0, float(np.quantile(shown[passable], CORRIDOR_SHARE)) or 1, DETOUR)
-        inside = passable & (shown <= bar.high)
+        widest = float(np.quantile(detours[whole][passable[whole]], CORRIDOR_SHARE))
+        bar = Bar(label, 0, widest or 1, DETOUR)
+        inside = passable[self.window] & (shown <= bar.high)
         inside &= ~np.isin(self._labels, ends)
         return Fill([patches, painted(inside, np.where(inside, shown, 0), bar)], bar, ends)
 
+    def changes_since(self, before: "Landscape") -> list[Layer]:
+        """Habitat that was lost or gained, over the other ground whose cost has changed."""
+        window, cells = self.window, unthinned(self.window)
+        was, now = before.all_labels[cells] > 0, self.all_labels[cells] > 0
+        old, new = (1 if one.all_costs is None else one.all_costs[cells] for one in (before, self))
+        between = without(~(was | now), None if self._missing is None else self._missing[cells])
+        costs = tinted(
+            (pooled(between & (new > old), window), EDITED, "cost raised"),
+            (pooled(between & (new < old), window), CHEAPER, "cost lowered"),
+            opacity=0.6,
+        )
+        return costs + tinted(
+            (pooled(was & ~now, window), WORSE, "habitat lost"),
+            (pooled(now & ~was, window), GAINED, "habitat gained"),
+        )
+
     def scene(self, title: str, fill: Fill, overlays: Sequence[Overlay], curve: Curve) -> Scene:
         drawn = [*overlays, *self._names(fill.named)]
-        if self._labels.max(initial=0) <= MOST_OUTLINED:
-            rows, cols = borders(self._labels, thinning(self._shape))
+        if np.count_nonzero(np.unique(self._labels)) <= MOST_OUTLINED:
+            rows, cols = borders(self._labels, self.window, self._shape)
             drawn.insert(0, Lines("outlines", rows, cols, OUTLINE, 0.25, None))
         layers = [*self._ground(), *fill.layers]
-        scene = Scene(title, self._shape, self._georef, self._window, layers, drawn, curve)
+        scene = Scene(title, self._shape, self._georef, self.window, layers, drawn, curve)
         return scene._replace(bar=fill.bar)
 
     def _ground(self) -> list[Layer]:
@@ -96,12 +125,15 @@ class Landscape:
 
     def _names(self, patches: Sequence[int]) -> list[Overlay]:
         """Each number stands by the cell of its patch that is nearest the patch's middle."""
-        middles = []
+        (down, across), middles = self.window, {}
         for patch in patches:
-            cells = np.argwhere(self._labels == patch) * thinning(self._shape)
-            cells = cells if len(cells) else np.argwhere(self._all_labels == patch)
-            middles.append(cells[np.square(cells - cells.mean(axis=0)).sum(axis=1).argmin()])
+            cells = np.argwhere(self._labels == patch) * down.step
+            if not len(cells):
+                cells = np.argwhere(self.all_labels[unthinned(self.window)] == patch)
+            if len(cells):
+                middle = cells[np.square(cells - cells.mean(axis=0)).sum(axis=1).argmin()]
+                middles[str(patch)] = np.add(middle, (down.start, across.start))
         if not middles:
             return []
-        rows, cols = np.transpose(middles)
-        return [Marks("named", rows, cols, "spot", 3), Names(rows, cols, list(map(str, patches)))]
+        rows, cols = np.transpose(list(middles.values()))
+        return [Marks("named", rows, cols, "spot", 3), Names(rows, cols, list(middles))]

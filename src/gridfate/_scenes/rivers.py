@@ -14,7 +14,7 @@ from gridfate._scenes.colours import INK, RIVER, WHITE, apart_from_neighbours, a
 from gridfate._scenes.overlays import MOST_NAMED, borders
 from gridfate._scenes.relief import DEPTHS, GROUND, painted, ramp, relief
 from gridfate._scenes.scene import Bar, Layer, Lines, Marks, Names, Overlay, Scene
-from gridfate._scenes.windows import Window, around, whole_map
+from gridfate._scenes.windows import Window, around, in_view, unthinned, whole_map
 from gridfate.errors import plural
 from gridfate.grid import Array, Grid, Mask, without
 
@@ -24,6 +24,7 @@ MOST_PIXELS = 60_000  # Of river. Beyond, the lowest orders are left out, or all
 # As many as `colours.BASINS`, but no blue, which is water here.
 TINTS = rgba("#EE8866", "#EEDD88", "#44BB99", "#AA88CC", "#FFAABB", "#BBCC33", "#BB9977")
 TINT = 0.4
+RIVER_SHARE = 0.07  # Of the pixels on land, where no streams are given.
 MANY_GAUGES = 50
 
 
@@ -43,6 +44,10 @@ class Backdrop(NamedTuple):
     sea: Mask | None
     unit: str | None
 
+    def heights_in(self, window: Window) -> Array:
+        terrain = self.terrain
+        return as_reals(terrain.scale, terrain.frame.inside(terrain.key)[window])
+
 
 def river_scene(
     walks: WalkSolver,
@@ -52,14 +57,15 @@ def river_scene(
     order: Array | None,
     gauged: Gauged | None,
     water: Grid | None,
+    zoom: Window | None,
 ) -> Scene:
     """With no raster of `order`, the main rivers of each basin are drawn. Open sea is cut off."""
     land, at_sea = ~walks.missing(), backdrop is not None and backdrop.sea is not None
-    window = around(land) if at_sea and land.any() else whole_map(walks.shape)
-    land, step = land[window], window[0].step
+    window = zoom or (around(land) if at_sea and land.any() else whole_map(walks.shape))
+    land = land[window]
     layers = [*_ground(backdrop, window, land, georef)] if backdrop else [Layer(land, GROUND[0])]
     is_chosen = order is not None
-    order = _main_rivers(walks, step) if order is None else order
+    order = _main_rivers(walks, window) if order is None else order
     overlays: list[Overlay] = []
     if gauged:
         layers.append(_tints(gauged.labels[window]))
@@ -68,10 +74,10 @@ def river_scene(
     if water is not None:
         layer, bar = _water(water, window, backdrop.unit if backdrop else None)
         layers.append(layer)
-    overlays += _river_lines(walks, order, step)
-    overlays += sink_marks(walks.sinks, None, ("pit", "loop"))
+    overlays += _river_lines(walks, order, window)
+    overlays += sink_marks(walks.sinks, zoom, None, ("pit", "loop"))
     if gauged:
-        overlays += _gauge_marks(gauged)
+        overlays += _gauge_marks(gauged, window)
     highest = int(order.max(initial=0))
     words = f"Streams up to order {highest}" if is_chosen else "Main rivers"
     words = words if highest else "No rivers"
@@ -81,16 +87,15 @@ def river_scene(
 
 def with_gauges(scene: Scene, gauged: Gauged, wrap: tuple[int, ...]) -> Scene:
     """Any other scene of a drainage, with gauges and their divides."""
-    divides = _divides(gauged, whole_map(gauged.labels.shape), wrap)
-    return scene._replace(overlays=[*scene.overlays, divides, *_gauge_marks(gauged)])
+    assert scene.window is not None
+    divides, marks = _divides(gauged, scene.window, wrap), _gauge_marks(gauged, scene.window)
+    return scene._replace(overlays=[*scene.overlays, divides, *marks])
 
 
 def _divides(gauged: Gauged, window: Window, wrap: tuple[int, ...]) -> Lines:
-    rows, cols = borders(np.asarray(gauged.labels[window]), window[0].step, wrap)
+    rows, cols = borders(np.asarray(gauged.labels[window]), window, gauged.labels.shape, wrap)
     width = 0.7 if len(gauged.table) <= MANY_GAUGES else 0.25  # Or they would hide the rivers.
-    return Lines(
-        "divides", rows + window[0].start, cols + window[1].start, DIVIDE, width, "catchments"
-    )
+    return Lines("divides", rows, cols, DIVIDE, width, "catchments")
 
 
 def _ground(
@@ -98,7 +103,7 @@ def _ground(
 ) -> Iterator[Layer]:
     terrain = backdrop.terrain
     key = terrain.frame.inside(terrain.key)[window]
-    yield relief(np.where(land, as_reals(terrain.scale, key), np.nan), georef)
+    yield relief(np.where(land, backdrop.heights_in(window), np.nan), georef)
     if backdrop.sea is not None and backdrop.sea[window].any():
         yield Layer(backdrop.sea[window], SEA, "sea")
     if backdrop.is_filled and (raised := terrain.frame.inside(terrain.level)[window] > key).any():
@@ -113,17 +118,18 @@ def _water(water: Grid, window: Window, unit: str | None) -> tuple[Layer, Bar]:
     return painted(wet, depths, bar), bar
 
 
-def _main_rivers(walks: WalkSolver, step: int) -> Array:
-    labels, flow = walks.overview(step)
-    least = least_flows(np.where(labels > 0, flow, 0), walks.sinks.sizes, step, share=0.07)
+def _main_rivers(walks: WalkSolver, window: Window) -> Array:
+    (labels, flow), step = walks.overview(*window), window[0].step
+    least = least_flows(np.where(labels > 0, flow, 0), walks.sinks.sizes, step, RIVER_SHARE)
     stream = walks.cell_counts() > least[walks.labels]
     return strahler_orders(walks.network, stream.ravel()).reshape(walks.shape)
 
 
-def _river_lines(walks: WalkSolver, order: Array, step: int) -> Iterator[Lines]:
+def _river_lines(walks: WalkSolver, order: Array, window: Window) -> Iterator[Lines]:
     """A line for each Strahler order: the higher, the darker and wider."""
     highest, lowest = int(order.max(initial=0)), 1
-    while lowest < highest and np.count_nonzero(order >= lowest) > MOST_PIXELS * step:
+    shown, step = order[unthinned(window)], window[0].step
+    while lowest < highest and np.count_nonzero(shown >= lowest) > MOST_PIXELS * step:
         lowest += 1
     starts, _, counts, cells = find_reaches(walks.network, order.ravel() >= lowest)
     lines = courses(walks, cells, counts, step)
@@ -142,15 +148,17 @@ def _tints(labels: Array) -> Layer:
     return Layer(labels > 0, tints, None, np.full(np.count_nonzero(labels), TINT))
 
 
-def _gauge_marks(gauged: Gauged) -> Iterator[Overlay]:
+def _gauge_marks(gauged: Gauged, window: Window) -> Iterator[Overlay]:
     table = gauged.table
-    size = float(np.clip(60 / np.sqrt(max(len(table), 1)), 2.5, 7))
+    seen = in_view(window, table["row"], table["col"])
+    size = float(np.clip(60 / np.sqrt(max(seen.sum(), 1)), 2.5, 7))
     for name, rows, colour in (
         ("gauge", table[table["complete"]], INK),
         ("gauge, catchment cut off", table[~table["complete"]], WHITE),
     ):
         if len(rows):
             yield Marks(name, rows["row"], rows["col"], "spot", size, name, True, colour)
-    named = np.argsort(-table["area"], kind="stable")[:MOST_NAMED]
+    largest = np.argsort(-table["area"], kind="stable")
+    named = largest[seen[largest]][:MOST_NAMED]
     names = table["gauge"].tolist() if gauged.names is None else list(gauged.names)
     yield Names(table["row"][named], table["col"][named], [str(names[at]) for at in named])

@@ -99,6 +99,7 @@ class Curve(NamedTuple):
     span: Sequence[Any] = ()  # Further times that the axis must cover.
     measure: str = "pieces"
     logarithmic: bool = False  # Whether the time axis is, beyond the first change.
+    before: "Curve | None" = None  # The same measure of an earlier result.
 
 
 class Scene(NamedTuple):

@@ -8,7 +8,7 @@ from gridfate._base.result import lazy
 from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.places import Places
 from gridfate._scenes.focus import Focus, Moment
-from gridfate._scenes.overlays import place_overlays
+from gridfate._scenes.overlays import PlaceMap
 from gridfate._scenes.scene import Marks, Overlay, Scene
 from gridfate._scenes.stories import Story
 from gridfate._scenes.storyboard import Storyboard
@@ -54,8 +54,8 @@ class Slices(Storyboard):
         shape = self.solver.shape[down], self.solver.shape[across]
         overlays: list[Overlay] = []
         for name, label, symbol, place in self._foci():
-            if len((crossed := _crossed(place, axis, cell[axis], shape)).runs.row):
-                overlays += place_overlays(name, crossed, label=label, symbol=symbol)
+            crossed = PlaceMap(_crossed(place, axis, cell[axis], shape), whole_map(shape))
+            overlays += crossed.overlays(name, label=label, symbol=symbol)
         if moment.neck:
             rows, cols = np.array([[cell[down]], [cell[across]]])
             overlays.append(Marks("neck", rows, cols, "ring", 18, moment.neck.label, leading=True))

@@ -12,10 +12,10 @@ from gridfate._geo.places import Places
 from gridfate._scenes.colours import CHANGING, HATCH, WALL, Lineage, as_hex, by_size
 from gridfate._scenes.counts import count_curve, when
 from gridfate._scenes.focus import Focus, Moment, Neck, main_neck
-from gridfate._scenes.overlays import place_overlays
+from gridfate._scenes.overlays import PlaceMap
 from gridfate._scenes.scene import Bar, Curve, Layer, Marks, Overlay, Scene, Symbol, Texts
 from gridfate._scenes.stories import Story
-from gridfate._scenes.windows import SMALL, whole_map
+from gridfate._scenes.windows import SMALL, in_view, is_small, sides, whole_map
 from gridfate.grid import Array, Mask
 
 CLOSE_UP = (7, 10)  # Rows and columns shown on each side of the neck.
@@ -40,6 +40,7 @@ class Storyboard:
     ) -> None:
         self.solver, self.story, self.georef, self.focus = solver, story, georef, focus
         self.missing, self.walls = missing, walls
+        self.window = focus.zoom or whole_map(solver.shape)
         self._own_neck: Neck | None = None
         if focus.between:
             self._tell_of(*focus.between)
@@ -66,7 +67,9 @@ class Storyboard:
             title = (self.story.answer if at is None else None) or self.caption(moment)
         tints = self._focused(moment, by_size(moment.sizes))
         scene = self._map(moment, tints, title)
-        if moment.neck is None or scene.slices or max(scene.shape) <= 2 * SMALL:
+        if moment.neck is None or scene.window is None or max(sides(scene.window)) <= 2 * SMALL:
+            return scene
+        if not in_view(scene.window, *np.array(moment.neck.cell)):
             return scene
         return scene._replace(close_up=self._close_up(moment, tints, moment.neck, scene.bar))
 
@@ -102,7 +105,7 @@ class Storyboard:
             yield self._map(moment, tints, answer or self.caption(moment), times)
 
     def _shown(self, raster: Array) -> Array:
-        return raster[whole_map(raster.shape)].copy()
+        return raster[self.window].copy()
 
     def _focused(self, moment: Moment, tints: Array) -> Array:
         """The pieces that hold the places in focus keep the first colours to themselves."""
@@ -114,9 +117,9 @@ class Storyboard:
 
     def _map(self, moment: Moment, tints: Array, title: str, span: Any = ()) -> Scene:
         shape, bar = self.solver.shape, self.bar(moment, span)
-        layers, overlays = self.layers(moment, tints, whole_map(shape), bar), self.overlays(moment)
+        layers, overlays = self.layers(moment, tints, self.window, bar), self.overlays(moment)
         curve = self.curve(moment, span)
-        return Scene(title, shape, self.georef, whole_map(shape), layers, overlays, curve, bar=bar)
+        return Scene(title, shape, self.georef, self.window, layers, overlays, curve, bar=bar)
 
     def _close_up(self, moment: Moment, tints: Array, neck: Neck, bar: Bar | None) -> Scene:
         shape = self.solver.shape
@@ -139,13 +142,12 @@ class Storyboard:
         return curve._replace(unit=f"{curve.unit} ({unit})") if unit else curve
 
     def overlays(self, moment: Moment) -> list[Overlay]:
-        small = max(self.solver.shape) <= SMALL
+        small = is_small(self.window)
         overlays: list[Overlay] = [self._numbers(moment)] if small else []
         if moment.neck is not None:
             overlays.append(_ring(moment.neck, 26 if small else 18))
         for name, label, symbol, place in self._foci():
-            as_one = place | place
-            overlays += place_overlays(name, as_one, label=label, symbol=symbol)
+            overlays += PlaceMap(place, self.window).overlays(name, label=label, symbol=symbol)
         return overlays
 
     def _foci(self) -> Iterator[tuple[str, str, Symbol, Places]]:
@@ -185,14 +187,12 @@ class Storyboard:
         return [Layer(known, pixels), *reversed(shown)]
 
     def _numbers(self, moment: Moment) -> Texts:
-        solver = self.solver
-        if self.story.numbers:
-            values = self.story.numbers(moment.time)
-        else:
-            values = solver.scale.reals(solver.keys)
-        shown = solver.keys <= moment.last if solver.clock.whole else ~np.isnan(values)
-        rows, cols = np.nonzero(shown)
-        return Texts(rows, cols, [f"{float(value):.4g}" for value in values[rows, cols]])
+        solver, window = self.solver, self.window
+        keys, numbers = solver.keys[window], self.story.numbers
+        values = numbers(moment.time)[window] if numbers else solver.scale.reals(keys)
+        rows, cols = np.nonzero(keys <= moment.last if solver.clock.whole else ~np.isnan(values))
+        texts = [f"{float(value):.4g}" for value in values[rows, cols]]
+        return Texts(rows + window[0].start, cols + window[1].start, texts)
 
 
 def _name(place: Places, otherwise: str) -> str:

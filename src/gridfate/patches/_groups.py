@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from gridfate._base.result import lazy, table
+from gridfate._domain import Domain, PlaceLike
 from gridfate._engine.frame import Frame
 from gridfate._engine.patches.least_cost import LeastCostSolver
 from gridfate._engine.patches.links import Links, groups_of, linkage_of
@@ -213,11 +214,14 @@ class Groups(GridResult):
         """
         return self._as_links(links).places_in(self._solver.tree) >= 0
 
-    def _album(self, georef: Georef | None) -> "Album":
+    def _album(self, georef: Georef | None, zoom: PlaceLike | None) -> "Album":
         from gridfate._scenes.album import Album
         from gridfate._scenes.landscape import Landscape
+        from gridfate._scenes.windows import zoomed
 
-        land = Landscape(self.labels, self._solver.cost, self._missing, georef or self.georef)
+        domain = Domain(self.shape, self._location, self._missing, 8)
+        window, georef = zoomed(zoom, domain.places, self.shape), georef or self.georef
+        land = Landscape(self.labels, self._solver.cost, self._missing, georef, window)
         unit = "m" if self._spacing.in_metres else ""
         length = "distance (m)" if unit else "distance"
         axis = "cost" if self.weighted else length

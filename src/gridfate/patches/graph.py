@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridfate._base.result import Result, frozen, lazy, table
+from gridfate._domain import PlaceLike
 from gridfate._engine.patches.indices import Indices
 from gridfate._engine.patches.links import Links
 from gridfate._geo.georef import Georef
@@ -33,7 +34,7 @@ class PatchGraph(Result):
         self,
         patches: Groups,
         solver: Solver,
-        album: Callable[[Georef | None], "Album"],
+        album: Callable[[Georef | None, PlaceLike | None], "Album"],
         within: float,
         decay: tuple[float, float],
     ) -> None:
@@ -118,6 +119,8 @@ class PatchGraph(Result):
         by: str = "group",
         georef: Georef | None = None,
         title: str | None = None,
+        zoom: PlaceLike | None = None,
+        before: "PatchGraph | None" = None,
     ) -> "Figure":
         """Draw the patches and their links, beside the count of groups.
 
@@ -131,6 +134,11 @@ class PatchGraph(Result):
             Where the grid lies on the map, in place of the result's.
         title : str, optional
             Replaces the title.
+        zoom : place, optional
+            Show only the part of the map round this.
+        before : PatchGraph, optional
+            Show the habitat that was lost and gained since this, the ground whose cost has
+            changed, and the links that are gone. Groups then share one colour.
 
         Returns
         -------
@@ -138,15 +146,24 @@ class PatchGraph(Result):
             A new figure, or that of `ax`.
         """
         from gridfate._scenes.album import MOST_DRAWN
+        from gridfate._scenes.changes import check_before, check_same_grid
 
         check_picture(georef, title)
         as_choice(by, "by", ("group", "importance"))
+        if before is not None:
+            check_before(before, (PatchGraph,), "a PatchGraph")
+            check_same_grid(before.patches, self._patches)
+        album = self._album(georef, zoom)
         shares = self.importance["dpc"] if by == "importance" else None
-        groups = self._patches.groups_at(self._within)
+        groups = self._patches.groups_at(self._within) if before is None else None
         others = []
         if len(self.links) <= MOST_DRAWN:
             others = list(compress(self.lines, ~self._patches.in_tree(self.links)))
-        return drawn(self._album(georef).graph(self._within, groups, shares, others), ax, title)
+        scene = album.graph(self._within, groups, shares, others)
+        if before is not None:
+            earlier, old = before._album(georef, zoom), before._links  # noqa: SLF001 - of this class
+            scene = album.compared(scene, earlier, before.within, old, self._links)
+        return drawn(scene, ax, title)
 
     def _facts(self) -> dict[str, object]:
         return {"within": self._within, "patches": self._patches.count, "count": self.count}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridfate._base.result import lazy
+from gridfate._domain import PlaceLike
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import check_picture
 from gridfate.errors import InputError, Parameter
@@ -133,6 +134,8 @@ class Patches(Groups):
         corridor: tuple[int, int] | None = None,
         georef: Georef | None = None,
         title: str | None = None,
+        zoom: PlaceLike | None = None,
+        before: "Patches | None" = None,
     ) -> "Figure":
         """Draw the spanning tree, or the corridor of two patches, beside the count of groups.
 
@@ -146,20 +149,36 @@ class Patches(Groups):
             Where the grid lies on the map, in place of the result's.
         title : str, optional
             Replaces the title.
+        zoom : place, optional
+            Show only the part of the map round this.
+        before : Patches, optional
+            Show the habitat that was lost and gained since this, the ground whose cost has
+            changed, and the tree's links that are gone. Not with `corridor`.
 
         Returns
         -------
         matplotlib.figure.Figure
             A new figure, or that of `ax`.
         """
+        from gridfate._scenes.changes import check_before, check_same_grid
+
         check_picture(georef, title)
+        album = self._album(georef, zoom)
+        if before is not None:
+            check_before(before, (Patches,), "Patches")
+            check_same_grid(before, self)
+            if corridor is not None:
+                raise InputError(Parameter("before"), " cannot go with ", Parameter("corridor"))
+            earlier, old = before._album(georef, zoom), before._solver.tree  # noqa: SLF001
+            scene = album.compared(album.tree(), earlier, None, old, self._solver.tree)
+            return drawn(scene, ax, title)
         if corridor is None:
-            return drawn(self._album(georef).tree(), ax, title)
+            return drawn(album.tree(), ax, title)
         if not (isinstance(corridor, tuple | list | np.ndarray) and len(corridor) == 2):
             raise InputError(f"corridor must be two patches, not {brief(corridor)}")
         a, b = self._as_pair(*corridor)
         link = self._solver.link(*sorted((a, b)))
-        return drawn(self._album(georef).corridor((a, b), link, self.corridor(a, b)), ax, title)
+        return drawn(album.corridor((a, b), link, self.corridor(a, b)), ax, title)
 
     def _as_pair(self, a: int, b: int) -> tuple[int, int]:
         for patch in (a, b):

@@ -1,6 +1,7 @@
 """Scenes as an animated GIF."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,14 @@ from gridfate.plot.figures import Picture, draw, map_height
 RUN_MILLISECONDS, PAUSE_MILLISECONDS = 6000, 2000
 
 
-def write_gif(path: Path, scenes: Iterable[Scene], shape: tuple[int, ...], pause_at: int) -> None:
+def write_gif(path: Path, scenes: Iterator[Scene], pause_at: int) -> None:
     """Draw maps of one shape beside their curves, and linger on the one numbered `pause_at`."""
-    figure = Picture(9, 8.5 if len(shape) == 3 else map_height(shape, 4.6) + 0.2)
+    first = next(scenes)
+    figure = Picture(9, 8.5 if first.slices else map_height(first, 4.6) + 0.2)
     figure.set_dpi(100)
     figure.set_layout_engine("none")  # So that nothing moves between frames.
     margin, images = 1.05 / figure.get_figheight(), []
-    for scene in scenes:
+    for scene in chain([first], scenes):
         figure.clear()
         if scene.slices:
             figure.subplots(2, 2, gridspec_kw={"top": 0.93, "bottom": margin, "hspace": 0.3})

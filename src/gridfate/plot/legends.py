@@ -1,26 +1,16 @@
-"""What explains a map: its legend, its colour bar and the names of its places."""
+"""What explains a map: its legend and its colour bar."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from matplotlib import font_manager, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-from matplotlib.transforms import Bbox, ScaledTranslation
+from matplotlib.transforms import ScaledTranslation
 
-from gridfate._scenes.colours import INK
 from gridfate._scenes.scene import Bar
-from gridfate.errors import warn
-from gridfate.grid import Array
-
-LONGEST_NAME = 28
-NAME_POINTS = 8
-# Matplotlib's own font has no Chinese, Japanese or Korean.
-WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Malgun Gothic", "Microsoft YaHei")
-MAP_POINTS = 330  # About the longer side of a map. Its true size is known only after the layout.
 
 
 def round_ticks(**options: Any) -> MaxNLocator:
@@ -30,20 +20,6 @@ def round_ticks(**options: Any) -> MaxNLocator:
 def plain(text: str) -> str:
     """Someone's text without control characters, which no SVG may hold."""
     return "".join(char if char.isprintable() else " " for char in text)
-
-
-def _legible(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The names, with a box for each character that no font has; and the fonts that they need."""
-    lacking, families = set("".join(names)), []
-    installed = {font.name for font in font_manager.fontManager.ttflist}
-    for family in [*rcParams["font.family"], *(name for name in WIDE_FONTS if name in installed)]:
-        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
-        font = font_manager.get_font(path)
-        lacking = {char for char in lacking if not font.get_char_index(ord(char))}
-        families.append(family)
-    if lacking:
-        warn(f"no font here has {min(lacking)!r}, so names have boxes. Install {WIDE_FONTS[0]}.")
-    return [name.translate(dict.fromkeys(map(ord, lacking), "□")) for name in names], families
 
 
 def draw_legend(axes: Axes, entries: Sequence[Artist]) -> None:
@@ -72,35 +48,3 @@ def draw_bar(axes: Axes, bar: Bar) -> None:
     drawn.locator = round_ticks()
     drawn.formatter = StrMethodFormatter("{x:,.6g}")
     place.tick_params(labelsize=8)
-
-
-def draw_names(axes: Axes, x: Array, y: Array, names: Sequence[str]) -> None:
-    """Write each name beside its place, toward the middle, unless another is in the way."""
-    spans = abs(axes.viewLim.width), abs(axes.viewLim.height)
-    width, height = (MAP_POINTS * span / max(spans) for span in spans)
-    taken: list[Bbox] = []
-    names, families = _legible([*map(plain, names)])
-    for point, name in zip(zip(x, y, strict=True), names, strict=True):
-        text = name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
-        across, up = axes.transLimits.transform(point)
-        side = 1 if across < 0.7 else -1
-        length = 0.6 * NAME_POINTS * len(text) + 5
-        for rise in (1, -1) if up < 0.95 else (-1,):
-            box = Bbox.from_bounds(across * width, up * height, side * length, rise * 11)
-            if not any(map(box.fully_overlaps, taken)):
-                taken.append(box)
-                axes.annotate(
-                    text,
-                    point,
-                    (5 * side, 2 * rise),
-                    textcoords="offset points",
-                    ha="left" if side > 0 else "right",
-                    va="bottom" if rise > 0 else "top",
-                    fontsize=NAME_POINTS,
-                    fontfamily=families,
-                    color=INK,
-                    parse_math=False,
-                    in_layout=False,
-                    bbox={"boxstyle": "round,pad=0.12", "fc": "w", "lw": 0, "alpha": 0.7},
-                )
-                break

@@ -13,12 +13,16 @@ from matplotlib.ticker import StrMethodFormatter
 from matplotlib.transforms import Affine2D
 
 from gridfate._scenes.colours import ALERT, HATCH, INK, RIVER, rgba
+from gridfate._scenes.cropping import visible_overlays
 from gridfate._scenes.scene import Arrows, Layer, Lines, Marks, Names, Scene, Texts
-from gridfate._scenes.windows import Window
+from gridfate._scenes.windows import Window, sides
 from gridfate.grid import Array
-from gridfate.plot.legends import draw_bar, draw_legend, draw_names, plain, round_ticks
+from gridfate.plot.legends import draw_bar, draw_legend, plain, round_ticks
+from gridfate.plot.names import boxes_round, draw_names
+from gridfate.plot.scale_bar import draw_scale_bar
 
 MOST_VECTORS = 20_000  # Beyond this many marks or lines, SVG and PDF hold a bitmap of them.
+LANDMARK = 10  # Names keep clear of marks of this size or more, such as stars and rings.
 NODATA: dict[str, Any] = {"fc": "#F2F2F2", "ec": HATCH, "hatch": "////", "lw": 0}
 _OUTLINED: dict[str, Any] = {"mfc": "w", "mec": INK, "mew": 0.9, "clip_on": False}
 SYMBOLS: dict[str, dict[str, Any]] = {
@@ -33,12 +37,14 @@ SYMBOLS: dict[str, dict[str, Any]] = {
 
 
 def draw_map(axes: Axes, scene: Scene) -> None:
-    legend = _Map(axes, scene).draw()
+    drawn = _Map(axes, scene)
+    legend = drawn.draw()
     axes.set_title(plain(scene.title), fontsize=11, loc="left", parse_math=False)
     if legend:
         draw_legend(axes, legend)
     if scene.bar:
         draw_bar(axes, scene.bar)
+    drawn.annotate()
 
 
 def draw_slices(several: Sequence[Axes], scene: Scene) -> None:
@@ -78,6 +84,7 @@ class _Map:
         a, b, c, d, e, f = scene.georef.transform if scene.georef else (1, 0, -0.5, 0, 1, -0.5)
         self.corners = Affine2D.from_values(a, d, b, e, c, f)
         self.pixels = _painted(scene.layers) if scene.layers else np.zeros((0, 0, 4), np.uint8)
+        self.overlays = list(visible_overlays(scene))
         self.legend: list[Artist] = [
             Patch(fc=layer.colour, ec=HATCH, lw=0.5, label=layer.label)
             for layer in scene.layers
@@ -85,7 +92,7 @@ class _Map:
         ]
 
     def draw(self) -> list[Artist]:
-        """Draw all but the title, and return the entries of the legend."""
+        """Draw the layers and overlays but for names, and return the entries of the legend."""
         if self.scene.window is None:
             self.axes.set_aspect("equal", adjustable="datalim")
             self._label_axes(("x", "y"))
@@ -94,7 +101,7 @@ class _Map:
             self._label_axes(self.scene.axes)
         else:
             self.axes.set_axis_off()
-        for overlay in self.scene.overlays:
+        for overlay in self.overlays:
             match overlay:
                 case Marks():
                     self._marks(overlay)
@@ -104,9 +111,28 @@ class _Map:
                     self._arrows(overlay)
                 case Texts():
                     self._texts(overlay)
-                case Names():
-                    draw_names(self.axes, *self._xy(overlay.rows, overlay.cols), overlay.texts)
         return self.legend
+
+    def annotate(self) -> None:
+        """Add the scale bar, and then the names where there is room."""
+        axes, figure = self.axes, self.axes.figure.figure
+        named = [overlay for overlay in self.overlays if isinstance(overlay, Names)]
+        points = np.vstack([np.zeros((0, 2)), *map(self._points, named)])
+        is_full = any(isinstance(overlay, Texts | Arrows) for overlay in self.overlays)
+        bar = draw_scale_bar(axes, self.georef, points, below=is_full)
+        if engine := figure.get_layout_engine():  # Only this settles the map's size.
+            engine.execute(figure)
+        if not named:
+            return
+        axes.apply_aspect()
+        taken = [bar.get_window_extent()] if bar else []
+        for marks in self.overlays:
+            if isinstance(marks, Marks) and marks.size >= LANDMARK:
+                taken += boxes_round(axes, self._points(marks), marks.size / 2)
+        draw_names(axes, points, [text for names in named for text in names.texts], taken)
+
+    def _points(self, overlay: Marks | Names) -> Array:
+        return np.column_stack(self._xy(overlay.rows, overlay.cols))
 
     def _xy(self, rows: Array, cols: Array) -> tuple[Array, Array]:
         x, y = self.corners.transform(np.column_stack([cols, rows]) + 0.5).T
@@ -148,6 +174,8 @@ class _Map:
             axis.set_major_locator(round_ticks(integer=not self.georef, min_n_ticks=1))
             axis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         self.axes.tick_params(labelsize=8)
+        if len(self.pixels) > 1.5 * self.pixels.shape[1]:  # Long numbers need room.
+            self.axes.locator_params("x", nbins=2)
 
     def _marks(self, marks: Marks) -> None:
         x, y = self._xy(marks.rows, marks.cols)
@@ -181,13 +209,18 @@ class _Map:
         x, y = self._xy(arrows.rows, arrows.cols)
         ahead = self._xy(arrows.rows + down, arrows.cols + across)
         style: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "pivot": "mid"}
-        style |= {"color": arrows.colours, "width": 0.05 / self.scene.shape[1], "gid": "arrows"}
+        style |= {"color": arrows.colours, "width": 0.05 / self.pixels.shape[1], "gid": "arrows"}
         self.axes.quiver(x, y, ahead[0] - x, ahead[1] - y, **style)
 
     def _texts(self, texts: Texts) -> None:
         places = zip(*self._xy(texts.rows, texts.cols), strict=True)
-        on_dark = self.pixels[texts.rows, texts.cols, :3] @ [0.3, 0.6, 0.1] < 135
+        assert self.scene.window is not None
+        down, across = self.scene.window
+        on_dark = (
+            self.pixels[texts.rows - down.start, texts.cols - across.start, :3] @ [0.3, 0.6, 0.1]
+            < 135
+        )
         for (x, y), text, dark in zip(places, texts.texts, on_dark, strict=True):
-            size = min(11, 330 / max(self.scene.shape) / max(len(text), 2))
+            size = min(11, 330 / max(sides(self.scene.window)) / max(len(text), 2))
             colour = "w" if dark else INK
             self.axes.text(x, y, text, fontsize=size, ha="center", va="center", color=colour)

@@ -223,11 +223,12 @@ class TiledWalkSolver:
         step = Step(Snaps.run, near, area, radius, self._tiling.origins)
         return Finds(*map(np.concatenate, zip(*self._tiling.ask(step, tiles), strict=True))).best()
 
-    def overview(self, step: int) -> tuple[Array, Array]:
-        labels = self.labels[::step, ::step].compute()
+    def overview(self, rows: slice, cols: slice) -> tuple[Array, Array]:
+        labels, step = self.labels[rows, cols].compute(), rows.step
         flow = np.zeros_like(labels)
-        for rows, cols, block in blocks("drawing", self.cell_counts()):
-            (down, first_rows), (across, first_cols) = _pixels(rows, step), _pixels(cols, step)
+        counts = self.cell_counts()[rows.start : rows.stop, cols.start : cols.stop]
+        for *spans, block in blocks("drawing", counts):
+            (down, first_rows), (across, first_cols) = (_pixels(span, step) for span in spans)
             most = np.maximum.reduceat(np.maximum.reduceat(block, first_rows, 0), first_cols, 1)
             np.maximum(flow[down, across], most, out=flow[down, across])
         return labels, flow

@@ -56,8 +56,8 @@ class DrainageSolver(Protocol):
     def snap(self, searches: Snaps, area: Array, radius: float) -> Finds:
         """The best cell for each gauge, on a raster of upstream areas."""
 
-    def overview(self, step: int) -> tuple[Array, Array]:
-        """For each block of `step` cells a side, one label and the greatest accumulation."""
+    def overview(self, rows: slice, cols: slice) -> tuple[Array, Array]:
+        """For the block at each step of two slices, one label and the greatest accumulation."""
 
     def arrows(self) -> tuple[Array, Mask] | None:
         """Every cell's code, and whether its walk ends there; ``None`` if they are not at hand."""

@@ -129,12 +129,12 @@ class WalkSolver:
     def upstream_lengths(self, sides: tuple[Array, Array]) -> Array:
         return self.network.longest_walks(strides(self.code, sides).ravel()).reshape(self.shape)
 
-    def overview(self, step: int) -> tuple[Array, Array]:
-        flow = self._cell_counts
+    def overview(self, rows: slice, cols: slice) -> tuple[Array, Array]:
+        flow = self._cell_counts[rows.start : rows.stop, cols.start : cols.stop]
         if flow.size:
-            for axis, length in enumerate(self.shape):
-                flow = np.maximum.reduceat(flow, np.arange(0, length, step), axis)
-        return self.labels[::step, ::step], flow
+            for axis, length in enumerate(flow.shape):
+                flow = np.maximum.reduceat(flow, np.arange(0, length, rows.step), axis)
+        return self.labels[rows, cols], flow
 
     def arrows(self) -> tuple[Array, Mask]:
         return self.code, self.steps == 0
