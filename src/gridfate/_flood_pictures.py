@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
+from numpy.typing import ArrayLike
+
 from gridfate._domain import PlaceLike, needs_memory
 from gridfate._engine.sweep.protocols import WaterSolver
 from gridfate._engine.sweep.water import Water
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import check_picture
 from gridfate._geo.heights import Heights
+from gridfate._geo.place_values import numbers_for
 from gridfate.errors import InputError, Parameter
 from gridfate.grid import Number, as_number
 from gridfate.history import History
@@ -38,6 +41,7 @@ class FloodPictures(History):
         mainland: PlaceLike | None = None,
         zoom: PlaceLike | None = None,
         before: "FloodPictures | None" = None,
+        floor: ArrayLike | str | None = None,
     ) -> "Figure":
         """Draw the ground as relief and the water by its depth, beside a curve over the levels.
 
@@ -54,6 +58,8 @@ class FloodPictures(History):
         before : Flooding, optional
             Show what has changed since this flood of the same map: the wet ground, the states of
             the places, and the ground itself. By default, at the level where most ground differs.
+        floor : float, array_like or str, optional
+            As for `Flooding.report`. Wet places whose floors stay dry get a colour of their own.
 
         Returns
         -------
@@ -67,7 +73,8 @@ class FloodPictures(History):
         focus = self._focus(between, origin, zoom)
         if before is not None:
             self._check_before(before)
-        return draw(self._storyboard(georef, focus, places, mainland, before).still(at, title), ax)
+        board = self._storyboard(georef, focus, places, mainland, before, floor)
+        return draw(board.still(at, title), ax)
 
     def _check_before(self, before: "FloodPictures") -> None:
         from gridfate._scenes.changes import check_before, check_same_grid
@@ -85,7 +92,7 @@ class FloodPictures(History):
         assert isinstance(water, Water)
         if focus.origin is None or self.shrinking or water.sea is not None:
             return water
-        return Water(water.surface, focus.origin.flat(), water.missing, shrinking=False)
+        return Water(water.surface, focus.origin.flat(), water.missing, False, rules=water.rules)
 
     def _storyboard(
         self,
@@ -94,6 +101,7 @@ class FloodPictures(History):
         places: PlaceLike | None = None,
         mainland: PlaceLike | None = None,
         before: "FloodPictures | None" = None,
+        floor: ArrayLike | str | None = None,
     ) -> "Storyboard":
         from gridfate._scenes.changed_coast import ChangedCoast
         from gridfate._scenes.coast import Coast
@@ -114,11 +122,16 @@ class FloodPictures(History):
         listed = None if places is None else self._domain.places(places)
         held = focus.origin if self.shrinking else None
         held = held if mainland is None else self._domain.places(mainland)
+        floors = None
+        if listed is not None and floor is not None:
+            floors = numbers_for(listed, floor, "floor", gaps=True)
         if before is None:
-            coast = Coast(water, spacing, georef, focus, listed, held)
+            coast = Coast(water, spacing, georef, focus, listed, held, floors)
         else:
             earlier = before._water_shown(focus)  # noqa: SLF001 - of this same class
-            coast = ChangedCoast(water, Coast(earlier, spacing, georef, focus, listed, held))
+            coast = ChangedCoast(
+                water, Coast(earlier, spacing, georef, focus, listed, held, floors)
+            )
         if self._heights.unit:
             coast.unit = f" ({self._heights.unit})"
         return coast

@@ -279,6 +279,7 @@ def flood(
     culverts: ArrayLike | Places | None = None,
     tide: GridLike | None = None,
     min_depth: Number = 0,
+    sea_extent: PlaceLike | None = None,
 ) -> Flooding:
     """Raise a water level over a surface, and track the pieces of land or of water.
 
@@ -318,6 +319,9 @@ def flood(
         A raster that is added to the level: at time t, the water over a cell stands at t + tide.
     min_depth : float, default 0
         A cell counts as wet from this depth on. Shallower water still spreads.
+    sea_extent : place, optional
+        For an edited surface, the `Flooding.sea` from before the edits. Water then starts only
+        within it, and none of it counts as flooded: a breach adds no sea, and a dam no ground.
 
     Returns
     -------
@@ -349,7 +353,7 @@ def flood(
     >>> polder.level.tolist(), polder.spill((0, 2)), polder.volume_at([3, 5]).tolist()
     ([[-3, 4, 4, 9]], (0, 1), [0.0, 5.0])
     """
-    as_choice(track, "track", ("land", "water"))
+    is_land = as_choice(track, "track", ("land", "water")) == "land"
     min_size = as_min_size(min_size)
     (values, nodata, _), location, heights = locate_heights(
         surface, "surface", nodata, height_unit, spacing, volume=True
@@ -358,8 +362,9 @@ def flood(
         values = np.empty(values.shape, values.dtype)
     if not 0 <= (min_depth := as_number(min_depth, "min_depth")) < math.inf:
         raise InputError(Parameter("min_depth"), f" must be 0 or more, and finite, not {min_depth}")
-    if culverts is not None and sea is None and sea_level is None:
-        raise InputError(Parameter("culverts"), " need a ", Parameter("sea"), " to let through")
+    for name, part in (("culverts", culverts), ("sea_extent", sea_extent)):
+        if part is not None and sea is None and sea_level is None:
+            raise InputError(Parameter(name), " needs a ", Parameter("sea"))
     domain: Domain | TiledDomain
     water: WaterSolver
     if is_dask(values):
@@ -370,17 +375,18 @@ def flood(
                 raise needs_memory(Parameter(name))
         domain = TiledDomain(values, "surface", nodata, location, connectivity, wrap)
         sizes = Spacing.on(location, spacing, domain.shape, lengths=False)
-        cells, tiles = _sea(domain, Plain(values, nodata), sea, sea_level), domain.surface
+        cells, extent = _sea(domain, Plain(values, nodata), sea, sea_level, sea_extent)
+        tiles = domain.surface
         ground = None if tide is None else tiles.grid
         if tide is not None or min_depth:
             tiles.lower(*_tide(domain, tide, values.dtype))
-        water = TiledWater(tiles, cells, track == "land", domain.connectivity, min_depth, ground)
+        water = TiledWater(tiles, cells, is_land, domain.connectivity, min_depth, ground, extent)
     else:
         grid = as_grid(values, "surface", nodata, volume=True)
         domain = Domain.of_grid(grid, location, connectivity, wrap)
         location.warn_of_seam(domain.shape, domain.wrap)
         sizes = Spacing.on(location, spacing, domain.shape, lengths=False)
-        cells = _sea(domain, Plain(values, nodata), sea, sea_level)
+        cells, extent = _sea(domain, Plain(values, nodata), sea, sea_level, sea_extent)
         if grid.missing is None and grid.values.size:
             heights.warn_of_markers(_extremes(grid.values))
         ends = None if culverts is None else culvert_ends(domain, culverts, grid, cells)
@@ -388,17 +394,16 @@ def flood(
             min_depth,
             None if ends is None else domain.frame.framed(ends),
             None if tide is None else grid.values.copy(),
+            extent,
         )
         if tide is not None or min_depth:
             grid = less_tide(grid, *_tide(domain, tide, grid.values.dtype))
-        water = Water.on(
-            grid, domain.frame, cells, track == "land", domain.connectivity, min_size, rules
-        )
+        water = Water.on(grid, domain.frame, cells, is_land, domain.connectivity, min_size, rules)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
     warn_of_margin(water)
-    may_count_bed = sea is not None and sea_level is None and len(domain.shape) == 2
-    return Flooding(water, domain, sizes, heights, may_count_bed)
+    may_count_bed = sea is not None and sea_level is None and sea_extent is None
+    return Flooding(water, domain, sizes, heights, may_count_bed and len(domain.shape) == 2)
 
 
 def _tide(domain: Domain | TiledDomain, tide: Any, own: np.dtype[Any]) -> tuple[Any, np.dtype[Any]]:
@@ -421,12 +426,22 @@ def _extremes(values: Array) -> Array:
 
 
 def _sea(
-    domain: Domain | TiledDomain, surface: Plain, sea: PlaceLike | None, level: Number | None
-) -> Any:
+    domain: Domain | TiledDomain,
+    surface: Plain,
+    sea: PlaceLike | None,
+    level: Number | None,
+    extent: PlaceLike | None,
+) -> tuple[Any, Any]:
+    """The cells from which water starts and, if they are given apart, those that count as sea."""
     place = sea if level is None else sea_cells(domain, surface, level, sea)
-    cells = None if place is None else domain.cells(place, shore=False)
-    if cells is None or not domain.is_empty(cells):
-        return cells
+    if place is None:
+        return None, None
+    counted = None
+    if extent is not None:
+        counted = domain.places(extent, shore=False)
+        place = domain.places(place, shore=False).mask() & counted.mask()
+    if not domain.is_empty(cells := domain.cells(place, shore=False)):
+        return cells, None if counted is None else domain.cells(counted)
     if sea is None:
         cause = "no cell at the border is nodata, or lies at or below "
         raise InputError(cause, Parameter("sea_level"), ". Name the sea with ", Parameter("sea"))

@@ -76,12 +76,14 @@ def test_edits_apply_in_order(ask):
     assert (dyke("to=5", "by=1"), dyke("by=1", "to=5"), dyke("AT_MOST=1")) == (6, 5, 1)
 
 
-def test_an_edit_that_dams_the_sea_says_so(run):
+@pytest.mark.parametrize("tiles", [(), ("--chunks", "3")])
+def test_a_bay_behind_a_dam_is_no_flooded_ground(ask, tiles):
     frame("LINESTRING (0.5 1.5, 1.5 1.5)").to_file("dam.gpkg")
-    printed = run(
-        "flood", "dem.tif", "--sea", "0,0", "--sea-level", "0", "--edit", "dam.gpkg", "to=2"
-    ).stdout
-    assert "The edits take 6 cells from the sea, which count as ground." in printed
+    words = "--sea", "0,0", "--sea-level", "0", "--edit", "dam.gpkg", "to=1", "--at", "0.5,1.5"
+    facts = ask("flood", "dem.tif", *words, "--out", "depth.tif", *tiles)
+    assert [at["flooded"]["area"] for at in facts["at"]] == [0, 0]
+    with rasterio.open("depth.tif") as source:
+        assert source.read()[:, 3, 0].tolist() == [0, 5.5]
 
 
 def test_culverts_a_floor_and_several_files(run, ask):
@@ -90,10 +92,9 @@ def test_culverts_a_floor_and_several_files(run, ask):
     words += "--name-column", "owner"
     printed = run(*words, "--report", "r.gpkg").stdout
     assert (
-        "2 places of houses.gpkg at level 2.5: 2 flooded, 0 partly flooded, 0 cut off, 0 dry. "
-        "1 has water above the floor." in printed
+        "2 places of houses.gpkg at level 2.5: 2 flooded. 1 has water above the floor." in printed
     )
-    assert "1 place of roads.gpkg at level 2.5: 0 flooded, 1 partly" in printed
+    assert "1 place of roads.gpkg at level 2.5: 1 partly" in printed
     assert "Wet length: 4 m." in printed
     report = geopandas.read_file("r.gpkg")
     assert report["place"].tolist() == ["Ann", "Bo", "Lane"]

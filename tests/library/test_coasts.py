@@ -124,7 +124,7 @@ def test_culverts_that_cannot_work():
     ):
         with pytest.raises(gf.InputError, match=f"culverts: .*{cause}"):
             gf.flood(grid, sea="left", culverts=culverts)
-    with pytest.raises(gf.InputError, match="`culverts` need a `sea`"):
+    with pytest.raises(gf.InputError, match="`culverts` needs a `sea`"):
         gf.flood(grid, culverts=[])
     with pytest.raises(gf.InputError, match="`culverts` needs the whole grid in memory"):
         gf.flood(da.ones((2, 2)), sea="left", culverts=[])

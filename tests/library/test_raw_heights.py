@@ -92,6 +92,7 @@ def test_a_result_s_own_raster_can_be_filled():
 @fewer(3)
 @given(st.integers(0, 2**32))
 def test_voids_and_the_sea_on_tiles(one_thread, seed):
+    warnings.simplefilter("ignore", gf.InputWarning)  # Random shores may look like margins.
     random = np.random.default_rng(seed)
     grid, _ = with_gaps(random)
     whole, tiled = (
@@ -145,6 +146,7 @@ def test_the_sea_is_as_nodata(mode, seed, level):
 
 @given(st.integers(0, 2**32), st.sampled_from([None, "left"]), st.sampled_from([4, 8]))
 def test_a_flood_s_sea_by_its_level(mode, seed, named, connectivity):
+    warnings.simplefilter("ignore", gf.InputWarning)
     grid, heights = with_gaps(np.random.default_rng(seed))
     grid[0, 0] = heights[0, 0] = 0
     place = named and {(row, 0) for row in range(len(grid))}

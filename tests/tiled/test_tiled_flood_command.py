@@ -86,8 +86,8 @@ def test_the_curve_lacks_only_the_largest_piece(dem, ask, step):
 
 def test_the_summary_and_the_doubt_of_a_sea(dem, run):
     tiled, whole = (run("flood", dem, "--sea", "left", *more) for more in (["--chunks", 16], []))
-    assert "splits are not listed" in tiled.stdout
-    assert tiled.stdout.splitlines()[-1] == whole.stdout.splitlines()[-1]
+    assert tiled.stdout == whole.stdout
+    assert "splits are not listed" in run("flood", dem, "--chunks", 16).stdout
     [doubt] = [line for line in tiled.stderr.splitlines() if "nodata goes on" in line]
     assert doubt in whole.stderr
 

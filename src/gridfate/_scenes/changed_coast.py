@@ -6,23 +6,24 @@ import numpy as np
 
 from gridfate._engine.sweep.water import Water
 from gridfate._scenes.changes import edited_ground, tinted
-from gridfate._scenes.coast import CUT_OFF, Coast, Group, amount
-from gridfate._scenes.colours import ALERT, BETTER, CHANGING, INK, WHITE, WORSE
+from gridfate._scenes.coast import BELOW_FLOOR, CUT_OFF, Coast, Group, amount
+from gridfate._scenes.colours import ALERT, BETTER, CHANGING, INK, WHITE
 from gridfate._scenes.focus import Moment, Neck
 from gridfate._scenes.scene import Bar, Curve, Layer, Overlay
 from gridfate._scenes.windows import Window, unthinned
 from gridfate.grid import Array
 
+NEWLY_WET = "#F9C0B0"  # Pale, so that the places on it stand out.
 # For each of `Coast.groups`: the colour of a place that was so before, and of one that was not.
-STILL = (WHITE, "#DCCBE4", CHANGING, INK)
-NOW = ("#FFE600", CUT_OFF, ALERT, INK)
+STILL = (WHITE, "#DCCBE4", "#E8D2AE", CHANGING, INK)
+NOW = ("#FFE600", CUT_OFF, BELOW_FLOOR, ALERT, INK)
 
 
 class ChangedCoast(Coast):
     """The scenes of some `water`, with all else as it was `before`."""
 
     def __init__(self, water: Water, before: Coast) -> None:
-        shown = before.georef, before.focus, before.places, before.mainland
+        shown = before.georef, before.focus, before.places, before.mainland, before.floors
         super().__init__(water, before.spacing, *shown)
         self.before, self.by_area = before, True
         if not self.focus.between:
@@ -58,7 +59,9 @@ class ChangedCoast(Coast):
 
     def layers(self, moment: Moment, tints: Array, window: Window, bar: Bar | None) -> list[Layer]:
         now, was = (coast.water.wet(moment.time, window) for coast in (self, self.before))
-        changes = tinted((now & ~was, WORSE, "newly flooded"), (was & ~now, BETTER, "now kept dry"))
+        changes = tinted(
+            (now & ~was, NEWLY_WET, "newly flooded"), (was & ~now, BETTER, "now kept dry")
+        )
         return [*super().layers(moment, tints, window, bar), *changes]
 
     def overlays(self, moment: Moment) -> list[Overlay]:

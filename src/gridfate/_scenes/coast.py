@@ -23,6 +23,7 @@ from gridfate._scenes.windows import Window, in_view, is_small, sides, tally, wh
 from gridfate.grid import Array, Mask
 
 SEA, LOW, CUT_OFF, SPILL = "#0A2E66", "#F0C95C", "#B483C6", "#FF7F0E"
+BELOW_FLOOR = "#F5A623"
 MOST_SPILLS = 25
 CURVE_LEVELS = 400
 
@@ -46,7 +47,9 @@ class Coast(Storyboard):
         focus: Focus,
         places: Places | None,
         mainland: Places | None,
+        floors: Array | None,
     ) -> None:
+        self.floors = floors
         self.water, self.spacing, self.places, self.mainland = water, spacing, places, mainland
         # A sample of the whole map, so that neither the level nor the curve depends on a zoom.
         self.sample = whole_map(water.pieces.shape)
@@ -69,7 +72,8 @@ class Coast(Storyboard):
     @lazy
     def _main_spill(self) -> tuple[Any, tuple[int, ...]] | None:
         """The level at which most ground floods at once, and where the sea then spills over."""
-        shielded = self.inland & (self.levels > self.heights)
+        deep = self.water.as_reals(self.heights + self.water.rules.min_depth)
+        shielded = self.inland & (self.levels > deep)
         if not shielded.any():
             return None
         _, first, counts = np.unique(self.levels[shielded], return_index=True, return_counts=True)
@@ -83,7 +87,7 @@ class Coast(Storyboard):
     def _report(self) -> Array:
         assert self.places is not None
         mainland = None if self.mainland is None else self.mainland.flat()
-        return exposure(self.water, self.places, mainland, None, None)
+        return exposure(self.water, self.places, mainland, None, None, self.floors)
 
     def still(self, at: Any, title: str | None) -> Scene:
         """Zoomed in on dry ground, there is no depth for a colour bar to explain."""
@@ -186,17 +190,21 @@ class Coast(Storyboard):
         return overlays
 
     def groups(self, level: Any) -> list[Group]:
-        """The places that are dry, cut off, flooded and on nodata, in that order."""
+        """The places that are dry, cut off, wet round a dry floor, flooded and on nodata."""
         assert self.places is not None
         report, sizes, level = self._report, self.places.sizes, self.water.as_reals(level)
         flooded, unknown = report["flood_level"] <= level, np.isnan(report["ground"])
         cut_off = np.zeros_like(flooded)
         if self.mainland is not None:
             cut_off = (report["cut_off_level"] <= level) & ~flooded
+        name, raised = "flooded" if sizes.max(initial=0) <= 1 else "reached", np.zeros_like(flooded)
+        if self.floors is not None:
+            raised = flooded & (report["floor_level"] > level)
         return [
             Group("dry", ~(flooded | cut_off | unknown), WHITE),
             Group("cut off", cut_off, CUT_OFF),
-            Group("flooded" if sizes.max(initial=0) <= 1 else "reached", flooded, ALERT),
+            Group("wet below the floor", raised, BELOW_FLOOR),
+            Group(name, flooded & ~raised, ALERT),
             Group("on nodata", unknown & (sizes > 0), INK),
         ]
 

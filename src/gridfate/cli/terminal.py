@@ -15,7 +15,8 @@ from gridfate.errors import Message, Parameter
 
 QUIET_SECONDS = 0.7  # Work that ends sooner shows no bar.
 COMPILING = "compiling kernels for this machine; this takes a few seconds, once"
-FLAGS = {"radius": "snap", "areas": "area-column (km²)"}  # Those not named as their parameters.
+# The flags that are not named as their parameters.
+FLAGS = {"radius": "snap", "areas": "area-column (km²)", "before": "compare"}
 
 
 def printable(text: str) -> str:

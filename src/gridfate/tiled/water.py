@@ -39,8 +39,10 @@ class TiledWater:
         connectivity: int,
         min_depth: float,
         heights: Step | None,
+        extent: Region | None,
     ) -> None:
-        """`heights` are the true ones, if the surface is those less a tide."""
+        """The last three are as in `Rules`."""
+        self._extent = extent = sea if extent is None else extent
         self._tiling, ground = surface.tiling, surface.keys(sea)
         self._sea, self._missing, self._min_depth = sea, surface.missing, min_depth
         self.surface = TiledPieces(self._tiling, ground, surface.scale, connectivity)
@@ -48,7 +50,7 @@ class TiledWater:
         self.land = self._reached(shrinking=True)
         self.pieces = self.land if shrinking else self._reached(shrinking=False)
         solvers = (own.within(own.keys) for own in (self.surface, self.pieces))
-        self._tile = Step(_water, *solvers, None if sea is None else sea.inside, heights)
+        self._tile = Step(_water, *solvers, None if extent is None else extent.inside, heights)
         self._measured: tuple[Array, Array] | None = None
 
     def _reached(self, shrinking: bool) -> TiledPieces:
@@ -62,7 +64,7 @@ class TiledWater:
 
     @property
     def sea_mask(self) -> Any:
-        sea = self._sea or Region.of_places(self._tiling, Places.one([], self._tiling.shape))
+        sea = self._extent or Region.of_places(self._tiling, Places.one([], self._tiling.shape))
         return sea.mask()
 
     def transects(self, rows: Array, cols: Array) -> tuple[Array, Array] | None:

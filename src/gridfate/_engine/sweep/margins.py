@@ -16,7 +16,8 @@ SHARE = 0.1  # Of the low ground. A mere gap in a dyke lies in line with less.
 
 
 def transects_of(length: int) -> Array:
-    return np.unique(((np.arange(TRANSECTS) + 0.5) * length / TRANSECTS).astype(np.intp))
+    count = min(length, TRANSECTS)
+    return np.asarray((2 * np.arange(count) + 1) * length // (2 * count))
 
 
 class _View(NamedTuple):
@@ -42,7 +43,9 @@ class _View(NamedTuple):
         behind = low & (self._since_shore(self.ground > crest) > 0)
         walked = np.arange(self.ground.shape[1]) - self.start
         is_open = low & (self._since_shore(low) == walked)
-        return np.array([is_open, behind & (2 * self._since_shore(behind) >= walked)])
+        # The low ground must be wider than the ridge, and more than a mere pit.
+        is_wide = 2 * self._since_shore(behind) >= np.maximum(walked, 3)
+        return np.array([is_open, behind & is_wide])
 
 
 def outflanked_cell(along: Array, down: Array, rows: Array, cols: Array) -> Cell | None:

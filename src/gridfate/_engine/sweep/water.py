@@ -48,6 +48,7 @@ class Rules(NamedTuple):
     min_depth: float = 0
     culverts: Array | None = None  # Two rows of framed cells.
     ground: Array | None = None  # The true heights, where the surface is those less a tide.
+    extent: Cells | None = None  # What counts as sea, if that is more than water starts from.
 
 
 BATHTUB = Rules()
@@ -165,8 +166,8 @@ class Water:
     @lazy
     def sea_mask(self) -> Mask:
         mask = np.zeros(self.pieces.shape, np.bool_)
-        if self.sea is not None:
-            mask.ravel()[self.sea] = True
+        if (cells := self.sea if self.rules.extent is None else self.rules.extent) is not None:
+            mask.ravel()[cells] = True
         return mask
 
     @lazy

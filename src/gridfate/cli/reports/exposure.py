@@ -18,7 +18,7 @@ from gridfate.cli.reports.timeline import Timeline
 from gridfate.cli.sizes import Sizes
 from gridfate.cli.terminal import printable
 from gridfate.errors import plural
-from gridfate.grid import AXES, Array
+from gridfate.grid import AXES, Array, cast
 
 MOST_LISTED = 10
 LONGEST_NAME = 30
@@ -35,11 +35,11 @@ class PlaceReport:
         self.places = io.join_places(lists) if len(lists) > 1 else lists[given.files[0]]
         if given.around:
             self.places = self.places.around(given.around.on_grid(self._sizes))
-        self._floor: float | str | None = given.floor
+        self.floor: float | str | None = given.floor
         with suppress(ValueError):
-            self._floor = float(given.floor or "")
-        if isinstance(self._floor, str):
-            with_column(lists, self._floor)
+            self.floor = float(given.floor or "")
+        if isinstance(self.floor, str):
+            with_column(lists, self.floor)
 
     def answer(
         self, timeline: Timeline, result: gf.Flooding, mainland: Any, earlier: Array | None
@@ -47,21 +47,24 @@ class PlaceReport:
         """Add to the job's report. It gives, and takes as `earlier`, rows with no own columns."""
         job, times, places = timeline.job, timeline.times, self.places
         at = times if len(times) > 1 else timeline.asked.at
-        whole = result.report(places, mainland=mainland, at=at, floor=self._floor)
+        whole = result.report(places, mainland=mainland, at=at, floor=self.floor)
         rows = table_of(dict(list(columns_of(whole).items())[len(places.columns) :]))
         states = [name for name in columns_of(rows) if name.startswith("state")]
         ends = np.cumsum([len(own) for own in self._lists.values()]).tolist()
         for text, start, stop in zip(self._lists, [0, *ends], ends, strict=False):
             what = plural(stop - start, "place") + (f" of {text}" if len(ends) > 1 else "")
             if not times:
-                job.lines.append(self._counted(what, rows[start:stop], None))
+                job.lines.append(self._counted(what, rows[start:stop]))
             for time, state in zip(times, states, strict=True):
-                suffix = state.removeprefix("state")
-                job.lines.append(self._counted(f"{what} at level {time}", rows[start:stop], suffix))
+                suffix, dtype = state.removeprefix("state"), timeline.level_type
+                level = float(cast(time, dtype)) if dtype.kind == "f" else time
+                job.lines.append(
+                    self._counted(f"{what} at level {time}", rows[start:stop], suffix, level)
+                )
         if earlier is not None:
             job.lines.append(_changed(rows, earlier))
         if not np.isnan(rows["ground"]).all():
-            job.tables += _first_affected(rows, earlier, places.names, timeline.level_type)
+            job.tables += _first_affected(rows, earlier, self._names(), timeline.level_type)
         if job.answering.json:
             job.facts["places"] = io.records(whole)
         path = self._given.report
@@ -70,8 +73,15 @@ class PlaceReport:
         job.write.table(path, report, job.raster.georef, lambda: shapes)
         return rows
 
-    def _counted(self, what: str, rows: Array, suffix: str | None) -> str:
-        """`suffix` follows the names of the columns of one level."""
+    def _names(self) -> list[str]:
+        """Of several files, a place that has only a number gets the name of its own too."""
+        if len(self._lists) == 1:
+            return self.places.names
+        named = ((Path(text).stem, name) for text, own in self._lists.items() for name in own.names)
+        return [f"{stem[-20:]} {name}" if name.isdecimal() else name for stem, name in named]
+
+    def _counted(self, what: str, rows: Array, suffix: str | None = None, level: float = 0) -> str:
+        """`suffix` follows the names of the columns of one `level`."""
         known, columns = ~np.isnan(rows["ground"]), columns_of(rows)
         tally = Counter(note.split("; ")[-1] for note in rows["note"][~known])
         if suffix is not None:
@@ -79,9 +89,9 @@ class PlaceReport:
             tally = Counter({state: states[state] for state in STATES}) + tally
         counts = ", ".join(f"{count:,} {state}" for state, count in tally.items())
         line = what + (f": {counts}." if counts else ".")
-        depths, lengths = (columns.get(f"{name}{suffix}") for name in ("floor_depth", "wet_length"))
-        if depths is not None and not np.isnan(depths).all():
-            count = int(np.count_nonzero(depths > 0))
+        floors, lengths = columns.get("floor_level"), columns.get(f"wet_length{suffix}")
+        if suffix is not None and floors is not None and not np.isnan(floors).all():
+            count = int(np.count_nonzero(floors <= level))
             line += f" {count:,} {summary.agreeing(count, 'have')} water above the floor."
         if lengths is not None and not np.isnan(lengths).all():
             line += f" Wet length: {self._sizes.length(float(np.nansum(lengths)))}."

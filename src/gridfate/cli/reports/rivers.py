@@ -143,7 +143,7 @@ class Rivers:
                 catchment=self.catchment.place if self.catchment else None,
                 depth=depth,
                 zoom=self._zoom,
-                before=earlier and (earlier.streams or earlier.walks),
+                before=(earlier.streams or earlier.walks) if earlier else None,
             ),
         )
 

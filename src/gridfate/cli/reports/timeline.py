@@ -43,6 +43,7 @@ class Account(NamedTuple):
     plot: Callable[..., "Figure"] | None = None
     outlined: tuple[str, Callable[[float], Array]] | None = None  # What --polygons has, by labels.
     animate_until: float | None = None
+    drawn_at: float | None = None
     parting: Callable[[Any], str] | None = None  # More on a critical time, after its neck.
     is_brief: bool = False  # Whether the summary leaves out the pieces and their events.
     sources: Mask | None = None  # The cells that pieces have grown from, and any under walls.
@@ -214,7 +215,8 @@ class Timeline:
         self.job.write.table(path, lambda: rows, georef, lambda: outlines, what)
 
     def _draw(self, result: gf.History, account: Account) -> None:
-        job, at = self.job, None if self.asked.at is None else self.exact(self.asked.at)
+        job, typed = self.job, self.asked.at if account.drawn_at is None else account.drawn_at
+        at = None if typed is None else self.exact(typed)
         shown: dict[str, Any] = {"georef": job.raster.georef, "origin": self.origin}
         shown["zoom"] = self.zoom
         unparted = self.between and at is None and job.facts["neck"] is None

@@ -63,10 +63,8 @@ class Flood:
 
         nodata = "open water within the sea, and a wall elsewhere"
         by_sea = given.has_sea and result.shrinking
-        shown: dict[str, Any] = {
-            "places": listed and listed.places,
-            "before": earlier and earlier.result,
-        }
+        shown: dict[str, Any] = {"places": listed.places, "floor": listed.floor} if listed else {}
+        shown["before"] = earlier.result if earlier else None
         account = Account(
             lines=[] if is_brief else _describe(result),
             facts={},
@@ -77,17 +75,18 @@ class Flood:
             plot=partial(result.plot, mainland=self._mainland, **shown),
             animate_until=timeline.asked.at if given.has_sea else None,
             is_brief=is_brief,
+            drawn_at=self._most_changed(earlier) if earlier and timeline.times else None,
         )
         if given.has_sea and not given.track:  # Whoever names a sea wants the flood's outline.
             account = account._replace(outlined=("the water", partial(_water_at, result)))
         timeline.answer(result, account)
 
-    def _flood(self, raster: io.Raster, sea: Any, level: float | None, **more: Any) -> gf.Flooding:
+    def _flood(self, raster: io.Raster, **more: Any) -> gf.Flooding:
         given, timeline = self._given, self._timeline
         return gf.flood(
             self._job.with_values(raster.values),
-            sea=sea,
-            sea_level=level,
+            sea=self._sea,
+            sea_level=given.heights.sea_level,
             track=given.track or "land",
             connectivity=timeline.asked.connectivity,
             min_size=self._min_size,
@@ -99,24 +98,24 @@ class Flood:
         )
 
     def _run(self, earlier: "Flood | None") -> gf.Flooding:
-        """Low ground that a breach opens to the sea is flooded ground, and not more sea."""
+        """The sea is as it was before any edits, so that the figures can be compared."""
         job, level, times = self._job, self._given.heights.sea_level, self._timeline.times
-        flooded = partial(self._flood, job.raster, culverts=self._culverts)
         if job.unedited is None or not self._given.has_sea:
-            return flooded(self._sea, level)
-        if level is None:
-            result = flooded(self._sea, -math.inf)
-            if times and not earlier and result.area_at(0):  # It warns if that is a sea bed.
-                self._flood(job.unedited, self._sea, None).area_at(times)
-            return result
-        result = flooded(self._sea, level)
-        was_sea = (earlier.result if earlier else self._flood(job.unedited, self._sea, level)).sea
-        if lost := int((was_sea & ~result.sea).sum()):
-            cells = plural(lost, "cell")
-            job.later_lines.append(f"The edits take {cells} from the sea, which count as ground.")
-        if (result.sea & ~was_sea).any():
-            return flooded(result.sea & was_sea, -math.inf)
+            return self._flood(job.raster, culverts=self._culverts)
+        extent: Any = self._sea
+        if level is not None:
+            extent = (earlier.result if earlier else self._flood(job.unedited)).sea
+        result = self._flood(job.raster, culverts=self._culverts, sea_extent=extent)
+        if level is None and times and not earlier and result.area_at(0):
+            self._flood(job.unedited).area_at(
+                times
+            )  # It warns if that is a sea bed, and no breach.
         return result
+
+    def _most_changed(self, earlier: "Flood") -> float:
+        times = self._timeline.times
+        changes = np.abs(self.result.area_at(times) - earlier.result.area_at(times))
+        return max(zip(changes.tolist(), times, strict=True))[1]
 
     def _note_rules(self) -> None:
         given, assumed = self._given, self._job.assumed
