@@ -61,6 +61,8 @@ CASES = [
     ("route --carve --stream-cells 99 --stage 1 --out o.tif", "noise", False),
     ("route --layer length --out o.tif", "`float64` noise", False),
     ("route --gauges 9,9 --snap 1 --stream-cells 99 --layer hand --out o.tif", "noise", True),
+    ("rain --at 50 --out o.tif", "terrain", False),
+    ("rain --at 50 --out o.tif", "noise", True),
 ]
 
 

@@ -67,8 +67,11 @@ def topotoolbox_accumulation(heights):
 
 
 def rivers_match(ours, theirs):
-    """TopoToolbox carves by a rule of its own, so only the largest basin can be compared."""
-    return abs(ours.max() / theirs.max() - 1) < 0.02
+    """TopoToolbox carves by a rule of its own, so only the largest basin can be compared.
+
+    Where passes are equally high, the two rules move a few percent of it.
+    """
+    return abs(ours.max() / theirs.max() - 1) < 0.05
 
 
 def pyflwdir_orders(codes):

@@ -4,6 +4,8 @@ import argparse
 import subprocess
 import sys
 
+import ponds
+
 import commands
 import estimates
 import flooding
@@ -31,6 +33,7 @@ QUICK = {
     "estimates": estimates.run,
     "shapes": scaling.shapes,
     "route": routes.run,
+    "rain": ponds.run,
 }
 SLOW = {
     "headline": overview.headline,

@@ -22,6 +22,7 @@ OWN_PAGES = {
     "connect": "patches",
     "drain": "routing",
     "route": "routing",
+    "rain": "rain",
 }
 
 

@@ -59,6 +59,15 @@ def ask_flood(surface: np.ndarray) -> None:
         flooding.count_at(levels)
 
 
+def ask_rain(heights: np.ndarray) -> None:
+    ponding = gf.rain(heights, runoff=heights, culverts=[CORNERS])
+    ask_history(ponding)
+    ponding.depth_at(2)
+    ponding.ponds_at(2)
+    ponding.report("top", at=2, floor=1)
+    ponding.plot()
+
+
 def ask_drainage(drainage: gf.Drainage, weights: np.ndarray) -> None:
     read_properties(drainage)
     drainage.accumulation(weights)
@@ -87,6 +96,7 @@ def run_in_memory(grid: np.ndarray) -> None:
     ask_history(gf.grow(grid == 0))
     ask_history(gf.grow(grid == 0, walls=grid == 2, wrap=1))
     ask_flood(grid)
+    ask_rain(grid)
     _ = gf.flood(grid, sea="left", culverts=[CORNERS], min_depth=1).level
     _ = gf.flood(grid, min_size=2).counts
     ask_history(gf.flood(volume, wrap=0))

@@ -42,6 +42,7 @@ RASTER_RUNS = [
     ("route valley.tif --stream-area 5 --streams rivers.gpkg", "filled_cells", 1),
     ("route valley.tif --gauges gauges.csv --encoding esri --out d8.tif", "depression_count", 1),
     ("route gap.tif --fill-voids --carve --stream-area 5 --write hand hand.tif", "void_cells", 1),
+    ("rain valley.tif --at 50 --places gauges.csv --ponds p.gpkg --plot p.png", "pond_count", 1),
     ("drain east.tif --encoding esri --basins basins.gpkg", "count", SIDE),
     ("drain east.tif --encoding esri --chunks 500 --out basins.zarr", "count", SIDE),
 ]

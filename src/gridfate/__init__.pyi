@@ -26,6 +26,8 @@ from .patches import PatchGraph as PatchGraph
 from .patches import connect as connect
 from .points import PointGrowth as PointGrowth
 from .points import grow_points as grow_points
+from .ponding import Ponding as Ponding
+from .ponding import rain as rain
 from .routing import Routing as Routing
 from .routing import route as route
 from .runtime import get_threads as get_threads

@@ -48,7 +48,7 @@ def warn_of_flats(domain: Domain | TiledDomain, heights: Plain, counts: Mapping[
             shown = as_typed(height)
             warn(
                 f"a flat at height {shown} reaches the border and covers "
-                f"{percent(int(flat.sum()) / (rows * cols))} of the map, so rivers run on across "
+                f"{percent(int(flat.sum()) / (rows * cols))} of the map, so water runs on across "
                 "it. If it is the sea, pass ",
                 Parameter("sea_level", shown),
                 ", or if it is padding, ",

@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from gridfate import runtime
 from gridfate._base.digits import with_digits_of
 from gridfate._base.result import lazy
-from gridfate._base.runs import Runs
 from gridfate._culverts import culvert_ends
 from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
-from gridfate._engine.sweep.exposure import Stretches, exposure
+from gridfate._engine.sweep.exposure import exposure
 from gridfate._engine.sweep.protocols import WaterSolver
 from gridfate._engine.sweep.water import Rules, Water, less_tide, level_type
 from gridfate._flood_pictures import FloodPictures
@@ -20,10 +19,10 @@ from gridfate._geo.grid_result import Blanks
 from gridfate._geo.heights import Heights, locate_heights
 from gridfate._geo.place_values import numbers_for
 from gridfate._geo.places import Places
-from gridfate._geo.rasterize import line_stretches
 from gridfate._geo.spacing import Spacing, SpacingLike
+from gridfate._reporting import by_suffix, listed_on, stretches_of
 from gridfate._sea import amounts_with_doubt, sea_cells, warn_of_margin
-from gridfate.errors import InputError, Parameter, require, warn
+from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import (
     Array,
     Cell,
@@ -37,7 +36,6 @@ from gridfate.grid import (
     as_number,
     is_dask,
 )
-from gridfate.grid._cells import as_typed
 from gridfate.grid._labelled import GridLike, Plain
 from gridfate.grid._vertical import Vertical
 
@@ -227,41 +225,20 @@ class Flooding(FloodPictures):
             and a line's ``wet_length``.
             A level is ``inf`` if it never comes, and ``note`` says why a row has gaps.
         """
-        listed = self._domain.places(places)
-        if self._domain.is_empty(listed):
-            warn("no place lies on the map: are their coordinates and their system right?")
+        listed = listed_on(self._domain, places)
         cells = None if mainland is None else self._domain.cells(mainland)
         if cells is not None and not self._domain.has_data(cells):
             raise InputError(Parameter("mainland"), " has no cell with data")
-        levels = {} if at is None else self._by_suffix(at)
+        levels = by_suffix(self.clock, at)
         if cells is not None and levels:
             self._check_mainland(cells, max(levels.values()))
-        own = listed if isinstance(listed, Places) else listed.listed
+        own: Places = listed if isinstance(listed, Places) else listed.listed
         floors = None if floor is None else numbers_for(own, floor, "floor", gaps=True)
-        stretches = self._stretches(own) if levels else None
+        stretches = stretches_of(own, self._domain, self._spacing) if levels else None
         rows = exposure(self._water, listed, cells, levels, self.georef, floors, stretches)
         heights = ["ground", "flood_level", "floor_level", "cut_off_level"]
         heights += [name + suffix for name in ("depth", "floor_depth") for suffix in levels]
-        return listed.beside(with_digits_of(self._water.pieces.scale.dtype, rows, *heights))
-
-    def _by_suffix(self, at: ArrayLike) -> dict[str, Any]:
-        """One level or several, each by what follows the names of its columns."""
-        given: Any = at
-        if not isinstance(at, list | tuple | range) and not getattr(at, "ndim", 0):
-            return {"": self.clock.as_time(given)}
-        levels = [self.clock.as_time(level) for level in given]
-        return {f"_{as_typed(typed)}": level for typed, level in zip(given, levels, strict=True)}
-
-    def _stretches(self, places: Places) -> Stretches | None:
-        if places.shapes is None or places.georef is None:
-            return None
-        is_line = require("shapely", "geo", "lines").get_dimensions(places.shapes) == 1
-        if not is_line.any():
-            return None
-        line, (rows, cols), extents = line_stretches(places.shapes, places.georef, self.shape)
-        runs = Runs.of_cells(np.arange(len(line)), rows, cols)
-        parts = self._domain.places(Places(self.shape, None, runs, np.full(len(line), "")))
-        return Stretches(parts, line, self._spacing.lengths(rows, extents), is_line)
+        return own.beside(with_digits_of(self._water.pieces.scale.dtype, rows, *heights))
 
 
 def flood(

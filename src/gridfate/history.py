@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from gridfate._base.result import lazy
 from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
-from gridfate._engine.clock import LEVELS, RADII, YEARS, Clock
+from gridfate._engine.clock import LEVELS, RADII, RAINFALL, YEARS, Clock
 from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._engine.sweep.protocols import HistorySolver
 from gridfate._geo.georef import Georef
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from gridfate._scenes.stories import Story
     from gridfate._scenes.storyboard import Storyboard
 
-__all__ = ["LEVELS", "RADII", "YEARS", "Clock", "History"]
+__all__ = ["LEVELS", "RADII", "RAINFALL", "YEARS", "Clock", "History"]
 
 MOST_FRAMES = 200
 
@@ -46,7 +46,8 @@ class History(GridResult):
     """Every piece, split and merge of a grid whose cells appear or vanish over time.
 
     A piece is a connected set of present cells. Time is a year for `erode` and `grow`, the
-    water level for `flood`, and a radius for `shrink`. Members are computed on first use.
+    water level for `flood`, a radius for `shrink`, and a depth of rain for `rain`. Members are
+    computed on first use.
     """
 
     def __init__(

@@ -5,41 +5,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gridfate._base.result import lazy
-from gridfate._domain import Domain, PlaceLike, TiledDomain, needs_memory
-from gridfate._engine.distance.voids import beside, find_voids
-from gridfate._engine.flow.protocols import DrainageSolver, RoutingSolver
+from gridfate._domain import PlaceLike
+from gridfate._engine.flow.protocols import DrainageSolver
 from gridfate._engine.flow.router import Router
-from gridfate._engine.flow.terrain import Terrain
-from gridfate._engine.flow.walks import Known
-from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks
-from gridfate._geo.heights import Heights, locate_heights
-from gridfate._geo.location import Location
-from gridfate._geo.spacing import Spacing, SpacingLike
-from gridfate._sea import sea_cells, warn_of_flats
+from gridfate._geo.spacing import SpacingLike
+from gridfate._terrain import Ground, read_ground
 from gridfate.drainage import Drainage
-from gridfate.encodings import INTO_NODATA, Encoding
+from gridfate.encodings import Encoding
 from gridfate.encodings.known import as_encoding
-from gridfate.errors import InputError, Parameter, blaming, percent, plural, warn
-from gridfate.grid import (
-    Array,
-    Mask,
-    Nodata,
-    Number,
-    as_flag,
-    as_grid,
-    is_dask,
-    without,
-    without_wrap,
-)
-from gridfate.grid._labelled import GridLike, Placed, Plain
+from gridfate.errors import InputError, Parameter, warn
+from gridfate.grid import Array, Nodata, Number, is_dask, without_wrap
+from gridfate.grid._labelled import GridLike
 from gridfate.grid._packing import Masked
 from gridfate.grid._vertical import Vertical
 
 if TYPE_CHECKING:
     from gridfate._scenes.rivers import Backdrop
 
-FINEST_METRES = 0.1  # A finer cell is more likely in degrees.
 SURFACES = ("heights", "filled", "carved")
 
 
@@ -50,18 +33,9 @@ class Routing(Drainage):
     memory.
     """
 
-    def __init__(
-        self,
-        router: RoutingSolver,
-        location: Location,
-        spacing: Spacing,
-        has_outlets: bool,
-        heights: Heights,
-        sea: Mask | None,
-    ) -> None:
-        self._router, self._location, self._spacing = router, location, spacing
-        self._has_outlets, self._heights = has_outlets, heights
-        self._known = Known(_void_basins(router), sea)
+    def __init__(self, ground: Ground, has_outlets: bool) -> None:
+        self._router, domain, self._spacing, self._heights, self._known = ground
+        self._location, self._has_outlets = domain.location, has_outlets
 
     @property
     def _solver(self) -> DrainageSolver:  # type: ignore[override]
@@ -239,81 +213,14 @@ def route(
     >>> route([[9, 9, 9, 9], [9, 1, 5, 3], [9, 9, 9, 9]], carve=True).carved[1].tolist()
     [9, 1, 1, 1]
     """
-    if isinstance(heights, Placed) and heights.encoding:
-        raise InputError(f"these are not heights but {heights.encoding} directions, for drain")
-    (values, nodata, _), location, declared = locate_heights(
-        heights, "heights", nodata, height_unit, spacing
+    ground = read_ground(
+        heights,
+        sea_level=sea_level,
+        outlets=outlets,
+        spacing=spacing,
+        nodata=nodata,
+        height_unit=height_unit,
+        carve=carve,
+        south_up=south_up,
     )
-    if is_dask(values) and values.size == 0:
-        values = np.empty(values.shape, values.dtype)
-    compass, carve = location.compass.unless(south_up), as_flag(carve, "carve")
-    cells = Plain(values, nodata)
-    domain: Domain | TiledDomain
-    router: RoutingSolver
-    if is_dask(values):
-        from gridfate.tiled.drainage import check_flat
-        from gridfate.tiled.routing import TiledRouter
-
-        check_flat(values, "heights")
-        if carve:
-            raise needs_memory(Parameter("carve"))
-        domain = TiledDomain(values, "heights", nodata, location, 8, ())
-        sizes = Spacing(spacing, location.georef, domain.shape)
-        if (sea := _sea(domain, cells, sea_level)) is not None:
-            domain.surface.hide(sea)
-        router = TiledRouter(domain.surface, _outlets(domain, outlets), sizes.sides, compass)
-    else:
-        grid = as_grid(values, "heights", nodata)
-        domain = Domain(grid.values.shape, location, grid.missing, 8)
-        sizes = Spacing(spacing, location.georef, domain.shape)
-        if (sea := _sea(domain, cells, sea_level)) is not None:
-            grid = grid.hiding(sea)
-            domain = domain._replace(missing=grid.missing)
-        router = Router(Terrain(grid, _outlets(domain, outlets)), sizes.sides, compass, carve)
-    declared.warn_of_markers(extremes := router.census.extremes(router.scale))
-    if sea is not None and not len(extremes) and sea.any():
-        warn("the sea covers the whole map. Is ", Parameter("sea_level"), " too high?")
-    if sea_level is None:
-        floors = router.census.floors(router.scale).items()
-        warn_of_flats(domain, cells, {at: n for at, n in floors if not declared.is_marker(at)})
-    if spacing is None and location.georef and not location.georef.unit:
-        _warn_of_degrees(location.georef, router.shape)
-    return Routing(router, location, sizes, outlets is not None, declared, sea)
-
-
-def _sea(domain: Domain | TiledDomain, heights: Plain, level: Number | None) -> Any:
-    """The cells with data that are sea."""
-    return None if level is None else without(sea_cells(domain, heights, level), domain.missing)
-
-
-def _void_basins(router: RoutingSolver) -> Array:
-    """The basins that end beside a void, with a warning. With no void, nothing is routed."""
-    voids = find_voids(router.nodata(), router.shape)
-    if not len(voids.row):
-        return np.zeros(0, np.intp)
-    sinks = router.walks.sinks
-    which = np.flatnonzero(sinks.codes == INTO_NODATA)
-    which = which[beside(voids, sinks.cells[which], router.shape[1])]
-    if len(which):
-        count = int(voids.cell_counts().sum())
-        share = sinks.sizes[which].sum(dtype=np.int64) / sinks.sizes.sum(dtype=np.int64)
-        verb, they = ("swallows", "it is a gap") if count == 1 else ("swallow", "they are gaps")
-        seen = f"{plural(count, 'void cell')} {verb} the water of {percent(share)} of the map. "
-        warn(seen, f"If {they} in the survey, use ", Parameter("fill_voids"), ".")
-    return which + 1
-
-
-def _outlets(domain: Domain | TiledDomain, outlets: PlaceLike | None) -> Any:
-    with blaming("outlets"):
-        cells = None if outlets is None else domain.cells(outlets)
-        if cells is not None and not (domain.has_data(cells) or domain.is_empty(cells)):
-            raise InputError("all of it is nodata or sea, beside which water leaves already")
-    return cells
-
-
-def _warn_of_degrees(georef: Georef, shape: tuple[int, int]) -> None:
-    """Cells in degrees are not square, so taking them for square sends water another way."""
-    x, y = np.abs(georef.xy([0, shape[0] - 1], [0, shape[1] - 1]))
-    if x.max() <= 360 and y.max() <= 90 and abs(georef.transform[0]) < FINEST_METRES:
-        seen = "its coordinates look like degrees, but it has no coordinate system. "
-        warn(seen, "For true slopes and areas, read it with ", Parameter("crs", "EPSG:4326"), ".")
+    return Routing(ground, outlets is not None)

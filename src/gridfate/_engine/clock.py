@@ -18,7 +18,7 @@ class Clock:
     Parameters
     ----------
     unit : str
-        ``"year"``, ``"level"`` or ``"radius"``.
+        ``"year"``, ``"level"``, ``"radius"`` or ``"rainfall"``.
     preposition : str
         The word that goes before the unit: *in* year 3, but *at* level 3.
     whole : bool
@@ -105,3 +105,4 @@ class Clock:
 YEARS = Clock("year", "in", whole=True, start=0, never=NEVER)
 LEVELS = Clock("level", "at", whole=False, start=-math.inf, never=None)
 RADII = Clock("radius", "at", whole=False, start=0.0, never=None, shrinking=True)
+RAINFALL = Clock("rainfall", "at", whole=False, start=0.0, never=None)

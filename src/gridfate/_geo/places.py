@@ -11,7 +11,7 @@ from gridfate._base.runs import Runs
 from gridfate._geo.georef import Georef
 from gridfate._geo.rasterize import add_slivers
 from gridfate.errors import ROUNDING, InputError, plural, quote, warn
-from gridfate.grid import Array, Mask, as_number, index_type
+from gridfate.grid import Array, Mask, as_mask, as_number, index_type
 
 NO_POSITION, OFF_THE_MAP, PARTLY_OFF = "no position", "off the map", "partly off the map"
 
@@ -149,6 +149,24 @@ class Places:
                 f"no other cell lies within {reach:g} of a place, since cells are {least:.4g} wide"
             )
         return replace(self, runs=self.runs.widened(reach * ROUNDING, sides, cols))
+
+    def without(self, cells: Mask) -> "Places":
+        """Take some cells from every place, such as the roofs of buildings that are obstacles.
+
+        Parameters
+        ----------
+        cells : array_like of bool
+            A mask in the shape of the grid.
+
+        Returns
+        -------
+        Places
+            The same places, columns and shapes, with fewer cells.
+        """
+        shape = _rows_and_cols(self.shape)
+        kept = ~as_mask(cells, "cells", self.shape).reshape(shape)
+        parts = (Runs.of_cells(*some).take(kept[some[1:]]) for some in self.runs.cells())
+        return replace(self, runs=Runs.tidy((Runs.tidy([part], shape) for part in parts), shape))
 
     def column(self, name: str) -> Array:
         """One of the `columns`, or an `InputError` that lists them.

@@ -23,6 +23,7 @@ COMMANDS = (
     "connect",
     "drain",
     "route",
+    "rain",
     "solve",
     "explain",
     "generate",

@@ -96,6 +96,12 @@ class Job:
             )
             self.assumed.append(f"{place} is edited {typed}{some}")
 
+    def raised(self) -> Mask | None:
+        """The cells that the edits made higher, if there were edits."""
+        if self.unedited is None:
+            return None
+        return np.ma.filled(self.raster.values > self.unedited.values, False)
+
     def zoom(self, finder: Finder) -> "io.Places | None":
         """The place that a picture is about."""
         return finder.united(self.answering.zoom) if self.answering.zoom else None
@@ -151,7 +157,9 @@ class Job:
             return self.finder(locating).united([path], watertight=True).mask()
         return np.ma.filled(self.read_aligned(path) != 0, False)
 
-    def note_heights(self, result: "gf.Flooding | gf.Routing", named: str | None) -> None:
+    def note_heights(
+        self, result: "gf.Flooding | gf.Routing | gf.Ponding", named: str | None
+    ) -> None:
         """Take on the heights as a job has read them. `named` is the unit that was typed."""
         # The input's own system may call its values depths, which they no longer are.
         self.raster = replace(self.raster, georef=result.georef)

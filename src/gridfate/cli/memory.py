@@ -26,7 +26,7 @@ class Work(NamedTuple):
 
 
 FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(48, 0), Work(52, 0)
-DRAIN, ROUTE = 28, Work(38, 16)
+DRAIN, ROUTE, RAIN = 28, Work(38, 16), Work(110, 16)
 CONNECT, CONNECT_BY_COST = 50, 68
 
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
@@ -36,7 +36,7 @@ SEA, TIDE, BAND = 24, 16, 5
 KEPT = 0.6  # Of a run's peak, in its result.
 REPAIR, RASTER = 50, 5
 GAUGES, STREAMS, WEIGHTS = 14, 6, 18
-CARVE, VOIDS = 10, 6
+CARVE, VOIDS, RUNOFF = 10, 6, 20
 LAYERS = {"heights": 16, "area": 20, "length": 20, "upstream-length": 24, "reaches": 12}
 LAYERS |= {"hand": 20, "depth": 24, "distance": 22}
 STREAM_CELL = 34  # About one cell in the root of n carries n.

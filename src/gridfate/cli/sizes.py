@@ -18,6 +18,9 @@ class Sizes:
     def area(self, size: float) -> str:
         return summary.area(size, None if self._spacing else self._georef)
 
+    def volume(self, size: float) -> str:
+        return summary.volume(size, self.in_metres)
+
     def length(self, size: float) -> str:
         if not self.in_metres:
             return f"{size:,.4g}" if size < 1000 else f"{size:,.0f}"

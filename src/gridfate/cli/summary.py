@@ -13,7 +13,7 @@ from gridfate.grid import AXES, Array, Mask
 
 MAIN_ROWS = 5
 SINGULAR = {"are": "is", "have": "has"} | {
-    verb: f"{verb}s" for verb in ("part", "join", "drain", "make", "flood")
+    verb: f"{verb}s" for verb in ("part", "join", "drain", "make", "flood", "get")
 }
 
 
@@ -24,10 +24,14 @@ def area(size: float, georef: io.Georef | None) -> str:
     return _amount(size / 1e6, "km²") if size >= 1e5 else _amount(size, "m²")
 
 
-def volume(size: float, georef: io.Georef | None) -> str:
-    if not (georef and georef.unit):
+def volume(size: float, in_metres: bool) -> str:
+    if not in_metres:
         return _amount(size, "cubic units")
     return _amount(size / 1e9, "km³") if size >= 1e8 else _amount(size, "m³")
+
+
+def rainfall(depth: float) -> str:
+    return _amount(depth, "mm") if depth else "0 mm"
 
 
 def _amount(value: float, unit: str) -> str:

@@ -6,22 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from gridfate import runtime
 from gridfate._base.files import PathName
-from gridfate._base.text import advising_encoding, decode_text
+from gridfate._base.text import decode_text
 from gridfate._geo.location import Location
 from gridfate._geo.places import Places
-from gridfate.errors import InputError, Parameter, blaming, plural
-from gridfate.grid import Array, Mask, either, first_cell
+from gridfate.errors import InputError, blaming
+from gridfate.grid import Mask, either, first_cell
+from gridfate.io._classes import line_of, looked_up, read_listing
 from gridfate.io._stored import read_bytes
 from gridfate.io.raster import Raster
 from gridfate.io.text import esri, grass
-from gridfate.io.text.cost_tables import Listing, is_usual, shown
+from gridfate.io.text.class_tables import COST, shown
 from gridfate.io.text.delimited import Table, count_numbers
 from gridfate.io.vectors.names import WORKBOOK
 
 MOST_COLUMNS = 30  # Of numbers. With more, a file is taken for a grid.
-MOST_LISTED = 20
 _TEXT = re.compile(r"\.(csv|tsv|tab|txt)(\.gz|\.zip)?$", re.IGNORECASE)
 
 
@@ -58,7 +57,7 @@ def is_cost_table(
         if width > MOST_COLUMNS or width != shape[1]:
             return width <= MOST_COLUMNS
         rows = sum(count_numbers(row.fields) == width for row in table.rows())
-    return rows != shape[0] or any(map(is_usual, table.sample[0].cells[1:]))
+    return rows != shape[0] or any(map(COST.is_usual, table.sample[0].cells[1:]))
 
 
 def read_costs(
@@ -98,54 +97,16 @@ def read_costs(
     InputWarning
         Of totals at the end of the table, which are left out.
     """
-    if cost_columns is not None and (isinstance(cost_columns, str) or len(cost_columns) != 2):
-        raise InputError(
-            Parameter("cost_columns"), " must be two names or numbers: the class's, and the cost's"
-        )
-    wanted = [str(column).strip().casefold() for column in cost_columns or ()]
-    classes = raster.values
+    listing, classes = read_listing(path, COST, cost_columns, text_encoding), raster.values
     unused = either(None, np.ma.getmaskarray(classes))
     unused = either(unused, Location(raster.georef).walls(walls, classes.shape))
     with blaming(path):
-        if WORKBOOK.search(Path(path).name):
-            raise InputError("it is a workbook: save its sheet of costs as CSV")
-        text = decode_text(read_bytes(path), text_encoding)
-        with advising_encoding(text):
-            listing = Listing(Table(text), wanted)
-        costs = _looked_up(listing, np.ma.getdata(classes), unused)
+        costs = looked_up(listing, grid := np.ma.getdata(classes), unused)
+        if cell := first_cell(costs <= 0):
+            raise InputError(
+                f"line {line_of(listing, grid[cell])}: cost {shown(costs[cell])} is not positive, "
+                f"and class {shown(grid[cell])} is at row {cell[0]}, column {cell[1]}. "
+                "Every step must cost something: write a small cost, or 'wall'."
+            )
     masked = np.ma.MaskedArray(costs, False if unused is None else unused)
     return Raster(masked, raster.georef, notes=tuple(f"{path}: {note}" for note in listing.notes))
-
-
-def _looked_up(listing: Listing, grid: Array, unused: Mask | None) -> Array:
-    known = listing.classes.astype(grid.dtype) if grid.dtype.kind == "f" else listing.classes
-    with np.errstate(over="ignore"):
-        narrow = listing.costs.astype(np.float32)
-    table = narrow if np.array_equal(narrow, listing.costs, equal_nan=True) else listing.costs
-    costs = np.empty(grid.shape, table.dtype)
-
-    def look_up(rows: slice) -> Array:
-        """Returns the classes that have no cost."""
-        at = np.minimum(known.searchsorted(grid[rows]), len(known) - 1)
-        costs[rows] = np.where(known[at] == grid[rows], table[at], np.nan)
-        if unused is not None:
-            np.copyto(costs[rows], np.inf, where=unused[rows])
-        return np.unique(grid[rows][np.isnan(costs[rows])])
-
-    strips = runtime.in_parallel("reading costs", look_up, runtime.row_slices(grid.shape))
-    if len(lacking := np.unique(np.concatenate(strips))):
-        classes = ", ".join(map(shown, lacking[:MOST_LISTED]))
-        if len(lacking) > MOST_LISTED:
-            classes += f" and {plural(len(lacking) - MOST_LISTED, 'other')}"
-        raise InputError(
-            f"no cost is given for {'classes' if len(lacking) > 1 else 'class'} {classes}. "
-            "Give each class of the map a number, or 'wall' if it cannot be entered. "
-            f"It was read with {listing.notes[0]}."
-        )
-    if cell := first_cell(costs <= 0):
-        raise InputError(
-            f"line {listing.lines[known.searchsorted(grid[cell])]}: cost {shown(costs[cell])} is "
-            f"not positive, and class {shown(grid[cell])} is at row {cell[0]}, column {cell[1]}. "
-            "Every step must cost something: write a small cost, or 'wall'."
-        )
-    return costs

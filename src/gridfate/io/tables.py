@@ -164,9 +164,10 @@ def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -
     numpy.ndarray
         A table ``time, count``, which by default begins at year 0 or at level ``-inf``. A flood's
         has the wet ``area``, the ``volume`` and, unless it is `tiled`, the cells of the
-        ``largest`` piece too.
+        ``largest`` piece too. A `Ponding`'s has those and the ``outflow``.
     """
     from gridfate.flooding import Flooding
+    from gridfate.ponding import Ponding
 
     if times is not None:
         time = np.ravel(times)
@@ -180,8 +181,10 @@ def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -
             time = np.insert(result.times, 0, result.clock.start)
         else:  # Whole levels stay exact beside the infinity.
             time = np.array([result.clock.start, *map(int, result.times)], object)
-    if not isinstance(result, Flooding):
+    if not isinstance(result, Flooding | Ponding):
         return table(time=time, count=counts)
     water = {"area": result.area_at(time), "volume": result.volume_at(time)}
+    if isinstance(result, Ponding):
+        water["outflow"] = result.outflow_at(time)
     sizes = {} if result.tiled else {"largest": result.largest_at(time)}
     return table(time=time, count=counts, **water, **sizes)

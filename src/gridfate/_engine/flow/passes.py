@@ -5,7 +5,8 @@ exits. A *pit* is a cell or a flat with nowhere to go. Pits number their catchme
 catchment 0 is all the water that leaves the map.
 
 A *pass* is two neighbouring cells of different catchments, at the height of the higher. A way out
-is one too: a *lone* cell of the rim, or an outlet, which is paired with framed cell 0.
+is one too: a *lone* cell of the rim, or an outlet, which is paired with framed cell 0. So are the
+two ends of a culvert.
 """
 
 import itertools
@@ -52,13 +53,25 @@ class Pits:
     `level` is as `Descent.slopes` gave it, and `count` is the number of pits.
     """
 
-    def __init__(self, terrain: Terrain, descent: Descent, sides: tuple[Array, Array]) -> None:
+    def __init__(
+        self,
+        terrain: Terrain,
+        descent: Descent,
+        sides: tuple[Array, Array],
+        culverts: Array | None = None,
+        swallowing: bool = False,
+    ) -> None:
+        """`culverts` has two rows of framed cells.
+
+        An outlet on a slope is only a lone pass, as a cell of the rim is, unless it is `swallowing`
+        the water that runs over it too.
+        """
         self._terrain, self._descent, frame = terrain, descent, terrain.frame
+        self._culverts = np.zeros((2, 0), frame.index) if culverts is None else culverts
         code, self.level = descent.slopes(terrain.scale, terrain.key, sides)
         self.code = code
-        # An outlet on a slope is a lone pass, as a cell of the rim is.
-        lowest = terrain.outlets[code[terrain.outlets] == FLAT]
-        descent.end_walks(code, terrain.rim, lowest, (0, 0), (frame.shape[0], frame.shape[1]))
+        sinks = terrain.outlets[swallowing | (code[terrain.outlets] == FLAT)]
+        descent.end_walks(code, terrain.rim, sinks, (0, 0), (frame.shape[0], frame.shape[1]))
         self.catchment = self._drain_flats()
         self.count = int(self.catchment.max())
         np.copyto(code, PIT, where=self.catchment > 0)
@@ -94,7 +107,10 @@ class Pits:
     def _candidates(self) -> Passes:
         """All the passes that the tree may need, in the order that settles equal heights."""
         terrain, (east, north) = self._terrain, self._descent.offsets[:2].tolist()
-        ways_out = np.concatenate([terrain.rim, terrain.outlets], dtype=terrain.frame.index)
+        ends = self._culverts
+        low, high = np.where(terrain.key[ends[0]] <= terrain.key[ends[1]], ends, ends[::-1])
+        into_nodata = terrain.key[high] == terrain.scale.absent
+        ways_out = np.concatenate([terrain.rim, terrain.outlets, low[into_nodata]])
         alone = np.unique(ways_out[self.catchment[ways_out] > 0])
         lone = self._between(alone, np.zeros_like(alone))
         found = [
@@ -103,6 +119,7 @@ class Pits:
             self._across(north, (east, -east, north + east, north - east)),
             self._across(north + east, (north, east)),
             self._across(north - east, (north, -east)),
+            [self._between(high[~into_nodata], low[~into_nodata])],
         ]
         passes = Passes.joined(itertools.chain(*found))
         passes.low_key[: len(alone)] = passes.low_key.min(initial=0) - 1  # These come first.

@@ -13,8 +13,8 @@ from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import running
 from gridfate.cli.options.changes import Changes
-from gridfate.cli.options.common import TABLES, Answering, HeightOptions, Reading
-from gridfate.cli.options.kinds import file, layers, number, places, switch
+from gridfate.cli.options.common import TABLES, Answering, HeightOptions, Outlets, Reading
+from gridfate.cli.options.kinds import file, layers, number, switch
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.rivers import LAYERS, STREAM_LAYERS, STREAM_RULES, RiverOptions, encodings
 from gridfate.cli.options.tiles import Tiles
@@ -31,9 +31,7 @@ class Options:
         bool,
         switch("--carve", "Follow the valleys through hollows, not straight across their fill."),
     ]
-    outlets: Annotated[
-        tuple[str, ...], places("--outlets", "Water also leaves here: a sinkhole, a closed lake.")
-    ]
+    outlets: Outlets
     depressions: Annotated[
         str | None, file("--depressions", f"Write each hollow's deepest cell: {TABLES}.")
     ]

@@ -56,6 +56,13 @@ def _layers_and_files(
 NameColumn = Annotated[
     str | None, string("--name-column", "NAME", "The column that names the places.")
 ]
+Culverts = Annotated[
+    tuple[str, ...],
+    Option(["--culverts"], multiple=True, metavar="FILE", help="Lines that water passes along."),
+]
+Outlets = Annotated[
+    tuple[str, ...], places("--outlets", "Water also leaves here: a sinkhole, a closed lake.")
+]
 MinSize = Annotated[int, positive("--min-size", "Ignore smaller pieces.", 1)]
 Spacing = Annotated[
     tuple[float, float] | None,
@@ -192,7 +199,7 @@ class Questions:
             ["--at"],
             metavar="T,T",
             callback=parsed(_times, "a number, or several with commas between"),
-            help="A year, level or radius, or several.",
+            help="A year, level, radius or rainfall in mm, or several.",
         ),
     ]
     events: Annotated[str | None, file("--events", f"Write every split or merge: {TABLES}.")]

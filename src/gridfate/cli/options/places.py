@@ -85,6 +85,10 @@ class Finder:
             lists[text] = replace(lists[text], name_column=column)
         return lists
 
+    def joined(self, texts: Sequence[str]) -> "io.Places | None":
+        """The places of several files in one list, if any file is given."""
+        return io.join_places({text: self.listed(text) for text in texts}) if texts else None
+
     def united(
         self, texts: Sequence[str], *, sea: bool = False, watertight: bool = False
     ) -> "io.Places":

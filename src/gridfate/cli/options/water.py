@@ -7,7 +7,14 @@ from typing import Annotated, Literal
 import click
 from click import Option
 
-from gridfate.cli.options.common import TABLES, HeightOptions, NameColumn, Questions, Reading
+from gridfate.cli.options.common import (
+    TABLES,
+    Culverts,
+    HeightOptions,
+    NameColumn,
+    Questions,
+    Reading,
+)
 from gridfate.cli.options.kinds import file, number, places, string
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.quantities import LENGTHS, Quantity, quantity
@@ -39,12 +46,7 @@ class PlaceOptions:
 class WaterOptions:
     sea: Annotated[tuple[str, ...], places("--sea", "Let the water come from here alone.")]
     heights: HeightOptions
-    culverts: Annotated[
-        tuple[str, ...],
-        Option(
-            ["--culverts"], multiple=True, metavar="FILE", help="Lines that water passes along."
-        ),
-    ]
+    culverts: Culverts
     tide: Annotated[str | None, file("--tide", "A raster that is added to the water's level.")]
     min_depth: Annotated[
         float | None, number("--min-depth", "D", "Ground counts as wet from this depth on.")

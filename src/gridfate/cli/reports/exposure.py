@@ -1,14 +1,14 @@
 """What a command says of lists of places: how many are affected, and which first."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.columns import columns_of, table_of, with_before
@@ -19,6 +19,7 @@ from gridfate.cli.sizes import Sizes
 from gridfate.cli.terminal import printable
 from gridfate.errors import plural
 from gridfate.grid import AXES, Array, cast
+from gridfate.history import RAINFALL
 
 MOST_LISTED = 10
 LONGEST_NAME = 30
@@ -26,11 +27,43 @@ ENDLESS = {np.inf: "never", -np.inf: "always"}
 STATES = ("flooded", "partly flooded", "cut off", "dry")
 
 
+class Terms(NamedTuple):
+    """What a job calls the time at which a place gets wet."""
+
+    first: str  # Its column, and that of the floor's.
+    floor: str
+    heading: str
+    verb: str
+    later: str
+    sooner: str
+    title: str  # Of the first places.
+
+
+FLOOD_TERMS = Terms(
+    "flood_level",
+    "floor_level",
+    "floods",
+    "flood",
+    "at a higher level",
+    "at a lower",
+    "to be affected, with the levels and the cells",
+)
+RAIN_TERMS = Terms(
+    "onset",
+    "floor_onset",
+    "wet from",
+    "get wet",
+    "after more rain",
+    "after less",
+    "to get wet",
+)
+
+
 class PlaceReport:
     """The `places` of ``--places``, which are read once, before the work."""
 
-    def __init__(self, finder: Finder, given: PlaceOptions) -> None:
-        self._given, self._sizes = given, Sizes(finder.raster.georef, None)
+    def __init__(self, finder: Finder, given: PlaceOptions, terms: Terms = FLOOD_TERMS) -> None:
+        self._given, self._sizes, self._terms = given, Sizes(finder.raster.georef, None), terms
         self._lists = lists = finder.named(given.files, given.name_column)
         self.places = io.join_places(lists) if len(lists) > 1 else lists[given.files[0]]
         if given.around:
@@ -42,13 +75,16 @@ class PlaceReport:
             with_column(lists, self.floor)
 
     def answer(
-        self, timeline: Timeline, result: gf.Flooding, mainland: Any, earlier: Array | None
+        self, timeline: Timeline, report: Callable[..., Array], earlier: Array | None
     ) -> Array:
         """Add to the job's report. It gives, and takes as `earlier`, rows with no own columns."""
         job, times, places = timeline.job, timeline.times, self.places
         at = times if len(times) > 1 else timeline.asked.at
-        whole = result.report(places, mainland=mainland, at=at, floor=self.floor)
+        whole = report(places, at=at, floor=self.floor)
         rows = table_of(dict(list(columns_of(whole).items())[len(places.columns) :]))
+        if timeline.clock == RAINFALL:
+            rows = _ranked(rows)
+            whole = places.beside(rows)
         states = [name for name in columns_of(rows) if name.startswith("state")]
         ends = np.cumsum([len(own) for own in self._lists.values()]).tolist()
         for text, start, stop in zip(self._lists, [0, *ends], ends, strict=False):
@@ -57,28 +93,36 @@ class PlaceReport:
                 job.lines.append(self._counted(what, rows[start:stop]))
             for time, state in zip(times, states, strict=True):
                 suffix, dtype = state.removeprefix("state"), timeline.level_type
-                level = float(cast(time, dtype)) if dtype.kind == "f" else time
+                is_rounded = dtype.kind == "f" and timeline.clock != RAINFALL
+                level = float(cast(time, dtype)) if is_rounded else time
                 job.lines.append(
-                    self._counted(f"{what} at level {time}", rows[start:stop], suffix, level)
+                    self._counted(f"{what} {timeline.when(time)}", rows[start:stop], suffix, level)
                 )
         if earlier is not None:
-            job.lines.append(_changed(rows, earlier))
+            job.lines.append(_changed(rows, earlier, self._terms))
         if not np.isnan(rows["ground"]).all():
-            job.tables += _first_affected(rows, earlier, self._names(), timeline.level_type)
+            job.tables += _first_affected(rows, earlier, self._names(), timeline, self._terms)
         if job.answering.json:
             job.facts["places"] = io.records(whole)
         path = self._given.report
         shapes = None if Path(path or "").suffix.lower() == ".csv" else places
-        report = partial(places.beside, with_before(rows, earlier))
-        job.write.table(path, report, job.raster.georef, lambda: shapes)
+        both = partial(places.beside, with_before(rows, earlier))
+        job.write.table(path, both, job.raster.georef, lambda: shapes)
         return rows
 
     def _names(self) -> list[str]:
-        """Of several files, a place that has only a number gets the name of its own too."""
-        if len(self._lists) == 1:
-            return self.places.names
-        named = ((Path(text).stem, name) for text, own in self._lists.items() for name in own.names)
-        return [f"{stem[-20:]} {name}" if name.isdecimal() else name for stem, name in named]
+        """A name that others share gets the place's number, and a bare number its file's name."""
+        names = []
+        for text, own in self._lists.items():
+            stem, counts = Path(text).stem[-20:], Counter(own.names)
+            for number, name in enumerate(own.names, 1):
+                if counts[name] > 1:
+                    names.append(f"{name[: LONGEST_NAME - 14]} (no. {number})")
+                elif name.isdecimal() and len(self._lists) > 1:
+                    names.append(f"{stem} {name}")
+                else:
+                    names.append(name)
+        return names
 
     def _counted(self, what: str, rows: Array, suffix: str | None = None, level: float = 0) -> str:
         """`suffix` follows the names of the columns of one `level`."""
@@ -89,33 +133,42 @@ class PlaceReport:
             tally = Counter({state: states[state] for state in STATES}) + tally
         counts = ", ".join(f"{count:,} {state}" for state, count in tally.items())
         line = what + (f": {counts}." if counts else ".")
-        floors, lengths = columns.get("floor_level"), columns.get(f"wet_length{suffix}")
+        floors, lengths = columns.get(self._terms.floor), columns.get(f"wet_length{suffix}")
         if suffix is not None and floors is not None and not np.isnan(floors).all():
-            count = int(np.count_nonzero(floors <= level))
+            count = int(np.count_nonzero((floors <= level) & (floors < np.inf)))
             line += f" {count:,} {summary.agreeing(count, 'have')} water above the floor."
         if lengths is not None and not np.isnan(lengths).all():
             line += f" Wet length: {self._sizes.length(float(np.nansum(lengths)))}."
         return line
 
 
-def _changed(rows: Array, earlier: Array) -> str:
-    now, then = rows["flood_level"], earlier["flood_level"]
+def _ranked(rows: Array) -> Array:
+    """With each place's ``rank`` by its onset, from 1. One that never gets wet has none."""
+    order = np.argsort(rows["onset"], kind="stable")
+    rank = np.where(np.isfinite(rows["onset"]), 1 + np.argsort(order), np.array(None))
+    return table_of({"rank": rank} | columns_of(rows))
+
+
+def _changed(rows: Array, earlier: Array, terms: Terms) -> str:
+    now, then = rows[terms.first], earlier[terms.first]
     later, sooner = int(np.count_nonzero(now > then)), int(np.count_nonzero(now < then))
-    verb = summary.agreeing(later, "flood")
-    return (
-        f"{plural(later, 'place')} {verb} at a higher level than before, and {sooner:,} at a lower."
-    )
+    some = f"{plural(later, 'place')} {summary.agreeing(later, terms.verb)}"
+    return f"{some} {terms.later} than before, and {sooner:,} {terms.sooner}."
 
 
 def _first_affected(
-    rows: Array, earlier: Array | None, names: list[str], dtype: np.dtype[Any]
+    rows: Array, earlier: Array | None, names: list[str], timeline: Timeline, terms: Terms
 ) -> list[str]:
-    def worded(level: float) -> str:
-        if np.isnan(level):
-            return ""
-        return ENDLESS.get(level) or summary.level(level, dtype).removesuffix(".0")
+    is_rain = timeline.clock == RAINFALL
 
-    known, first = np.flatnonzero(~np.isnan(rows["ground"])), rows["flood_level"]
+    def worded(column: str, value: float) -> str:
+        if not np.isfinite(value):
+            return ENDLESS.get(value, "")
+        if is_rain:
+            return f"{value:.2f}" if column == "ground" else summary.rainfall(value)
+        return summary.level(value, timeline.level_type).removesuffix(".0")
+
+    known, first = np.flatnonzero(~np.isnan(rows["ground"])), rows[terms.first]
     if "cut_off_level" in columns_of(rows):  # Places that are always cut off are not listed first.
         cut_off = rows["cut_off_level"]
         first = np.fmin(first, np.where(cut_off == -np.inf, np.inf, cut_off))
@@ -125,15 +178,18 @@ def _first_affected(
     columns = {"place": [printable(names[at])[:LONGEST_NAME] for at in chosen]}
     for heading, level, cell in (
         ("ground", "ground", None),
-        ("before", "before_flood_level", None),
-        ("floods", "flood_level", "spill"),
-        ("floor", "floor_level", None),
+        ("before", f"before_{terms.first}", None),
+        (terms.heading, terms.first, "spill"),
+        ("floor", terms.floor, None),
         ("cut off", "cut_off_level", "neck"),
     ):
         if level in titles:
-            columns[heading] = list(map(worded, shown[level]))
+            columns[heading] = [worded(level, value) for value in shown[level]]
         if cell and (axes := [f"{cell}_{axis}" for axis in AXES if f"{cell}_{axis}" in titles]):
             found = shown[axes].tolist()
             columns[cell] = ["" if None in where else ",".join(map(str, where)) for where in found]
+    depths = [name for name in titles if name.startswith("depth")] if is_rain else []
+    for time, name in zip(timeline.times, depths, strict=False):
+        columns[f"depth at {time}"] = [f"{depth:.2f}" for depth in shown[name]]
     some = "The first places" if len(known) > MOST_LISTED else "Places"
-    return summary.tabulate(f"{some} to be affected, with the levels and the cells:", columns)
+    return summary.tabulate(f"{some} {terms.title}:", columns)

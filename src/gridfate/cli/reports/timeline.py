@@ -19,12 +19,12 @@ from gridfate.cli.options.wrap import wrap_note, wrapped_axes
 from gridfate.cli.outputs import Layer
 from gridfate.errors import ROUNDING, plural
 from gridfate.grid import Array, Mask, Masked, as_connectivity, by_axis, cast, finite
-from gridfate.history import LEVELS, RADII, Clock
+from gridfate.history import LEVELS, RADII, RAINFALL, Clock
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-AT_A_TIME = ("labels", "heights", "depth")  # The layers that need --at.
+AT_A_TIME = ("labels", "heights", "depth", "catchments")  # The layers that need --at.
 THROUGH = {4: "sides", 8: "sides and corners"}
 THROUGH |= {6: "faces", 18: "faces and edges", 26: "faces, edges and corners"}
 
@@ -117,7 +117,7 @@ class Timeline:
 
     def figure(self, result: gf.History, time: Any) -> str:
         """One of a result's times, with its unit, in digits that can be typed back as ``--at``."""
-        if self.clock == RADII:
+        if self.clock in (RADII, RAINFALL):
             changes = result.times, result.events["time"]
             later = min(times[times > time].min(initial=np.inf) for times in changes)
             return self.with_unit(summary.radius(float(time), later))
@@ -128,7 +128,7 @@ class Timeline:
     def with_unit(self, number: object) -> str:
         return f"{number} {self.unit or ''}".rstrip()
 
-    def _when(self, typed: float) -> str:
+    def when(self, typed: float) -> str:
         return self.clock.when(self.with_unit(typed))
 
     def layer_at(
@@ -167,7 +167,7 @@ class Timeline:
         if is_told:
             for time in self.times:
                 job.lines.append(
-                    f"{plural(self.facts_at(time)['count_at'], 'piece')} {self._when(time)}."
+                    f"{plural(self.facts_at(time)['count_at'], 'piece')} {self.when(time)}."
                 )
         job.lines += account.lines
         self._answer_winding(result)
@@ -186,7 +186,7 @@ class Timeline:
             _ = result.cell_areas  # It warns if the projection distorts those that were printed.
         job.assumed += summary.area_note(georef)
 
-        self._outline(*(account.outlined or ("the pieces", result.labels_at)))
+        self.outline(asked.polygons, *(account.outlined or ("the pieces", result.labels_at)))
         job.write.table(asked.curve, account.curve or partial(io.curve_table, result))
         job.write_layers(self.layer, lambda name: layers[name]())
         self._draw(result, account)
@@ -198,15 +198,21 @@ class Timeline:
         if not result.tiled:
             self.job.facts["event_count"] = len(result.events)
 
-    def _outline(self, what: str, labels_at: Callable[[float], Array]) -> None:
-        """Of several times, the pieces of one come after those of another."""
-        path, georef = self.asked.polygons, self.job.raster.georef
+    def outline(
+        self,
+        path: str | None,
+        what: str,
+        labels_at: Callable[[float], Array],
+        rows_at: Callable[[float], Array] | None = None,
+    ) -> None:
+        """Write polygons. Of several times, those of one come after those of another."""
+        georef = self.job.raster.georef
         if not self.job.write.wants(path):
             return
         tables, shapes = [], []
         for time in self.times:
             labels = labels_at(self.exact(time))
-            rows = io.piece_table(labels, georef)
+            rows = rows_at(time) if rows_at else io.piece_table(labels, georef)
             own = {self.clock.unit: np.full(len(rows), time, np.result_type(*self.times))}
             tables.append(table_of(own | columns_of(rows)) if len(self.times) > 1 else rows)
             shapes.append(io.polygons(labels, georef))
@@ -275,7 +281,7 @@ class Timeline:
         (job.facts if typed is None else self.facts_at(typed))["from"] = extent | {
             "at": finite(typed)
         }
-        when = "" if typed is None else f" {self._when(typed)}"
+        when = "" if typed is None else f" {self.when(typed)}"
         verb = summary.agreeing(extent["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
 

@@ -17,6 +17,7 @@ from gridfate.cli.options.water import WaterOptions
 from gridfate.cli.outputs import Layer
 from gridfate.cli.reports.exposure import PlaceReport
 from gridfate.cli.reports.timeline import Account, Timeline
+from gridfate.cli.sizes import Sizes
 from gridfate.errors import plural
 from gridfate.grid import Array, is_dask
 
@@ -41,8 +42,7 @@ class Flood:
         self._min_size, self._tide, finder = min_size, tide, timeline.finder
         self._sea = finder.united(given.sea, sea=True) if given.sea else None
         self._mainland = timeline.place(given.mainland)
-        lists = {text: finder.listed(text) for text in culverts}
-        self._culverts = io.join_places(lists) if lists else None
+        self._culverts = finder.joined(culverts)
 
     def answer(self, listed: PlaceReport | None, earlier: "Flood | None") -> None:
         """`earlier` is the run without the changes, once that has answered."""
@@ -59,7 +59,9 @@ class Flood:
             job.lines.append(self._range())
         if listed:
             before = earlier.rows if earlier else None
-            self.rows = listed.answer(timeline, result, self._mainland, before)
+            self.rows = listed.answer(
+                timeline, partial(result.report, mainland=self._mainland), before
+            )
 
         nodata = "open water within the sea, and a wall elsewhere"
         by_sea = given.has_sea and result.shrinking
@@ -146,7 +148,7 @@ class Flood:
             facts, is_finite = self._timeline.facts_at(at), math.isfinite(volume)
             facts["flooded"] = {"area": area, "volume": volume if is_finite else None}
             extent = summary.area(area, georef) if georef else plural(round(area / cell), "cell")
-            held = f", and holds {summary.volume(volume / cell, georef)}" if is_finite else ""
+            held = f", and holds {Sizes(georef, None).volume(volume / cell)}" if is_finite else ""
             lines.append(f"At level {at}, water covers {extent}{where}{held}.")
             if self._mainland is not None:
                 words, facts["cut_off"] = summary.extent(
