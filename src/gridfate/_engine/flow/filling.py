@@ -3,6 +3,11 @@
 A pond that fills hands its rate of inflow on, so every volume is piecewise linear in the rain.
 """
 
+import operator
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 
 from gridfate import runtime
@@ -21,7 +26,7 @@ def times_rain(rates: Array, rain: Array | float) -> Array:
     return np.asarray(np.multiply(rates, rain, where=rates > 0, out=np.zeros(rates.shape)))
 
 
-def catchment_runoff(nesting: Nesting, areas: Array, runoff: Array) -> Array:
+def _catchment_runoff(nesting: Nesting, areas: Array, runoff: Array) -> Array:
     """For each pond, its own catchment's sum of `areas` times `runoff`, which both broadcast."""
     terrain, totals = nesting.terrain, np.zeros(nesting.count)
     shape, keys = terrain.frame.shape, terrain.frame.inside(terrain.key)
@@ -47,10 +52,18 @@ class Filling:
     that never comes is infinite, and from the rain at the `end` on, nothing changes.
     """
 
-    def __init__(self, nesting: Nesting, shed: Array, min_depth: float) -> None:
-        """`shed` is the volume for one unit of rain."""
-        self.nesting, self.shed, self.min_depth = nesting, shed, min_depth
-        reached = nesting.reach(nesting.bed.height, nesting.bed.catchment, min_depth)
+    def __init__(
+        self, nesting: Nesting, areas: Array, runoff: Array, unit: float, min_depth: float
+    ) -> None:
+        """`areas` and `runoff` broadcast to the grid. `unit` is the height of a rain of 1."""
+        self.nesting, self.min_depth = nesting, min_depth
+        tasks: list[Callable[[], Any]] = [
+            partial(nesting.reach, nesting.bed.height, nesting.bed.catchment, min_depth),
+            partial(_catchment_runoff, nesting, areas, runoff),
+        ]
+        is_light = nesting.catchment.size < runtime.SLICE
+        reached, shed = runtime.in_parallel("filling ponds", operator.call, tasks, light=is_light)
+        self.shed: Array = shed * unit
         self.capacity = capacity = reached.capacity
         one, other, merged, _ = nesting.merges
         parts = one[merged > 0], other[merged > 0]

@@ -5,7 +5,7 @@ import numpy as np
 from gridfate._base.result import lazy
 from gridfate._engine.clock import RAINFALL
 from gridfate._engine.flow.descent import Descent
-from gridfate._engine.flow.filling import Filling, catchment_runoff
+from gridfate._engine.flow.filling import Filling
 from gridfate._engine.flow.nesting import Nesting
 from gridfate._engine.flow.passes import Pits
 from gridfate._engine.flow.ponds import Ponds
@@ -48,8 +48,7 @@ class Rainfall:
         descent = Descent(terrain.frame, self._compass)
         pits = Pits(terrain, descent, self.spacing.sides, self._culverts, swallowing=True)
         nesting = Nesting(terrain, pits, areas)
-        shed = catchment_runoff(nesting, areas, self._runoff) * (MILLIMETRE / self.metres)
-        return Filling(nesting, shed, self.min_depth)
+        return Filling(nesting, areas, self._runoff, MILLIMETRE / self.metres, self.min_depth)
 
     def keys(self) -> Array:
         """The onsets as framed keys of the `SCALE`."""

@@ -7,6 +7,7 @@ and then each pond that two others make.
 import math
 from typing import NamedTuple
 
+from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import Amounts, NodeIds
 from gridfate._kernels.heap import Heap, pop, push
@@ -123,6 +124,10 @@ def rise(
     """
     step = min(len(bed.area) - 1, 1)
     for at in range(len(levels)):
+        near, far = min(at + 8, len(levels) - 1), min(at + 16, len(levels) - 1)
+        prefetch(parent, catchments[far])
+        for amounts in (water.level, water.area, water.volume):
+            prefetch(amounts, parent[catchments[near]])
         while True:
             rim = merges.height[link]
             ground = bed.height[cell] if cell < len(bed.height) else math.inf
