@@ -53,10 +53,13 @@ def dyke_column(rows):
     return 38 + 14 * np.sin(rows / 33) + 5 * np.sin(rows / 11)
 
 
-def line_file(title, value, rows, cols):
-    """A CSV of one line through some cells of the polder, with one column."""
-    points = ", ".join(f"{x:.0f} {y:.0f}" for x, y in zip(*polder()[1].xy(rows, cols), strict=True))
-    return f'{title},WKT\n{value},"LINESTRING ({points})"\n'
+def points_of(georef, rows, cols):
+    return ", ".join(f"{x:.0f} {y:.0f}" for x, y in zip(*georef.xy(rows, cols), strict=True))
+
+
+def line_file(title, value, rows, cols, georef):
+    """A CSV of one line through some cells, with one column."""
+    return f'{title},WKT\n{value},"LINESTRING ({points_of(georef, rows, cols)})"\n'
 
 
 def polder():
@@ -86,6 +89,32 @@ Old Polder,1300,402300,5947500
 New Polder,2100,402700,5945700
 Hillfoot,5200,405700,5946900
 """
+
+
+def town():
+    """Bare ground in cells of 2 m: a shallow valley, which a railway's embankment crosses."""
+    rows, cols = np.indices((180, 240))
+    valley = np.hypot(cols - 120 - 25 * np.sin(rows / 30), 12)
+    ground = 12 - 0.025 * rows + 0.022 * valley + 1.3 * hills(rows.shape, 4, 2.1)
+    heights = np.maximum(ground, 11.2 - (np.abs(rows - 141) / 3) ** 2).astype(np.float32)
+    return heights, gf.io.Georef((2, 0, 320_000, 0, -2, 6_400_000), "EPSG:32633")
+
+
+def town_cover():
+    """Classes 1 (paved) and 2 (grass)."""
+    heights, georef = town()
+    return np.where(hills(heights.shape, 9, 1.8) > 0.55, 2, 1).astype(np.uint8), georef
+
+
+def houses():
+    """A CSV of outlines, along streets that run across the valley."""
+    random, georef, lines = np.random.RandomState(1), town()[1], ["name,WKT"]
+    for street, row in {"Hill": 16, "Oak": 42, "Mill": 68, "Brook": 94, "Station": 118}.items():
+        for number, col in enumerate(range(14, 220, 22), 1):
+            top, left = row + random.randint(-3, 4) - 0.5, col + random.randint(-3, 4) - 0.5
+            rows, cols = top + np.array([0, 0, 7, 7, 0]), left + np.array([0, 10, 10, 0, 0])
+            lines.append(f'{number} {street} St,"POLYGON (({points_of(georef, rows, cols)}))"')
+    return "\n".join([*lines, ""])
 
 
 def raw_tile():
@@ -149,6 +178,8 @@ def write_all(folder):
         (farmland, "farmland"),
         (polder, "polder"),
         (rivers, "rivers"),
+        (town, "town"),
+        (town_cover, "town_cover"),
     ):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
     gf.io.write_raster(Path(folder, "dem.tif"), raw_tile(), overwrite=True)
@@ -156,9 +187,12 @@ def write_all(folder):
     gf.io.write_raster(scan, sandstone(), spacing=2.5, unit="µm", overwrite=True)
     Path(folder, "gauges.csv").write_text(GAUGES)
     Path(folder, "towns.csv").write_text(TOWNS)
-    low = np.arange(48, 78, 2)
-    Path(folder, "dyke.csv").write_text(line_file("crest", 4, low, dyke_column(low)))
-    Path(folder, "culvert.csv").write_text(line_file("name", "Sluice", [126, 144], [100, 100]))
+    low, coast = np.arange(48, 78, 2), polder()[1]
+    Path(folder, "dyke.csv").write_text(line_file("crest", 4, low, dyke_column(low), coast))
+    Path(folder, "culvert.csv").write_text(line_file("name", "Sluice", [126, 144], [100, 100], coast))
+    Path(folder, "houses.csv").write_text(houses())
+    Path(folder, "runoff.csv").write_text("class,name,runoff\n1,paved,0.9\n2,grass,0.4\n")
+    Path(folder, "pipe.csv").write_text(line_file("name", "Pipe", [136, 147], [96, 96], town()[1]))
     np.save(Path(folder, "noise.npy"), np.random.RandomState(0).random_sample((256, 256)))
 
 

@@ -51,6 +51,14 @@ def gauged_rivers(axes=None):
     return routing.plot(axes, streams=streams, gauges=gauges, names=listed["name"])
 
 
+def cloudburst(folder):
+    town, cover = (gf.io.read(Path(folder, name)) for name in ("town.tif", "town_cover.tif"))
+    houses = gf.io.read_places(Path(folder, "houses.csv"), town)
+    runoff = gf.io.read_runoff(Path(folder, "runoff.csv"), cover)
+    ponding = gf.rain(gf.edit(town, houses, by=10), runoff=runoff, min_depth=0.05, min_size=10)
+    return ponding.plot(at=100, places=houses.around(2).without(houses.mask()))
+
+
 def main():
     cover, place = land_cover()
     save(gf.erode(cover == 3, min_size=500).plot(georef=place), "habitat")
@@ -60,6 +68,7 @@ def main():
         towns = gf.io.read_places(Path(folder, "towns.csv"), dem)
         dyke = gf.io.read_places(Path(folder, "dyke.csv"), dem)
         scan = gf.io.read(Path(folder, "scan.tif"), volume=True)
+        save(cloudburst(folder), "cloudburst")
     pores = gf.shrink(replace(scan, values=scan.values < 90))
     save(pores.plot(between=("front", "back")), "throat")
     today = gf.flood(dem, sea="nodata")

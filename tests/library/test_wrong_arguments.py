@@ -34,12 +34,12 @@ def assert_brief(messages):
         assert message.count("7777") <= 2  # A faulty cell, and advice on it.
 
 
-@pytest.mark.parametrize("job", [gf.flood, gf.route, gf.shrink, gf.connect, gf.erode, gf.grow])
+@pytest.mark.parametrize("job", [gf.flood, gf.route, gf.rain, gf.shrink, gf.connect, gf.erode, gf.grow])
 def test_jobs(job):
     assert_brief(refusals(job, {next(iter(inspect.signature(job).parameters)): GROUND}))
 
 
-@pytest.mark.parametrize("job", [gf.flood, gf.route, gf.connect, gf.erode])
+@pytest.mark.parametrize("job", [gf.flood, gf.route, gf.rain, gf.connect, gf.erode])
 def test_members(job):
     result = job(MASK if job is gf.connect else GROUND)
     needed = NEEDED | ({"a": 1, "b": 2} if job is gf.connect else {})
@@ -68,7 +68,7 @@ def test_an_array_is_named_by_its_shape():
         gf.drain(MASK, encoding=gf.Encoding(range(2, 10), pits=[0]))
 
 
-@pytest.mark.parametrize("job", [gf.flood, gf.route, gf.shrink, gf.connect])
+@pytest.mark.parametrize("job", [gf.flood, gf.route, gf.rain, gf.shrink, gf.connect])
 def test_extreme_cells(job):
     for spacing in (1e200, 1e-200, (1, 1e31)):
         with pytest.raises(gf.InputError, match=r"must be from 1e-30 to 1e\+30"):

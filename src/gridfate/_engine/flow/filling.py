@@ -136,7 +136,7 @@ class Filling:
         handed = self._rates * np.maximum(rain - self.full, 0)
         gained = np.bincount(self._spills.heir, handed, len(handed))
         held = np.minimum(self._base + self.shed * rain + gained, self.capacity)
-        return np.where(self.full <= rain, self.capacity, held)
+        return np.asarray(np.where(self.full <= rain, self.capacity, held))
 
     def areas(self, rains: Array) -> Array:
         """The wet area at each of some ascending rains."""
