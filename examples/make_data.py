@@ -189,7 +189,9 @@ def write_all(folder):
     Path(folder, "towns.csv").write_text(TOWNS)
     low, coast = np.arange(48, 78, 2), polder()[1]
     Path(folder, "dyke.csv").write_text(line_file("crest", 4, low, dyke_column(low), coast))
-    Path(folder, "culvert.csv").write_text(line_file("name", "Sluice", [126, 144], [100, 100], coast))
+    Path(folder, "culvert.csv").write_text(
+        line_file("name", "Sluice", [126, 144], [100, 100], coast)
+    )
     Path(folder, "houses.csv").write_text(houses())
     Path(folder, "runoff.csv").write_text("class,name,runoff\n1,paved,0.9\n2,grass,0.4\n")
     Path(folder, "pipe.csv").write_text(line_file("name", "Pipe", [136, 147], [96, 96], town()[1]))

@@ -34,7 +34,9 @@ def assert_brief(messages):
         assert message.count("7777") <= 2  # A faulty cell, and advice on it.
 
 
-@pytest.mark.parametrize("job", [gf.flood, gf.route, gf.rain, gf.shrink, gf.connect, gf.erode, gf.grow])
+@pytest.mark.parametrize(
+    "job", [gf.flood, gf.route, gf.rain, gf.shrink, gf.connect, gf.erode, gf.grow]
+)
 def test_jobs(job):
     assert_brief(refusals(job, {next(iter(inspect.signature(job).parameters)): GROUND}))
 

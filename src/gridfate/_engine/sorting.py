@@ -144,5 +144,8 @@ def gather(values: Array, order: Array) -> Array:
         else:
             values.take(order[part], out=taken[part], mode="clip")
 
-    runtime.in_parallel("sorting", take, runtime.slices(0, len(order)))
+    if len(order) <= runtime.SLICE:
+        take(slice(None))
+    else:
+        runtime.in_parallel("sorting", take, runtime.slices(0, len(order)))
     return taken

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper
 from gridfate._kernels.buffers import Amounts, NodeIds
 
@@ -36,6 +37,9 @@ def pop(heap: Heap, size: int) -> int:
     size -= 1
     at, below = 0, 1
     while below < size:
+        for ahead in (0, 8):  # The entries three levels further down.
+            prefetch(heap.key, 8 * below + 7 + ahead)
+        prefetch(heap.item, 8 * below + 7)
         below += (below + 1 < size) & (heap.key[below + 1] < heap.key[below])
         heap.key[at], heap.item[at] = heap.key[below], heap.item[below]
         at, below = below, 2 * below + 1

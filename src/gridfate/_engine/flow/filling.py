@@ -3,18 +3,12 @@
 A pond that fills hands its rate of inflow on, so every volume is piecewise linear in the rain.
 """
 
-import operator
-from collections.abc import Callable
-from functools import partial
-from typing import Any
-
 import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.flow.nesting import Nesting, Reached
-from gridfate._engine.sorting import gather
 from gridfate._kernels.flow import ponds
 from gridfate._kernels.flow.ponds import Inflow, Spills, Tree
 from gridfate._kernels.heap import Heap
@@ -57,13 +51,8 @@ class Filling:
     ) -> None:
         """`areas` and `runoff` broadcast to the grid. `unit` is the height of a rain of 1."""
         self.nesting, self.min_depth = nesting, min_depth
-        tasks: list[Callable[[], Any]] = [
-            partial(nesting.reach, nesting.bed.height, nesting.bed.catchment, min_depth),
-            partial(_catchment_runoff, nesting, areas, runoff),
-        ]
-        is_light = nesting.catchment.size < runtime.SLICE
-        reached, shed = runtime.in_parallel("filling ponds", operator.call, tasks, light=is_light)
-        self.shed: Array = shed * unit
+        self.shed = _catchment_runoff(nesting, areas, runoff) * unit
+        reached = nesting.reach(nesting.bed.height, nesting.bed.catchment, nesting.parts, min_depth)
         self.capacity = capacity = reached.capacity
         one, other, merged, _ = nesting.merges
         parts = one[merged > 0], other[merged > 0]
@@ -101,15 +90,19 @@ class Filling:
             self._spills._replace(first=self._spills.first.copy()),
         )
         inflow.rate[0] = spills.first[0] = 0  # Off the map, water never rises.
-        for part in runtime.in_turn("filling ponds", runtime.slices(0, len(reached.ponds))):
-            asked = reached.ponds[part], reached.volumes[part]
-            ponds.time_volumes(*asked, spills, self._rates, inflow)
+
+        def replay(group: slice) -> None:
+            for part in runtime.slices(group.start, group.stop):
+                asked = reached.ponds[part], reached.volumes[part]
+                ponds.time_volumes(*asked, spills, self._rates, inflow)
+
+        runtime.in_parallel("filling ponds", replay, reached.parts)
         return reached.volumes
 
     def rain_to_reach(self, levels: Array, catchments: Array) -> Array:
         """The rain from which the water in each of some catchments stands above a level."""
-        order, rains = np.argsort(levels), np.empty(len(levels))
-        rains[order] = self._rains(self.nesting.reach(levels[order], gather(catchments, order)))
+        (order, parts), rains = self.nesting.arranged(levels, catchments), np.empty(len(levels))
+        rains[order] = self._rains(self.nesting.reach(levels[order], catchments[order], parts))
         return rains
 
     def spread(self, values: Array, elsewhere: float) -> Array:

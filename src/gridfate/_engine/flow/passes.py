@@ -22,11 +22,12 @@ from gridfate._engine.flow.descent import Descent, Flats
 from gridfate._engine.flow.network import Network
 from gridfate._engine.flow.terrain import Terrain
 from gridfate._engine.patches.patch_runs import PatchRuns
-from gridfate._engine.sorting import gather, sort, stable_order
+from gridfate._engine.sorting import gather, stable_order
 from gridfate._kernels import union_find
 from gridfate._kernels.flow.flats import FLAT
+from gridfate._kernels.flow.passes import face_downhill, mark_passes
 from gridfate.encodings import PIT, STEPS
-from gridfate.grid import Array
+from gridfate.grid import Array, Mask
 
 
 class Passes(NamedTuple):
@@ -95,64 +96,60 @@ class Pits:
         That is by height, and then by the height of the lower cell.
         """
         passes = self._candidates()
-        order = stable_order(passes.low_key)
-        _, order = sort(gather(passes.high_key, order), items=order)
-        jit.expect(3 * len(order))
-        parent = np.arange(self.count + 1, dtype=passes.first.dtype)
-        needed = np.empty(len(order), np.bool_)
-        for part in runtime.in_turn("finding passes", runtime.slices(0, len(order))):
-            union_find.choose_links(order[part], passes.first, passes.second, parent, needed)
+        order, needed = _spanning(passes)
         return passes.take(order[needed[order]])
 
     def _candidates(self) -> Passes:
         """All the passes that the tree may need, in the order that settles equal heights."""
-        terrain, (east, north) = self._terrain, self._descent.offsets[:2].tolist()
-        ends = self._culverts
+        terrain, ends = self._terrain, self._culverts
         low, high = np.where(terrain.key[ends[0]] <= terrain.key[ends[1]], ends, ends[::-1])
         into_nodata = terrain.key[high] == terrain.scale.absent
         ways_out = np.concatenate([terrain.rim, terrain.outlets, low[into_nodata]])
         alone = np.unique(ways_out[self.catchment[ways_out] > 0])
         lone = self._between(alone, np.zeros_like(alone))
+        parts = runtime.slices(*terrain.frame.span())
+        jit.expect(4 * terrain.frame.size)
+        strips = runtime.in_parallel("finding passes", self._needed_within, parts)
         found = [
             self._in_map_order([lone]),
-            self._across(east, (north, -north, east + north, east - north)),
-            self._across(north, (east, -east, north + east, north - east)),
-            self._across(north + east, (north, east)),
-            self._across(north - east, (north, -east)),
+            *(self._in_map_order(list(way)) for way in zip(*strips, strict=True)),
             [self._between(high[~into_nodata], low[~into_nodata])],
         ]
         passes = Passes.joined(itertools.chain(*found))
         passes.low_key[: len(alone)] = passes.low_key.min(initial=0) - 1  # These come first.
         return passes
 
-    def _across(self, step: int, flanks: tuple[int, ...]) -> list[Passes]:
-        """The passes between cells that are a flat offset apart, both of which touch the `flanks`.
+    def _needed_within(self, part: slice) -> list[Passes]:
+        """For each direction, the passes from some cells that their own spanning forest has.
 
-        One with a flank that is lower than both is left out: two earlier passes lead round it.
+        No other can be in the tree, and a strip is sorted while it is in cache.
         """
-        terrain, catchment, key = self._terrain, self.catchment, self._terrain.key
+        east, north = self._descent.offsets[:2].tolist()
+        steps = [
+            (east, (north, -north, east + north, east - north)),
+            (north, (east, -east, north + east, north - east)),
+            (north + east, (north, east)),
+            (north - east, (north, -east)),
+        ]
+        ways = [self._in_map_order([self._across(part, *way)])[0] for way in steps]
+        _, needed = _spanning(Passes.joined(ways))
+        ends = np.cumsum([len(way.high) for way in ways])
+        kept = map(np.flatnonzero, np.split(needed, ends[:-1]))
+        return [way.take(own) for way, own in zip(ways, kept, strict=True)]
 
-        def within(part: slice) -> Passes:
-            def shifted(cells: Array, by: int) -> Array:
-                return cells[part.start + by : part.stop + by]
-
-            lower = np.minimum(key[part], shifted(key, step))
-            wanted = catchment[part] != shifted(catchment, step)
-            for flank in flanks:
-                wanted &= lower <= shifted(key, flank)
-            cells = np.flatnonzero(wanted) + part.start
-            here, there = key.take(cells), key.take(cells + step)
-            has_data = np.maximum(here, there) != terrain.scale.absent
-            cells, uphill = cells[has_data], step * (there > here)[has_data]
-            return self._between(cells + uphill, cells + step - uphill)
-
-        parts = runtime.slices(*terrain.frame.span())
-        return self._in_map_order(runtime.in_parallel("finding passes", within, parts))
+    def _across(self, part: slice, step: int, flanks: tuple[int, ...]) -> Passes:
+        """The passes between cells that are a flat offset apart, and both touch the `flanks`."""
+        terrain, marks = self._terrain, np.empty(part.stop - part.start, np.bool_)
+        rasters = terrain.scale.absent, terrain.key, self.catchment
+        mark_passes(part.start, step, np.resize(np.array(flanks, np.int64), 4), *rasters, marks)
+        high = (np.flatnonzero(marks) + part.start).astype(terrain.frame.index)
+        face_downhill(step, terrain.key, high, low := np.empty_like(high))
+        return self._between(high, low)
 
     def _between(self, high: Array, low: Array) -> Passes:
-        index, key, catchment = self._terrain.frame.index, self._terrain.key, self.catchment
-        cells = high.astype(index), low.astype(index)
-        return Passes(*cells, key.take(high), key.take(low), *map(catchment.take, (high, low)))
+        cells = [np.asarray(ends, self._terrain.frame.index) for ends in (high, low)]
+        rasters = self._terrain.key, self.catchment
+        return Passes(*cells, *(gather(raster, ends) for raster in rasters for ends in cells))
 
     def _in_map_order(self, parts: list[Passes]) -> list[Passes]:
         """Passes of one direction, from north to south and within that from west to east."""
@@ -163,3 +160,21 @@ class Pits:
         frame = self._terrain.frame
         middles = np.add(frame.unflat(passes.high), frame.unflat(passes.low))
         return [passes.take(np.lexsort((east @ middles, -north @ middles)))]
+
+
+def _spanning(passes: Passes) -> tuple[Array, Mask]:
+    """Kruskal's method: the order in which some passes flood, and which of them join two sets."""
+    order = stable_order(passes.low_key)
+    order = gather(order, stable_order(gather(passes.high_key, order)))
+    jit.expect(3 * len(order))
+    # A strip has a narrow range of catchments besides 0, which less 1 and unsigned is the greatest.
+    ends = np.array([passes.first, passes.second])
+    below = (ends - 1).view(f"u{ends.itemsize}").min(initial=ends.max(initial=0))
+    ends = np.maximum(ends - int(below), 0)
+    parent, needed = (
+        np.arange(ends.max(initial=0) + 1, dtype=ends.dtype),
+        np.empty(len(order), bool),
+    )
+    for part in runtime.in_turn("finding passes", runtime.slices(0, len(order))):
+        union_find.choose_links(order[part], ends[0], ends[1], parent, needed)
+    return order, needed

@@ -86,9 +86,12 @@ def nest(count: int, first: NodeIds, second: NodeIds, parent: NodeIds, merges: M
 @kernel
 def add_runoff(catchment: NodeIds, shed: Amounts, totals: Amounts) -> None:
     """Add what each cell sheds to its catchment's total. One amount may stand for all."""
-    step = min(len(shed) - 1, 1)
-    for cell in range(len(catchment)):
-        totals[catchment[cell]] += shed[cell * step]
+    step, quarter = min(len(shed) - 1, 1), (len(catchment) + 3) // 4
+    for start in range(quarter):  # Neighbours share a total, and each would wait for the last.
+        for lane in range(4):
+            cell = start + lane * quarter
+            if cell < len(catchment):
+                totals[catchment[cell]] += shed[cell * step]
 
 
 @helper
@@ -124,10 +127,6 @@ def rise(
     """
     step = min(len(bed.area) - 1, 1)
     for at in range(len(levels)):
-        near, far = min(at + 8, len(levels) - 1), min(at + 16, len(levels) - 1)
-        prefetch(parent, catchments[far])
-        for amounts in (water.level, water.area, water.volume):
-            prefetch(amounts, parent[catchments[near]])
         while True:
             rim = merges.height[link]
             ground = bed.height[cell] if cell < len(bed.height) else math.inf
@@ -139,8 +138,9 @@ def rise(
             else:
                 merged = merges.merged[link]
                 for part in (merges.one[link], merges.other[link]):
-                    _cover(water, part, rim, 0.0)
-                    parent[part] = merged
+                    if part:
+                        _cover(water, part, rim, 0.0)
+                        parent[part] = merged
                     if merged:
                         _cover(water, merged, rim, water.area[part])
                         water.volume[merged] += water.volume[part]
@@ -219,6 +219,10 @@ def fill(
             break
         rain, pond = heap.key[0], heap.item[0]
         size = pop(heap, size)
+        for amounts in (inflow.rate, spills.full):
+            prefetch(amounts, heap.item[0])
+        for ponds in (parent, tree.above, tree.sibling, tree.beyond, spills.heir):
+            prefetch(ponds, heap.item[0])
         if parent[pond] != pond:
             continue
         heir, sibling = tree.above[pond], tree.sibling[pond]
