@@ -55,7 +55,7 @@ def cloudburst(folder):
     town, cover = (gf.io.read(Path(folder, name)) for name in ("town.tif", "town_cover.tif"))
     houses = gf.io.read_places(Path(folder, "houses.csv"), town)
     runoff = gf.io.read_runoff(Path(folder, "runoff.csv"), cover)
-    ponding = gf.rain(gf.edit(town, houses, by=10), runoff=runoff, min_depth=0.05, min_size=10)
+    ponding = gf.rain(gf.edit(town, houses, by=10), runoff=runoff, min_depth=0.15)
     return ponding.plot(at=100, places=houses.around(2).without(houses.mask()))
 
 

@@ -36,6 +36,7 @@ from gridfate.grid import (
     as_companion,
     as_min_size,
     as_number,
+    brief,
     cast,
     is_dask,
     refuse_any,
@@ -423,9 +424,9 @@ def _as_runoff(runoff: Any, domain: Domain) -> Array:
         raise needs_memory(Parameter("runoff"))
     values, gaps = as_companion(cells, "runoff", domain.shape)
     if np.ndim(cells) == 0:
-        values = np.array(as_number(cells, "runoff"), np.float64)
+        values = np.asarray(cast(as_number(cells, "runoff"), REAL))
         if not 0 <= values < math.inf:
-            raise InputError(Parameter("runoff"), f" must be 0 or more, and finite, not {cells}")
+            raise InputError(Parameter("runoff"), f" must be 0 or more, and finite, not {values:g}")
         most = values
     else:
         if gaps is not None:
@@ -450,7 +451,9 @@ def _as_depth(depth: Number | str, heights: Heights) -> float:
             raise InputError(Parameter("min_depth"), wanted)
         depth = float(typed[1]) * metres / heights.metres
     if not 0 <= (depth := as_number(depth, "min_depth")) < HIGHEST:
-        raise InputError(Parameter("min_depth"), f" must be 0 or more, and finite, not {depth}")
+        raise InputError(
+            Parameter("min_depth"), f" must be 0 or more, and finite, not {brief(depth)}"
+        )
     return float(depth)
 
 

@@ -117,7 +117,9 @@ class PondMap(Storyboard):
         for name, chosen, colour in self._groups(moment.time):
             label = f"places {name} ({tally((chosen & places.seen).sum(), chosen.sum())})"
             overlays += places.overlays(name, chosen, label=label, colour=colour)
-        return [*overlays, places.names(np.argsort(self._onsets[0], kind="stable"))]
+        first = np.fmin.reduce(self._onsets)
+        order = np.argsort(first, kind="stable")
+        return [*overlays, places.names(order[_is_wet(first, moment.time)[order]])]
 
     def _ways(self, rain: float) -> Iterator[Lines]:
         ponds = self.rainfall.ponds(rain)

@@ -100,8 +100,7 @@ class PlaceReport:
                 )
         if earlier is not None:
             job.lines.append(_changed(rows, earlier, self._terms))
-        if not np.isnan(rows["ground"]).all():
-            job.tables += _first_affected(rows, earlier, self._names(), timeline, self._terms)
+        job.tables += _first_affected(rows, earlier, self._names(), timeline, self._terms)
         if job.answering.json:
             job.facts["places"] = io.records(whole)
         path = self._given.report
@@ -168,7 +167,10 @@ def _first_affected(
             return f"{value:.2f}" if column == "ground" else summary.rainfall(value)
         return summary.level(value, timeline.level_type).removesuffix(".0")
 
-    known, first = np.flatnonzero(~np.isnan(rows["ground"])), rows[terms.first]
+    first = rows[terms.first]
+    known = np.flatnonzero(np.isfinite(first) if is_rain else ~np.isnan(rows["ground"]))
+    if not len(known):
+        return []
     if "cut_off_level" in columns_of(rows):  # Places that are always cut off are not listed first.
         cut_off = rows["cut_off_level"]
         first = np.fmin(first, np.where(cut_off == -np.inf, np.inf, cut_off))
