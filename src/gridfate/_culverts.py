@@ -73,7 +73,7 @@ def _usable(ends: Array, names: list[str], grid: Grid, open_water: Array) -> tup
         is_open &= ~grid.missing.ravel()[cells] | np.isin(cells, open_water)
     kept, lost = np.flatnonzero(is_open.all(axis=0)), np.flatnonzero(~is_open.all(axis=0))
     if len(lost):
-        count = plural(len(lost), "culvert")
+        count = f"{len(lost):,} of {len(names):,}"
         warn(f"{count} left out, for an end off the map or on nodata: {_some(names, lost)}")
     return cells[:, kept], kept
 

@@ -13,8 +13,8 @@ from gridfate._geo.heights import declared_by
 from gridfate._geo.location import Location, locate
 from gridfate._geo.place_values import numbers_for, own_heights, watertight_runs
 from gridfate._geo.places import Places
-from gridfate.errors import InputError, warn
-from gridfate.grid import Array, Nodata, as_grid, is_dask
+from gridfate.errors import InputError, percent, warn
+from gridfate.grid import Array, Mask, Nodata, as_grid, is_dask
 from gridfate.grid._axes import squeezed
 from gridfate.grid._labelled import GridLike, Placed, Plain, is_data_array
 
@@ -119,8 +119,22 @@ def _edited(
     change = _change(
         Domain(values.shape, location, missing, 8).places(places), rule, amount, location
     )
+    if missing is not None and rule in ("by", "at_least"):
+        _warn_of_gaps(change, missing)
     dtype = _type(stored.dtype, change, lambda: change.extremes(stored, missing))
     return change.applied(stored, missing, dtype)
+
+
+def _warn_of_gaps(change: Change, missing: Mask) -> None:
+    """A dam across a sea of nodata would hold nothing back."""
+    lost = total = 0
+    for _, rows, cols in change.runs.cells():
+        lost, total = lost + int(missing[rows, cols].sum()), total + len(rows)
+    if lost > total / 2:
+        warn(
+            f"{percent(lost / total)} of the edit lies on nodata, which stays as it is. "
+            "To give those cells a height, as for a dam across water, use the rule 'to'."
+        )
 
 
 def _type(dtype: np.dtype[Any], change: Change, extremes: Callable[[], Array]) -> np.dtype[Any]:

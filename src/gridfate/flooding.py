@@ -294,6 +294,7 @@ def flood(
         height of the higher. The ground above stays as it is. They need a sea, and memory.
     tide : array_like, optional
         A raster that is added to the level: at time t, the water over a cell stands at t + tide.
+        It is in the unit of the heights, unless it declares another.
     min_depth : float, default 0
         A cell counts as wet from this depth on. Shallower water still spreads.
     sea_extent : place, optional
@@ -356,7 +357,7 @@ def flood(
         tiles = domain.surface
         ground = None if tide is None else tiles.grid
         if tide is not None or min_depth:
-            tiles.lower(*_tide(domain, tide, values.dtype))
+            tiles.lower(*_tide(domain, tide, values.dtype, heights))
         water = TiledWater(tiles, cells, is_land, domain.connectivity, min_depth, ground, extent)
     else:
         grid = as_grid(values, "surface", nodata, volume=True)
@@ -366,7 +367,8 @@ def flood(
         cells, extent = _sea(domain, Plain(values, nodata), sea, sea_level, sea_extent)
         if grid.missing is None and grid.values.size:
             heights.warn_of_markers(_extremes(grid.values))
-        ends = None if culverts is None else culvert_ends(domain, culverts, grid, cells)
+        waters = cells if extent is None else extent
+        ends = None if culverts is None else culvert_ends(domain, culverts, grid, waters)
         rules = Rules(
             min_depth,
             None if ends is None else domain.frame.framed(ends),
@@ -374,7 +376,7 @@ def flood(
             extent,
         )
         if tide is not None or min_depth:
-            grid = less_tide(grid, *_tide(domain, tide, grid.values.dtype))
+            grid = less_tide(grid, *_tide(domain, tide, grid.values.dtype, heights))
         water = Water.on(grid, domain.frame, cells, is_land, domain.connectivity, min_size, rules)
     if water.is_landlocked():
         warn("the sea reaches no ground: all of it is nodata, and so is all that adjoins it")
@@ -383,12 +385,16 @@ def flood(
     return Flooding(water, domain, sizes, heights, may_count_bed and len(domain.shape) == 2)
 
 
-def _tide(domain: Domain | TiledDomain, tide: Any, own: np.dtype[Any]) -> tuple[Any, np.dtype[Any]]:
+def _tide(
+    domain: Domain | TiledDomain, tide: Any, own: np.dtype[Any], heights: Heights
+) -> tuple[Any, np.dtype[Any]]:
     """The tide as a number or a raster, and the type of the levels with it."""
     cells = domain.location.companion(0 if tide is None else tide, "tide", domain.shape)
     if isinstance(cells, list | tuple):
         cells = np.ma.asarray(as_grid(cells, "tide", volume=True).values)
     is_raster = getattr(cells, "ndim", 0) and cells.dtype.kind in "biuf"
+    if is_raster and (factor := heights.factor_from(tide, "tide")) != 1:
+        cells = cells * factor
     return cells, level_type(own, *([cells.dtype] if is_raster else []))
 
 

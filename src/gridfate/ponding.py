@@ -87,6 +87,11 @@ class Ponding(History):
         onset = self._rainfall.filling.onset
         return np.ma.MaskedArray(onset, frozen(onset == np.inf))
 
+    @lazy
+    def spill_times(self) -> Array:
+        """The rainfalls at which more water starts to leave the map. Volumes are linear between."""
+        return np.unique(self._rainfall.filling.leaving[0])
+
     def _ponds(self, t: Number) -> Ponds:
         return self._rainfall.ponds(float(cast(self.clock.as_time(t), REAL)))
 
@@ -298,7 +303,7 @@ class Ponding(History):
         listed = None if places is None else self._domain.places(places)
         earlier = None if before is None else before._rainfall  # noqa: SLF001 - of this same class
         shown = self._in_memory("a picture"), georef or self.georef, focus
-        return PondMap(self._rainfall, *shown, listed, earlier, self._heights.unit)
+        return PondMap(self._rainfall, *shown, listed, earlier, self._heights.unit, self._sea)
 
     def _facts(self) -> dict[str, object]:
         return {
@@ -449,7 +454,7 @@ def _as_depth(depth: Number | str, heights: Heights) -> float:
         if not typed or (metres := metres_of(typed[2])) is None:
             wanted = f" must be a number, or a length such as '5 cm', not {quote(depth)}"
             raise InputError(Parameter("min_depth"), wanted)
-        depth = float(typed[1]) * metres / heights.metres
+        depth = float(f"{float(typed[1]) * metres / heights.metres:.15g}")  # 29 cm is not 28.99…
     if not 0 <= (depth := as_number(depth, "min_depth")) < HIGHEST:
         raise InputError(
             Parameter("min_depth"), f" must be 0 or more, and finite, not {brief(depth)}"

@@ -35,7 +35,7 @@ def rows_of(path):
 
 def test_the_summary(run):
     result = run(*RAIN, "--at", "400", "--places", "houses.gpkg", "--floor", "sill")
-    assert result.stderr == ""
+    assert "warning" not in result.stderr
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
     assert lines[:3] == [
         "3 places at rainfall 400 mm: 1 flooded, 1 dry, 1 off the map. "
@@ -68,7 +68,9 @@ def test_every_output(ask):
     with rasterio.open("d.tif") as depth:
         assert depth.read()[:, 1, 3] == pytest.approx([0.46, 1])
     assert gf.io.read("o.tif").values[1, :4].tolist() == pytest.approx([None, 10, None, 40])
-    assert list(rows_of("c.csv")[0]) == ["time", "count", "area", "volume", "outflow", "largest"]
+    last = {name: float(value) for name, value in rows_of("c.csv")[-1].items()}
+    full = {"time": 832, "count": 2, "area": 2, "volume": 1.04, "outflow": 0, "largest": 1}
+    assert last == pytest.approx(full)
 
 
 def test_five_centimetres_in_any_unit(ask):
@@ -89,7 +91,7 @@ def test_runoff_as_a_number_or_a_raster(ask):
     [
         "Land cover\n\nCODE;Runoff coefficient;Manning\n1;1,0;0,01\n5;0,25;0,03\n7;0;0,02\n",
         "1\t1\n5\t0.25\n7\t0\n",
-        "runoff,class\r\n1,1\r\n0.25,5\r\n0,7\r\n",
+        "impermeable,class\r\n1,1\r\n0.25,5\r\n0,7\r\n",
     ],
 )
 def test_tables_as_people_save_them(ask, table):
@@ -102,7 +104,9 @@ def test_tables_as_people_save_them(ask, table):
     ("table", "message"),
     [
         (TABLE.replace("5,grass,0.25\n", ""), "no runoff is given for class 5"),
-        (TABLE.replace("0.25", "-1"), "line 3: runoff -1 must be 0 or more"),
+        (TABLE.replace("0.25", "-1"), "line 3: a runoff must be a finite number from 0 up"),
+        (TABLE.replace("runoff", "infiltration coefficient"), "high where rain soaks in"),
+        ("class,runoff\n1,90%\n5,25%\n7,0%\n", "such as 0.3"),
         (TABLE.replace("runoff", "infiltration"), "seems to be high where rain soaks in"),
         ("a,b,d\n1,2,3\n5,6,7\n", "class and runoff with --runoff-columns"),
     ],
@@ -117,6 +121,7 @@ def test_bad_tables(refused, table, message):
     [
         ("--at -1", "--at -1 is not a rainfall"),
         ("--runoff -1", "--runoff must be 0 or more"),
+        ("--runoff 50%", "expected a number such as 0.5, or a file"),
         ("--runoff runoff.csv", "needs the classes of a --cover"),
         ("--cover cover.tif", "--cover needs --runoff"),
         ("--ponds p.gpkg", "--ponds needs --at"),
@@ -155,7 +160,7 @@ def test_a_pond_on_its_roof_does_not_wet_a_building(run, ask):
         "--at",
         "99",
     )
-    assert "on top of raised ground for 1 place of 1" in run(*words).stderr
+    assert "for 1 place of 1, the water is measured on top" in run(*words).stderr
     facts = ask(*words, "--around", "1")
     assert (facts["pond_count"], facts["places"][0]["state"]) == (1, "dry")
 
@@ -164,4 +169,20 @@ def test_a_courtyard_is_named(run):
     gf.io.write_raster("level.tif", np.ones((5, 5)), MAP)
     frame("LINESTRING (1.5 1.5, 3.5 1.5, 3.5 3.5, 1.5 3.5, 1.5 1.5)").to_file("walls.gpkg")
     printed = run("rain", "level.tif", "--edit", "walls.gpkg", "by=10").stdout
-    assert "holds back 10.0 m³ when full. Give any drains there as --outlets." in printed
+    assert (
+        "10.0 m³ stands when full in ponds that raised ground closes, such as courtyards."
+        in printed
+    )
+    assert "Give any drains there as --outlets." in printed
+
+
+def test_cover_with_nodata(ask, refused):
+    expected = ask(*RAIN, "--at", "400")["ponded"]
+    gf.io.write_raster("cover.tif", np.ma.masked_equal(COVER, 7), MAP, nodata=0, overwrite=True)
+    assert "cover.tif has nodata on 22 cells of ground, with the value 0" in refused(*RAIN)
+    Path("runoff.csv").write_text(f"{TABLE}0,unknown,0\n")
+    assert ask(*RAIN, "--at", "400")["ponded"] == expected
+
+
+def test_classes_are_no_runoff(run):
+    assert "sheds up to 7 times the rain" in run("rain", "dem.tif", "--runoff", "cover.tif").stderr

@@ -262,3 +262,50 @@ def test_the_delivered_cases(run, ask, shared):
             line for line in run(*flood(name, words)).stderr.splitlines() if "warning" in line
         ]
         assert warning in line
+
+
+BAY = np.ma.masked_invalid(np.float32([[np.nan] * 4 + [1, 9]] * 3))
+
+
+@pytest.mark.parametrize("tiles", [(), ("--chunks", "3")])
+@pytest.mark.parametrize("sea", [("--sea", "nodata"), ("--sea", "0,0"), ("--sea-level", "0")])
+def test_a_dam_across_a_bay_of_nodata_is_topped(ask, sea, tiles):
+    walled = np.ma.concatenate([BAY[:1], BAY, BAY[:1]])
+    walled[[0, -1], 1:] = 9
+    gf.io.write_raster("bay.tif", walled, MAP)
+    frame("LINESTRING (1.5 1.5, 1.5 3.5)").to_file("dam.gpkg")
+    words = "flood", "bay.tif", *sea, "--edit", "dam.gpkg", "to=3", "--at", "2,3", *tiles
+    assert [level["flooded"]["area"] for level in ask(*words)["at"]] == [0, 3]
+
+
+def test_a_dam_that_holds_nothing_back_warns(run):
+    gf.io.write_raster("bay.tif", BAY, MAP)
+    frame("LINESTRING (1.5 -1, 1.5 9)").to_file("dam.gpkg")
+    frame("POLYGON ((0 0, 4 0, 4 3, 0 3, 0 0))").to_file("sea.gpkg")
+    words = "flood", "bay.tif", "--edit", "dam.gpkg"
+    assert "100% of the edit lies on nodata" in run(*words, "at-least=3", "--sea", "left").stderr
+    assert "raise 3 cells within --sea" in run(*words, "to=3", "--sea", "sea.gpkg").stderr
+
+
+@pytest.mark.parametrize("tiles", [(), ("--chunks", "3")])
+def test_a_raised_house_is_measured_round_its_walls(run, ask, tiles):
+    words = "flood", "dem.tif", *SEA, "--edit", "houses.gpkg", "by=10", "--places", "houses.gpkg"
+    assert "For 2 places of 2, the water is measured on top" in run(*words, *tiles).stdout
+    places = ask(*words, "--around", "1", "--at", "5", *tiles)["places"]
+    assert [place["state"] for place in places] == ["flooded"] * 2
+
+
+def test_a_tide_in_another_unit(ask):
+    gf.io.write_raster("cm.tif", np.full(DEM.shape, 50, np.int16), MAP, height_unit="cm")
+    flooded = ask("flood", "dem.tif", *SEA, "--tide", "cm.tif", "--at", "2")["flooded"]
+    assert flooded == ask("flood", "dem.tif", *SEA, "--at", "2.5")["flooded"]
+
+
+def test_floors_in_another_letter_case_and_without_one(run):
+    points = "POINT (3.5 2.5)", "POINT (3.5 3.5)", "POINT (4.5 3.5)", "POINT (0.5 0.5)"
+    dates = ["12 March 2020"] * 4
+    frame(*points, built=dates, use=list("wxyz"), SILL=[1, 2.5, None, 9]).to_file("more.gpkg")
+    lists = "--places", "houses.gpkg", "--places", "more.gpkg"
+    printed = run("flood", "dem.tif", *SEA, *lists, "--floor", "sill", "--at", "2.5").stdout
+    assert "1 of them is in the sea. 1 has water above the floor. 1 has no floor." in printed
+    assert "March" not in printed

@@ -112,7 +112,9 @@ def test_culverts_that_cannot_work():
     lines = frame(
         *(f"LINESTRING ({ends})" for ends in ("0.5 0.5, 4.5 0.5", "2.5 0.5, 2.5 9", "20 0, 30 0"))
     )
-    with pytest.warns(gf.InputWarning, match="2 culverts left out, for an end off the map or on"):
+    with pytest.warns(
+        gf.InputWarning, match="culverts: 2 of 2 left out, for an end off the map or on"
+    ):
         assert gf.flood(grid, sea="left", culverts=lines).level[0, 2] == 5
     with pytest.warns(gf.InputWarning, match="1 culvert of 1 can change nothing"):
         gf.flood(grid, sea="left", culverts=frame("LINESTRING (0.5 0.5, 3.5 0.5)"))

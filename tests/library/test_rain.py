@@ -185,6 +185,10 @@ def test_heights_in_feet():
     assert feet.ponds_at(200)["capacity"] == pytest.approx(metres.ponds_at(200)["capacity"])
 
 
+def test_a_typed_depth_is_exact():
+    assert gf.rain(YARD, height_unit="cm", min_depth="29cm").min_depth == 29
+
+
 def test_cells_in_degrees_shrink_toward_the_pole(mode):
     grid = np.random.default_rng(0).random((12, 9))
     georef = gf.io.Georef((5, 0, 0, 0, -5, 80), "EPSG:4326")

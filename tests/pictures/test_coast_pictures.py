@@ -59,4 +59,8 @@ def test_a_wet_place_whose_floor_stays_dry():
     houses = gf.io.read_places([[0, 1, 2, 3]], [[0] * 4])
     figure = gf.flood([[0, 1, 1, 9]], sea="left").plot(at=2, places=houses, floor=[1.5, 2.5, 0])
     labels = {text.get_text() for text in figure.axes[0].get_legend().texts}
-    assert {"places flooded (1)", "places wet below the floor (1)", "places dry (1)"} <= labels
+    assert {
+        "places wet above the floor (1)",
+        "places wet below the floor (1)",
+        "places dry (1)",
+    } <= labels

@@ -12,7 +12,10 @@ from gridfate.grid import Array
 
 NAME_COLUMNS = ("name", "title", "label", "station", "town", "place")
 KEY_COLUMNS = ("fid", "gml_id")  # A format's own, which name places only if nothing else does.
-_DATE = re.compile(r"\s*(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2})([ T].*)?")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_IN_FIGURES = r"\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d\d){1,2}"
+_IN_WORDS = rf"(\d\d?[-. ]+{_MONTH}|{_MONTH} \d\d?)[-, ]+(\d\d){{1,2}}"
+_DATE = re.compile(rf"\s*({_IN_FIGURES}|{_IN_WORDS})([ T].*)?", re.IGNORECASE)
 _NESTED = list, tuple, set, frozenset, dict, np.ndarray
 
 

@@ -15,7 +15,7 @@ from gridfate.errors import InputError, Parameter, quote, warn
 from gridfate.grid import Array, Masked, Nodata, as_choice, as_grid, is_dask, without
 from gridfate.grid._axes import LENGTHS
 from gridfate.grid._cells import is_marker, warn_of_markers
-from gridfate.grid._labelled import Plain
+from gridfate.grid._labelled import Placed, Plain, is_data_array
 from gridfate.grid._packing import masked
 from gridfate.grid._vertical import HEIGHT_UNITS, KNOWN_UNITS, Vertical, metres_of
 
@@ -40,6 +40,14 @@ class Heights(NamedTuple):
         if self.doubt:
             warn(*self.doubt)
         return volumes * self.metres
+
+    def factor_from(self, other: Any, name: str) -> float:
+        """What turns another grid's values into this unit. It is 1 unless that declares its own."""
+        if not (isinstance(other, Placed) or (is_data_array(other) and other.ndim >= 2)):
+            return 1
+        _, location = locate(other, name, volume=True)
+        theirs = _declared(location.vertical.unit, _vertical_system(location.georef), None)
+        return 1 if theirs.unit is None or _agree(self, theirs) else theirs.metres / self.metres
 
     def warn_of_markers(self, extremes: Array) -> None:
         """Warn of nodata that was never declared, by the value that the grid gave it."""

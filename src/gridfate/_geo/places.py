@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from gridfate._base.runs import Runs
 from gridfate._geo.georef import Georef
 from gridfate._geo.rasterize import add_slivers
 from gridfate.errors import ROUNDING, InputError, plural, quote, warn
-from gridfate.grid import Array, Mask, as_mask, as_number, index_type
+from gridfate.grid import Array, Mask, as_mask, as_number, index_type, is_dask
 
 NO_POSITION, OFF_THE_MAP, PARTLY_OFF = "no position", "off the map", "partly off the map"
 
@@ -156,17 +157,22 @@ class Places:
         Parameters
         ----------
         cells : array_like of bool
-            A mask in the shape of the grid.
+            A mask in the shape of the grid, which may be a Dask array.
 
         Returns
         -------
         Places
-            The same places, columns and shapes, with fewer cells.
+            The same places, columns and shapes, with fewer cells. A note says if none is left.
         """
         shape = _rows_and_cols(self.shape)
-        kept = ~as_mask(cells, "cells", self.shape).reshape(shape)
-        parts = (Runs.of_cells(*some).take(kept[some[1:]]) for some in self.runs.cells())
-        return replace(self, runs=Runs.tidy((Runs.tidy([part], shape) for part in parts), shape))
+        taken: Any = cells if is_dask(cells) else as_mask(cells, "cells", self.shape).reshape(shape)
+        parts = []
+        for owners, rows, cols in self.runs.cells():
+            lost = taken.vindex[rows, cols].compute() if is_dask(taken) else taken[rows, cols]
+            parts.append(Runs.tidy([Runs.of_cells(owners, rows, cols).take(~lost)], shape))
+        fewer = replace(self, runs=Runs.tidy(parts, shape))
+        is_gone = (fewer.sizes == 0) & (self.sizes > 0)
+        return replace(fewer, notes=np.where(is_gone, "no cell left", self.notes))
 
     def column(self, name: str) -> Array:
         """One of the `columns`, or an `InputError` that lists them.

@@ -200,6 +200,7 @@ class Coast(Storyboard):
         name, raised = "flooded" if sizes.max(initial=0) <= 1 else "reached", np.zeros_like(flooded)
         if self.floors is not None:
             raised = flooded & (report["floor_level"] > level)
+            name = name if np.isnan(self.floors[flooded]).any() else "wet above the floor"
         return [
             Group("dry", ~(flooded | cut_off | unknown), WHITE),
             Group("cut off", cut_off, CUT_OFF),
@@ -224,9 +225,17 @@ class Coast(Storyboard):
             necks, _ = _cells(report[cut_off.chosen & seen], "neck")
             yield self._commonest(necks, "necks", "diamond", 6, CUT_OFF, "where the way is cut")
         if self.water.sea is not None:
-            spills, ground = _cells(report[seen], "spill")
+            wet = seen & (report["flood_level"] <= self.water.as_reals(level))
+            spills, ground = _cells(report[wet if seen.sum() > MOST_SPILLS else seen], "spill")
             barriers = spills[self.heights_in(tuple(spills.T)) > ground]
-            yield self._commonest(barriers, "spills", "star", 12, SPILL, "spill point")
+            yield self._commonest(
+                barriers,
+                "spills",
+                "star",
+                12 if len(barriers) <= MOST_SPILLS else 8,
+                SPILL,
+                "spill point",
+            )
         yield places.names(self.naming_order(level))
 
     def _commonest(

@@ -14,8 +14,8 @@ from gridfate._geo.georef import Georef
 from gridfate._geo.places import Places
 from gridfate._scenes.changed_coast import NEWLY_WET
 from gridfate._scenes.changes import edited_ground, tinted
-from gridfate._scenes.coast import Group, amount
-from gridfate._scenes.colours import ALERT, BETTER, CHANGING, WHITE
+from gridfate._scenes.coast import SEA, Group, amount
+from gridfate._scenes.colours import ALERT, BETTER, WHITE
 from gridfate._scenes.focus import Focus, Moment, Neck
 from gridfate._scenes.overlays import PlaceMap
 from gridfate._scenes.relief import DEPTHS, painted, relief
@@ -45,8 +45,9 @@ class PondMap(Storyboard):
         places: Places | None,
         before: Rainfall | None,
         height_unit: str | None,
+        sea: Mask | None,
     ) -> None:
-        self.rainfall, self.places, self.before = rainfall, places, before
+        self.rainfall, self.places, self.before, self.sea = rainfall, places, before, sea
         story = Story(
             _half_full(rainfall), None, "", unit="mm", numbers=lambda _: _heights(rainfall, ...)
         )
@@ -97,6 +98,8 @@ class PondMap(Storyboard):
         wet = ponds.labels()[window] > 0
         layers = [relief(_heights(self.rainfall, window), self.georef)]
         layers += [painted(wet, ponds.depths(window), bar)] if wet.any() else []
+        if self.sea is not None:
+            layers.append(Layer(self.sea[window], SEA, "sea"))
         if self.before is None:
             return layers
         was = self.before.ponds(moment.time).labels()[window] > 0
@@ -148,7 +151,7 @@ class PondMap(Storyboard):
             was = _is_wet(earlier[0], rain)
             return [
                 Group("still dry", known & ~now & ~was, WHITE),
-                Group("still wet", now & was, CHANGING),
+                Group("still wet", now & was, DEPTHS[1]),
                 Group("now dry", known & was & ~now, "#FFE600"),
                 Group("now wet", now & ~was, ALERT),
             ]

@@ -16,11 +16,11 @@ from gridfate.cli.memory import Estimate
 from gridfate.cli.options.changes import Changes
 from gridfate.cli.options.common import Answering, Classes, Locating, Reading
 from gridfate.cli.options.places import Finder, files_among
-from gridfate.cli.options.tiles import CHUNKS, Tiles, scheduler
+from gridfate.cli.options.tiles import CHUNKS, Tiles, by_tile, scheduler
 from gridfate.cli.outputs import Layer, Outputs
 from gridfate.cli.terminal import printable, progress
 from gridfate.errors import Parameter, blaming, plural
-from gridfate.grid import Array, Mask, Masked, finite, is_dask
+from gridfate.grid import Mask, Masked, finite, is_dask
 
 
 class Job:
@@ -97,10 +97,11 @@ class Job:
             self.assumed.append(f"{place} is edited {typed}{some}")
 
     def raised(self) -> Mask | None:
-        """The cells that the edits made higher, if there were edits."""
+        """The cells that the edits made higher, or made ground of, if there were edits."""
         if self.unedited is None:
             return None
-        return np.ma.filled(self.raster.values > self.unedited.values, False)
+        raised: Mask = by_tile(_is_higher, self.raster.values, self.unedited.values)
+        return raised
 
     def zoom(self, finder: Finder) -> "io.Places | None":
         """The place that a picture is about."""
@@ -121,7 +122,11 @@ class Job:
         georef = self.raster.georef or self.write.footprint
         return replace(self.raster, values=values, georef=georef, nodata=None)
 
-    def read_aligned(self, path: str) -> Array:
+    def read_aligned(self, path: str) -> Masked:
+        return self.read_beside(path).values
+
+    def read_beside(self, path: str) -> io.Raster:
+        """Another raster, which must line up with the input."""
         try:
             other = io.read(
                 path,
@@ -137,7 +142,8 @@ class Job:
                 f"{path} holds several grids: save one as a file of its own"
             ) from None
         with blaming(path):
-            return self.raster.aligned(other)
+            self.raster.aligned(other)
+        return other
 
     def cells_and_walls(self, classes: Classes, locating: Locating) -> tuple[Masked, Mask | None]:
         """The grid after --select, and the walls."""
@@ -191,6 +197,11 @@ class Job:
         lines += [*self.tables, "", f"Assumed: {'; '.join(self.assumed)}."]
         lines += [f"Wrote {what}." for what in self.write.written]
         click.echo("\n".join(map(printable, lines)))
+
+
+def _is_higher(now: Masked, before: Masked) -> Mask:
+    is_higher = np.ma.getmaskarray(before) | (np.ma.getdata(now) > np.ma.getdata(before))
+    return np.asarray(is_higher & ~np.ma.getmaskarray(now))
 
 
 def _indented(lines: list[str]) -> list[str]:

@@ -18,8 +18,8 @@ class Sizes:
     def area(self, size: float) -> str:
         return summary.area(size, None if self._spacing else self._georef)
 
-    def volume(self, size: float) -> str:
-        return summary.volume(size, self.in_metres)
+    def volume(self, size: float, whole: float = 0) -> str:
+        return summary.volume(size, self.in_metres, whole)
 
     def length(self, size: float) -> str:
         if not self.in_metres:

@@ -24,10 +24,11 @@ def area(size: float, georef: io.Georef | None) -> str:
     return _amount(size / 1e6, "km²") if size >= 1e5 else _amount(size, "m²")
 
 
-def volume(size: float, in_metres: bool) -> str:
+def volume(size: float, in_metres: bool, whole: float) -> str:
+    """A part has the unit of its `whole`."""
     if not in_metres:
         return _amount(size, "cubic units")
-    return _amount(size / 1e9, "km³") if size >= 1e8 else _amount(size, "m³")
+    return _amount(size / 1e9, "km³") if max(size, whole) >= 1e8 else _amount(size, "m³")
 
 
 def rainfall(depth: float) -> str:

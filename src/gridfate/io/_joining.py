@@ -40,17 +40,28 @@ def join_places(lists: Mapping[str, Places]) -> Places:
         "source": np.repeat(np.array(list(lists), object), counts),
         "place": np.array([name for part in parts for name in part.names], object),
     }
-    for title in dict.fromkeys(title for part in parts for title in part.columns):
+    own = [_by_spelling(part, parts) for part in parts]
+    for title in dict.fromkeys(title for part in own for title in part):
         name = title
         while name.casefold() in map(str.casefold, columns):
             name = f"own_{name}"
-        columns[name] = _with_gaps([part.columns.get(title) for part in parts], counts)
+        columns[name] = _with_gaps([part.get(title) for part in own], counts)
     shapes, georef = None, parts[0].georef
     if any(part.shapes is not None for part in parts):
         drawn = [points(p.cells, georef) if p.shapes is None else p.shapes for p in parts]
         shapes = np.concatenate(drawn)
     notes = np.concatenate([part.notes for part in parts])
     return Places(parts[0].shape, georef, runs, notes, columns, shapes, name_column="place")
+
+
+def _by_spelling(part: Places, parts: list[Places]) -> dict[str, Array]:
+    """A list's columns, with their titles in the letter case of the first list that has each."""
+    first = {title.casefold(): title for other in parts[::-1] for title in [*other.columns][::-1]}
+    spelled = {title: first[title.casefold()] for title in part.columns}
+    return {
+        title if usual in part.columns else usual: part.columns[title]
+        for title, usual in spelled.items()
+    }
 
 
 def _with_gaps(parts: list[Array | None], counts: list[int]) -> Array:

@@ -41,16 +41,18 @@ def read_runoff(
     Returns
     -------
     Raster
-        A `runoff` for `rain`, masked on nodata.
+        A `runoff` for `rain`, masked on nodata unless the table lists its value as a class.
     """
     listing = read_listing(path, RUNOFF, runoff_columns, text_encoding)
     classes, missing = np.ma.getdata(cover.values), np.ma.getmaskarray(cover.values)
+    missing = missing & ~np.isin(classes, listing.classes)
     with blaming(path):
         runoff = np.ma.MaskedArray(looked_up(listing, classes, missing), missing)
+        runoff.data[missing] = np.nan
         if cell := first_cell(((runoff < 0) | (runoff == np.inf)).filled(False)):
             raise InputError(
-                f"line {line_of(listing, classes[cell])}: runoff {shown(runoff[cell])} must be 0 "
-                "or more, and finite"
+                f"line {line_of(listing, classes[cell])}: a runoff must be a finite number from 0 "
+                f"up. Give class {shown(classes[cell])} {RUNOFF.advice}."
             )
     return Raster(runoff, cover.georef, notes=tuple(f"{path}: {note}" for note in listing.notes))
 

@@ -164,12 +164,16 @@ def curve_table(result: History | PointGrowth, times: ArrayLike | None = None) -
     numpy.ndarray
         A table ``time, count``, which by default begins at year 0 or at level ``-inf``. A flood's
         has the wet ``area``, the ``volume`` and, unless it is `tiled`, the cells of the
-        ``largest`` piece too. A `Ponding`'s has those and the ``outflow``.
+        ``largest`` piece too. A `Ponding`'s has those and the ``outflow``, and by default
+        a row at each of its `spill_times` too.
     """
     from gridfate.flooding import Flooding
     from gridfate.ponding import Ponding
 
-    if times is not None:
+    if times is None and isinstance(result, Ponding):
+        time = np.union1d(result.times, result.spill_times)
+        counts = np.append(0, result.counts)[result.times.searchsorted(time, "right")]
+    elif times is not None:
         time = np.ravel(times)
         if isinstance(result, Flooding):  # Tile by tile, each call is a pass.
             counts = result.count_at(time)

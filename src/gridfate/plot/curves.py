@@ -39,6 +39,7 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
         axes.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(times[times > 0][0])))
         axes.set_xlim(0, 1.5 * high)
     axes.yaxis.set_major_locator(round_ticks(integer=not sampled))
+    axes.yaxis.set_major_formatter("{x:,.12g}")
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
 

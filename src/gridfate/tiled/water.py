@@ -43,7 +43,7 @@ class TiledWater:
     ) -> None:
         """The last three are as in `Rules`."""
         self._extent = extent = sea if extent is None else extent
-        self._tiling, ground = surface.tiling, surface.keys(sea)
+        self._tiling, ground = surface.tiling, surface.keys(extent)
         self._sea, self._missing, self._min_depth = sea, surface.missing, min_depth
         self.surface = TiledPieces(self._tiling, ground, surface.scale, connectivity)
         self._from_sea = None if sea is None else self.surface.joins(sea)

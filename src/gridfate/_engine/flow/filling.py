@@ -138,7 +138,7 @@ class Filling:
         return np.asarray(sums * (area[0] if len(area) == 1 else 1.0))
 
     @lazy
-    def _leaving(self) -> tuple[Array, Array]:
+    def leaving(self) -> tuple[Array, Array]:
         """In order, the rains at which further water starts to leave the map, and its rates."""
         which = np.flatnonzero((self._spills.heir == 0) & (self.full < np.inf))
         which = which[np.argsort(self.full[which], kind="stable")]
@@ -146,7 +146,7 @@ class Filling:
 
     def budget(self, rains: Array) -> tuple[Array, Array]:
         """At each of some rains, all the standing water, and all that has left the map."""
-        starts, rates = self._leaving
+        starts, rates = self.leaving
         last = starts.searchsorted(rains, "right") - 1
         kept = np.cumsum(starts * rates)[last]
         staying = np.append(np.cumsum(rates[:0:-1])[::-1], 0)[last]

@@ -48,7 +48,7 @@ class Rules(NamedTuple):
     min_depth: float = 0
     culverts: Array | None = None  # Two rows of framed cells.
     ground: Array | None = None  # The true heights, where the surface is those less a tide.
-    extent: Cells | None = None  # What counts as sea, if that is more than water starts from.
+    extent: Cells | None = None  # The sea and its open water, if water starts from only part.
 
 
 BATHTUB = Rules()
@@ -136,8 +136,9 @@ class Water:
         falling = shrinking and sea is None and not rules.min_depth
         scale = Scale.fitting(replace(LEVELS, shrinking=falling), grid.values)
         keys = scale.framed_keys(grid, frame)
-        if sea is not None and grid.missing is not None:
-            keys[frame.framed(sea[grid.missing.ravel()[sea]])] = scale.always
+        waters = sea if rules.extent is None else rules.extent
+        if waters is not None and grid.missing is not None:
+            keys[frame.framed(waters[grid.missing.ravel()[waters]])] = scale.always
         surface = PieceSolver(keys, frame, scale, connectivity, min_size)
         return cls(surface, sea, grid.missing, shrinking, rules=rules)
 

@@ -65,7 +65,10 @@ def command(
         job.change(changes, asked.locating)
         timeline.find_places()
         listed = PlaceReport(timeline.finder, given.listed) if given.listed.files else None
-        tide = job.read_aligned(given.tide) if given.tide else None
+        if listed and (doubt := listed.mind_edits(job)):  # It is meant, for a road that is raised.
+            job.later_lines.append(f"{doubt[0].upper()}{doubt[1:]}")
+            job.assumed.append("places on raised ground are measured on top of it")
+        tide = job.read_beside(given.tide) if given.tide else None
         flood, earlier = Flood(timeline, given, min_size, tide, given.culverts), None
         if job.before:
             unchanged = Timeline(job.before, asked, LEVELS, layer, main_layer, wrap)

@@ -17,7 +17,8 @@ from gridfate.cli.options.typed import typed_command
 from gridfate.cli.reports.exposure import RAIN_TERMS, PlaceReport
 from gridfate.cli.reports.ponds import Rain
 from gridfate.cli.reports.timeline import Timeline
-from gridfate.errors import plural, warn
+from gridfate.errors import InputError, plural, warn
+from gridfate.grid import Masked
 from gridfate.history import RAINFALL
 
 
@@ -54,7 +55,11 @@ def command(
         runoff = _runoff(job, given)
         job.change(changes, asked.locating)
         timeline.find_places()
-        listed = _places(timeline, given) if given.listed.files else None
+        listed = None
+        if given.listed.files:
+            listed = PlaceReport(timeline.finder, given.listed, RAIN_TERMS)
+            if doubt := listed.mind_edits(job):  # Rain ponds on roofs too.
+                warn(doubt)
         rain, earlier = Rain(timeline, given, runoff, given.culverts), None
         if job.before:
             unchanged = Timeline(job.before, asked, RAINFALL, layer, main_layer)
@@ -71,29 +76,30 @@ def _runoff(job: Job, given: RainOptions) -> Any:
         job.assumed.append(f"{share} the rain runs off")
         return given.runoff
     job.assumed.append(f"runoff is from {path}")
-    if not given.cover:
-        if io.is_cost_table(path, job.raster.values.shape, text_encoding=encoding):
-            raise click.UsageError(f"{path} is a table, which needs the classes of a --cover")
-        return job.read_aligned(path)
-    cover = job.with_values(np.ma.asarray(job.read_aligned(given.cover)))
-    columns = given.runoff_columns.split(",") if given.runoff_columns else None
-    runoff = io.read_runoff(path, cover, runoff_columns=columns, text_encoding=encoding)
+    if given.cover:
+        runoff = _by_cover(job, path, given.cover, given)
+    elif io.is_cost_table(path, job.raster.values.shape, text_encoding=encoding):
+        raise click.UsageError(f"{path} is a table, which needs the classes of a --cover")
+    else:
+        runoff = job.read_aligned(path)
+    if 1 < (most := np.ma.filled(runoff, 0).max(initial=0)) <= 10:  # Beyond that, `rain` warns.
+        warn(f"by {path}, ground sheds up to {most:g} times the rain. Are those shares of it?")
+    return runoff
+
+
+def _by_cover(job: Job, table: str, path: str, given: RainOptions) -> Masked:
+    cover, columns = job.read_beside(path), given.runoff_columns
+    runoff = io.read_runoff(
+        table,
+        cover,
+        runoff_columns=columns.split(",") if columns else None,
+        text_encoding=job.reading.text_encoding,
+    )
     job.assumed += runoff.notes
-    return runoff.values
-
-
-def _places(timeline: Timeline, given: RainOptions) -> PlaceReport:
-    """Rain ponds on roofs too, so a building that is raised is measured only round its walls."""
-    job, listed = timeline.job, PlaceReport(timeline.finder, given.listed, RAIN_TERMS)
-    if (raised := job.raised()) is None:
-        return listed
-    beside = listed.places.without(raised)
-    if given.listed.around and (beside.sizes < listed.places.sizes).any():
-        listed.places = beside
-        job.assumed.append("places leave out the cells that were raised")
-    elif count := int(np.count_nonzero(beside.sizes < listed.places.sizes / 2)):
-        warn(
-            f"the water is measured on top of raised ground for {plural(count, 'place')} of "
-            f"{len(beside):,}. For that at the walls of buildings, pass --around and a cell's size."
+    gaps = np.ma.getmaskarray(runoff.values) & ~np.ma.getmaskarray(job.raster.values)
+    if given.heights.sea_level is None and (count := int(gaps.sum())):  # They may be sea.
+        raise InputError(
+            f"{path} has nodata on {plural(count, 'cell')} of ground, with the value "
+            f"{cover.values.data[gaps][0]}. To give them a runoff, list that as a class in {table}."
         )
-    return listed
+    return runoff.values

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -68,6 +69,12 @@ class Finder:
             "place_crs": given.place_crs,
             "text_encoding": text_encoding,
         }
+
+    def on(self, raster: io.Raster) -> "Finder":
+        """The same, for other cells in the same place."""
+        other = copy(self)
+        other.raster = raster
+        return other
 
     def listed(self, text: str) -> "io.Places":
         """The places of a file, each with its name. Anything else is one place."""

@@ -17,7 +17,7 @@ from gridfate.cli.options.common import (
     Spacing,
 )
 from gridfate.cli.options.kinds import file, parse_number, parsed, string
-from gridfate.cli.options.places import files_among
+from gridfate.cli.options.places import files_among, is_file
 from gridfate.cli.options.water import PlaceOptions
 
 
@@ -25,6 +25,10 @@ def _number_or_text(text: str) -> float | str:
     with suppress(ValueError):
         return parse_number(text)
     return text
+
+
+def _number_or_file(text: str) -> float | str:
+    return text if is_file(text) else parse_number(text)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class RainOptions:
             ["--runoff"],
             default="1",
             metavar="SHARE|FILE",
-            callback=parsed(_number_or_text, "a number or a file"),
+            callback=parsed(_number_or_file, "a number such as 0.5, or a file"),
             help="The share of the rain that runs off: a number, a raster, or a CSV for --cover.",
         ),
     ]

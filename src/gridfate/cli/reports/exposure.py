@@ -12,13 +12,14 @@ import numpy as np
 from gridfate import io
 from gridfate.cli import summary
 from gridfate.cli.columns import columns_of, table_of, with_before
+from gridfate.cli.job import Job
 from gridfate.cli.options.places import Finder, with_column
 from gridfate.cli.options.water import PlaceOptions
 from gridfate.cli.reports.timeline import Timeline
 from gridfate.cli.sizes import Sizes
 from gridfate.cli.terminal import printable
 from gridfate.errors import plural
-from gridfate.grid import AXES, Array, cast
+from gridfate.grid import AXES, Array, Mask
 from gridfate.history import RAINFALL
 
 MOST_LISTED = 10
@@ -74,6 +75,21 @@ class PlaceReport:
         if isinstance(self.floor, str):
             with_column(lists, self.floor)
 
+    def mind_edits(self, job: Job) -> str | None:
+        """With ``--around``, leave raised cells out. Without, tell of the places on them."""
+        if (raised := job.raised()) is None:
+            return None
+        beside, sizes = self.places.without(raised), self.places.sizes
+        if self._given.around and (beside.sizes < sizes).any():
+            self.places = beside
+            job.assumed.append("places leave out the cells that were raised")
+        elif count := int(np.count_nonzero(beside.sizes < sizes / 2)):
+            return (
+                f"for {plural(count, 'place')} of {len(sizes):,}, the water is measured on top of "
+                "ground that was raised. For that at their walls, pass --around and a cell's size."
+            )
+        return None
+
     def answer(
         self, timeline: Timeline, report: Callable[..., Array], earlier: Array | None
     ) -> Array:
@@ -92,11 +108,9 @@ class PlaceReport:
             if not times:
                 job.lines.append(self._counted(what, rows[start:stop]))
             for time, state in zip(times, states, strict=True):
-                suffix, dtype = state.removeprefix("state"), timeline.level_type
-                is_rounded = dtype.kind == "f" and timeline.clock != RAINFALL
-                level = float(cast(time, dtype)) if is_rounded else time
+                suffix = state.removeprefix("state")
                 job.lines.append(
-                    self._counted(f"{what} {timeline.when(time)}", rows[start:stop], suffix, level)
+                    self._counted(f"{what} {timeline.when(time)}", rows[start:stop], suffix)
                 )
         if earlier is not None:
             job.lines.append(_changed(rows, earlier, self._terms))
@@ -123,8 +137,8 @@ class PlaceReport:
                     names.append(name)
         return names
 
-    def _counted(self, what: str, rows: Array, suffix: str | None = None, level: float = 0) -> str:
-        """`suffix` follows the names of the columns of one `level`."""
+    def _counted(self, what: str, rows: Array, suffix: str | None = None) -> str:
+        """`suffix` follows the names of the columns of one time."""
         known, columns = ~np.isnan(rows["ground"]), columns_of(rows)
         tally = Counter(note.split("; ")[-1] for note in rows["note"][~known])
         if suffix is not None:
@@ -132,13 +146,21 @@ class PlaceReport:
             tally = Counter({state: states[state] for state in STATES}) + tally
         counts = ", ".join(f"{count:,} {state}" for state, count in tally.items())
         line = what + (f": {counts}." if counts else ".")
-        floors, lengths = columns.get(self._terms.floor), columns.get(f"wet_length{suffix}")
-        if suffix is not None and floors is not None and not np.isnan(floors).all():
-            count = int(np.count_nonzero((floors <= level) & (floors < np.inf)))
+        if at_sea := int(np.count_nonzero(known & _in_the_sea(rows))):
+            line += f" {at_sea:,} of them {summary.agreeing(at_sea, 'are')} in the sea."
+        floors, lengths = columns.get(f"floor_depth{suffix}"), columns.get(f"wet_length{suffix}")
+        if floors is not None and not np.isnan(floors).all():
+            count = int(np.count_nonzero(floors > 0))
             line += f" {count:,} {summary.agreeing(count, 'have')} water above the floor."
+            if unknown := int(np.count_nonzero(known & np.isnan(floors))):
+                line += f" {unknown:,} {summary.agreeing(unknown, 'have')} no floor."
         if lengths is not None and not np.isnan(lengths).all():
             line += f" Wet length: {self._sizes.length(float(np.nansum(lengths)))}."
         return line
+
+
+def _in_the_sea(rows: Array) -> Mask:
+    return np.array(["in the sea" in note for note in rows["note"]], np.bool_)
 
 
 def _ranked(rows: Array) -> Array:
@@ -168,13 +190,19 @@ def _first_affected(
         return summary.level(value, timeline.level_type).removesuffix(".0")
 
     first = rows[terms.first]
-    known = np.flatnonzero(np.isfinite(first) if is_rain else ~np.isnan(rows["ground"]))
+    soonest = first if earlier is None else np.fmin(first, earlier[terms.first])
+    known = np.flatnonzero(np.isfinite(soonest) if is_rain else ~np.isnan(rows["ground"]))
     if not len(known):
         return []
     if "cut_off_level" in columns_of(rows):  # Places that are always cut off are not listed first.
         cut_off = rows["cut_off_level"]
         first = np.fmin(first, np.where(cut_off == -np.inf, np.inf, cut_off))
-    chosen = known[np.argsort(first[known], kind="stable")[:MOST_LISTED]]
+    is_same = np.zeros(len(rows), np.bool_)
+    if earlier is not None:
+        is_same = rows[terms.first] == earlier[terms.first]
+    chosen = known[
+        np.lexsort((first[known], _in_the_sea(rows)[known], is_same[known]))[:MOST_LISTED]
+    ]
     shown = with_before(rows, earlier)[chosen]
     titles = shown.dtype.names or ()
     columns = {"place": [printable(names[at])[:LONGEST_NAME] for at in chosen]}
@@ -194,4 +222,5 @@ def _first_affected(
     for time, name in zip(timeline.times, depths, strict=False):
         columns[f"depth at {time}"] = [f"{depth:.2f}" for depth in shown[name]]
     some = "The first places" if len(known) > MOST_LISTED else "Places"
-    return summary.tabulate(f"{some} {terms.title}:", columns)
+    order = "" if earlier is None else ", those that changed first"
+    return summary.tabulate(f"{some} {terms.title}{order}:", columns)

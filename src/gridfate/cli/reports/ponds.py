@@ -108,8 +108,11 @@ class Rain:
         if rain == math.inf:
             water = f"With every hollow full, {sizes.volume(held)} stands."
         else:
-            water = f"Of {rain} mm of rain, {sizes.volume(held + gone)} runs off: "
-            water += f"{sizes.volume(held)} stands, and {sizes.volume(gone)} leaves the map."
+            shed, stands, leaves = (
+                sizes.volume(part, held + gone) for part in (held + gone, held, gone)
+            )
+            water = f"Of {rain} mm of rain, {shed} runs off: "
+            water += f"{stands} stands, and {leaves} leaves the map."
         extent = sizes.area(area) if sizes.known else plural(round(area), "cell")
         depth = depth if isinstance(depth, str) else f"{depth} {result.height_unit}"
         large = f" of {result.min_size:,} cells or more" if result.min_size > 1 else ""
@@ -126,8 +129,8 @@ class Rain:
         within = result.pond_labels_at(math.inf)[rows["row"], rows["col"]]
         if held := rows["volume"][np.isin(within, full["pond"][is_walled])].sum():
             self._job.lines.append(
-                "Raised ground, such as a courtyard's walls, holds back "
-                f"{self._sizes.volume(held)} {_when(rain)}. Give any drains there as --outlets."
+                f"{self._sizes.volume(held)} stands {_when(rain)} in ponds that raised ground "
+                "closes, such as courtyards. Give any drains there as --outlets."
             )
 
     def _list_largest(self, rain: float) -> None:
@@ -144,7 +147,7 @@ class Rain:
         )
         for name in ("volume",) if rain == math.inf else ("volume", "capacity", "overflow"):
             columns[name] = [sizes.volume(volume) if volume else "none" for volume in rows[name]]
-        columns["into"] = [f"pond {pond}" if pond else "none" for pond in rows["downstream"]]
+        columns["next pond"] = [str(pond or "none") for pond in rows["downstream"]]
         self._job.tables += summary.tabulate(f"The largest ponds {_when(rain)}:", columns)
 
     def _drained(self, rain: float) -> Array:

@@ -12,13 +12,14 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
+from gridfate.cli.options.places import files_among
 from gridfate.cli.options.tiles import by_tile
 from gridfate.cli.options.water import WaterOptions
 from gridfate.cli.outputs import Layer
 from gridfate.cli.reports.exposure import PlaceReport
 from gridfate.cli.reports.timeline import Account, Timeline
 from gridfate.cli.sizes import Sizes
-from gridfate.errors import plural
+from gridfate.errors import plural, warn
 from gridfate.grid import Array, is_dask
 
 MOST_STEPS = 1_000_000
@@ -35,7 +36,7 @@ class Flood:
         timeline: Timeline,
         given: WaterOptions,
         min_size: int,
-        tide: Array | None,
+        tide: io.Raster | None,
         culverts: Sequence[str],
     ) -> None:
         self._timeline, self._job, self._given = timeline, timeline.job, given
@@ -83,11 +84,11 @@ class Flood:
             account = account._replace(outlined=("the water", partial(_water_at, result)))
         timeline.answer(result, account)
 
-    def _flood(self, raster: io.Raster, **more: Any) -> gf.Flooding:
+    def _flood(self, raster: io.Raster, sea: Any, **more: Any) -> gf.Flooding:
         given, timeline = self._given, self._timeline
         return gf.flood(
             self._job.with_values(raster.values),
-            sea=self._sea,
+            sea=sea,
             sea_level=given.heights.sea_level,
             track=given.track or "land",
             connectivity=timeline.asked.connectivity,
@@ -103,16 +104,27 @@ class Flood:
         """The sea is as it was before any edits, so that the figures can be compared."""
         job, level, times = self._job, self._given.heights.sea_level, self._timeline.times
         if job.unedited is None or not self._given.has_sea:
-            return self._flood(job.raster, culverts=self._culverts)
-        extent: Any = self._sea
+            return self._flood(job.raster, self._sea, culverts=self._culverts)
+        extent: Any = None
+        if self._given.sea:
+            extent = self._timeline.finder.on(job.unedited).united(self._given.sea, sea=True)
+            self._warn_of_dams()
         if level is not None:
-            extent = (earlier.result if earlier else self._flood(job.unedited)).sea
-        result = self._flood(job.raster, culverts=self._culverts, sea_extent=extent)
+            extent = (earlier.result if earlier else self._flood(job.unedited, extent)).sea
+        result = self._flood(job.raster, self._sea, culverts=self._culverts, sea_extent=extent)
         if level is None and times and not earlier and result.area_at(0):
-            self._flood(job.unedited).area_at(
-                times
-            )  # It warns if that is a sea bed, and no breach.
+            self._flood(job.unedited, extent).area_at(times)  # It warns of a sea bed.
         return result
+
+    def _warn_of_dams(self) -> None:
+        raised = self._job.raised()
+        if self._sea is None or raised is None or not files_among(self._given.sea):
+            return
+        if count := int((self._sea.mask() & raised).sum()):
+            warn(
+                f"the edits raise {plural(count, 'cell')} within --sea, so water starts behind "
+                "them too. For a dam, end the sea in front of it, or give a point in the sea."
+            )
 
     def _most_changed(self, earlier: "Flood") -> float:
         times = self._timeline.times

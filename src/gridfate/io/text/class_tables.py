@@ -54,10 +54,10 @@ COST = Measure(
 RUNOFF = Measure(
     "runoff",
     "shares of runoff",
-    re.compile(r"run.?off|[ck]oeff|^c$|imperv|abfluss|avrinn|ruissel"),
+    re.compile(r"run.?off|^[ck]oeff|^c$|^share$|imper[vm]|abfluss|avrinn|ruissel"),
     re.compile(r"infiltr|permeab|pervious|loss|retention"),
     "rain soaks in",
-    "the share of the rain that runs off it, from 0 to 1",
+    "the share of the rain that runs off it, such as 0.3",
 )
 
 
@@ -70,7 +70,10 @@ class Listing:
         listed = [row for row in rows if len(_amounts(row)) > 1]
         if not listed:
             last = quote(" ".join(table.sample[-1].cells))
-            raise InputError(f"expected a class and its {noun} in a row, both numbers, not {last}")
+            raise InputError(
+                f"expected a class and its {noun} in a row, both numbers, not {last}"
+                + (f". Give each class {measure.advice}." if "%" in last else "")
+            )
 
         header = Header(table, wanted, self._usual_titles, sample=listed, is_value=_is_value)
         titles, self._numeric = header.titles, header.numeric
