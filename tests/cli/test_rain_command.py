@@ -186,3 +186,9 @@ def test_cover_with_nodata(ask, refused):
 
 def test_classes_are_no_runoff(run):
     assert "sheds up to 7 times the rain" in run("rain", "dem.tif", "--runoff", "cover.tif").stderr
+
+
+def test_around_follows_the_spacing(ask):
+    np.save("dem.npy", DEM)
+    words = "rain", "dem.npy", "--spacing", "10", "--places", "1,1", "--around"
+    assert [ask(*words, reach)["places"][0]["ground"] for reach in ("10m", "20m")] == [3, 1]

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gridfate._base.columns import guess_name_column
 from gridfate._base.runs import Runs
 from gridfate._geo.georef import Georef
 from gridfate._geo.rasterize import add_slivers
+from gridfate._geo.sides import as_sides
 from gridfate.errors import ROUNDING, InputError, plural, quote, warn
 from gridfate.grid import Array, Mask, as_mask, as_number, index_type, is_dask
 
@@ -125,7 +127,7 @@ class Places:
         """
         return replace(self._as_one(), columns={"name": np.array([name], object)})
 
-    def around(self, distance: float) -> "Places":
+    def around(self, distance: float, *, spacing: ArrayLike | None = None) -> "Places":
         """Give each place the cells near it too, as for a building that is an obstacle or a void.
 
         Parameters
@@ -133,6 +135,8 @@ class Places:
         distance : float
             From centre to centre: in metres on a map with a coordinate system, and else in the
             map's units or in cells.
+        spacing : float or tuple of float, optional
+            A cell's side, or its height and its width, in place of the map's.
 
         Returns
         -------
@@ -144,7 +148,11 @@ class Places:
         if len(self.shape) == 3:
             raise InputError("places in a volume cannot be widened")
         rows, cols = self.shape
-        sides = self.georef.cell_sides(rows) if self.georef else (np.ones(rows), np.ones(rows))
+        if self.georef and spacing is None:
+            sides = self.georef.cell_sides(rows)
+        else:
+            tall, wide = as_sides(1 if spacing is None else spacing, 2)
+            sides = np.full(rows, tall), np.full(rows, wide)
         if rows and 0 < reach * ROUNDING < (least := min(side.min() for side in sides)):
             warn(
                 f"no other cell lies within {reach:g} of a place, since cells are {least:.4g} wide"

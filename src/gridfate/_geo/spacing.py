@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 from gridfate._geo.crs import unit_length
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import Location
+from gridfate._geo.sides import LONGEST, SHORTEST, as_sides
 from gridfate._geo.stretch import warn_of_stretch
-from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array, brief
+from gridfate.errors import InputError
+from gridfate.grid import Array
 
 SpacingLike: TypeAlias = ArrayLike | None
-
-SHORTEST, LONGEST = 1e-30, 1e30  # Of a side, so that squares of areas stay finite and above 0.
 
 
 class Spacing:
@@ -100,19 +99,3 @@ def _check_cells(georef: Georef) -> None:
     for side in (math.hypot(a, d), math.hypot(b, e)):
         if not SHORTEST <= side <= LONGEST:
             raise InputError(f"the map's cells are {side:g} across: is its transform right?")
-
-
-def as_sides(spacing: Any, axes: int) -> tuple[float, ...]:
-    try:
-        sides = np.asarray(spacing)
-    except ValueError:
-        sides = np.zeros(0)
-    usable = sides.dtype.kind in "iuf" and sides.shape in ((), (axes,))
-    if not (usable and np.isfinite(sides).all() and (sides > 0).all()):
-        planes = "one for planes, " if axes == 3 else ""
-        wanted = f"a positive number, or {planes}one for rows and one for columns"
-        raise InputError(Parameter("spacing"), f" must be {wanted}, not {brief(spacing)}")
-    if extreme := [side for side in sides.ravel().tolist() if not SHORTEST <= side <= LONGEST]:
-        wanted = f"from {SHORTEST:g} to {LONGEST:g}, not {extreme[0]:g}. Use another unit."
-        raise InputError(Parameter("spacing"), f" must be {wanted}")
-    return tuple(np.broadcast_to(sides, axes).astype(float).tolist())

@@ -15,7 +15,7 @@ from gridfate._base.files import PathName, replacing
 from gridfate._base.nodata import EXACT, clashes, extreme_value, fits, type_holding, with_marker
 from gridfate._geo.georef import Georef
 from gridfate._geo.location import locate
-from gridfate._geo.spacing import as_sides
+from gridfate._geo.sides import as_sides
 from gridfate.errors import InputError, Parameter, blaming, require, warn
 from gridfate.grid import NEVER, Array, Mask, as_number, brief, is_dask
 from gridfate.grid._compass import NORTH_UP

@@ -167,14 +167,13 @@ def _spanning(passes: Passes) -> tuple[Array, Mask]:
     order = stable_order(passes.low_key)
     order = gather(order, stable_order(gather(passes.high_key, order)))
     jit.expect(3 * len(order))
-    # A strip has a narrow range of catchments besides 0, which less 1 and unsigned is the greatest.
+    # A strip has a narrow range of catchments, so number those from 1. Catchment 0 stays 0: less 1
+    # and unsigned, it is the greatest.
     ends = np.array([passes.first, passes.second])
     below = (ends - 1).view(f"u{ends.itemsize}").min(initial=ends.max(initial=0))
     ends = np.maximum(ends - int(below), 0)
-    parent, needed = (
-        np.arange(ends.max(initial=0) + 1, dtype=ends.dtype),
-        np.empty(len(order), bool),
-    )
+    parent = np.arange(ends.max(initial=0) + 1, dtype=ends.dtype)
+    needed = np.empty(len(order), np.bool_)
     for part in runtime.in_turn("finding passes", runtime.slices(0, len(order))):
         union_find.choose_links(order[part], ends[0], ends[1], parent, needed)
     return order, needed

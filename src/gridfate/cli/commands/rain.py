@@ -57,7 +57,7 @@ def command(
         timeline.find_places()
         listed = None
         if given.listed.files:
-            listed = PlaceReport(timeline.finder, given.listed, RAIN_TERMS)
+            listed = PlaceReport(timeline.finder, given.listed, RAIN_TERMS, given.spacing)
             if doubt := listed.mind_edits(job):  # Rain ponds on roofs too.
                 warn(doubt)
         rain, earlier = Rain(timeline, given, runoff, given.culverts), None

@@ -63,12 +63,18 @@ RAIN_TERMS = Terms(
 class PlaceReport:
     """The `places` of ``--places``, which are read once, before the work."""
 
-    def __init__(self, finder: Finder, given: PlaceOptions, terms: Terms = FLOOD_TERMS) -> None:
-        self._given, self._sizes, self._terms = given, Sizes(finder.raster.georef, None), terms
+    def __init__(
+        self,
+        finder: Finder,
+        given: PlaceOptions,
+        terms: Terms = FLOOD_TERMS,
+        spacing: tuple[float, float] | None = None,
+    ) -> None:
+        self._given, self._sizes, self._terms = given, Sizes(finder.raster.georef, spacing), terms
         self._lists = lists = finder.named(given.files, given.name_column)
         self.places = io.join_places(lists) if len(lists) > 1 else lists[given.files[0]]
         if given.around:
-            self.places = self.places.around(given.around.on_grid(self._sizes))
+            self.places = self.places.around(given.around.on_grid(self._sizes), spacing=spacing)
         self.floor: float | str | None = given.floor
         with suppress(ValueError):
             self.floor = float(given.floor or "")
@@ -200,9 +206,8 @@ def _first_affected(
     is_same = np.zeros(len(rows), np.bool_)
     if earlier is not None:
         is_same = rows[terms.first] == earlier[terms.first]
-    chosen = known[
-        np.lexsort((first[known], _in_the_sea(rows)[known], is_same[known]))[:MOST_LISTED]
-    ]
+    ranking = np.lexsort((first[known], _in_the_sea(rows)[known], is_same[known]))
+    chosen = known[ranking[:MOST_LISTED]]
     shown = with_before(rows, earlier)[chosen]
     titles = shown.dtype.names or ()
     columns = {"place": [printable(names[at])[:LONGEST_NAME] for at in chosen]}
