@@ -26,7 +26,7 @@ class Work(NamedTuple):
 
 
 FLOOD, ERODE, GROW, SHRINK = Work(50, 16), Work(38, 8), Work(48, 0), Work(52, 0)
-DRAIN, ROUTE, RAIN = 28, Work(38, 16), Work(110, 16)
+DRAIN, ROUTE, RAIN = 28, Work(38, 16), Work(85, 16)
 CONNECT, CONNECT_BY_COST = 50, 68
 
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
