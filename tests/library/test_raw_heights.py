@@ -89,6 +89,7 @@ def test_a_result_s_own_raster_can_be_filled():
     assert gf.fill_voids(gf.flood(grid).level)[1, 1] == 4
 
 
+@pytest.mark.slow
 @fewer(3)
 @given(st.integers(0, 2**32))
 def test_voids_and_the_sea_on_tiles(one_thread, seed):
