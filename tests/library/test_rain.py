@@ -166,6 +166,18 @@ def test_a_pond_spills_into_its_neighbour_before_they_merge():
     assert pickle.loads(pickle.dumps(ponding)).area_at(1250) == 2
 
 
+def test_a_culvert_to_the_sea():
+    heights = np.array([[9] * 6, [9, 1, 2, 7, 3, -1], [9] * 6])
+    for ends in ([(1, 2), (1, 5)], [(1, 5), (1, 2)]):
+        ponding = gf.rain(heights, culverts=[ends], sea_level=0)
+        assert ponding.depth_at(np.inf)[1].tolist() == [0, 1, 0, 0, 0, 0]
+
+
+def test_a_dry_pit_with_a_culvert_belongs_to_the_pond_beyond():
+    ponding = gf.rain(YARD, runoff=ON_THE_WEST_PIT, culverts=[((1, 3), (1, 1))])
+    assert ponding.catchments_at(100)[1].tolist() == [1, 1, 1, 1, 0, 0]
+
+
 def test_small_ponds_are_left_out():
     heights = np.array([[9] * 7, [9, 4, 5, 1, 1, 3, 0], [9] * 7])
     every, large = gf.rain(heights), gf.rain(heights, min_size=2)

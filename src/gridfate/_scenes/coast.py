@@ -24,7 +24,7 @@ from gridfate.grid import Array, Mask
 
 SEA, LOW, CUT_OFF, SPILL = "#0A2E66", "#F0C95C", "#B483C6", "#FF7F0E"
 BELOW_FLOOR = "#F5A623"
-MOST_SPILLS = 25
+FEW_SPILLS, MOST_SPILLS = 5, 25
 CURVE_LEVELS = 400
 
 
@@ -199,7 +199,8 @@ class Coast(Storyboard):
             cut_off = (report["cut_off_level"] <= level) & ~flooded
         name, raised = "flooded" if sizes.max(initial=0) <= 1 else "reached", np.zeros_like(flooded)
         if self.floors is not None:
-            raised = flooded & (report["floor_level"] > level)
+            then = exposure(self.water, self.places, None, {"": float(level)}, None, self.floors)
+            raised = flooded & (then["floor_depth"] == 0)
             name = name if np.isnan(self.floors[flooded]).any() else "wet above the floor"
         return [
             Group("dry", ~(flooded | cut_off | unknown), WHITE),
@@ -232,7 +233,7 @@ class Coast(Storyboard):
                 barriers,
                 "spills",
                 "star",
-                12 if len(barriers) <= MOST_SPILLS else 8,
+                12 if len(barriers) <= FEW_SPILLS else 7,
                 SPILL,
                 "spill point",
             )
