@@ -40,6 +40,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Dask's scheduling and the judge's processes take a while for even the smallest case."""
+    for item in items:
+        if item.path.parent.name == "tiled" or item.path.name == "test_check.py":
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def only_packed_kernels(request, monkeypatch):
     """Fail a test whose job runs compiled code that a wheel would lack."""
@@ -55,7 +63,12 @@ def only_packed_kernels(request, monkeypatch):
 
 
 @pytest.fixture(
-    params=["interpreted", "compiled", pytest.param("sliced", marks=pytest.mark.slow), "64-bit"]
+    params=[
+        "interpreted",
+        "compiled",
+        pytest.param("sliced", marks=pytest.mark.slow),
+        pytest.param("64-bit", marks=pytest.mark.slow),
+    ]
 )
 def engine(request, monkeypatch):
     """Each way in which the kernels run. The last two treat tiny grids as if they were huge."""
