@@ -3,6 +3,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# Bytecode is made on first import, and kept. Making all of it is most of an install.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-slow lint coverage bench kernels pictures
 
 demo: $(VENV)/.has-core

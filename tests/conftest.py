@@ -42,9 +42,9 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Dask's scheduling and the judge's processes take a while for even the smallest case."""
+    """Dask, Matplotlib and the judge's processes take a while for even the smallest case."""
     for item in items:
-        if item.path.parent.name == "tiled" or item.path.name == "test_check.py":
+        if item.path.parent.name in ("tiled", "pictures") or item.path.name == "test_check.py":
             item.add_marker(pytest.mark.slow)
 
 
