@@ -1,12 +1,15 @@
 """`connect` beside its peers, at a large size, and in memory."""
 
+from functools import partial
+
 import numpy as np
 from scipy import ndimage, sparse
 
 import gridfate as gf
 
 from commands import bytes_a_cell
-from measuring import heading, load, row
+from measuring import duration, heading, load, row, timed
+from peers import compare
 from scaling import show
 
 COSTS = np.array([1.0, 10, 30, 100])
@@ -111,6 +114,60 @@ def races():
         lambda: removal_in_turn(links, areas, within),
         lambda ours, peer: np.allclose(ours, peer, 0, 1e-12),
     )
+
+
+def without_each_link(links, areas, within):
+    def total(kept):
+        ends = links["a"][kept] - 1, links["b"][kept] - 1
+        graph = sparse.csr_array((links["distance"][kept] + 1e-300, ends), (len(areas),) * 2)
+        return areas @ 0.5 ** (sparse.csgraph.dijkstra(graph, directed=False) / within) @ areas
+
+    every = np.arange(len(links))
+    return 1 - np.array([total(every != lost) for lost in every]) / total(every)
+
+
+def network():
+    classes = load(cover, 2048)
+    habitat, cost = classes == 0, COSTS[classes]
+    patches = gf.connect(habitat)
+    first, within = one_group(patches)
+    links, areas, ids = first.graph(within).links, first.patches["area"], np.array(patches.labels)
+    heading("A network", "Job", "Time", "Beside", "Its time", "Ratio")
+    ours, peer, _ = compare(
+        "link importance",
+        lambda: first.graph(within).link_importance,
+        lambda: without_each_link(links, areas, within),
+        lambda ours, peer: np.allclose(ours, peer, 0, 1e-12),
+    )
+    job = f"`link_importance`, 500 patches and {len(links):,} links"
+    row(job, duration(ours), "SciPy", duration(peer), f"**{peer / ours:.0f}x** as fast")
+
+    def beside(name, call, other_name, other):
+        call(), other()
+        one, another = (min(timed(each)[0], timed(each)[0]) for each in (call, other))
+        row(name, duration(one), other_name, duration(another), f"{one / another:.2f}x the time")
+
+    for kind, costs, reach in ("straight", None, 50), ("by cost", cost, 1000):
+        linked = partial(links_of, cost=costs, within=reach)
+        beside(f"`ids`, {kind}: links", partial(linked, ids), "a mask", partial(linked, habitat))
+        found = gf.connect(habitat, cost=costs)
+        beside(
+            f"`corridor()`, {kind}, of {len(found.graph(reach, direct=True).links):,} links",
+            lambda found=found, reach=reach: found.graph(reach, direct=True).corridor(),
+            "that of one link",
+            partial(found.corridor, 1, 2),
+        )
+    lattice = np.kron(np.ones((600, 600)), [[1, 0], [0, 0]]) > 0
+    beside(
+        "`tree` of 360,000 dots, with `spacing=(1, 1000)`",
+        lambda: gf.connect(lattice, spacing=(1, 1000)).tree,
+        "square cells",
+        lambda: gf.connect(lattice).tree,
+    )
+
+
+def links_of(habitat, cost, within):
+    return gf.connect(habitat, cost=cost, ids=habitat.dtype != bool).graph(within).links
 
 
 JOBS = {

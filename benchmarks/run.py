@@ -26,6 +26,7 @@ QUICK = {
     "real": peers.real,
     "sea": flooding.run,
     "habitat": habitat.memory,
+    "network": habitat.network,
     "drain": commands.drain,
     "judge": commands.judge,
     "commands": real_commands.run,

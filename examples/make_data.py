@@ -142,6 +142,25 @@ def farmland():
     return cover, gf.io.Georef((50, 0, 600_000, 0, -50, 5_200_000), "EPSG:32632")
 
 
+def reserves():
+    """A CSV of outlines. As in a real register, two overlap and one lies on another sheet."""
+    sites = {
+        "High Wood": (42, 62, 22),
+        "Long Copse": (22, 112, 13),
+        "Fox Covert": (46, 84, 7),
+        "The Spinney": (112, 70, 5),
+        "Mill Holt": (160, 60, 16),
+        "East Chase": (150, 205, 20),
+        "Far Moor": (90, 400, 12),
+    }
+    turn, georef, lines = np.arange(25) % 24 * np.pi / 12, farmland()[1], ["name,WKT"]
+    for name, (row, col, radius) in sites.items():
+        reach = radius * (1 + 0.15 * np.sin(3 * turn + row))
+        outline = points_of(georef, row + reach * np.sin(turn), col + reach * np.cos(turn))
+        lines.append(f'{name},"POLYGON (({outline}))"')
+    return "\n".join([*lines, ""])
+
+
 def rivers():
     """ESRI directions, from flooding some hills inward from their edge. One cell is wrong."""
     surface = hills((150, 210), 5, 1.7)
@@ -192,6 +211,9 @@ def write_all(folder):
     Path(folder, "culvert.csv").write_text(
         line_file("name", "Sluice", [126, 144], [100, 100], coast)
     )
+    Path(folder, "reserves.csv").write_text(reserves())
+    bypass = line_file("name", "Bypass", [-1, 30, 70, 84], [100, 92, 70, -1], farmland()[1])
+    Path(folder, "road.csv").write_text(bypass)
     Path(folder, "houses.csv").write_text(houses())
     Path(folder, "runoff.csv").write_text("class,name,runoff\n1,paved,0.9\n2,grass,0.4\n")
     Path(folder, "pipe.csv").write_text(line_file("name", "Pipe", [136, 147], [96, 96], town()[1]))

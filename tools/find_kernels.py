@@ -82,7 +82,8 @@ def ask_drainage(drainage: gf.Drainage, weights: np.ndarray) -> None:
 
 def ask_patches(patches: gf.Patches) -> None:
     read_properties(patches)
-    read_properties(patches.graph(9))
+    read_properties(patches.graph(9, direct=True))
+    patches.graph(99).corridor()
     patches.corridor(1, 2)
     patches.path(1, 2)
     patches.link(1, 2)

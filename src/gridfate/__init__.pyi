@@ -24,6 +24,7 @@ from .history import History as History
 from .patches import Patches as Patches
 from .patches import PatchGraph as PatchGraph
 from .patches import connect as connect
+from .patches.changes import PatchChanges as PatchChanges
 from .points import PointGrowth as PointGrowth
 from .points import grow_points as grow_points
 from .ponding import Ponding as Ponding

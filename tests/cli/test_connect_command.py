@@ -49,16 +49,18 @@ def raster_of(path):
 
 
 def test_the_summary_answers_first(run):
-    assert run(*FOREST, "--within", "0.2km").stdout.splitlines()[:9] == [
+    assert run(*FOREST, "--within", "0.2km").stdout.splitlines()[:10] == [
         "2 groups within 200 m.",
         "All one group at 300 m.",
         "The last gap is between patches 1 and 4, at row,col 3,0 or x,y 500050,4999650.",
         "4 patches of 0.120 km² in all, with 2 links.",
         "PC 0.0374, ECA 90,900 m², IIC 0.03622, in a landscape of 0.470 km².",
+        "Longer links count for nothing, which lowers PC and ECA. For a median dispersal of D, "
+        "pass --at D and a --within of several times D.",
         "",
         "The patches that matter most, by the share of PC that is lost without each:",
         "  patch  row,col             x,y       area  group    dpc  intra   flux  connector",
-        "      3      0,6  500650,4999950  60,000 m²      1  71.4%  43.6%  27.8%       0.0%",
+        "      3      1,6  500650,4999850  60,000 m²      1  71.4%  43.6%  27.8%       0.0%",
     ]
 
 
@@ -317,7 +319,8 @@ def test_the_picture_of_groups(woods):
         != pixels[5, 0].tolist()
     )
     assert pixels[2, 0].sum() < pixels[2, 2].sum()  # The town is darker than the fields.
-    assert [np.isnan(lines[name].get_xdata()).sum() for name in ("tree", "links")] == [2, 1]
+    assert np.isnan(lines["tree"].get_xdata()).sum() == 2
+    assert "links" not in lines  # The third crosses the patch in the middle.
     assert lines["last-gap"].get_xydata()[[0, -1]].tolist() == [
         [500150, 4999850],
         [500050, 4999450],
@@ -343,7 +346,8 @@ def test_the_pictures_of_the_tree_and_of_a_corridor(woods, monkeypatch):
     assert_array_equal(way.T, woods.georef.xy(*woods.path(3, 4).T))
     pixels = woods.plot(corridor=(1, 2)).axes[0].images[0].get_array()[..., :3].tolist()
     assert pixels[0][1] == pixels[0][3] == pixels[5][0] != pixels[0][2]  # The ends stay patches.
-    monkeypatch.setattr(scenes, "MOST_DRAWN", 2)
+    assert "links" in drawn(woods.graph(math.inf).plot())
+    monkeypatch.setattr(scenes, "OTHERS_EACH", 0)
     assert "links" not in drawn(woods.graph(math.inf).plot())
 
 

@@ -85,7 +85,7 @@ def test_a_road_raises_the_cost_and_cuts_a_link():
     old, new = (gf.connect([[1, 0, 0, 1]], cost=[[1, 1, road, 1]]).graph(5) for road in (1, 50))
     figure = new.plot(before=old)
     assert {"cost raised", "links gone (1)"} < set(legend(figure))
-    assert title(figure) == "2 groups within a cost of 5 (before: 1 group)"
+    assert title(figure) == "2 groups within a cost of 5 (before: 1 group); ECA -22.4%"
     assert "cost lowered" in legend(old.plot(before=new))
 
 

@@ -35,7 +35,7 @@ def straight_reach(cells, sides):
     return ndimage.distance_transform_edt(~cells, sides)
 
 
-def cost_reach(cells, cost, sides):
+def cost_reach(cells, cost, sides, watertight=False):
     """Dijkstra's method, on a graph with an edge for each step between two neighbours."""
     cost, node = np.asarray(cost, float), np.arange(cells.size).reshape(cells.shape)
     beyond, edges = np.pad(node, 1, constant_values=-1), []
@@ -43,7 +43,9 @@ def cost_reach(cells, cost, sides):
         ends = np.roll(beyond, (-down, -across), (0, 1))[1:-1, 1:-1]
         a, b = node[ends >= 0], ends[ends >= 0]
         length = math.hypot(down * sides[0], across * sides[1])
-        edges.append((length * (cost.flat[a] + cost.flat[b]) / 2, a, b))
+        slips = np.isinf(cost.flat[a + across]) & np.isinf(cost.flat[b - across])
+        steps = length * (cost.flat[a] + cost.flat[b]) / 2
+        edges.append((np.where(slips & watertight, np.inf, steps), a, b))
     weights, a, b = map(np.concatenate, zip(*edges, strict=True))
     graph = sparse.csr_matrix((weights, (a, b)), (cells.size, cells.size))
     totals = csgraph.dijkstra(graph, directed=False, indices=node[cells], min_only=True)

@@ -129,20 +129,30 @@ def locate_mask(
 ) -> tuple[Grid, Location]:
     """`locate_grid`, for a job to which zero cells mean something other than nodata does."""
     grid, location = locate_grid(data, name, nodata, volume=volume)
+    if lacks_ground(grid) and (advice := hidden_zeros(data, grid, name, nodata)):
+        warn(*advice)
+    return grid, location
+
+
+def lacks_ground(grid: Grid) -> bool:
+    """Whether a mask has non-zero cells and nodata, and nothing else."""
     values, missing = grid
     if missing is None or missing.all():
-        return grid, location
-    if all(
-        (missing[rows] | (values[rows] != 0)).all() for rows in runtime.row_slices(values.shape)
-    ):
-        seen = f"every zero cell of the {name} is nodata. If zeros are ground like any other, "
-        if np.ma.isMaskedArray(data) and nodata is None and not values.all():
-            warn(seen, "restore them with .filled(0).")
-        elif not values.all():
-            warn(seen, "pass ", Parameter("nodata", ()), ".")
-        elif is_data_array(data) and np.array_equal(data.encoding.get("_FillValue"), 0):
-            warn(seen, "restore them with .fillna(0): xarray took them for its _FillValue.")
-    return grid, location
+        return False
+    strips = runtime.row_slices(values.shape)
+    return all((missing[rows] | (values[rows] != 0)).all() for rows in strips)
+
+
+def hidden_zeros(data: Any, grid: Grid, name: str, nodata: Any) -> tuple[object, ...]:
+    """For a mask that `lacks_ground`: how to get its zeros back, if it had any."""
+    seen = f"every zero cell of the {name} is nodata. If zeros are ground like any other, "
+    if not grid.values.all():
+        if np.ma.isMaskedArray(data) and nodata is None:
+            return seen, "restore them with .filled(0)."
+        return seen, "pass ", Parameter("nodata", ()), "."
+    if is_data_array(data) and np.array_equal(data.encoding.get("_FillValue"), 0):
+        return seen, "restore them with .fillna(0): xarray took them for its _FillValue."
+    return ()
 
 
 def georef_of(placement: "Placement") -> Georef | None:

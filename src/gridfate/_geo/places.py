@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gridfate._base.columns import guess_name_column
-from gridfate._base.runs import Runs
+from gridfate._base.runs import Runs, ranges
 from gridfate._geo.georef import Georef
 from gridfate._geo.rasterize import add_slivers
 from gridfate._geo.sides import as_sides
@@ -208,12 +208,29 @@ class Places:
     def __getitem__(self, index: int) -> "Places":
         at = range(len(self))[index]
         own = slice(*self.runs.owner.searchsorted([at, at + 1]))
-        runs = Runs(*(column[own] for column in self.runs)).owned_by(0)
-        columns = {name: column[[at]] for name, column in self.columns.items()}
-        shapes, solids = (
-            each if each is None else each[[at]] for each in (self.shapes, self.solids)
-        )
-        notes = self.notes[[at]]
+        return self._only([at], self.runs.take(own).owned_by(0))
+
+    def take(self, which: Array) -> "Places":
+        """Some of the places.
+
+        Parameters
+        ----------
+        which : numpy.ndarray
+            Their indices, in the order that is wanted.
+
+        Returns
+        -------
+        Places
+            Those places, with their columns and shapes.
+        """
+        which = np.arange(len(self))[which]
+        owner, at = ranges(*self.runs.owner.searchsorted([which, which + 1]))
+        return self._only(which, self.runs.take(at)._replace(owner=owner))
+
+    def _only(self, which: Any, runs: Runs) -> "Places":
+        columns = {name: column[which] for name, column in self.columns.items()}
+        shapes, solids = (one if one is None else one[which] for one in (self.shapes, self.solids))
+        notes = self.notes[which]
         return replace(self, runs=runs, notes=notes, columns=columns, shapes=shapes, solids=solids)
 
     def __or__(self, other: "Places") -> "Places":

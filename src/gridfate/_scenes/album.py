@@ -9,7 +9,7 @@ from gridfate._engine.patches.least_cost import LeastCostSolver
 from gridfate._engine.patches.links import Links
 from gridfate._engine.patches.straight import StraightSolver
 from gridfate._scenes.colours import ALERT, INK
-from gridfate._scenes.landscape import Landscape
+from gridfate._scenes.landscape import Fill, Landscape
 from gridfate._scenes.scene import Curve, Lines, Marks, Overlay, Scene
 from gridfate._scenes.windows import in_view, tally
 from gridfate.errors import ROUNDING, plural
@@ -17,7 +17,9 @@ from gridfate.grid import Array, Mask
 
 MOST_DRAWN = 20_000  # More links than this would be one blot.
 WIDE = 30  # A distance of so many usual gaps would squeeze the rest of a linear axis.
-LINK, GONE = "#6A51A3", "#E6007E"
+OTHERS_EACH = 2  # For each link of the tree, so many others are drawn.
+KEY_LINKS, KEY_SHARE = 5, 0.005  # So many links stand out, if each holds so much of PC.
+LINK, GONE, KEY = "#6A51A3", "#E6007E", "#FF8C1A"
 
 
 class Album:
@@ -49,34 +51,28 @@ class Album:
 
     def tree(self) -> Scene:
         title, curve = self.summary(None)
-        overlays = self._links(len(self._tree.a), ()) + self._last_gap()
+        overlays = self._links(len(self._tree.a), self._tree.take([])) + self._last_gap()
         return self.land.scene(title, self.land.plain(), overlays, curve)
 
-    def graph(
-        self, within: float, groups: Array | None, shares: Array | None, others: Sequence[Array]
-    ) -> Scene:
-        """Patches by their `shares` of PC or by their `groups`, whichever is given first.
-
-        `others` are the lines of the links that are not in the tree.
-        """
-        land = self.land
+    def graph(self, within: float, fill: Fill, links: Links, shares: Array | None) -> Scene:
+        """All the `links` that tell something. Those with the highest `shares` of PC stand out."""
+        # One that crosses a patch repeats two others, and the long ones of a crowd are a blot.
+        others = links.take((links.places_in(self._tree) < 0) & ~self.solver.crossing(links))
+        overlays = self._links(self._joined(within), others.take(self.links_in_view(others)))
         if shares is not None:
-            fill = land.by_importance(shares)
-        elif groups is not None:
-            fill = land.by_group(groups, self.solver.runs.sizes)
-        else:
-            fill = land.plain()
-        overlays = self._links(self._joined(within), others) + self._last_gap()
+            ranked = np.argsort(-shares, kind="stable")[:KEY_LINKS]
+            overlays += self._key_links(links.take(ranked[shares[ranked] >= KEY_SHARE]))
         title, curve = self.summary(within)
-        return land.scene(title, fill, overlays, curve)
+        return self.land.scene(title, fill, overlays + self._last_gap(), curve)
 
-    def compared(
-        self, scene: Scene, before: "Album", within: float | None, old: Links, new: Links
-    ) -> Scene:
-        """A scene with what has changed since `before`, whose `old` links were `within`."""
+    def corridors(self, detours: Array) -> Fill:
+        return self.land.with_corridor(detours, None, f"extra {self._axis}")
+
+    def compared(self, scene: Scene, before: "Album", within: float | None, gone: Links) -> Scene:
+        """A scene with what has changed since `before`, whose links were `within` a distance."""
         assert scene.curve is not None
         title, curve = before.summary(within)
-        overlays, gone = list(scene.overlays), self._gone(before, old, new)
+        overlays = list(scene.overlays)
         if len(gone.a):
             seen = before.links_in_view(gone)
             label = f"links gone ({tally(int(seen.sum()), len(seen))})"
@@ -92,27 +88,9 @@ class Album:
             curve=scene.curve._replace(before=curve),
         )
 
-    def _gone(self, before: "Album", old: Links, new: Links) -> Links:
-        """The `old` links whose two ends are now neither one patch nor joined by a `new` link.
-
-        Patches are numbered anew, so an end is the patch that is now on its cell, or failing that
-        the one that has most of its old patch.
-        """
-        was, now = before.land.all_labels, self.land.all_labels
-        both, base = (was > 0) & (now > 0), self.count + 1
-        pairs, shared = np.unique(was[both].astype(np.int64) * base + now[both], return_counts=True)
-        parents, children = np.divmod(pairs[np.argsort(-shared, kind="stable")], base)
-        parents, largest = np.unique(parents, return_index=True)
-        heirs = np.zeros(before.count + 1, now.dtype)
-        heirs[parents] = children[largest]
-        there = now[before.solver.frame.unflat(np.array([old.cell_a, old.cell_b]))]
-        a, b = np.sort(np.where(there > 0, there, heirs[np.array([old.a, old.b])]), axis=0)
-        linked = Links(a, b, *old[2:]).places_in(new) >= 0
-        return old.take(np.flatnonzero((a == 0) | ((a != b) & ~linked)))
-
     def corridor(self, ends: tuple[int, int], link: Links, detours: Array) -> Scene:
         """The least-cost corridor between two patches. `link` has one row, or none if no way."""
-        between = f"patches {ends[0]} and {ends[1]}"
+        between = "patches " + " and ".join(self.land.marked.names[end - 1] for end in ends)
         title, overlays, moment = f"No way joins {between}", [], 0.0
         if len(link.a):
             title, moment = f"The corridor between {between}", float(link.distance[0])
@@ -148,29 +126,48 @@ class Album:
             logarithmic=bool(len(gaps) and max(gaps[-1], moment) > WIDE * np.median(gaps)),
         )
 
-    def _links(self, joined: int, others: Sequence[Array]) -> list[Overlay]:
-        """The tree's first `joined` links, over the `others`."""
+    def _links(self, joined: int, others: Links) -> list[Overlay]:
+        """The tree's first `joined` links, over the shortest of some `others`."""
         seen = self.links_in_view(self._tree.take(np.arange(joined)))
         tree = self.solver.lines(self._tree.take(_most_telling(seen))).split()
         width = float(np.clip(18 / math.sqrt(seen.sum() + 1), 0.5, 1.5))
         overlays: list[Overlay] = []
-        if others:
-            overlays.append(Lines("links", *_with_gaps(others), LINK, width / 2.5, "other links"))
+        if count := min(len(others.a), OTHERS_EACH * len(seen), MOST_DRAWN):
+            lines = self.solver.lines(others.take(np.arange(count))).split()
+            label = "other direct links" if count == len(others.a) else "next shortest links"
+            overlays.append(Lines("links", *_with_gaps(lines), LINK, width / 1.6, label))
         if tree:
             overlays.append(Lines("tree", *_with_gaps(tree), INK, width, "spanning tree"))
         return overlays
+
+    def _key_links(self, links: Links) -> list[Overlay]:
+        """Each has a mark too, since many are a cell or two long."""
+        if not len(links.a):
+            return []
+        lines = self.solver.lines(links).split()
+        rows, cols = np.transpose([_middle(line) for line in lines])
+        return [
+            Lines("key-links", *_with_gaps(lines), KEY, 2.2, None),
+            Marks(
+                "key-link-marks", rows, cols, "diamond", 5.5, "links that matter most", colour=KEY
+            ),
+        ]
 
     def _last_gap(self) -> list[Overlay]:
         """The tree's longest link, with a ring that shows where it is even if it is short."""
         if not len(self._tree.a):
             return []
         line = self.solver.lines(self._tree.take([-1])).points
-        row, col = (line[[len(line) // 2]] + line[[(len(line) - 1) // 2]]).T / 2
+        row, col = _middle(line)[:, np.newaxis]
         label = f"last gap: {self._words(self._tree.distance[-1])}"
         return [
             Lines("last-gap", line[:, 0], line[:, 1], ALERT, 1.8, None),
             Marks("last-gap-ring", row, col, "ring", 13, label, leading=True),
         ]
+
+
+def _middle(line: Array) -> Array:
+    return np.asarray((line[len(line) // 2] + line[(len(line) - 1) // 2]) / 2)
 
 
 def _most_telling(seen: Mask) -> Array:

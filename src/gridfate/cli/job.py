@@ -13,7 +13,7 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli.memory import Estimate
-from gridfate.cli.options.changes import Changes
+from gridfate.cli.options.changes import Changes, Edit
 from gridfate.cli.options.common import Answering, Classes, Locating, Reading
 from gridfate.cli.options.places import Finder, files_among
 from gridfate.cli.options.tiles import CHUNKS, Tiles, by_tile, scheduler
@@ -28,6 +28,7 @@ class Job:
 
     raster: io.Raster
     unedited: io.Raster | None = None  # If there are edits.
+    unprojected: io.Raster | None = None  # If it was warped: what other files must line up with.
     before: "Job | None" = (
         None  # With --compare: the run without the changes, which writes nothing.
     )
@@ -62,6 +63,11 @@ class Job:
             raise gf.InputError(f"{given.file} holds direction letters, which are for drain")
         return self.raster
 
+    def project(self, reserve: float) -> None:
+        """Warp the input, before any place is found on it."""
+        with blaming(self.reading.file):
+            self.unprojected, self.raster = self.raster, io.project(self.raster, reserve=reserve)
+
     def fill_voids(self, spacing: tuple[float, float] | None = None) -> None:
         """Mend the input, before any place is found on it."""
         before = self.raster.values
@@ -79,22 +85,26 @@ class Job:
         """Make the edits, in their order."""
         if changes.compare:
             self.before = before = Job(self.reading, self.answering, Outputs([], False), self.tiles)
-            before.raster, before.facts, before.assumed = (
-                self.raster,
-                {**self.facts},
-                [*self.assumed],
-            )
+            before.raster, before.unprojected = self.raster, self.unprojected
+            before.facts, before.assumed = {**self.facts}, [*self.assumed]
         self.unedited = self.raster if changes.edits else None
-        for place, rule, amount, typed in changes.edits:
-            places = self.finder(locating).listed(place)
+        self.raster = self.edited(self.raster, changes.edits, locating)
+
+    def edited(
+        self, raster: io.Raster, edits: Sequence[Edit], locating: Locating, what: str = ""
+    ) -> io.Raster:
+        """A raster that lines up, after some edits. `what` names it, unless it is the input."""
+        for place, rule, amount, typed in edits:
+            places = self.finder(locating).on(raster).listed(place)
             rules: dict[str, Any] = {rule: amount}
             with blaming(place):
-                self.raster = gf.edit(self.raster, places, **rules)
+                raster = gf.edit(raster, places, **rules)
             on_map = int(np.count_nonzero(places.sizes))
             some = (
                 "" if on_map == len(places) else f" ({on_map:,} of {len(places):,} are on the map)"
             )
-            self.assumed.append(f"{place} is edited {typed}{some}")
+            self.assumed.append(f"{place} is edited {typed}{what}{some}")
+        return raster
 
     def raised(self) -> Mask | None:
         """The cells that the edits made higher, or made ground of, if there were edits."""
@@ -142,21 +152,28 @@ class Job:
                 f"{path} holds several grids: save one as a file of its own"
             ) from None
         with blaming(path):
-            self.raster.aligned(other)
+            (self.unprojected or self.raster).aligned(other)
+        if self.unprojected:
+            return io.project(replace(other, georef=self.unprojected.georef))
         return other
 
     def cells_and_walls(self, classes: Classes, locating: Locating) -> tuple[Masked, Mask | None]:
         """The grid after --select, and the walls."""
-        raster = self.raster
-        if both := set(classes.select or ()) & set(classes.wall_values or ()):
+        raster, walls = self.raster, self.walls(classes, locating, self.raster)
+        return raster.select(classes.select) if classes.select else raster.values, walls
+
+    def walls(self, classes: Classes, locating: Locating, cover: io.Raster) -> Mask | None:
+        """Those of --walls, and the classes of --wall-values in `cover`."""
+        both = set(classes.select or ()) & set(classes.wall_values or ())
+        if both and cover is self.raster:
             raise click.UsageError(f"{min(both)} is in both --select and --wall-values")
-        walls = raster.holds(classes.wall_values) if classes.wall_values else None
+        walls = cover.holds(classes.wall_values) if classes.wall_values else None
         if classes.walls:
             drawn = self._read_walls(classes.walls, locating)
             walls = drawn if walls is None else walls | drawn
         if walls is not None:
             self.assumed.append(plural(int(walls.sum()), "wall cell"))
-        return raster.select(classes.select) if classes.select else raster.values, walls
+        return walls
 
     def _read_walls(self, path: str, locating: Locating) -> Mask:
         if io.lists_places(path, text_encoding=self.reading.text_encoding):

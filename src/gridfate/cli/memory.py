@@ -12,6 +12,7 @@ import numpy as np
 from gridfate import io
 from gridfate.cli.options.changes import Changes
 from gridfate.cli.options.common import Answering, Classes, Questions
+from gridfate.cli.options.patches import PatchOptions
 from gridfate.cli.options.rivers import RiverOptions
 
 Estimate: TypeAlias = Callable[[np.dtype[Any], io.Georef | None], float]
@@ -64,6 +65,12 @@ def compared(estimate: Estimate, changes: Changes) -> Estimate:
         return copy + estimate(dtype, georef) * (1 + KEPT * changes.compare)
 
     return both
+
+
+def connect_bytes(by_cost: bool, given: PatchOptions, changes: Changes) -> float:
+    work = (CONNECT_BY_COST if by_cost else CONNECT) + RASTER * bool(given.cover or given.region)
+    work += WEIGHTS * bool(given.weights) + 9 * bool(changes.edits or given.cost_edits)
+    return work * (1 + KEPT * changes.compare)
 
 
 def wall_bytes(classes: Classes) -> float:

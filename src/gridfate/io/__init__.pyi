@@ -18,6 +18,8 @@ from .places import read_places as read_places
 from .points import read_points as read_points
 from .ponds import pond_table as pond_table
 from .ponds import read_runoff as read_runoff
+from .projecting import grid_around as grid_around
+from .projecting import project as project
 from .raster import Raster as Raster
 from .reading import read as read
 from .rivers import catchment_polygons as catchment_polygons

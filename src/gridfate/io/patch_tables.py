@@ -1,5 +1,7 @@
 """Patches, their links and their groups as tables on the map."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gridfate._base.result import table
@@ -31,29 +33,40 @@ def patch_table(result: Patches | PatchGraph, *, importance: bool = True) -> Arr
     Returns
     -------
     numpy.ndarray
-        `Patches.patches`, with ``x, y`` if there is a map. A graph adds each patch's ``group`` and
-        its number of ``links``.
+        `Patches.patches`, after any columns of the patches' own shapes, and with the ``x, y`` of
+        `Patches.middles` if there is a map. A graph adds each patch's ``group``, its number of
+        ``links`` and, with its importance, its ``rank``.
     """
     patches = result.patches if isinstance(result, PatchGraph) else result
     columns = _columns(patches.patches)
     if patches.georef:
-        columns["x"], columns["y"] = patches.georef.xy(columns["row"], columns["col"])
+        columns["x"], columns["y"] = patches.georef.xy(*patches.middles.T)
     if isinstance(result, PatchGraph):
         ends = np.concatenate([result.links["a"], result.links["b"]])
         columns["group"] = patches.groups_at(result.within)
         columns["links"] = np.bincount(ends - 1, minlength=patches.count)
         if importance:
             columns |= _columns(result.importance)
-    return table(**columns)
+            columns["rank"] = np.argsort(np.argsort(-columns["dpc"], kind="stable")) + 1
+    if (places := patches.places) is None:
+        return table(**columns)
+    own = {
+        title: column
+        for title, column in places.columns.items()
+        if title.casefold() != "id" or column.tolist() != columns["id"].tolist()
+    }
+    return replace(places, columns=own).beside(table(**columns))
 
 
-def patch_link_table(result: Patches | PatchGraph) -> Array:
+def patch_link_table(result: Patches | PatchGraph, *, importance: bool = False) -> Array:
     """A row for each link of a graph, or of the patches' tree, in the order of `patch_lines`.
 
     Parameters
     ----------
     result : Patches or PatchGraph
         Patches give the links of their spanning tree, and a graph gives its own.
+    importance : bool, default False
+        Whether a graph adds `PatchGraph.link_importance` as ``dpc``, which can take long.
 
     Returns
     -------
@@ -62,7 +75,8 @@ def patch_link_table(result: Patches | PatchGraph) -> Array:
         map adds ``x_a, y_a, x_b, y_b`` for the cells at the ends, and a graph the ``probability``.
     """
     patches, links = _parts(result)
-    columns = {name: links[name] for name in ("a", "b", "distance")}
+    named = () if patches.ids is None else ("id_a", "id_b")
+    columns = {name: links[name] for name in ("a", "b", *named, "distance")}
     columns["length"] = links["distance"]
     if not patches.straight and len(links):
         points, sizes = _points(result)
@@ -72,6 +86,8 @@ def patch_link_table(result: Patches | PatchGraph) -> Array:
         columns["length"] = np.add.reduceat(steps, starts)
     if isinstance(result, PatchGraph):
         columns["probability"] = result.probabilities
+        if importance:
+            columns["dpc"] = result.link_importance
     columns["tree"] = patches.in_tree(links)
     columns |= _columns(links)
     if georef := patches.georef:

@@ -1,31 +1,17 @@
 """Patches of habitat: how far apart they are, in metres or by cost, and which of them matter."""
 
-import math
-
-import numpy as np
-
+from gridfate._domain import Domain, PlaceLike
 from gridfate._engine.frame import Frame
-from gridfate._engine.patches.cost_surface import lay_out
 from gridfate._engine.patches.least_cost import LeastCostSolver
-from gridfate._engine.patches.patch_runs import PatchRuns
 from gridfate._engine.patches.straight import StraightSolver
-from gridfate._geo.location import locate_mask
+from gridfate._geo.location import lacks_ground
 from gridfate._geo.places import Places
 from gridfate._geo.spacing import SpacingLike
-from gridfate.errors import plural, warn
-from gridfate.grid import (
-    Array,
-    Mask,
-    Nodata,
-    as_companion,
-    as_connectivity,
-    as_min_size,
-    either,
-    first_cell,
-    without,
-    without_wrap,
-)
+from gridfate.grid import Nodata, as_connectivity, as_flag, as_min_size, without_wrap
 from gridfate.grid._labelled import GridLike
+from gridfate.patches._groups import Solver
+from gridfate.patches._habitat import Habitat
+from gridfate.patches._setting import Barriers, Setting, region_cells, summed_weights
 from gridfate.patches._units import even_spacing, sides_of
 from gridfate.patches.graph import PatchGraph
 from gridfate.patches.ways import Patches
@@ -35,7 +21,7 @@ __all__ = ["PatchGraph", "Patches", "connect"]
 
 @without_wrap
 def connect(
-    habitat: GridLike,
+    habitat: GridLike | Places,
     *,
     cost: GridLike | None = None,
     walls: GridLike | Places | None = None,
@@ -43,6 +29,10 @@ def connect(
     connectivity: int | None = None,
     min_size: int = 1,
     nodata: Nodata = None,
+    ids: bool = False,
+    weights: GridLike | None = None,
+    region: PlaceLike | None = None,
+    watertight: bool = False,
 ) -> Patches:
     """Find the patches of a habitat, and the exact distances at which they join.
 
@@ -52,9 +42,10 @@ def connect(
 
     Parameters
     ----------
-    habitat : array_like, Raster or DataArray
-        A 2-D grid whose non-zero cells are habitat.
+    habitat : array_like, Raster, DataArray, Places or GeoDataFrame
+        A 2-D grid whose non-zero cells are habitat, or shapes that are a patch each.
         A `Raster` or a DataArray brings its nodata, its cell size and its place on the map.
+        A GeoDataFrame is put on the grid of `cost`. Where shapes overlap, the later has the cell.
     cost : number or array_like, optional
         The cost of a unit of length in each cell: positive, and 1 by default. Nodata blocks the
         way, in this grid or in the habitat's, and so does an infinite cost.
@@ -68,6 +59,16 @@ def connect(
         The fewest cells of a patch. Smaller pieces are ground like any other.
     nodata : float or sequence of float, optional
         The values of missing cells, in place of any that the grid declares.
+    ids : bool, default False
+        Each non-zero value is one patch, in however many parts, and patches may touch. The
+        habitat's nodata is then plain ground.
+    weights : number or array_like, optional
+        The quality of each cell, from 0 up. In the indices, a patch counts as the sum of area
+        times weight.
+    region : place, optional
+        The study area, to whose size PC and IIC are relative. By default, all that is not nodata.
+    watertight : bool, default False
+        Let no way slip between two walls, or cells of nodata, that touch only at a corner.
 
     Returns
     -------
@@ -82,8 +83,9 @@ def connect(
     Warns
     -----
     InputWarning
-        If the projection is over 5% off true scale, nodata hides every zero of the habitat, or
-        some habitat has no finite cost.
+        If the projection is over 5% off true scale, the habitat looks like ids or has no ground but
+        nodata, some of it has no cost or weight or lies outside the region, or shapes overlap or
+        lie off the map. Later, if a link slips between two walls.
 
     Notes
     -----
@@ -105,33 +107,30 @@ def connect(
     (2, 300.0)
     >>> connect([[1, 0, 1]], cost=[[1, 10, 1]]).merge_distance
     11.0
+    >>> connect([[7, 7, 3, 0, 9]], ids=True).tree[["id_a", "id_b", "distance"]].tolist()
+    [(3, 7, 0.0), (3, 9, 1.0)]
     """
     connectivity, min_size = as_connectivity(connectivity), as_min_size(min_size)
-    (values, missing), location = locate_mask(habitat, "habitat", nodata)
-    frame = Frame(values.shape)
+    watertight = as_flag(watertight, "watertight")
+    by_cost = cost is not None or walls is not None
+    given = Habitat.of(habitat, cost, as_flag(ids, "ids"), nodata, by_cost)
+    frame, location = Frame(given.grid.values.shape), given.location
     sizes = even_spacing(spacing, location.georef, frame.shape)
-    sides = sides_of(sizes)
-    cells = without(np.asarray(values, np.bool_), missing)
-    if cost is None and walls is None:
-        straight = StraightSolver(PatchRuns.of_mask(cells, frame, connectivity, min_size), sides)
-        return Patches(straight, location, missing, sizes, weighted=False)
-
-    blocked = missing
-    blocked = either(blocked, location.walls(walls, frame.shape))
-    given = 1 if cost is None else location.companion(cost, "cost", frame.shape)
-    costs, unknown = as_companion(given, "cost", frame.shape)
-    surface = lay_out(costs, either(blocked, unknown), frame, sides)
-    cells = _passable(without(cells, blocked), frame.inside(surface.cost))
-    solver = LeastCostSolver(PatchRuns.of_mask(cells, frame, connectivity, min_size), surface)
-    return Patches(solver, location, missing, sizes, weighted=cost is not None)
-
-
-def _passable(cells: Mask, cost: Array) -> Mask:
-    """The habitat that has a cost. A wall on it is meant, but a gap in the costs may not be."""
-    lost = cells & (cost == math.inf)
-    if cell := first_cell(lost):
-        warn(
-            f"no finite cost is given for {plural(int(lost.sum()), 'habitat cell')}, first at "
-            f"row {cell[0]}, column {cell[1]}. Such cells are taken as walls, and are in no patch."
-        )
-    return without(cells, lost)
+    if not by_cost:
+        found, missing = given.patches(None, frame, connectivity, min_size), given.missing
+        solver: Solver = StraightSolver(found.runs, sides_of(sizes))
+    else:
+        surface, closed, missing = Barriers.of(given, cost, walls, sizes, watertight)
+        found = given.patches(closed, frame, connectivity, min_size)
+        solver = LeastCostSolver(found.runs, surface)
+    domain = Domain(frame.shape, location, missing, connectivity)
+    setting = Setting(
+        location,
+        sizes,
+        missing,
+        region=None if region is None else region_cells(region, domain, found.runs),
+        weights=None if weights is None else summed_weights(weights, location, found.runs),
+        weighted=cost is not None,
+        is_bare=not (by_cost or given.named) and lacks_ground(given.grid),
+    )
+    return Patches(solver, found, setting)

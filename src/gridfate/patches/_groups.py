@@ -14,10 +14,11 @@ from gridfate._engine.patches.links import Links, groups_of, linkage_of
 from gridfate._engine.patches.straight import StraightSolver
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks, GridResult
-from gridfate._geo.location import Location
-from gridfate._geo.spacing import Spacing
-from gridfate.errors import ROUNDING, InputError, distance_words
-from gridfate.grid import Array, Mask, Number
+from gridfate._geo.places import Places
+from gridfate.errors import ROUNDING, InputError, Parameter, distance_words, some_of, warn
+from gridfate.grid import Array, Mask, Number, brief
+from gridfate.patches._habitat import NO_GROUND, Found
+from gridfate.patches._setting import Setting
 from gridfate.patches._units import as_distance, sides_of
 
 if TYPE_CHECKING:
@@ -34,17 +35,9 @@ LINK_COLUMNS = ("a", "b", "distance", "row_a", "col_a", "row_b", "col_b")
 class Groups(GridResult):
     """The base of `Patches`, with the members that a `PatchGraph` needs."""
 
-    def __init__(
-        self,
-        solver: Solver,
-        location: Location,
-        missing: Mask | None,
-        spacing: Spacing,
-        weighted: bool,
-    ) -> None:
+    def __init__(self, solver: Solver, found: Found, setting: Setting) -> None:
         self._solver, self._runs, self._frame = solver, solver.runs, solver.frame
-        self._location, self._missing = location, missing
-        self._spacing, self._weighted = spacing, weighted
+        self._found, self._setting, self._location = found, setting, setting.location
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -64,40 +57,93 @@ class Groups(GridResult):
     @property
     def weighted(self) -> bool:
         """True if distances are lengths times a `cost`, and false if they are plain lengths."""
-        return self._weighted
+        return self._setting.weighted
 
     @property
     def spacing(self) -> tuple[float, float]:
         """A cell's height and width."""
-        return sides_of(self._spacing)
+        return sides_of(self._setting.spacing)
 
     @lazy
     def landscape_area(self) -> float:
-        """The area of all cells that are not nodata, to which PC and IIC are relative."""
-        missing = 0 if self._missing is None else np.count_nonzero(self._missing)
-        return float((math.prod(self.shape) - missing) * self._spacing.areas)
+        """The area to which PC and IIC are relative: the region's, or all that is not nodata."""
+        _, spacing, missing, region, *_ = self._setting
+        if region is not None:
+            return float(np.count_nonzero(region) * spacing.areas)
+        if self._setting.is_bare:
+            fault = f"{NO_GROUND}, so PC and IIC are relative to the habitat alone. Pass "
+            warn(fault, Parameter("region"), ", or make the ground 0.")
+        gaps = 0 if missing is None else np.count_nonzero(missing)
+        return float((math.prod(self.shape) - gaps) * spacing.areas)
+
+    @lazy
+    def ids(self) -> Array | None:
+        """Each patch's value, or the name of its shape. ``None`` if they came from a mask."""
+        return self._found.ids
+
+    @property
+    def places(self) -> Places | None:
+        """Each patch's own shape and columns, if they came as shapes."""
+        return self._found.places
+
+    @lazy
+    def names(self) -> list[str]:
+        """What each patch is called in words and pictures: its id, or else its number."""
+        return list(map(str, range(1, self.count + 1) if self.ids is None else self.ids))
+
+    def number_of(self, name: str) -> int:
+        """Find a patch by one of `names`.
+
+        Parameters
+        ----------
+        name : str
+            The name. Letter case matters only where it tells two apart.
+
+        Returns
+        -------
+        int
+            The patch's number, from 1.
+        """
+        if name in self.names:
+            return self.names.index(name) + 1
+        alike = [own for own in self.names if own.casefold() == str(name).strip().casefold()]
+        if len(alike) == 1:
+            return self.names.index(alike[0]) + 1
+        known = f": {some_of(self.names, self.count)}" if self.count else ""
+        raise InputError(f"there is no patch {brief(name)} among the {self.count:,}{known}")
+
+    @lazy
+    def middles(self) -> Array:
+        """The ``(row, col)`` of each patch's cell that is nearest its centroid."""
+        return self._runs.middles.copy()
 
     @lazy
     def labels(self) -> Array:
-        """A raster of patch numbers, in row-major order of their first cells; 0 elsewhere."""
+        """A raster of patch numbers, and 0 elsewhere."""
         return self._runs.labels()
 
     @lazy
     def patches(self) -> Array:
-        """A table ``patch, row, col, size, area``, with the first cell of each."""
+        """A table ``patch, row, col, size, area``, with the first cell of each.
+
+        Patches with `ids` have an ``id``, and those with weights a ``weighted_area``.
+        """
         row, col = self._frame.unflat(self._runs.first_cells())
         size = self._runs.sizes
         patch = np.arange(1, self.count + 1, dtype=size.dtype)
-        return table(patch=patch, row=row, col=col, size=size, area=size * self._spacing.areas)
+        areas, weights = self._setting.spacing.areas, self._setting.weights
+        columns = {"patch": patch} if self.ids is None else {"patch": patch, "id": self.ids}
+        columns |= {"row": row, "col": col, "size": size, "area": size * areas}
+        return table(**columns, **({} if weights is None else {"weighted_area": weights * areas}))
 
     @lazy
     def tree(self) -> Array:
         """The minimum spanning forest, shortest link first.
 
         It is a table ``a, b, distance, row_a, col_a, row_b, col_b``: two patches with ``a < b``,
-        and the cell at which the link leaves each.
+        and the cell at which the link leaves each. Patches with `ids` add ``id_a, id_b``.
         """
-        return link_table(self._solver.tree, self._frame)
+        return link_table(self._solver.tree, self._frame, self.ids)
 
     @lazy
     def distances(self) -> Array:
@@ -216,13 +262,15 @@ class Groups(GridResult):
 
     def _album(self, georef: Georef | None, zoom: PlaceLike | None) -> "Album":
         from gridfate._scenes.album import Album
-        from gridfate._scenes.landscape import Landscape
+        from gridfate._scenes.landscape import Landscape, Marked
         from gridfate._scenes.windows import zoomed
 
-        domain = Domain(self.shape, self._location, self._missing, 8)
+        _, spacing, missing, region, *_ = self._setting
+        domain = Domain(self.shape, self._location, missing, 8)
         window, georef = zoomed(zoom, domain.places, self.shape), georef or self.georef
-        land = Landscape(self.labels, self._solver.cost, self._missing, georef, window)
-        unit = "m" if self._spacing.in_metres else ""
+        marks = Marked(self.names, self.middles, self.ids is not None)
+        land = Landscape(self.labels, marks, self._solver.cost, missing, region, georef, window)
+        unit = "m" if spacing.in_metres else ""
         length = "distance (m)" if unit else "distance"
         axis = "cost" if self.weighted else length
         return Album(self._solver, land, partial(distance_words, unit, self.weighted), axis)
@@ -236,18 +284,19 @@ class Groups(GridResult):
         if not ((a >= 1) & (a < b) & (b <= self.count)).all():
             raise InputError("the links are not between these patches")
         ends = (self._frame.flat(rows[f"row_{end}"], rows[f"col_{end}"]) for end in "ab")
-        return Links(a, b, rows["distance"], *ends)
+        return Links.of(a, b, rows["distance"], *ends)
 
     def _blanks(self, raster: Any) -> Blanks:
-        return Blanks(self._missing)
+        return Blanks(self._setting.missing)
 
     def _facts(self) -> dict[str, object]:
         return {"shape": self.shape, "count": self.count, "merge_distance": self.merge_distance}
 
 
-def link_table(links: Links, frame: Frame) -> Array:
+def link_table(links: Links, frame: Frame, ids: Array | None) -> Array:
     columns = (*links[:3], *frame.unflat(links.cell_a), *frame.unflat(links.cell_b))
-    return table(**dict(zip(LINK_COLUMNS, columns, strict=True)))
+    named = {} if ids is None else {"id_a": ids[links.a - 1], "id_b": ids[links.b - 1]}
+    return table(**dict(zip(LINK_COLUMNS, columns, strict=True)), **named)
 
 
 def drawn(scene: "Scene", ax: Any, title: str | None) -> "Figure":

@@ -12,7 +12,10 @@ def even_spacing(spacing: SpacingLike, georef: Georef | None, shape: tuple[int, 
     if spacing is None and georef and georef.geographic:
         x, y = georef.xy(shape[0] / 2, shape[1] / 2)
         advice = projecting(float(x) * 360 / georef.full_turn, north=bool(y >= 0))
-        raise InputError(f"the grid is in degrees, so its cells differ in size. {advice}")
+        remedy = "Use --project, or in Python io.project"
+        raise InputError(
+            f"the grid is in degrees, so its cells differ in size. {remedy}. Or: {advice}"
+        )
     return Spacing(spacing, georef, (max(shape[0], 1), shape[1]))
 
 

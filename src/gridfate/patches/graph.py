@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from itertools import compress
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from gridfate._engine.patches.indices import Indices
 from gridfate._engine.patches.links import Links
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import check_picture
-from gridfate.errors import ROUNDING
+from gridfate.errors import ROUNDING, InputError, Parameter, warn
 from gridfate.grid import Array, as_choice
 from gridfate.patches._groups import Groups, Solver, drawn, link_table
+from gridfate.patches.changes import PatchChanges, compare, lost_links
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,11 +24,21 @@ if TYPE_CHECKING:
     from gridfate._scenes.album import Album
 
 
+class Rule(NamedTuple):
+    """Which links a graph has, and how likely they are crossed."""
+
+    within: float
+    probability: float
+    at: float
+    direct: bool
+
+
 class PatchGraph(Result):
     """Patches and their links up to some distance, as `Patches.graph` returns them.
 
-    In the indices, ``a a`` is the product of two patches' areas and A is the landscape's area. Sums
-    are over all ordered pairs, a patch with itself too. Members are computed on first use.
+    In the indices, ``a a`` is the product of two patches' areas, with any weights, and A is the
+    landscape's area. Sums are over all ordered pairs, a patch with itself too. Members are computed
+    on first use.
     """
 
     def __init__(
@@ -35,11 +46,10 @@ class PatchGraph(Result):
         patches: Groups,
         solver: Solver,
         album: Callable[[Georef | None, PlaceLike | None], "Album"],
-        within: float,
-        decay: tuple[float, float],
+        rule: Rule,
     ) -> None:
-        self._patches, self._solver, self._album, self._within = patches, solver, album, within
-        self._probability, self._at = decay
+        self._patches, self._solver, self._album = patches, solver, album
+        self._within, self._probability, self._at, self._direct = rule
 
     @property
     def patches(self) -> Groups:
@@ -52,18 +62,24 @@ class PatchGraph(Result):
         return self._within
 
     @property
+    def direct(self) -> bool:
+        """Whether links that cross a third patch are left out."""
+        return self._direct
+
+    @property
     def count(self) -> int:
         """The number of groups."""
         return self._patches.count_at(self._within)
 
     @lazy
     def _links(self) -> Links:
-        return self._solver.links(self._within * ROUNDING)
+        links = self._solver.links(self._within * ROUNDING)
+        return links.take(~self._solver.crossing(links)) if self._direct else links
 
     @lazy
     def links(self) -> Array:
         """A table of every link, shortest first, with the columns of `Patches.tree`."""
-        return link_table(self._links, self._solver.frame)
+        return link_table(self._links, self._solver.frame, self._patches.ids)
 
     @lazy
     def lines(self) -> list[Array]:
@@ -78,7 +94,9 @@ class PatchGraph(Result):
 
     @lazy
     def _indices(self) -> Indices:
-        return Indices(self._links, self.probabilities, self._patches.patches["area"])
+        rows = self._patches.patches
+        areas = rows["weighted_area" if "weighted_area" in (rows.dtype.names or ()) else "area"]
+        return Indices(self._links, self.probabilities, areas)
 
     @property
     def pc(self) -> float:
@@ -103,14 +121,68 @@ class PatchGraph(Result):
         """A table ``patch, dpc, intra, flux, connector`` of the share of `pc` lost without each.
 
         ``dpc`` is the sum of the shares within the patch, to and from it, and through it. The
-        other links stay as they are.
+        other links stay as they are. Patches with ids have an ``id`` too.
         """
+        self._warn_of_bypasses()
         intra, flux, connector = self._indices.shares()
-        whole = intra.sum() + flux.sum() / 2
+        whole = intra.sum() + flux.sum() / 2 or 1
         intra, flux, connector = intra / whole, flux / whole, connector / whole
-        patch = self._patches.patches["patch"]
-        dpc = intra + flux + connector
-        return table(patch=patch, dpc=dpc, intra=intra, flux=flux, connector=connector)
+        rows, dpc = self._patches.patches, intra + flux + connector
+        keys = {name: rows[name] for name in ("patch", "id") if name in (rows.dtype.names or ())}
+        return table(**keys, dpc=dpc, intra=intra, flux=flux, connector=connector)
+
+    @lazy
+    def link_importance(self) -> Array:
+        """For each of `links`, the share of `pc` that is lost without it, while the rest stay."""
+        self._warn_of_bypasses()
+        return self._indices.link_losses() / (self._indices.likeliest or 1)
+
+    def _warn_of_bypasses(self) -> None:
+        """A straight line over a patch owes it nothing, but a cheap way may owe it all."""
+        if self._patches.weighted and (count := int(self._solver.crossing(self._links).sum())):
+            warn(
+                f"a third patch lies on the way of {count:,} of the {len(self._links.a):,} links. "
+                "They stay when it is removed, so stepping stones and their links rank too low. "
+                "To leave them out, pass ",
+                Parameter("direct", True),
+                ".",
+            )
+
+    def corridor(self) -> Array:
+        """One corridor map for the whole network.
+
+        Returns
+        -------
+        numpy.ndarray
+            A raster of the least of `Patches.corridor`, over all `links`. It is 0 on the best
+            ways, and infinite where none passes.
+        """
+        if not len(self._links.a):
+            return np.full(self._patches.shape, math.inf)
+        return self._corridor.copy()
+
+    @lazy
+    def _corridor(self) -> Array:
+        return self._solver.corridors(self._links)
+
+    def changes_since(self, before: "PatchGraph") -> PatchChanges:
+        """Match the patches and the links with those of an earlier run.
+
+        Parameters
+        ----------
+        before : PatchGraph
+            A graph for the same grid. Patches are matched by their ids, or else by overlap.
+
+        Returns
+        -------
+        PatchChanges
+            What became of each patch, and of each link.
+        """
+        from gridfate._scenes.changes import check_before, check_same_grid
+
+        check_before(before, (PatchGraph,), "a PatchGraph")
+        check_same_grid(before.patches, self._patches)
+        return compare(before.patches, before.links, self._patches, self.links)
 
     def plot(
         self,
@@ -128,8 +200,8 @@ class PatchGraph(Result):
         ----------
         ax : matplotlib.axes.Axes or pair of them, optional
             One for the map alone, or two for the curve as well. By default, a new figure's.
-        by : {"group", "importance"}, default "group"
-            What the patches are coloured by.
+        by : {"group", "importance", "corridors"}, default "group"
+            What the colours show. With importance, the links that matter most stand out too.
         georef : Georef, optional
             Where the grid lies on the map, in place of the result's.
         title : str, optional
@@ -145,24 +217,25 @@ class PatchGraph(Result):
         matplotlib.figure.Figure
             A new figure, or that of `ax`.
         """
-        from gridfate._scenes.album import MOST_DRAWN
-        from gridfate._scenes.changes import check_before, check_same_grid
-
         check_picture(georef, title)
-        as_choice(by, "by", ("group", "importance"))
-        if before is not None:
-            check_before(before, (PatchGraph,), "a PatchGraph")
-            check_same_grid(before.patches, self._patches)
+        as_choice(by, "by", ("group", "importance", "corridors"))
+        lost = None if before is None else lost_links(self.changes_since(before))
         album = self._album(georef, zoom)
-        shares = self.importance["dpc"] if by == "importance" else None
-        groups = self._patches.groups_at(self._within) if before is None else None
-        others = []
-        if len(self.links) <= MOST_DRAWN:
-            others = list(compress(self.lines, ~self._patches.in_tree(self.links)))
-        scene = album.graph(self._within, groups, shares, others)
-        if before is not None:
-            earlier, old = before._album(georef, zoom), before._links  # noqa: SLF001 - of this class
-            scene = album.compared(scene, earlier, before.within, old, self._links)
+        fill, link_shares = album.land.plain(), None
+        if by == "importance":
+            fill = album.land.by_importance(self.importance["dpc"])
+            link_shares = self.link_importance if before is None else None
+        elif by == "corridors":
+            fill = album.corridors(self.corridor())
+        elif before is None:
+            groups = self._patches.groups_at(self._within)
+            fill = album.land.by_group(groups, self._patches.patches["size"])
+        scene = album.graph(self._within, fill, self._links, link_shares)
+        if before is not None and lost is not None:
+            earlier, gone = before._album(georef, zoom), before._links.take(lost)  # noqa: SLF001
+            scene = album.compared(scene, earlier, before.within, gone)
+            with suppress(InputError, ZeroDivisionError):  # The graph may be too large, or empty.
+                scene = scene._replace(title=f"{scene.title}; ECA {self.eca / before.eca - 1:+.1%}")
         return drawn(scene, ax, title)
 
     def _facts(self) -> dict[str, object]:

@@ -11,10 +11,11 @@ from gridfate._domain import PlaceLike
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import check_picture
 from gridfate.errors import InputError, Parameter
-from gridfate.grid import Array, Number, as_number, brief
+from gridfate.grid import Array, Number, as_flag, as_number, brief
 from gridfate.patches._groups import Groups, drawn, link_table
 from gridfate.patches._units import as_distance
-from gridfate.patches.graph import PatchGraph
+from gridfate.patches.changes import PatchChanges, compare, lost_links
+from gridfate.patches.graph import PatchGraph, Rule
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,8 +24,9 @@ if TYPE_CHECKING:
 class Patches(Groups):
     """Patches and the distances between them, as `connect` returns them.
 
-    Patches are numbered from 1. A group is a set of patches that links join, directly or through
-    others. Members are computed on first use.
+    Patches are numbered from 1: by their first cells in row-major order, by their ids, or in the
+    order of their shapes. A group is a set of patches that links join, directly or through others.
+    Members are computed on first use.
     """
 
     @lazy
@@ -37,28 +39,28 @@ class Patches(Groups):
         """A raster of the nearest patch, or 0 where none can be reached."""
         return self._solver.nearest[1]
 
-    def link(self, a: int, b: int) -> Array:
+    def link(self, a: int | str, b: int | str) -> Array:
         """Measure the link between any two patches.
 
         Parameters
         ----------
-        a, b : int
-            Two different patches, numbered from 1.
+        a, b : int or str
+            Two different patches: their numbers from 1, or their `names`.
 
         Returns
         -------
         numpy.ndarray
             A table like `tree`, with one row. It has none if there is no way.
         """
-        return link_table(self._solver.link(*sorted(self._as_pair(a, b))), self._frame)
+        return link_table(self._solver.link(*sorted(self._as_pair(a, b))), self._frame, self.ids)
 
-    def path(self, a: int, b: int) -> Array | None:
+    def path(self, a: int | str, b: int | str) -> Array | None:
         """A cheapest way between two patches. With no costs, the cells along the straight line.
 
         Parameters
         ----------
-        a, b : int
-            Two different patches, numbered from 1.
+        a, b : int or str
+            Two different patches: their numbers from 1, or their `names`.
 
         Returns
         -------
@@ -66,19 +68,20 @@ class Patches(Groups):
             A ``(row, col)`` for each cell, from one of `a` to one of `b`. ``None`` if there is no
             way. For many links at once, `lines` is much faster.
         """
-        link = self._solver.link(*sorted(self._as_pair(a, b)))
+        a, b = self._as_pair(a, b)
+        link = self._solver.link(*sorted((a, b)))
         if not len(link.a):
             return None
         cells = self._solver.path(link)
         return cells if a < b else cells[::-1].copy()
 
-    def corridor(self, a: int, b: int) -> Array:
+    def corridor(self, a: int | str, b: int | str) -> Array:
         """How much longer, or dearer, the way between two patches is if it must pass each cell.
 
         Parameters
         ----------
-        a, b : int
-            Two different patches, numbered from 1.
+        a, b : int or str
+            Two different patches: their numbers from 1, or their `names`.
 
         Returns
         -------
@@ -96,7 +99,12 @@ class Patches(Groups):
         return np.asarray(through)
 
     def graph(
-        self, within: Number, *, probability: Number = 0.5, at: Number | None = None
+        self,
+        within: Number,
+        *,
+        probability: Number = 0.5,
+        at: Number | None = None,
+        direct: bool = False,
     ) -> PatchGraph:
         """Link every two patches that are at most a distance apart.
 
@@ -109,6 +117,8 @@ class Patches(Groups):
             crossed with ``probability ** (d / at)``.
         at : number, optional
             The length that `probability` is for. By default, `within`.
+        direct : bool, default False
+            Leave out each link whose way crosses a third patch, so that stepping stones count.
 
         Returns
         -------
@@ -125,13 +135,33 @@ class Patches(Groups):
             raise InputError(
                 Parameter("at"), f" must be a finite distance above 0, not {brief(at)}"
             )
-        return PatchGraph(self, self._solver, self._album, within, (chance, float(at or within)))
+        rule = Rule(within, chance, float(at or within), as_flag(direct, "direct"))
+        return PatchGraph(self, self._solver, self._album, rule)
+
+    def changes_since(self, before: "Patches") -> PatchChanges:
+        """Match the patches and the tree with those of an earlier run.
+
+        Parameters
+        ----------
+        before : Patches
+            A result for the same grid. Patches are matched by their ids, or else by overlap.
+
+        Returns
+        -------
+        PatchChanges
+            What became of each patch, and of each link of the tree.
+        """
+        from gridfate._scenes.changes import check_before, check_same_grid
+
+        check_before(before, (Patches,), "Patches")
+        check_same_grid(before, self)
+        return compare(before, before.tree, self, self.tree)
 
     def plot(
         self,
         ax: Any = None,
         *,
-        corridor: tuple[int, int] | None = None,
+        corridor: tuple[int | str, int | str] | None = None,
         georef: Georef | None = None,
         title: str | None = None,
         zoom: PlaceLike | None = None,
@@ -143,7 +173,7 @@ class Patches(Groups):
         ----------
         ax : matplotlib.axes.Axes or pair of them, optional
             One for the map alone, or two for the curve as well. By default, a new figure's.
-        corridor : pair of int, optional
+        corridor : pair of int or str, optional
             Two patches whose corridor is drawn in place of the tree.
         georef : Georef, optional
             Where the grid lies on the map, in place of the result's.
@@ -160,18 +190,14 @@ class Patches(Groups):
         matplotlib.figure.Figure
             A new figure, or that of `ax`.
         """
-        from gridfate._scenes.changes import check_before, check_same_grid
-
         check_picture(georef, title)
         album = self._album(georef, zoom)
         if before is not None:
-            check_before(before, (Patches,), "Patches")
-            check_same_grid(before, self)
+            lost = lost_links(self.changes_since(before))
             if corridor is not None:
                 raise InputError(Parameter("before"), " cannot go with ", Parameter("corridor"))
-            earlier, old = before._album(georef, zoom), before._solver.tree  # noqa: SLF001
-            scene = album.compared(album.tree(), earlier, None, old, self._solver.tree)
-            return drawn(scene, ax, title)
+            earlier, gone = before._album(georef, zoom), before._solver.tree.take(lost)  # noqa: SLF001
+            return drawn(album.compared(album.tree(), earlier, None, gone), ax, title)
         if corridor is None:
             return drawn(album.tree(), ax, title)
         if not (isinstance(corridor, tuple | list | np.ndarray) and len(corridor) == 2):
@@ -180,12 +206,14 @@ class Patches(Groups):
         link = self._solver.link(*sorted((a, b)))
         return drawn(album.corridor((a, b), link, self.corridor(a, b)), ax, title)
 
-    def _as_pair(self, a: int, b: int) -> tuple[int, int]:
+    def _as_pair(self, *ends: int | str) -> tuple[int, int]:
+        a, b = (self.number_of(end) if isinstance(end, str) else end for end in ends)
         for patch in (a, b):
             if not isinstance(patch, numbers.Integral) or not 1 <= patch <= self.count:
                 raise InputError(
                     f"there is no patch {brief(patch)} among the {self.count:,}, which count from 1"
+                    + ("" if self.ids is None else ". To name one by its id, pass that as text.")
                 )
         if a == b:
-            raise InputError(f"both ends are patch {a}: name two different ones")
+            raise InputError(f"both ends are patch {self.names[a - 1]}: name two different ones")
         return int(a), int(b)

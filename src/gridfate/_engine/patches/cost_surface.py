@@ -17,7 +17,7 @@ EXTREME = 1e150  # Totals between this and its inverse neither overflow nor vani
 
 
 def lay_out(
-    costs: Array, blocked: Mask | None, frame: Frame, sides: tuple[float, float]
+    costs: Array, blocked: Mask | None, frame: Frame, sides: tuple[float, float], watertight: bool
 ) -> CostGrid:
     """Framed costs, infinite where `blocked`, whatever those cells hold."""
     cost = np.full(frame.size, math.inf)
@@ -48,4 +48,4 @@ def lay_out(
         )
     if cheapest < 1 / EXTREME or dearest > EXTREME:
         raise InputError(f"costs from {lowest:g} are too extreme to add up: scale them towards 1")
-    return CostGrid(cost, frame.neighbours(8), lengths / 2, frame.width, 1 / cheapest)
+    return CostGrid(cost, frame.neighbours(8), lengths / 2, frame.width, 1 / cheapest, watertight)

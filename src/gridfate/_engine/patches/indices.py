@@ -1,6 +1,7 @@
 """The sums behind the connectivity indices PC and IIC, with no table of all pairs of patches."""
 
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
@@ -30,7 +31,8 @@ class Indices:
         by_end = np.argsort(ends, kind="stable")
         bounds = np.cumsum(np.bincount(ends + 1, minlength=len(areas) + 1))
         linked = np.roll(ends, len(chance))[by_end]
-        self._graph = Graph(bounds, linked, np.tile(chance, 2)[by_end], areas[order])
+        row = (by_end % max(len(chance), 1)).astype(np.int32)
+        self._graph = Graph(bounds, linked, chance[row], row, areas[order])
         self._groups = np.cumsum(np.bincount(group, minlength=1))  # Where each begins.
         self._sizes = np.diff(self._groups)
         self._links = np.diff(bounds[self._groups]) / 2  # In each group.
@@ -39,7 +41,7 @@ class Indices:
     def likeliest(self) -> float:
         """PC's numerator: over all ordered pairs, both areas times the best path's probability."""
         self._check("the indices", self._links)
-        reached, _ = self._sum_likeliest(self._links, removing=False)
+        reached, _ = self._sum_likeliest(self._links, None)
         return float((self._graph.area * (self._graph.area + reached)).sum())
 
     @lazy
@@ -57,12 +59,19 @@ class Indices:
     def shares(self) -> tuple[Array, Array, Array]:
         """What `likeliest` loses without each patch: within it, to and from it, and through it."""
         area = self._graph.area
-        jit.expect(self._links.sum() + 2 * len(area))
-        depth = self._sum_fewest(self._groups[:-1])[1]
-        steps = self._links * np.maximum(depth, 1)
-        self._check("importance", steps)
-        reached, losses = self._sum_likeliest(steps, removing=True)
+        reached, losses = self._sum_likeliest(self._removal_steps("importance"), "patches")
         return (area * area)[self._node], (2 * area * reached)[self._node], losses[self._node]
+
+    def link_losses(self) -> Array:
+        """What `likeliest` loses without each link."""
+        return self._sum_likeliest(self._removal_steps("the importance of links"), "links")[1]
+
+    def _removal_steps(self, what: str) -> Array:
+        """A node is searched again for each that is before it on its path."""
+        jit.expect(self._links.sum() + 2 * len(self._node))
+        steps = self._links * np.maximum(self._sum_fewest(self._groups[:-1])[1], 1)
+        self._check(what, steps)
+        return np.asarray(steps)
 
     def _check(self, what: str, steps: Array) -> None:
         """Refuse too much work. `steps` has the work of one search in each group."""
@@ -87,21 +96,22 @@ class Indices:
         likeliest.sum_fewest(sources, self._graph, queue, hops, reached, depth)
         return reached, depth
 
-    def _sum_likeliest(self, steps: Array, *, removing: bool) -> tuple[Array, Array]:
+    def _sum_likeliest(
+        self, steps: Array, removing: Literal["patches", "links"] | None
+    ) -> tuple[Array, Array]:
         jit.expect(3 * (self._sizes * (steps + 2)).sum())
         nodes = len(self._node)
-        reached, losses = np.empty(nodes), np.zeros(nodes)
+        count = {"patches": nodes, "links": len(self._graph.row) // 2, None: 0}[removing]
+        reached, losses = np.empty(nodes), np.zeros(count)
 
         def run(part: slice) -> tuple[Array, Array]:
-            paths = Paths(np.zeros(nodes), *np.zeros((4, nodes + 1), np.int32))
-            subtrees = Subtrees(np.empty(nodes), *np.empty((3, nodes), np.int32))
-            lost = np.zeros(nodes if removing else 0)
-            likeliest.sum_likeliest(
-                part.start, part.stop, self._graph, paths, subtrees, reached, lost
-            )
+            paths = Paths(np.zeros(nodes), *np.zeros((5, nodes + 1), np.int32))
+            subtrees = Subtrees(np.empty(nodes), *np.empty((4, nodes), np.int32))
+            lost, tables = np.zeros(count), (self._graph, paths, subtrees, reached)
+            likeliest.sum_likeliest(part.start, part.stop, *tables, removing == "links", lost)
             return np.flatnonzero(lost), lost[lost != 0]
 
-        stage = "removing patches" if removing else "following paths"
+        stage = f"removing {removing}" if removing else "following paths"
         for which, lost in runtime.in_parallel(stage, run, self._batches(steps)):
             losses[which] += lost
         return reached, losses

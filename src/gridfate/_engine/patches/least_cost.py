@@ -10,6 +10,7 @@ from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.fronts.strips import join_strips
+from gridfate._engine.patches.corridors import cheapest_corridors
 from gridfate._engine.patches.links import (
     OVERSHOOT,
     Links,
@@ -23,7 +24,8 @@ from gridfate._engine.patches.searches import Searches
 from gridfate._kernels.bucket_queue import is_empty, new_queue, with_room
 from gridfate._kernels.patches import dijkstra, territories
 from gridfate._kernels.patches.dijkstra import ROOM, CostGrid, Search
-from gridfate.grid import Array
+from gridfate.errors import Parameter, warn
+from gridfate.grid import Array, Mask
 
 # A thin strip's front stays in cache, but each seam searches its surroundings a second time.
 STRIP_ROWS = 256
@@ -34,6 +36,7 @@ class LeastCostSolver:
 
     def __init__(self, runs: PatchRuns, surface: CostGrid) -> None:
         self.runs, self.frame, self._surface = runs, runs.frame, surface
+        self._has_warned = False
 
     @property
     def cost(self) -> Array:
@@ -42,9 +45,12 @@ class LeastCostSolver:
 
     def _spread(self, sources: Array) -> Array:
         """The framed cost of reaching each cell from the patches that `sources` marks."""
+        return self._lowered(self.runs.paint(np.where(sources, 0, np.inf), framed=True), 0.0)
+
+    def _lowered(self, total: Array, highest: float) -> Array:
+        """Lower framed totals in place, by the ways from those that are at most `highest`."""
         frame, surface = self.frame, self._surface
         jit.expect(15 * frame.size)
-        total = self.runs.paint(np.where(sources, 0, np.inf), framed=True)
 
         def settle(rows: slice, shore: slice, most: float) -> None:
             search = Search(total, *frame.span(rows), math.inf, np.zeros(0))
@@ -61,7 +67,7 @@ class LeastCostSolver:
         # Each strip lowers only its own totals, and joining two lowers them further. They end as
         # the least sums over all ways, which no order of work can change.
         strips = runtime.row_slices(frame.shape, STRIP_ROWS)
-        runtime.in_parallel("spreading", lambda rows: settle(rows, rows, 0.0), strips)
+        runtime.in_parallel("spreading", lambda rows: settle(rows, rows, highest), strips)
         join_strips("spreading at seams", strips, partial(settle, most=sys.float_info.max))
         return total
 
@@ -117,7 +123,32 @@ class LeastCostSolver:
         cell_a, cell_b = self._meetings.cell_a.copy(), self._meetings.cell_b.copy()
         for cells in (cell_a, cell_b):
             dijkstra.trace(cells, self._surface, self._reach, np.empty_like(cells), cells[:0])
+        if self._may_slip:
+            ways = self._tree_ways(np.arange(len(cell_a)))
+            self._warn_of_slips(ways)
         return self._meetings._replace(cell_a=cell_a, cell_b=cell_b)
+
+    @lazy
+    def _may_slip(self) -> bool:
+        return not self._surface.watertight and bool(self.cost.max(initial=0) == math.inf)
+
+    def _warn_of_slips(self, ways: Polylines, tally: tuple[int, int] | None = None) -> None:
+        """Warn once, if any of some ways does. Of more ways, `tally` has those that do, and all."""
+        cells, way = ways.points, np.repeat(np.arange(len(ways.sizes)), ways.sizes)
+        steps = np.flatnonzero(way[1:] == way[:-1])
+        steps = steps[dijkstra.slips(self._surface, cells[steps], cells[steps + 1])]
+        if not len(steps) or self._has_warned:
+            return
+        self._has_warned = True
+        count, total = tally or (len(np.unique(way[steps])), len(ways.sizes))
+        among = f". Of {total:,} links, {count:,} do so" if count > 1 else ""
+        row, col = self.frame.unflat(cells[steps[0]])
+        warn(
+            f"a way slips between two walls that touch only at a corner, at row {row}, column "
+            f"{col}{among}. If such walls are one barrier, pass ",
+            Parameter("watertight", True),
+            ".",
+        )
 
     def links(self, within: float) -> Links:
         """Every link of at most `within`, shortest first.
@@ -132,9 +163,32 @@ class LeastCostSolver:
         found = collect(self._searches(np.arange(count), within).links, count)
         group = groups_of(joined.a, joined.b, count)
         others = (found.distance <= within) & (group[found.a] == group[found.b])
-        return Links.joined(
-            [joined, found.take(others & (found.places_in(tree) < 0))]
-        ).shortest_first()
+        found = found.take(others & (found.places_in(tree) < 0))
+        slipping = np.flatnonzero(found.flaws & territories.SLIPS)
+        if len(slipping) and not self._has_warned:
+            tally = len(slipping), len(joined.a) + len(found.a)
+            self._warn_of_slips(self._ways(found.take(slipping[:1])), tally)
+        return Links.joined([joined, found]).shortest_first()
+
+    def crossing(self, links: Links) -> Mask:
+        """Which of `links` cross a third patch. One of the tree is always nearest to its ends."""
+        return np.asarray(links.flaws & territories.CROSSES > 0)
+
+    def corridors(self, links: Links) -> Array:
+        """The least detour through each cell, over one or more links."""
+        # A cell's detour is at most the way to the end of a link and back. One of its two halves
+        # is at least the reach of the linked patches, which bounds the other.
+        spare = np.full(self.frame.size, np.inf)
+        spare[links.cell_a] = spare[links.cell_b] = 0
+        spare = 2 * self._lowered(spare, 0.0)
+        linked = np.isin(np.arange(self.runs.count + 1), [links.a, links.b])
+        known = spare < np.inf
+        np.subtract(spare, self._spread(linked), out=spare, where=known)
+        # The cells on the way to one that a search needs must not stop it.
+        most = float(spare.max(initial=0, where=known))
+        np.subtract(most, spare, out=spare, where=known)
+        spare = most - self._lowered(spare, sys.float_info.max)
+        return self.frame.inside(cheapest_corridors(self.runs, links, self._surface, spare))
 
     def _searches(self, patches: Array, within: float) -> Searches:
         limit = min(within * OVERSHOOT, sys.float_info.max)
@@ -149,14 +203,20 @@ class LeastCostSolver:
         cells = np.flatnonzero(self.runs.paint(patches == b, framed=True))
         end = cells[[total[cells].argmin()]].astype(self.frame.index)
         end = end[total[end] < math.inf]
-        start = self._ways_back(end, total).points[-1:]
-        return Links(np.full_like(end, a), np.full_like(end, b), total[end], start, end)
+        way = self._ways_back(end, total)
+        self._warn_of_slips(way)
+        ends = np.full_like(end, a), np.full_like(end, b)
+        return Links.of(*ends, total[end], way.points[-1:], end)
 
     def path(self, link: Links) -> Array:
         return self.lines(link).points
 
     def lines(self, links: Links) -> Polylines:
         """The rows and columns of the cells of each link's way."""
+        cells, sizes = self._ways(links)
+        return Polylines(np.column_stack(self.frame.unflat(cells)), sizes)
+
+    def _ways(self, links: Links) -> Polylines:
         in_tree = links.places_in(self.tree)
         ways = self._tree_ways(in_tree[in_tree >= 0])
         others = links.take(in_tree < 0)
@@ -165,8 +225,7 @@ class LeastCostSolver:
                 np.unique(others.a).astype(np.int64) - 1, float(others.distance.max())
             )
             ways = Polylines.joined([ways, searches.ways(others)])
-        cells, sizes = ways.take(np.argsort(np.argsort(in_tree < 0, kind="stable")))
-        return Polylines(np.column_stack(self.frame.unflat(cells)), sizes)
+        return ways.take(np.argsort(np.argsort(in_tree < 0, kind="stable")))
 
     def _tree_ways(self, which: Array) -> Polylines:
         """From one patch to where two owners meet, and on to the other patch."""

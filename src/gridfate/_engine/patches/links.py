@@ -27,7 +27,12 @@ class Links(LinkColumns):
     @classmethod
     def empty(cls, size: int, index: type[np.signedinteger]) -> "Links":
         a, b, cell_a, cell_b = (np.empty(size, index) for _ in range(4))
-        return cls(a, b, np.empty(size), cell_a, cell_b)
+        return cls.of(a, b, np.empty(size), cell_a, cell_b)
+
+    @classmethod
+    def of(cls, a: Array, b: Array, distance: Array, *cells: Array) -> "Links":
+        """Links with no flaws, from one of `cells` to the other."""
+        return cls(a, b, distance, cells[0], cells[1], np.zeros(len(a), np.uint8))
 
     @classmethod
     def joined(cls, parts: Iterable["Links"]) -> "Links":
@@ -41,15 +46,24 @@ class Links(LinkColumns):
         return self.take(np.lexsort((self.pairs(), self.distance)))
 
     def pairs(self) -> Array:
-        """One number for each pair of patches, which sorts as ``(a, b)`` does."""
-        return np.asarray(self.a.astype(np.int64) << 32 | self.b)
+        return pair_keys(self.a, self.b)
 
     def places_in(self, other: "Links") -> Array:
         """The index in `other` of each pair of patches, or -1."""
-        order, pairs = np.argsort(other.pairs()), self.pairs()
-        known = np.append(other.pairs()[order], -1)
-        at = known[:-1].searchsorted(pairs)
-        return np.where(known[at] == pairs, np.append(order, -1)[at], -1)
+        return places_in(self.pairs(), other.pairs())
+
+
+def pair_keys(a: Array, b: Array) -> Array:
+    """One number for each pair of patches, which sorts as ``(a, b)`` does."""
+    return np.asarray(a.astype(np.int64) << 32 | b)
+
+
+def places_in(keys: Array, others: Array) -> Array:
+    """The index in `others` of each key, or -1."""
+    order = np.argsort(others)
+    known = np.append(others[order], -1)
+    at = known[:-1].searchsorted(keys)
+    return np.where(known[at] == keys, np.append(order, -1)[at], -1)
 
 
 class Polylines(NamedTuple):

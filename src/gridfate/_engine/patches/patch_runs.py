@@ -4,7 +4,7 @@ import numpy as np
 
 from gridfate import runtime
 from gridfate._base.result import lazy
-from gridfate._base.runs import Runs
+from gridfate._base.runs import Runs, ranges
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._engine.masks import label_runs
@@ -23,14 +23,36 @@ class PatchRuns(Runs):
         """The pieces that have `min_size` cells, numbered from 1 by their first cells."""
         start, stop = _find_runs(mask, frame)
         jit.expect(3 * len(start))
-        pieces = label_runs(start, stop, frame.width, connectivity)
+        return cls._counted(label_runs(start, stop, frame.width, connectivity), frame, min_size)[0]
+
+    @classmethod
+    def of_ids(
+        cls, ids: Array, ground: Mask | None, frame: Frame, min_size: int
+    ) -> tuple["PatchRuns", Array]:
+        """The values off the `ground` that have `min_size` cells, numbered from 1; and those."""
+
+        def runs_of(rows: slice) -> Runs:
+            strip = ids[rows] if ground is None else np.where(ground[rows], False, ids[rows])
+            return Runs.of_raster(strip).moved(rows.start, 0)
+
+        found = Runs.joined(
+            runtime.in_parallel("finding patches", runs_of, runtime.row_slices(frame.shape))
+        )
+        values = np.unique(found.owner)
+        ends = (frame.flat(found.row, col).astype(frame.index) for col in (found.start, found.stop))
+        pieces = Runs.flat(values.searchsorted(found.owner) + 1, *ends)
+        runs, counted = cls._counted(pieces, frame, min_size)
+        return runs, values[counted[1:]]
+
+    @classmethod
+    def _counted(cls, pieces: Runs, frame: Frame, min_size: int) -> tuple["PatchRuns", Mask]:
         sizes = pieces.cell_counts().astype(frame.index)
         counted = sizes >= min(min_size, frame.size)
         kept = counted[pieces.owner]
         patch = np.cumsum(counted, dtype=frame.index)[pieces.owner[kept]]
-        runs = cls.flat(patch, start[kept], stop[kept])
+        runs = cls.flat(patch, pieces.start[kept], pieces.stop[kept])
         runs.frame, runs.sizes = frame, sizes[counted]
-        return runs
+        return runs, counted
 
     @property
     def count(self) -> int:  # type: ignore[override]
@@ -52,6 +74,32 @@ class PatchRuns(Runs):
 
     def last_cells(self) -> Array:
         return np.asarray(self.stop[self.order[self.bounds[1:] - 1]] - 1)
+
+    def cells_of(self, patches: Array) -> tuple[Array, Array]:
+        """For each cell of some patches: which of them it is in, and the framed cell."""
+        which, at = ranges(self.bounds[patches - 1], self.bounds[patches])
+        run, cells = ranges(self.start[self.order[at]], self.stop[self.order[at]])
+        return which[run], cells.astype(self.frame.index)
+
+    @lazy
+    def middles(self) -> Array:
+        """The row and the column of each patch's cell that is nearest its centroid."""
+        row, start = self.frame.unflat(self.start[self.order])
+        patch, length = self.owner[self.order] - 1, (self.stop - self.start)[self.order]
+        down, across = (
+            (np.bincount(patch, length * np.float64(at), self.count) / self.sizes)[patch]
+            for at in (row, start + (length - 1) / 2)
+        )
+        col = np.ceil(across - 0.5).astype(row.dtype).clip(start, start + length - 1)
+        nearest = np.lexsort([(row - down) ** 2 + (col - across) ** 2, patch])[self.bounds[:-1]]
+        return np.column_stack([row[nearest], col[nearest]])
+
+    def totals(self, values: Array) -> Array:
+        """The sum of a raster over each patch."""
+        sums = np.zeros(self.count + 1)
+        for patch, _, cells in self.cells():
+            sums += np.bincount(patch, values[self.frame.unflat(cells)], len(sums))
+        return sums[1:]
 
     def paint(self, values: Array, *, framed: bool = False) -> Array:
         """A raster of `values[patch]`, so with `values[0]` outside the patches."""

@@ -80,7 +80,7 @@ class Searches:
 
     def _band(self, part: slice) -> slice:
         width = self._surface.width
-        return slice(int(self._tops[part.start]) * width, int(self._bottoms[part].max()) * width)
+        return slice(int(self._tops[part].min()) * width, int(self._bottoms[part].max()) * width)
 
     def links(self, part: slice) -> Links:
         return Links.joined(links for links, _ in self._run(part, tracing=False))

@@ -3,6 +3,7 @@
 import math
 import sys
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from gridfate import runtime
 from gridfate._base.result import lazy
 from gridfate._compile import jit
 from gridfate._engine.distance.transform import spread_labels
+from gridfate._engine.patches.corridors import straight_corridors
 from gridfate._engine.patches.links import (
     OVERSHOOT,
     Links,
@@ -22,7 +24,8 @@ from gridfate._engine.patches.links import (
 from gridfate._engine.patches.patch_runs import PatchRuns
 from gridfate._kernels.patches import gaps
 from gridfate._kernels.patches.boxes import DEEPEST, Boxes, Trees, Weights, build_trees
-from gridfate.grid import Array
+from gridfate._kernels.patches.sight import mark_blocked
+from gridfate.grid import Array, Mask
 
 LARGEST_TERM = 100  # Of a ratio of sides that is taken as simple.
 
@@ -42,11 +45,13 @@ class StraightSolver:
         jit.expect(30 * len(runs.start))
         top, left = np.divmod(runs.start, self.frame.width)
         boxes = Boxes(top, top + 1, left, left + runs.stop - runs.start)
-        trees = _build_trees(boxes, runs.bounds, runs.order.copy())
+        trees = _build_trees(boxes, runs.bounds, runs.order.copy(), 1.0)
         root = 2 * runs.bounds[:-1] - np.arange(runs.count, dtype=index)
         whole = Boxes(*(side[root] for side in trees[:4]))
+        # Were it split by cells and not by lengths, each search would walk far along long cells.
+        tallness = math.sqrt(self._weights.down / self._weights.across)
         patches = _build_trees(
-            whole, np.array([0, runs.count], index), np.arange(runs.count, dtype=index)
+            whole, np.array([0, runs.count], index), np.arange(runs.count, dtype=index), tallness
         )
         return gaps.Outlines(patches, trees, root, self._weights)
 
@@ -95,7 +100,7 @@ class StraightSolver:
         return links.take(links.distance <= within).shortest_first()
 
     def _new_gaps(self, size: int) -> gaps.Gaps:
-        return gaps.Gaps(*Links.empty(size, self.frame.index))
+        return gaps.Gaps(*Links.empty(size, self.frame.index)[:5])
 
     def _as_links(self, found: gaps.Gaps, part: slice) -> Links:
         """A link ends on the nearest cells of two runs: the leftmost, if they share columns."""
@@ -105,7 +110,7 @@ class StraightSolver:
         ends = (
             np.minimum(start[run] // width * width + col, stop[run] - 1) for run in (run_a, run_b)
         )
-        return Links(a + 1, b + 1, np.sqrt(squared) * self._unit, *ends)
+        return Links.of(a + 1, b + 1, np.sqrt(squared) * self._unit, *ends)
 
     @lazy
     def nearest(self) -> tuple[Array, Array]:
@@ -120,9 +125,37 @@ class StraightSolver:
 
     def link(self, a: int, b: int) -> Links:
         """The link between two patches with ``a < b``."""
-        found = self._new_gaps(1)
-        gaps.measure_gap(a - 1, b - 1, self._outlines, _stacks()[1], found)
-        return self._as_links(found, slice(1))
+        return self._as_links(self._measured(self._outlines, [a], [b]), slice(1))
+
+    def _measured(self, outlines: gaps.Outlines, a: Any, b: Any) -> gaps.Gaps:
+        found = self._new_gaps(len(a))
+        found.a[:], found.b[:] = np.subtract(a, 1), np.subtract(b, 1)
+        jit.expect(50 * len(a))
+        for part in runtime.in_turn("linking", runtime.slices(0, len(a))):
+            gaps.measure_gaps(outlines, _stacks()[1], gaps.Gaps(*(one[part] for one in found)))
+        return found
+
+    def crossing(self, links: Links) -> Mask:
+        """Which links pass over a third patch. Their own two come no nearer than their ends."""
+        taken = self.runs.paint(np.arange(self.runs.count + 1) > 0, framed=True)
+        blocked = np.empty(len(links.a), np.bool_)
+        jit.expect(20 * len(blocked))
+
+        def look(part: slice) -> None:
+            ends = links.cell_a[part], links.cell_b[part]
+            mark_blocked(*ends, self.frame.width, taken, blocked[part])
+
+        runtime.in_parallel("tracing links", look, runtime.slices(0, len(blocked)))
+        return blocked
+
+    def corridors(self, links: Links) -> Array:
+        """The least detour through each cell, over one or more links."""
+        trees = self._outlines.trees
+        centres = self._outlines._replace(
+            trees=trees._replace(bottom=trees.bottom - 1, right=trees.right - 1)
+        )
+        spans = self._measured(centres, links.a, links.b)
+        return straight_corridors(centres, spans, self.frame.shape) * self._unit
 
     def path(self, link: Links) -> Array:
         """The cells nearest the line between the two ends of one link."""
@@ -152,12 +185,12 @@ def _squared_sides(height: float, width: float) -> tuple[Weights, float]:
     return Weights((height / width) ** 2, 1.0), width
 
 
-def _build_trees(boxes: Boxes, bounds: Array, order: Array) -> Trees:
+def _build_trees(boxes: Boxes, bounds: Array, order: Array, tallness: float) -> Trees:
     count = len(bounds) - 1
     trees = Trees(*np.empty((5, 2 * len(order) - count), order.dtype))
     runtime.in_parallel(
         "outlining",
-        lambda part: build_trees(part.start, part.stop, bounds, order, boxes, trees),
+        lambda part: build_trees(part.start, part.stop, bounds, order, boxes, tallness, trees),
         batches(count),
     )
     return trees

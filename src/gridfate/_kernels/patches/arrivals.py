@@ -6,8 +6,16 @@ from typing import NamedTuple
 from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.bucket_queue import NOW, SPARE, BucketQueue, is_empty
 from gridfate._kernels.buffers import CellIds, Counts, Labels, Positions
-from gridfate._kernels.patches.dijkstra import ROOM, CostGrid, Search, offer, settle, walk_back
-from gridfate._kernels.patches.territories import LinkColumns
+from gridfate._kernels.patches.dijkstra import (
+    ROOM,
+    CostGrid,
+    Search,
+    offer,
+    settle,
+    slips,
+    way_back,
+)
+from gridfate._kernels.patches.territories import CROSSES, SLIPS, LinkColumns
 
 PAUSE = 1 << 20  # Cells searched between two chances to hear Ctrl-C.
 
@@ -65,9 +73,7 @@ def list_ways(
         seen, earlier = notes.seen[:size], count
         count = _note_arrivals(sources.patch[source], seen, search, owner, notes, count)
         for way in range(earlier, count):
-            end = notes.found.cell_b[way]
-            walked = walk_back(surface, search.total, end, notes.trail, noted)
-            notes.found.cell_a[way], notes.sizes[way] = walked
+            _note_way(way, surface, search, notes, noted)
             noted += notes.sizes[way]
         _fill(starts, stops, math.inf, search)
         for cell in seen:
@@ -81,6 +87,25 @@ def _fill(starts: CellIds, stops: CellIds, total: float, search: Search) -> None
     for run in range(len(starts)):
         for cell in range(starts[run], stops[run]):
             search.total[cell] = total
+
+
+@helper
+def _note_way(way: int, surface: CostGrid, search: Search, notes: Notes, at: int) -> None:
+    """Walk back from an arrival, for the way's start, its flaws and, from `at`, its trail."""
+    cell, size, flaws = notes.found.cell_b[way], 0, 0
+    while True:
+        if at + size < len(notes.trail):
+            notes.trail[at + size] = cell
+        size += 1
+        if search.total[cell] == 0:
+            break
+        earlier = cell + surface.neighbours[way_back(surface, search.total, cell)]
+        if size > 1 and search.rest[cell] == 0:
+            flaws |= CROSSES
+        if slips(surface, cell, earlier):
+            flaws |= SLIPS
+        cell = earlier
+    notes.found.cell_a[way], notes.found.flaws[way], notes.sizes[way] = cell, flaws, size
 
 
 @helper

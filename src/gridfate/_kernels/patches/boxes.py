@@ -39,9 +39,18 @@ class Weights(NamedTuple):
 
 @kernel
 def build_trees(
-    first: int, last: int, bounds: Positions, order: Positions, boxes: Boxes, trees: Trees
+    first: int,
+    last: int,
+    bounds: Positions,
+    order: Positions,
+    boxes: Boxes,
+    tallness: float,
+    trees: Trees,
 ) -> None:
-    """Give some sets of boxes a tree each. `bounds` cuts `order` into the sets."""
+    """Give some sets of boxes a tree each. `bounds` cuts `order` into the sets.
+
+    `tallness` is a cell's height over its width, which tells the longer side of a set.
+    """
     for tree in range(first, last):
         root = 2 * bounds[tree] - tree
         # Until its turn comes, a node holds the range of its boxes in place of its own box.
@@ -52,7 +61,7 @@ def build_trees(
             if stop - start == 1:
                 trees.second[node] = ~order[start]
                 continue
-            middle = start + _split(order[start:stop], boxes)
+            middle = start + _split(order[start:stop], boxes, tallness)
             trees.second[node] = second = node + 2 * (middle - start)
             trees.top[node + 1], trees.bottom[node + 1] = start, middle
             trees.top[second], trees.bottom[second] = middle, stop
@@ -61,7 +70,7 @@ def build_trees(
 
 
 @helper
-def _split(order: Positions, boxes: Boxes) -> int:
+def _split(order: Positions, boxes: Boxes, tallness: float) -> int:
     """Partition boxes at the middle of their centres' longer range. Counts the first part."""
     north = south = boxes.top[order[0]] + boxes.bottom[order[0]]  # All these are doubled.
     west = east = boxes.left[order[0]] + boxes.right[order[0]]
@@ -72,7 +81,7 @@ def _split(order: Positions, boxes: Boxes) -> int:
     if north == south and west == east:
         return len(order) // 2
     low, high, middle = boxes.top, boxes.bottom, (north + south) // 2
-    if east - west > south - north:
+    if east - west > (south - north) * tallness:
         low, high, middle = boxes.left, boxes.right, (west + east) // 2
     count = 0
     for at in range(len(order)):

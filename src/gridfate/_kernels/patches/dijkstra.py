@@ -5,7 +5,7 @@ own bucket, so they need no order among themselves.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridfate._compile.hints import prefetch
 from gridfate._compile.jit import helper, kernel
@@ -22,6 +22,7 @@ class CostGrid(NamedTuple):
     halves: Amounts  # Half the length of the step to each neighbour.
     width: int
     buckets: float  # Of the queue, in one unit of cost.
+    watertight: bool  # Whether no step may slip between two walls.
 
 
 class Search(NamedTuple):
@@ -42,6 +43,20 @@ def step_cost(surface: CostGrid, cell: int, side: int) -> float:
 
 
 @helper
+def slips(surface: CostGrid, cell: Any, neighbour: Any) -> Any:
+    """Whether a step, or each of some, passes between two walls that touch at a corner."""
+    across = (neighbour - cell + 1) % surface.width - 1
+    return (surface.cost[cell + across] == math.inf) & (
+        surface.cost[neighbour - across] == math.inf
+    )
+
+
+@helper
+def is_barred(surface: CostGrid, cell: int, neighbour: int) -> bool:
+    return surface.watertight and slips(surface, cell, neighbour)
+
+
+@helper
 def offer(surface: CostGrid, search: Search, queue: BucketQueue, cell: int) -> None:
     """Relax a cell's edges: lower the totals of its neighbours, and queue those that fell."""
     total = search.total[cell]
@@ -49,6 +64,8 @@ def offer(surface: CostGrid, search: Search, queue: BucketQueue, cell: int) -> N
         neighbour, offered = cell + surface.neighbours[side], total + step_cost(surface, cell, side)
         if offered < search.total[neighbour] and search.start <= neighbour < search.stop:
             if len(search.rest) and offered + search.rest[neighbour] > search.limit:
+                continue
+            if is_barred(surface, cell, neighbour):
                 continue
             search.total[neighbour] = offered
             push(queue, neighbour, int(offered * surface.buckets))
@@ -85,6 +102,16 @@ def start_search(
     return stop
 
 
+@kernel
+def offer_from(cells: CellIds, surface: CostGrid, search: Search, queue: BucketQueue) -> int:
+    """Offer from some cells while there is room, and count those that are done."""
+    for at in range(len(cells)):
+        if queue.state[SPARE] < ROOM:
+            return at
+        offer(surface, search, queue, cells[at])
+    return len(cells)
+
+
 continue_search = kernel(settle)
 
 
@@ -93,28 +120,13 @@ def way_back(surface: CostGrid, total: Amounts, cell: int) -> int:
     """The side from which the search came to a cell: the first, of those that are as cheap."""
     least, best = math.inf, 0
     for side in range(8):
-        offered = total[cell + surface.neighbours[side]] + step_cost(surface, cell, side)
+        neighbour = cell + surface.neighbours[side]
+        if is_barred(surface, cell, neighbour):
+            continue
+        offered = total[neighbour] + step_cost(surface, cell, side)
         best = side if offered < least else best
         least = offered if offered < least else least
     return best
-
-
-@helper
-def walk_back(
-    surface: CostGrid, total: Amounts, end: int, trail: CellIds, at: int
-) -> tuple[int, int]:
-    """Follow the way from a cell to its source, and note it from `at` as far as `trail` has room.
-
-    Returns the source, and the number of cells on the way, both ends included.
-    """
-    cell, count = end, 0
-    while True:
-        if at + count < len(trail):
-            trail[at + count] = cell
-        count += 1
-        if total[cell] == 0:
-            return cell, count
-        cell += surface.neighbours[way_back(surface, total, cell)]
 
 
 @kernel
@@ -122,5 +134,12 @@ def trace(cells: CellIds, surface: CostGrid, total: Amounts, sizes: Counts, trai
     """Replace each cell by its source, count the cells of its way, and note all that fit."""
     at = 0
     for way in range(len(cells)):
-        cells[way], sizes[way] = walk_back(surface, total, cells[way], trail, at)
-        at += sizes[way]
+        cell, start = cells[way], at
+        while True:
+            if at < len(trail):
+                trail[at] = cell
+            at += 1
+            if total[cell] == 0:
+                break
+            cell += surface.neighbours[way_back(surface, total, cell)]
+        cells[way], sizes[way] = cell, at - start

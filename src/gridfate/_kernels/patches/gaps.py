@@ -127,7 +127,9 @@ def find_exits(
 
 
 @kernel
-def measure_gap(a: int, b: int, outlines: Outlines, pairs: Scratch, gaps: Gaps) -> None:
-    """Put the gap between two patches first in `gaps`."""
+def measure_gaps(outlines: Outlines, pairs: Scratch, gaps: Gaps) -> None:
+    """Fill in the rest of `gaps`, for the pairs of patches that it lists."""
     _, trees, root, weights = outlines
-    _record(gaps, 0, a, b, least_gap(trees, root[a], root[b], math.inf, weights, pairs))
+    for at in range(len(gaps.a)):
+        a, b = gaps.a[at], gaps.b[at]
+        _record(gaps, at, a, b, least_gap(trees, root[a], root[b], math.inf, weights, pairs))

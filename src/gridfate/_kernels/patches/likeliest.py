@@ -1,4 +1,4 @@
-"""The likeliest and the shortest paths from each node of a graph, and what losing a node costs.
+"""The likeliest and the shortest paths from each node of a graph, and what each node or link adds.
 
 A node's links are `linked[bounds[node] : bounds[node + 1]]`, with their probabilities in `chance`.
 """
@@ -13,6 +13,7 @@ class Graph(NamedTuple):
     bounds: Positions
     linked: NodeIds
     chance: Amounts
+    row: Positions  # Of each link in the table, which has it once for both its ends.
     area: Amounts
 
 
@@ -20,7 +21,8 @@ class Paths(NamedTuple):
     """The state of a search. Between searches, `best` and `place` hold zeros."""
 
     best: Amounts  # The probability of the likeliest path to each node,
-    parent: NodeIds  # and the node before it on that path.
+    parent: NodeIds  # the node before it on that path,
+    via: Positions  # and the row of the link between them.
     order: NodeIds  # The nodes, as they were settled.
     heap: NodeIds  # A binary heap from item 1, with the likeliest on top,
     place: Positions  # and where each node is in it, or 0.
@@ -30,7 +32,8 @@ class Subtrees(NamedTuple):
     """The tree of paths in preorder, so that each subtree is one range."""
 
     before: Amounts  # By position: the probability with no node lost,
-    nodes: NodeIds  # and the node.
+    nodes: NodeIds  # the node,
+    via: Positions  # and the link to it.
     size: Counts  # Of each node's subtree, itself included.
     free: Positions  # While laying out: the next free position in each subtree.
 
@@ -85,7 +88,7 @@ def _search(graph: Graph, paths: Paths, size: int) -> int:
             other = graph.linked[link]
             offered = paths.best[node] * graph.chance[link]
             if offered > paths.best[other]:
-                paths.parent[other] = node
+                paths.parent[other], paths.via[other] = node, graph.row[link]
                 size = _raise(paths, size, other, offered)
     return count
 
@@ -98,11 +101,12 @@ def sum_likeliest(
     paths: Paths,
     subtrees: Subtrees,
     reached: Amounts,
+    of_links: bool,
     losses: Amounts,
 ) -> None:
     """For each of some sources, sum the other nodes' areas times the probability of reaching them.
 
-    Unless `losses` is empty, add to each node what the source's pairs would lose without it.
+    Unless `losses` is empty, add to each node or link what the source's pairs lose without it.
     """
     for source in range(first, last):
         paths.best[source], paths.heap[1] = 1.0, source
@@ -113,11 +117,13 @@ def sum_likeliest(
         reached[source] = total
         _lay_out(paths, count, subtrees)
         for at in range(1, count if len(losses) else 0):
-            lost = subtrees.nodes[at]
-            stop = at + subtrees.size[lost]
-            if stop > at + 1:
-                _search(graph, paths, _remove(graph, paths, subtrees.nodes[at:stop]))
-                losses[lost] += graph.area[source] * _restore(graph, paths, subtrees, at, stop)
+            root, link = subtrees.nodes[at], subtrees.via[at] if of_links else -1
+            start, stop = at if of_links else at + 1, at + subtrees.size[root]
+            if start < stop:
+                _search(graph, paths, _remove(graph, paths, subtrees.nodes[at:stop], link))
+                loss = _restore(graph, paths, subtrees, start, stop)
+                losses[link if of_links else root] += graph.area[source] * loss
+                paths.best[root] = subtrees.before[at]
         for node in subtrees.nodes[:count]:
             paths.best[node] = 0.0
 
@@ -135,38 +141,39 @@ def _lay_out(paths: Paths, count: int, subtrees: Subtrees) -> None:
             position = free[paths.parent[node]]
             free[paths.parent[node]] += size[node]
         subtrees.nodes[position], subtrees.before[position] = node, paths.best[node]
-        free[node] = position + 1
+        subtrees.via[position], free[node] = paths.via[node], position + 1
 
 
 @helper
-def _remove(graph: Graph, paths: Paths, subtree: NodeIds) -> int:
-    """Take out the first node of a subtree, and return the size of the heap to search on from.
+def _remove(graph: Graph, paths: Paths, subtree: NodeIds, lost: int) -> int:
+    """Take out the link to a subtree or, if `lost` is -1, its root. Returns the heap's size.
 
     Only the paths to the nodes behind it change, so the heap holds their links from the rest.
     """
     best, size = paths.best, 0
     for node in subtree:
         best[node] = 0.0
-    for node in subtree[1:]:
+    for node in subtree[int(lost < 0) :]:
         chance = 0.0
         for link in range(graph.bounds[node], graph.bounds[node + 1]):
             offered = best[graph.linked[link]] * graph.chance[link]
-            chance = offered if offered > chance else chance
+            if offered > chance and graph.row[link] != lost:
+                chance = offered
         if chance > 0:
             size = _raise(paths, size, node, chance)
-    best[subtree[0]] = 1.0  # No path is likelier, so none will enter it.
+    if lost < 0:
+        best[subtree[0]] = 1.0  # No path is likelier, so none will enter it.
     return size
 
 
 @helper
 def _restore(graph: Graph, paths: Paths, subtrees: Subtrees, start: int, stop: int) -> float:
-    """Put a subtree back, and return the area times probability that was lost behind its root."""
+    """Put the paths to some nodes back, and return the area times probability that they lost."""
     loss = 0.0
-    for position in range(start + 1, stop):
+    for position in range(start, stop):
         node, before = subtrees.nodes[position], subtrees.before[position]
         loss += graph.area[node] * (before - paths.best[node])
         paths.best[node] = before
-    paths.best[subtrees.nodes[start]] = subtrees.before[start]
     return loss
 
 

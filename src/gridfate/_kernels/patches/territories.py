@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from gridfate._compile.jit import kernel
 from gridfate._kernels.buffers import Amounts, CellIds, Codes, Labels, Offsets, Scratch
-from gridfate._kernels.patches.dijkstra import CostGrid, step_cost, way_back
+from gridfate._kernels.patches.dijkstra import CostGrid, is_barred, step_cost, way_back
 
 NOWHERE = 8
+CROSSES, SLIPS = 1, 2  # A way may cross a third patch, or slip between two walls at a corner.
 
 
 class LinkColumns(NamedTuple):
@@ -21,6 +22,7 @@ class LinkColumns(NamedTuple):
     distance: Amounts
     cell_a: CellIds
     cell_b: CellIds
+    flaws: Codes
 
 
 @kernel
@@ -68,7 +70,7 @@ def list_meetings(
         for side in range(4):
             neighbour = cell + surface.neighbours[side]
             other = owner[neighbour]
-            if other == own or other == 0 or own == 0:
+            if other == own or other == 0 or own == 0 or is_barred(surface, cell, neighbour):
                 continue
             total = reach[cell] + reach[neighbour] + step_cost(surface, cell, side)
             a, b = min(own, other), max(own, other)

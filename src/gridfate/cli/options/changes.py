@@ -33,19 +33,20 @@ def _edits(_: click.Context, __: click.Parameter, pairs: tuple[tuple[str, str], 
     return edits
 
 
+def edits_option(flag: str, description: str) -> click.Option:
+    return click.Option(
+        [flag], nargs=2, multiple=True, metavar="FILE RULE", callback=_edits, help=description
+    )
+
+
 @dataclass(frozen=True)
 class Changes:
     """What if the ground were otherwise?"""
 
     edits: Annotated[
         list[Edit],
-        click.Option(
-            ["--edit"],
-            nargs=2,
-            multiple=True,
-            metavar="FILE RULE",
-            callback=_edits,
-            help="Change the cells of some shapes: at-least=crest, at-most=-1, by=10, to=41.",
+        edits_option(
+            "--edit", "Change the cells of some shapes: at-least=crest, at-most=-1, by=10, to=41."
         ),
     ]
     compare: Annotated[bool, switch("--compare", "Answer without the changes too.")]
