@@ -12,7 +12,7 @@ from PIL import Image
 
 import gridfate as gf
 
-from make_data import GAUGES, farmland, land_cover, raw_tile, rivers, write_all
+from make_data import GAUGES, land_cover, raw_tile, rivers, write_all
 
 HERE = Path(__file__).parent
 
@@ -69,6 +69,8 @@ def main():
         dyke = gf.io.read_places(Path(folder, "dyke.csv"), dem)
         scan = gf.io.read(Path(folder, "scan.tif"), volume=True)
         save(cloudburst(folder), "cloudburst")
+        farms = gf.io.read(Path(folder, "farmland.tif"))
+        reserves = gf.io.read_places(Path(folder, "reserves.csv"), farms)
     pores = gf.shrink(replace(scan, values=scan.values < 90))
     save(pores.plot(between=("front", "back")), "throat")
     today = gf.flood(dem, sea="nodata")
@@ -76,17 +78,19 @@ def main():
     save(coast(), "sea-level")
     raised = gf.flood(gf.edit(dem, dyke, at_least="crest"), sea="nodata")
     save(raised.plot(at=3, places=towns, before=today), "higher-dyke")
-    farms = gf.io.Raster(np.ma.asarray(farmland()[0]), farmland()[1])
     costs = gf.io.read_costs(HERE / "resistance.csv", farms)
     woods = gf.connect(gf.io.Raster(farms.select([3]), farms.georef), cost=costs, min_size=20)
     keeping_greys = Image.Quantize.MEDIANCUT
-    save(woods.graph(6000).plot(by="importance"), "habitat-network", keeping_greys)
-    save(woods.plot(corridor=(6, 22)), "habitat-corridor", keeping_greys)
+    network = partial(woods.graph(24_000, at=6000, direct=True).plot, by="importance")
+    save(network(), "habitat-network", keeping_greys)
+    register = gf.connect(reserves.take(np.arange(6)), cost=costs)
+    corridors = register.graph(np.inf, at=20_000, direct=True).plot(by="corridors")
+    save(corridors, "habitat-corridor", keeping_greys)
     forest = gf.shrink(gf.io.Raster(np.ma.array(cover == 3), place))
     jobs = {
         "flood\nWhen is each town cut off?": coast,
         "shrink\nWhere is the narrowest way?": partial(forest.plot, between=((45, 95), (140, 110))),
-        "connect\nWhich patches matter?": partial(woods.graph(6000).plot, by="importance"),
+        "connect\nWhich patches matter?": network,
         "route\nWhat drains to each gauge?": gauged_rivers,
     }
     save(four_jobs(jobs), "four-jobs", keeping_greys)

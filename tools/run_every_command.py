@@ -38,6 +38,11 @@ RASTER_RUNS = [
         1,
     ),
     ("shrink rooms.tif --between 400,200 400,600 --out widths.zarr", "critical_time", 300),
+    (
+        "connect seeds.tif --project --within 9km --direct --write corridors ways.tif",
+        "direct",
+        True,
+    ),
     ("connect seeds.tif --layer reach --out reach.tif --links links.gpkg", "merge_distance", 2e4),
     ("route valley.tif --stream-area 5 --streams rivers.gpkg", "filled_cells", 1),
     ("route valley.tif --gauges gauges.csv --encoding esri --out d8.tif", "depression_count", 1),

@@ -118,7 +118,9 @@ def percent(share: float) -> str:
 
 def distance_words(unit: str, weighted: bool, distance: float) -> str:
     """A distance to five digits or more. It is rounded up, so that a link is within it."""
-    if 0 < distance < math.inf:
+    if distance == math.inf:
+        return "any cost" if weighted else "any distance"
+    if distance > 0:
         scale = 10.0 ** min(max(0, 4 - math.floor(math.log10(distance))), 300)
         distance = math.ceil(distance / ROUNDING * scale) / scale
     unit = unit.removesuffix("s") if distance == 1 else unit

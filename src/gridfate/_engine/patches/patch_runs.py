@@ -33,14 +33,12 @@ class PatchRuns(Runs):
 
         def runs_of(rows: slice) -> Runs:
             strip = ids[rows] if ground is None else np.where(ground[rows], False, ids[rows])
-            return Runs.of_raster(strip).moved(rows.start, 0)
+            return _value_runs(strip, (rows.start + 1) * frame.width + 1, frame.index)
 
-        found = Runs.joined(
-            runtime.in_parallel("finding patches", runs_of, runtime.row_slices(frame.shape))
-        )
-        values = np.unique(found.owner)
-        ends = (frame.flat(found.row, col).astype(frame.index) for col in (found.start, found.stop))
-        pieces = Runs.flat(values.searchsorted(found.owner) + 1, *ends)
+        strips = runtime.row_slices(frame.shape)
+        found = Runs.joined(runtime.in_parallel("finding patches", runs_of, strips))
+        values, patch = _numbered(found.owner)
+        pieces = found._replace(owner=patch)
         runs, counted = cls._counted(pieces, frame, min_size)
         return runs, values[counted[1:]]
 
@@ -116,6 +114,29 @@ class PatchRuns(Runs):
 
     def labels(self, *, framed: bool = False) -> Array:
         return self.paint(np.arange(self.count + 1, dtype=self.frame.index), framed=framed)
+
+
+def _value_runs(strip: Array, first: int, index: type[np.signedinteger]) -> Runs:
+    """As `Runs.of_raster`, but flat and framed from `first` on, which takes half the time."""
+    cells, width = strip.ravel(), max(strip.shape[1], 1)
+    changes = np.empty(len(cells) + 1, np.bool_)
+    np.not_equal(cells[1:], cells[:-1], out=changes[1:-1])
+    changes[::width] = True
+    edges = np.flatnonzero(changes).astype(index)
+    values = cells[edges[:-1]]
+    kept = np.flatnonzero(values)
+    start, stop = edges[kept], edges[kept + 1]
+    shift = first + 2 * (start // width)
+    return Runs.flat(values[kept], start + shift, stop + shift)
+
+
+def _numbered(ids: Array) -> tuple[Array, Array]:
+    """The distinct ids, and the rank of each from 1. Small ones are counted, and not sorted."""
+    if ids.dtype.kind in "iu" and len(ids) and 0 < ids.min() <= ids.max() <= 4 * len(ids):
+        is_used = np.bincount(ids.astype(np.int64)) > 0
+        return np.flatnonzero(is_used), np.cumsum(is_used)[ids]
+    values, which = np.unique(ids, return_inverse=True)
+    return values, which + 1
 
 
 def _find_runs(mask: Mask, frame: Frame) -> tuple[Array, Array]:
