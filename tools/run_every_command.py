@@ -39,9 +39,9 @@ RASTER_RUNS = [
     ),
     ("shrink rooms.tif --between 400,200 400,600 --out widths.zarr", "critical_time", 300),
     (
-        "connect seeds.tif --project --within 9km --direct --write corridors ways.tif",
-        "direct",
-        True,
+        "connect seeds.tif --project --within 30km --direct --write corridors ways.tif",
+        "link_count",
+        1,
     ),
     ("connect seeds.tif --layer reach --out reach.tif --links links.gpkg", "merge_distance", 2e4),
     ("route valley.tif --stream-area 5 --streams rivers.gpkg", "filled_cells", 1),
