@@ -114,7 +114,8 @@ def run_on_extremes() -> None:
     for tallest in (2**8, 2**31):
         _ = gf.erode(np.pad([[tallest]], 1)).split_year
     for spacing in (1, (1, 2**15), (1, np.pi)):
-        ask_history(gf.shrink(HEIGHTS, spacing=spacing, wrap=1))
+        ask_history(pores := gf.shrink(HEIGHTS, spacing=spacing, wrap=1))
+        pores.intrusion("top")
         _ = gf.shrink(np.arange(300)[None] > 0, spacing=spacing, wrap=1).clearance
     ask_history(gf.shrink(HEIGHTS.reshape(2, 4, 9), spacing=(np.pi, 1, 1)))
     _ = gf.route(HEIGHTS + 2**24).count

@@ -33,6 +33,7 @@ from .routing import Routing as Routing
 from .routing import route as route
 from .runtime import get_threads as get_threads
 from .runtime import set_threads as set_threads
+from .shrinking import Porosity as Porosity
 from .shrinking import Shrinking as Shrinking
 from .shrinking import shrink as shrink
 from .streams import Streams as Streams

@@ -1,5 +1,6 @@
 """The pieces of a grid through time, as every timed job reports them."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks, GridResult, check_picture
 from gridfate._geo.location import Location
 from gridfate._geo.spacing import Spacing
-from gridfate.errors import InputError, Parameter
+from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import (
     Array,
     Cell,
@@ -219,7 +220,16 @@ class History(GridResult):
             ``-inf`` for `flood`, if none ever did. For a growing job, the first time at which one
             does. ``None`` if that never comes.
         """
-        return self._solver.critical_time(self._domain.cells(a), self._domain.cells(b))
+        return self._solver.critical_time(*self._ends(a, b))
+
+    def _ends(self, a: PlaceLike, b: PlaceLike) -> tuple[Any, Any]:
+        one, other = self._domain.cells(a), self._domain.cells(b)
+        if self.shape[:-2] == (1,) and len(one) == len(other) == math.prod(self.shape):
+            warn(
+                "the volume has one plane, so its front and back are the same cells, and nothing "
+                "lies between them. Give all its slices, or take it as a flat grid."
+            )
+        return one, other
 
     def critical_times(self, a: PlaceLike) -> "np.ma.MaskedArray[Any, Any]":
         """`critical_time` between a place and every cell.
@@ -251,7 +261,7 @@ class History(GridResult):
             A cell that changes at `critical_time`, on a way between the two. ``None`` if no cell
             does: they never part or join, or are so from the start.
         """
-        return self._solver.neck(self._domain.cells(a), self._domain.cells(b))
+        return self._solver.neck(*self._ends(a, b))
 
     def wrapping_time(self, axis: int) -> Any:
         """When a piece first winds round a wrapped axis; for a shrinking job, when none does.
@@ -397,7 +407,7 @@ class History(GridResult):
 
         solver, shown = self._in_memory("a picture"), (self._missing, self._walls, focus)
         if len(self.shape) == 3:
-            return Slices(solver, self._story(), self._spacing.given, *shown)
+            return Slices(solver, self._story(), self._spacing, *shown)
         return Storyboard(solver, self._story(), georef or self.georef, *shown)
 
     def _story(self) -> "Story":

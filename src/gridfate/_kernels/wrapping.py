@@ -1,7 +1,7 @@
 """Periodic boundaries: steps and links across the *seam* at which an axis's two ends meet."""
 
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import Codes, Counts, NodeIds, Offsets
+from gridfate._kernels.buffers import Codes, Counts, Flags, NodeIds, Offsets
 
 
 @helper
@@ -27,10 +27,10 @@ def _root(parent: NodeIds, laps: Counts, node: int) -> tuple[int, int]:
 
 
 @kernel
-def first_winding(
-    first: NodeIds, second: NodeIds, turns: Codes, parent: NodeIds, laps: Counts
-) -> int:
-    """Union-find with offsets: the first link to close a loop that winds round the axis, or -1."""
+def mark_windings(
+    first: NodeIds, second: NodeIds, turns: Codes, parent: NodeIds, laps: Counts, winds: Flags
+) -> None:
+    """Union-find with offsets: mark each link that closes a loop which winds round the axis."""
     for link in range(len(first)):
         one, to_first = _root(parent, laps, first[link])
         other, to_second = _root(parent, laps, second[link])
@@ -40,5 +40,4 @@ def first_winding(
         elif other < one:
             parent[one], laps[one] = other, -apart
         elif apart:
-            return link
-    return -1
+            winds[link] = True

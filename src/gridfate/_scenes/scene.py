@@ -102,6 +102,26 @@ class Curve(NamedTuple):
     before: "Curve | None" = None  # The same measure of an earlier result.
 
 
+class Series(NamedTuple):
+    """Heights that hold from each x to the next, so there is one more of those."""
+
+    x: Array
+    y: Array
+    colour: str
+    label: str | None = None
+    filled: bool = False
+
+
+class Chart(NamedTuple):
+    """Steps or bars that are no function of a history's time."""
+
+    title: str
+    across: str
+    up: str
+    series: Sequence[Series]
+    logarithmic: bool = False
+
+
 class Scene(NamedTuple):
     """A map, perhaps with a curve and a close-up. Whatever has a label is in its legend."""
 
@@ -117,3 +137,5 @@ class Scene(NamedTuple):
     slices: Sequence["Scene"] = ()  # Of a volume. They take the place of the map.
     axes: tuple[str, str] = ("column", "row")  # With no georef: what runs across and down,
     stretch: float = 1.0  # and a cell's height over its width.
+    column: tuple[float, str] | None = None  # A column's width and its unit, for a scale bar.
+    charts: Sequence[Chart] = ()

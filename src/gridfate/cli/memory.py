@@ -33,6 +33,7 @@ CONNECT, CONNECT_BY_COST = 50, 68
 AREAS = 12  # On a geographic grid, they differ from cell to cell.
 CRITICAL_TIMES, CRITICAL_TIME = 10, 3
 WALLS, RATES = 3, 20
+PORE_SIZES = 16
 SEA, TIDE, BAND = 24, 16, 5
 KEPT = 0.6  # Of a run's peak, in its result.
 REPAIR, RASTER = 50, 5

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 RASTERS = ("--out", "--write", "--repair")  # Any other flag writes a table, but for these:
 PICTURES = {"--plot": (".png", ".svg", ".pdf"), "--animate": (".gif",)}
-SUFFIXES = {"--curve": (".csv",), **PICTURES}
+SUFFIXES = dict.fromkeys(("--curve", "--size-curve", "--distribution"), (".csv",)) | PICTURES
 
 
 class Layer(NamedTuple):

@@ -28,6 +28,8 @@ def _flag(parameter: Parameter) -> str:
     name, value = FLAGS.get(parameter.name, parameter.name.replace("_", "-")), parameter.value
     if name == "wrap" and isinstance(value, int):  # Only a map is advised to.
         return f"--wrap {'yxx'[value]}"
+    if name == "sealed" and isinstance(value, tuple):
+        return f"--sealed {','.join('zyx'[axis] for axis in value)}"
     if name == "nodata" and value == ():
         return "--nodata none"
     if value is None or value is True:

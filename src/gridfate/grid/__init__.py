@@ -221,9 +221,9 @@ def as_axis(axis: Any, axes: int, name: str) -> int:
     return int(axis) % axes
 
 
-def as_wrap(wrap: Wrap, axes: int) -> tuple[int, ...]:
+def as_wrap(wrap: Wrap, axes: int, name: str = "wrap") -> tuple[int, ...]:
     listed = wrap if isinstance(wrap, tuple | list | range) else () if wrap is None else (wrap,)
-    return tuple(sorted({as_axis(axis, axes, "wrap") for axis in listed}))
+    return tuple(sorted({as_axis(axis, axes, name) for axis in listed}))
 
 
 def without_wrap(job: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:

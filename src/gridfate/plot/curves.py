@@ -1,13 +1,14 @@
-"""A count or an area over time."""
+"""A count or an area over time, and other charts."""
 
 import math
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from gridfate._scenes.colours import ALERT, CHANGING, RIVER
-from gridfate._scenes.scene import Curve
+from gridfate._scenes.scene import Chart, Curve
 from gridfate.grid import Array
 from gridfate.plot.legends import plain, round_ticks
 
@@ -40,6 +41,35 @@ def draw_curve(axes: Axes, curve: Curve) -> None:
         axes.set_xlim(0, 1.5 * high)
     axes.yaxis.set_major_locator(round_ticks(integer=not sampled))
     axes.yaxis.set_major_formatter("{x:,.12g}")
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def draw_chart(axes: Axes, chart: Chart) -> None:
+    for x, y, colour, label, filled in chart.series:
+        axes.stairs(
+            y,
+            x,
+            color=colour,
+            label=label,
+            fill=filled,
+            lw=1.4,
+            alpha=0.85 if filled else 1,
+            baseline=0 if filled else None,
+        )
+    if any(series.label for series in chart.series):
+        axes.legend(frameon=False, fontsize=8.5)
+    if chart.logarithmic:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:,.12g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        axes.set_xlim(0)
+    axes.set_ylim(0)
+    axes.set_title(chart.title, fontsize=11, loc="left")
+    axes.set_xlabel(plain(chart.across), fontsize=9, parse_math=False)
+    axes.set_ylabel(chart.up, fontsize=9)
     axes.tick_params(labelsize=8)
     axes.spines[["top", "right"]].set_visible(False)
 

@@ -12,7 +12,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from gridfate._scenes.scene import Scene
 from gridfate._scenes.windows import sides
 from gridfate.errors import InputError
-from gridfate.plot.curves import draw_curve
+from gridfate.plot.curves import draw_chart, draw_curve
 from gridfate.plot.maps import draw_close_up, draw_map, draw_slices
 
 
@@ -34,7 +34,10 @@ class Picture(Figure):
 def draw(scene: Scene, ax: Any) -> Figure:
     """Draw the map, the curve and the close-up, as far as there are axes for them."""
     maps = len(scene.slices) or 1
-    axes = _new_axes(scene) if ax is None else _given_axes(ax, maps + 1 if scene.curve else maps)
+    most = maps + bool(scene.curve) + len(scene.charts)
+    axes = _new_axes(scene) if ax is None else _given_axes(ax, most)
+    for beside, chart in zip(axes[maps:], scene.charts, strict=False):
+        draw_chart(beside, chart)
     if scene.curve and len(axes) > maps:
         draw_curve(axes[maps], scene.curve)
     if scene.close_up and len(axes) > 2:
@@ -54,6 +57,10 @@ def map_height(scene: Scene, width: float) -> float:
 
 
 def _new_axes(scene: Scene) -> list[Axes]:
+    if scene.charts:
+        layout, size = ("aabbcc;dddeee", (11, 8)) if scene.slices else ("ab;ac", (11, 6))
+        ratios = None if scene.slices else [3, 2]
+        return list(Picture(*size).subplot_mosaic(layout, width_ratios=ratios).values())
     if scene.slices:
         return list(Picture(9.5, 9).subplots(2, 2).flat)
     if scene.curve is None:

@@ -52,10 +52,13 @@ def draw_slices(several: Sequence[Axes], scene: Scene) -> None:
     legend: dict[object, Artist] = {}
     for axes, part in zip(several, scene.slices, strict=False):
         legend |= {entry.get_label(): entry for entry in _Map(axes, part).draw()}
+        draw_scale_bar(axes, part, np.zeros((0, 2)), below=False)
         title = f"{plain(scene.title)}\n{part.title}" if axes is several[0] else part.title
         axes.set_title(title, fontsize=11, loc="left", parse_math=False)
     if legend:
         draw_legend(several[-1], list(legend.values()))
+    if scene.bar:
+        draw_bar(several[-1], scene.bar)
 
 
 def draw_close_up(axes: Axes, scene: Scene) -> None:
@@ -119,7 +122,7 @@ class _Map:
         named = [overlay for overlay in self.overlays if isinstance(overlay, Names)]
         points = np.vstack([np.zeros((0, 2)), *map(self._points, named)])
         is_full = any(isinstance(overlay, Texts | Arrows) for overlay in self.overlays)
-        bar = draw_scale_bar(axes, self.georef, points, below=is_full)
+        bar = draw_scale_bar(axes, self.scene, points, below=is_full)
         if engine := figure.get_layout_engine():  # Only this settles the map's size.
             engine.execute(figure)
         if not named:

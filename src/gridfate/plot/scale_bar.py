@@ -12,32 +12,32 @@ from matplotlib.transforms import Affine2D, Bbox, ScaledTranslation, blended_tra
 from gridfate._geo.crs import rasterio_crs, to_lonlat
 from gridfate._geo.georef import Georef
 from gridfate._scenes.colours import INK
+from gridfate._scenes.scene import Scene
 from gridfate.errors import InputError
 from gridfate.grid import Array
+from gridfate.plot.legends import plain
 
 LONGEST = 0.22  # Of the map's width.
 MOST_ERROR = 0.1  # A bar that is further off than this in part of the map is left out.
 EARTH_RADIUS = 6_371_000
+WORDS = {"fontsize": 8, "color": INK, "parse_math": False}
 CORNERS = {"lower left": (0, 0), "lower right": (1, 0), "upper left": (0, 1), "upper right": (1, 1)}
 
 
 def draw_scale_bar(
-    axes: Axes, georef: Georef | None, named: Array, *, below: bool
+    axes: Axes, scene: Scene, named: Array, *, below: bool
 ) -> AnchoredOffsetbox | None:
     """Draw it in the corner that has the fewest of the `named` points, or `below` the map."""
-    if georef is None or georef.unit is None or not axes.axison or axes.get_aspect() == "auto":
+    if not axes.axison or axes.get_aspect() == "auto" or not (scale := _scale(axes, scene)):
         return None
-    if (metres := _metres_per_unit(axes, georef)) is None:
-        return None
-    in_feet = "foot" in georef.unit or "feet" in georef.unit
-    per_unit = 1 if in_feet else metres
+    per_unit, unit = scale
     length = _rounded_down(LONGEST * abs(axes.viewLim.width) * per_unit)
-    unit, size = ("ft", 1) if in_feet else ("km", 1000) if length >= 1000 else ("m", 1)
+    unit, size = ("km", 1000) if unit == "m" and length >= 1000 else (unit, 1)
     inches = axes.figure.figure.dpi_scale_trans
     in_points = Affine2D().scale(1 / 72) + inches
     bar = AuxTransformBox(blended_transform_factory(axes.transData, in_points))
     bar.add_artist(Rectangle((axes.viewLim.x0, 0), length / per_unit, 2.5, fc=INK, lw=0))
-    words = TextArea(f"{length / size:,.10g} {unit}", textprops={"fontsize": 8, "color": INK})
+    words = TextArea(plain(f"{length / size:,.10g} {unit}"), textprops=WORDS)
     shares = axes.transLimits.transform(named)
     corner = min(CORNERS, key=lambda at: (abs(shares - CORNERS[at]) < (0.3, 0.15)).all(1).sum())
     packed = HPacker(children=[bar, words], align="center", pad=0, sep=3)
@@ -51,6 +51,16 @@ def draw_scale_bar(
     box.set(gid="scale-bar", in_layout=False)
     axes.add_artist(box)
     return box
+
+
+def _scale(axes: Axes, scene: Scene) -> tuple[float, str] | None:
+    """The length of a unit of x, and the unit of that."""
+    georef = scene.georef
+    if georef is None:
+        return scene.column
+    if georef.unit is None or (metres := _metres_per_unit(axes, georef)) is None:
+        return None
+    return (1, "ft") if "foot" in georef.unit or "feet" in georef.unit else (metres, "m")
 
 
 def _rounded_down(length: float) -> float:

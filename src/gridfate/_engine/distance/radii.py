@@ -9,11 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gridfate import runtime
+from gridfate._base.result import lazy
 from gridfate._engine.clock import RADII
-from gridfate._engine.distance.transform import lengths, squared_clearance
+from gridfate._engine.distance.thickness import largest_balls
+from gridfate._engine.distance.transform import lengths, squared_clearance, squared_sides
 from gridfate._engine.frame import Frame
 from gridfate._engine.scale import Scale
+from gridfate.errors import ROUNDING
 from gridfate.grid import Array, Grid, without
+
+FEW_SQUARES = 1000
 
 
 @dataclass(frozen=True)
@@ -39,16 +45,29 @@ class Squares(Scale):
 
 
 class Clearance:
-    """Each cell's distance to the nearest zero cell of a mask; 0 on nodata."""
+    """Each cell's distance to the nearest zero cell of a mask; 0 on nodata.
 
-    def __init__(self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike]) -> None:
+    Beyond both ends of each `sealed` axis lies a layer of zero cells.
+    """
+
+    def __init__(
+        self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike], sealed: tuple[int, ...]
+    ) -> None:
         zeros = without(np.logical_not(mask.values, order="C"), mask.missing)
-        # With no zero cell the sides do not matter, and whole squares give the key for "never".
-        sides = sides if zeros.any() else [1] * zeros.ndim
-        self._squares, self._unit = squared_clearance(zeros, sides, frame.wrap)
+        if sealed:
+            layers = [[int(axis in sealed)] * 2 for axis in range(zeros.ndim)]
+            by_row = [np.pad(s, layers[0], "edge") if np.size(s) > 1 else np.max(s) for s in sides]
+            squares, self._unit = squared_clearance(
+                np.pad(zeros, layers, constant_values=True), by_row, frame.wrap
+            )
+            self._squares = squares[tuple(slice(n, -n or None) for n, _ in layers)].copy()
+        else:
+            # With no zero cell the sides do not matter, and whole squares give the key for "never".
+            sides = sides if zeros.any() else [1] * zeros.ndim
+            self._squares, self._unit = squared_clearance(zeros, sides, frame.wrap)
         if mask.missing is not None:
             self._squares[mask.missing] = 0
-        self._frame = frame
+        self._frame, self._sides = frame, sides
         dtype = self._squares.dtype
         if dtype.kind == "f":
             self.scale = Scale.fitting(RADII, self._squares)
@@ -61,3 +80,39 @@ class Clearance:
 
     def lengths(self) -> Array:
         return lengths(self._squares, self._unit)
+
+    @lazy
+    def _distinct(self) -> Array:
+        """Ascending squares from 0, with all that any cell has. Small ones are their own ranks."""
+        most = self._squares.max(initial=0)
+        if isinstance(self.scale, Squares) and most <= self._squares.size // 8 + FEW_SQUARES:
+            return np.arange(most + 1, dtype=most.dtype)
+        return np.union1d(self._squares[self._squares > 0], np.zeros(1, most.dtype))
+
+    @lazy
+    def radii(self) -> Array:
+        """The radius of each rank that `covering` gives."""
+        return lengths(self._distinct, self._unit)
+
+    def covering(self, keys: Array) -> Array:
+        """The rank of the largest ball that holds each cell of the mask, and 0 elsewhere.
+
+        The framed `keys` have the radius of each cell's own ball, which is some cell's clearance.
+        """
+        if not self._squares.size:
+            return np.zeros(self._frame.shape, np.int32)
+        squares, is_whole = self._distinct, isinstance(self.scale, Squares)
+        rising = squares if is_whole else self.scale.rising(self.radii)
+        ranks = np.empty(len(keys), np.int32)
+
+        def rank(part: slice) -> None:
+            own = np.maximum(-keys[part], 0)
+            ranks[part] = own if rising[-1] == len(rising) - 1 else rising.searchsorted(own)
+
+        runtime.in_parallel("finding balls", rank, runtime.slices(0, len(keys)))
+        limits = np.where(
+            self.radii < math.inf, squares - 0.5 if is_whole else squares / ROUNDING, math.inf
+        )
+        painted = largest_balls(ranks, limits, squared_sides(self._sides)[0], self._frame)
+        painted *= self._squares > 0
+        return painted

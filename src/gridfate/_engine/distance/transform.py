@@ -42,7 +42,7 @@ def squared_clearance(
     """
     if not zeros.size:
         return np.zeros(zeros.shape, np.int32), 1.0
-    weights, unit = _weights([np.asarray(side, float) for side in sides])
+    weights, unit = squared_sides(sides)
     odd = [axis for axis, weight in enumerate(weights) if (weight % 1).any()]
     if zeros.ndim == 3 and odd == [0]:  # The first pass is along axis 0, and must not round.
         swapped = tuple((1, 0, 2)[axis] for axis in wrap)
@@ -108,8 +108,9 @@ def lengths(squared: Array, unit: float) -> Array:
     return result.reshape(squared.shape)
 
 
-def _weights(sides: list[Array]) -> tuple[list[Array], float]:
+def squared_sides(given: Sequence[ArrayLike]) -> tuple[list[Array], float]:
     """The squares of the sides, in the unit that makes most of them whole; and that unit."""
+    sides = [np.asarray(side, float) for side in given]
     if any(side.min() != side.max() for side in sides):
         return [side**2 for side in sides], 1.0
     sizes = [float(side.max()) for side in sides]

@@ -185,8 +185,11 @@ class PieceSolver:
         return self.scale.time_of(self.sweep.winding_key(axis))
 
     def critical_times(self, a: Cells) -> "np.ma.MaskedArray[Any, Any]":
-        keys = joining_keys(self.sweep, self.frame.framed(a))
-        return self.times_of(self.frame.inside(keys))
+        return self.times_of(self.frame.inside(self.critical_keys(a)))
+
+    def critical_keys(self, a: Cells) -> Array:
+        """`critical_times` as framed keys."""
+        return joining_keys(self.sweep, self.frame.framed(a))
 
     def times_of(self, keys: Array) -> "np.ma.MaskedArray[Any, Any]":
         """A raster of keys as times, masked where they never come."""

@@ -105,14 +105,18 @@ class Sweep:
 
     def winding_key(self, axis: int) -> Any:
         """The first key at which a piece winds round a wrapped axis, or that of an absent cell."""
+        return self.winding_links(axis).key.min(initial=self.absent)
+
+    def winding_links(self, axis: int) -> Saddles:
+        """The links that close a loop round a wrapped axis."""
         links, turns = self._looped, self._turns[:, axis].copy()
         jit.expect(3 * len(turns))
         state = self.singletons(), np.zeros(self.nodes, self.frame.index)
+        winds = np.zeros(len(turns), np.bool_)
         for part in runtime.in_turn("winding", runtime.slices(0, len(turns))):
-            at = wrapping.first_winding(links.first[part], links.second[part], turns[part], *state)
-            if at >= 0:
-                return links.key[part][at]
-        return self.absent
+            ends = links.first[part], links.second[part]
+            wrapping.mark_windings(*ends, turns[part], *state, winds[part])
+        return _taken(links, np.flatnonzero(winds))
 
     def singletons(self) -> Array:
         return np.arange(self.nodes, dtype=self.frame.index)

@@ -17,8 +17,9 @@ from gridfate.cli.options.common import Answering, MinSize, Questions, Reading
 from gridfate.cli.options.kinds import classes, layers, number, parsed
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.typed import typed_command
-from gridfate.cli.options.wrap import Wrapping
+from gridfate.cli.options.wrap import Wrapping, axes_option, wrapped_axes
 from gridfate.cli.outputs import Layer
+from gridfate.cli.reports.pores import LAYERS, PoreOptions, PoreReport
 from gridfate.cli.reports.timeline import Account, Timeline
 from gridfate.errors import plural, warn
 from gridfate.grid import Array, Masked, cast
@@ -49,16 +50,20 @@ class Options:
             help="A cell's side, or one for each axis, perhaps with a unit. Default: the file's.",
         ),
     ]
+    sealed: Annotated[
+        tuple[str, ...], axes_option("--sealed", "Solid lies beyond both ends of an axis.")
+    ]
 
 
 @typed_command("shrink")
 def command(
     reading: Reading,
     given: Options,
+    sizes: PoreOptions,
     min_size: MinSize,
     wrap: Wrapping,
     asked: Questions,
-    layer: Annotated[str | None, layers("clearance", "labels", "critical")],
+    layer: Annotated[str | None, layers("clearance", "labels", "critical", *LAYERS)],
     answering: Answering,
 ) -> None:
     """Wear pores or habitat back: how narrow is the way through?
@@ -66,15 +71,22 @@ def command(
     \b
     Examples:
       gridfate shrink scan.tif --volume --below 90 --spacing 1.3um --between front back
+      gridfate shrink scan.tif --volume --below 90 --sealed x,y --from front --plot sizes.pdf \\
+          --size-curve mercury.csv --tension 0.485 --contact-angle 140
       gridfate shrink cover.tif --select 3 --between reserve_a.gpkg reserve_b.gpkg
       gridfate shrink cover.tif --select 3 --at 100 --polygons cores.gpkg
     """
     if given.select and (given.below, given.above) != (None, None):
         raise click.UsageError("--select goes with neither --below nor --above")
     inputs = files_among(asked.typed_places())
-    with running(reading, answering, layer, asked.outputs(), inputs, volumes=True) as job:
+    sized = sizes.wanted(answering.layers(layer), bool(asked.origin))
+    if sized and answering.zoom:
+        raise click.UsageError("--zoom is not for the picture of pore sizes")
+    outputs = asked.outputs() | sizes.outputs()
+    with running(reading, answering, layer, outputs, inputs, volumes=True) as job:
+        sealed = wrapped_axes(given.sealed, job.reading.volume, "--sealed")
         timeline = Timeline(job, asked, RADII, layer, "clearance", wrap)
-        raster = timeline.read(memory.SHRINK)
+        raster = timeline.read(memory.SHRINK, memory.PORE_SIZES * sized)
         spacing = _spacing(job, given.sides)
         result = gf.shrink(
             job.with_values(_mask(job, given)),
@@ -82,14 +94,20 @@ def command(
             connectivity=asked.connectivity,
             min_size=min_size,
             wrap=timeline.wrap,
+            sealed=sealed,
         )
         timeline.unit = "m" if raster.georef and raster.georef.unit else job.raster.unit
+        if sealed:
+            job.assumed.append(f"solid lies beyond the ends of {' and '.join(given.sealed)}")
+        pores = PoreReport(result, timeline, sizes)
         account = Account(
-            lines=_describe(result, timeline),
+            lines=pores.porosity() + (pores.sizes() if sized else []) + _describe(result, timeline),
             facts={"unit": timeline.unit},
             nodata="in no piece, and wearing none back",
             never="no cell is outside the mask, so nothing wears it back",
-            layers={"clearance": lambda: Layer("clearance", _clearance(result, raster))},
+            layers={"clearance": lambda: Layer("clearance", _clearance(result, raster))}
+            | pores.layers(),
+            plot=pores.plot if sized else None,
             parting=partial(_widest_way, timeline),
         )
         timeline.answer(result, account)

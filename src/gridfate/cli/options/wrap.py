@@ -1,4 +1,4 @@
-"""``--wrap``: axes by their names."""
+"""Axes by their names, as for ``--wrap``."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -15,21 +15,17 @@ def _names(_: click.Context, __: click.Parameter, texts: Sequence[str]) -> tuple
     return tuple(sorted(names))
 
 
-Wrapping = Annotated[
-    tuple[str, ...],
-    click.Option(
-        ["--wrap"],
-        multiple=True,
-        metavar="x|y|z",
-        callback=_names,
-        help="Join the two ends of an axis. It may be repeated.",
-    ),
-]
+def axes_option(flag: str, description: str) -> click.Option:
+    description += " It may be repeated."
+    return click.Option([flag], multiple=True, metavar="x|y|z", callback=_names, help=description)
 
 
-def wrapped_axes(names: Sequence[str], volume: bool) -> tuple[int, ...]:
+Wrapping = Annotated[tuple[str, ...], axes_option("--wrap", "Join the two ends of an axis.")]
+
+
+def wrapped_axes(names: Sequence[str], volume: bool, flag: str = "--wrap") -> tuple[int, ...]:
     if "z" in names and not volume:
-        raise click.UsageError("--wrap z needs --volume")
+        raise click.UsageError(f"{flag} z needs --volume")
     return tuple(AXES[name] for name in names)
 
 

@@ -17,8 +17,8 @@ from gridfate.cli.options.common import Questions
 from gridfate.cli.options.tiles import by_tile
 from gridfate.cli.options.wrap import wrap_note, wrapped_axes
 from gridfate.cli.outputs import Layer
-from gridfate.errors import ROUNDING, plural
-from gridfate.grid import Array, Mask, Masked, as_connectivity, by_axis, cast, finite
+from gridfate.errors import ROUNDING, percent, plural
+from gridfate.grid import FACES, Array, Mask, Masked, as_connectivity, by_axis, cast, finite
 from gridfate.history import LEVELS, RADII, RAINFALL, Clock
 
 if TYPE_CHECKING:
@@ -100,6 +100,12 @@ class Timeline:
         asked = self.asked
         self.level_type = self.job.raster.values.dtype
         self.finder = self.job.finder(asked.locating, asked.connectivity, self.wrap)
+        faces = {text.lower() for text in asked.between or ()}
+        if faces == set(FACES) and self.job.raster.values.shape[:-2] == (1,):
+            raise gf.InputError(
+                f"{self.job.reading.file} has one plane, so its front and back are the same cells. "
+                "Give the stack or the folder of all slices, or leave out --volume."
+            )
         self.between = [self.finder.united([text]) for text in asked.between or ()]
         self.origin, self.zoom = self.place(asked.origin), self.job.zoom(self.finder)
 
@@ -161,6 +167,8 @@ class Timeline:
             critical, [origin] = result.critical_times(self.origin), self.origin.names
             for typed in self.times or (None,):
                 self._answer_from(result, critical, typed)
+            if result.shrinking and not result.tiled:
+                self._answer_unreached(result, self.origin)
             layers["critical"] = lambda: self.layer_of_times(
                 f"critical times from {origin}", critical
             )
@@ -284,6 +292,20 @@ class Timeline:
         when = "" if typed is None else f" {self.when(typed)}"
         verb = summary.agreeing(extent["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
+
+    def _answer_unreached(self, result: gf.History, origin: "io.Places") -> None:
+        """What was never joined cannot part, and so is in none of the other counts."""
+        labels = result.labels_at(self.clock.start)
+        is_apart = np.arange(labels.max(initial=0) + 1) > 0
+        is_apart[labels.ravel()[origin.flat()]] = False
+        words, extent = summary.extent(is_apart[labels], self.job.raster.georef)
+        self.job.facts["never_joined"] = extent
+        if cells := extent["cells"]:
+            share = percent(cells / np.count_nonzero(labels))
+            verb = summary.agreeing(cells, "are")
+            self.job.lines.append(
+                f"{words}, {share} of all, {verb} never joined to {origin.names[0]}."
+            )
 
     def _list_main_events(self, result: gf.History, events: io.LazyTable, account: Account) -> None:
         """The events whose second part is largest, and the deciding one."""
