@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import ponds
+import pore_sizes
 
 import commands
 import estimates
@@ -35,6 +36,7 @@ QUICK = {
     "shapes": scaling.shapes,
     "route": routes.run,
     "rain": ponds.run,
+    "pores": pore_sizes.run,
 }
 SLOW = {
     "headline": overview.headline,

@@ -37,6 +37,7 @@ RASTER_RUNS = [
         "initial_count",
         1,
     ),
+    ("shrink rooms.tif --from 400,200 --write intrusion in.tif --plot in.png", "initial_count", 1),
     ("shrink rooms.tif --between 400,200 400,600 --out widths.zarr", "critical_time", 300),
     (
         "connect seeds.tif --project --within 30km --direct --write corridors ways.tif",

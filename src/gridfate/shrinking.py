@@ -192,7 +192,7 @@ class Shrinking(History):
 
     @lazy
     def _thickest(self) -> Array:
-        return self._clearance.covering(self._pieces.framed_keys)
+        return self._clearance.covering()
 
     def _ranks(self, inlet: PlaceLike | None) -> Array:
         if inlet is None:

@@ -230,3 +230,45 @@ def test_a_picture_for_a_report():
 def test_trees_straight_from_a_file_in_degrees(ask, shared):
     facts = ask("connect", shared / "data/sao_tome_cover.tif", "--select", 10, "--project")
     assert facts["habitat_area"] == pytest.approx(222.9e6, abs=0.1e6)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--walls across.gpkg",
+        "--edit-cost across.gpkg to=1000",
+        "--edit across.gpkg by=1000 --compare",
+    ],
+)
+def test_a_road_through_a_reserve_is_not_free_in_silence(run, words):
+    write("wide.gpkg", [box(0, 3), box(8, 10)])
+    write("across.gpkg", [shapely.LineString([(500150, 5e6), (500150, 5e6 - 300)])])
+    command = "connect", "wide.gpkg", "--cost", "cost.tif"
+    assert "give each side a shape" in run(*command, *words.split()).stderr
+    assert "warning" not in run(*command, *words.replace("across", "road").split()).stderr
+
+
+def test_an_edit_is_for_the_cover_if_there_is_one(ask):
+    words = "connect ids.tif --ids --cover cover.tif --cost costs.csv --edit road.gpkg to=5"
+    facts = ask(*words.split())
+    assert (facts["patch_count"], facts["final_count"]) == (3, 2)
+
+
+def test_weights_that_give_the_grid_do_not_give_its_nodata(ask, save):
+    save("quality.tif", np.where(IDS > 0, 1.0, np.nan))
+    facts = ask("connect", "reserves.gpkg", "--weights", "quality.tif", "--write", "reach", "r.tif")
+    assert (facts["landscape_area"], gf.io.read("r.tif").values.count()) == (30e4, 30)
+
+
+def test_a_table_of_points_in_degrees_gets_a_grid(ask):
+    Path("ponds.csv").write_text("name,lon,lat,change\nA,10,60,x\nB,10.01,60,y\nC,10.03,60,z\n")
+    words = "connect ponds.csv --cell-size 10 --xy --corridor 10,60 3 --patches p.csv"
+    corridor = ask(*words.split())["corridor"]
+    assert (corridor["id_a"], corridor["distance"]) == ("A", pytest.approx(1674, abs=20))
+    row = rows_of("p.csv")[1]
+    assert (row["own_lon"], float(row["lon"])) == ("10.01", pytest.approx(10.01, abs=2e-4))
+
+
+def test_only_links_that_are_too_long_are_missed(run):
+    for options in (("--direct",), ("--walls", "road.gpkg")):
+        assert "--at D" not in run(*BY_COST, "--within", 9000, *options).stdout

@@ -318,3 +318,21 @@ def test_linkage_mappers_cores(shared):
     cores = gf.connect(gf.io.read_places(shared / "data/linkage_cores.gpkg", cost), cost=cost)
     found = [cores.link("1", str(other))["distance"][0] for other in range(2, 7)]
     assert_allclose(found, [120_021.4, 116_280.7, 76_104.0, 71_431.5, 112_708.3], atol=0.06)
+
+
+def test_corridors_between_parts_behind_a_wall(mode):
+    result = gf.connect([[1, 0, 2, 0, 1, 0, 0, 2]], ids=True, cost=[[1, 1, 1, np.inf, 1, 1, 1, 1]])
+    assert_array_equal(result.graph(10).corridor(), result.corridor(1, 2))
+
+
+@pytest.mark.parametrize("columns", [{}, {"name": ["Ash", "Ash", "Ash (2)"]}])
+def test_names_that_depend_on_order_match_nothing(columns):
+    frame = boxes([(0, 1), (2, 4), (6, 9)], **columns)
+    before, now = (gf.connect(some, cost=COSTS) for some in (frame, frame[1:]))
+    assert len(set(before.names)) == 3
+    assert now.changes_since(before).patches["change"].tolist() == ["same", "same", "lost"]
+
+
+def test_a_marker_is_no_id():
+    with pytest.raises(gf.InputError, match=r"too large.*`nodata`"):
+        gf.connect([[1, -3e38]], ids=True)

@@ -50,8 +50,7 @@ def test_against_every_ball(engine, monkeypatch, seed):
     random = np.random.default_rng([seed, len(engine)])
     if engine in ("interpreted", "64-bit"):  # Then tiny grids are halved too.
         monkeypatch.setattr(balls, "LEAF", 4)
-    monkeypatch.setattr(thickness, "SMALL_RADIUS", int(random.choice([1, 6])))
-    monkeypatch.setattr(thickness, "SLAB", int(random.choice([2, 16])))
+    monkeypatch.setattr(thickness, "SMALL_RADIUS", int(random.choice([1, 2, 8])))
     axes = 2 + seed % 2
     shape = tuple(random.integers(1, 18 if axes == 2 else 9, axes))
     sides = SIDES[seed // 2][-axes:]
@@ -81,7 +80,7 @@ def test_wide_pores(monkeypatch, shape, sides, wrap):
     field = ndimage.gaussian_filter(np.random.default_rng(1).random(shape), 7, mode="wrap")
     mask = field < np.quantile(field, 0.75)
     result = gf.shrink(mask, spacing=sides, wrap=wrap)
-    assert result.thickness.max() > 2 * thickness.SMALL_RADIUS
+    assert result.thickness.max() > 1.5 * thickness.SMALL_RADIUS
     check_balls(result, mask, sides, wrap)
 
 

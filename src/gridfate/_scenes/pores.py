@@ -41,7 +41,7 @@ def size_scene(
 
     title = f"Porosity {porosity:.1%}" if georef is None else f"The mask covers {porosity:.1%}"
     if len(sizes):
-        median = sizes["radius"][min(sizes["share"].searchsorted(0.5), len(sizes) - 1)]
+        median = sizes["radius"][np.argmax(sizes["share"] >= 0.5)]
         title += f", with a median radius of {median:.3g} {unit}".rstrip()
     charts = [_distribution(sizes, axis, min(spacing.given)), _curves(sizes, intruded, axis)]
     if len(shape) == 2:

@@ -24,3 +24,10 @@ def with_before(rows: Array, earlier: Array | None) -> Array:
     if earlier is None:
         return rows
     return table_of(columns_of(rows) | {f"before_{n}": c for n, c in columns_of(earlier).items()})
+
+
+def extended(rows: Array, added: Mapping[str, Array]) -> Array:
+    """With more columns. One of the user's that has such a name gets ``own_`` before it."""
+    taken = {name.casefold() for name in added}
+    kept = {f"own_{n}" if n.casefold() in taken else n: c for n, c in columns_of(rows).items()}
+    return table_of(kept | dict(added))

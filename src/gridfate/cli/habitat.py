@@ -22,13 +22,14 @@ from gridfate.grid import Mask
 
 
 class Habitat:
-    """Reads the job's grid. For patches that are shapes, that is the cover, the costs or empty."""
+    """Reads the grid that edits change: any --cover, or else the file or its shapes' grid."""
 
     def __init__(
         self, job: Job, classes: Classes, given: PatchOptions, changes: Changes, locating: Locating
     ) -> None:
         self._classes, self._given, self._file = classes, given, job.reading.file
-        self.locating, self._shapes, self.is_projected = locating, None, given.project
+        self.locating, self.is_projected = locating, given.project
+        self._apart: io.Raster | io.Places | None = None  # The patches, unless they are that grid.
         by_cost = bool(given.cost or classes.walls or classes.wall_values)
         work = memory.connect_bytes(by_cost, given, changes)
         self._are_shapes = not self._read_raster(job, work)
@@ -40,12 +41,16 @@ class Habitat:
         elif given.ids:
             ids: Any = np.ma.asarray(job.raster.values.filled(0))
             job.raster = replace(job.raster, values=ids, nodata=None)
+        self._cost_edits = given.cost_edits + changes.edits * bool(given.cover or self._are_shapes)
         if given.project and not given.cell_size:
             self._project(job, work)
         self._refuse_degrees(job)
         if self._are_shapes:
-            column = given.name_column
-            self._shapes = job.finder(self.locating).named([self._file], column)[self._file]
+            self._apart = job.finder(self.locating).named([self._file], given.name_column)[
+                self._file
+            ]
+        elif given.cover:
+            self._apart, job.raster = job.raster, job.read_beside(given.cover)
 
     @property
     def has_ids(self) -> bool:
@@ -79,9 +84,13 @@ class Habitat:
                 raise click.UsageError(f"{grid} is a table: give its classes' raster as --cover")
             job.reading = replace(job.reading, file=grid)
             job.read(work)
+            if not (given.cover or given.cost):  # Where there is no weight, there is still ground.
+                job.raster = io.Raster(
+                    np.ma.zeros(job.raster.values.shape, np.uint8), job.raster.georef
+                )
             return
         assert given.cell_size
-        others = files_among([*given.region, classes.walls])
+        others = [f for f in files_among([*given.region, classes.walls]) if io.lists_places(f)]
         job.raster = io.grid_around(
             [self._file, *others],
             given.cell_size.amount,
@@ -92,25 +101,25 @@ class Habitat:
         given.cell_size.on_grid(Sizes(job.raster.georef, None))
         job.write.check_geojson(job.raster.georef)
         job.assumed += job.raster.notes
-        self.is_projected = bool(job.raster.notes)
+        if job.raster.notes:
+            self._leave(None)
         box = "" if given.region else ", whose box is the landscape (--region sets another)"
         job.assumed.append(f"cells of {given.cell_size.amount:g} round the shapes{box}")
 
     def _project(self, job: Job, work: float) -> None:
-        georef, locating = job.raster.georef, self.locating
+        georef = job.raster.georef
         job.project(work)
         assert georef
-        if locating.xy and not georef.geographic:
+        if self.locating.xy and not georef.geographic:
             raise click.UsageError("--project moves the map: give places as --lonlat, not --xy")
-        # Coordinates with no system of their own still mean the file's.
-        self.locating = replace(
-            locating,
-            xy=False,
-            lonlat=locating.xy or locating.lonlat,
-            place_crs=locating.place_crs
-            or (None if locating.lonlat else georef.crs or "EPSG:4326"),
-        )
+        self._leave(georef.crs)
         job.assumed.append(job.raster.notes[-1])
+
+    def _leave(self, crs: str | None) -> None:
+        """On a new projection, coordinates with no system still mean the old one, or degrees."""
+        old, self.is_projected = self.locating, True
+        place_crs = old.place_crs or (None if old.lonlat else crs or "EPSG:4326")
+        self.locating = replace(old, xy=False, lonlat=old.xy or old.lonlat, place_crs=place_crs)
 
     def _refuse_degrees(self, job: Job) -> None:
         """As the job would, but before the costs are read."""
@@ -122,9 +131,9 @@ class Habitat:
     def connect(self, job: Job, *, edited: bool) -> gf.Patches:
         """Find the patches of one run. Only that which is `edited` has --edit-cost."""
         given, classes = self._given, self._classes
-        cover = job.read_beside(given.cover) if given.cover and not self._are_shapes else job.raster
-        walls, min_size = job.walls(classes, self.locating, cover), self._min_size(job)
-        cost = self._costs(job, cover, walls) if given.cost else None
+        classes = replace(classes, select=None) if given.cover else classes
+        walls, min_size = job.walls(classes, self.locating), self._min_size(job)
+        cost = self._costs(job, walls) if given.cost else None
         if cost is not None and edited:
             cost = job.edited(cost, given.cost_edits, self.locating, " in the costs")
         weights = job.read_aligned(given.weights) if given.weights else None
@@ -143,12 +152,22 @@ class Habitat:
                 watertight=given.watertight,
             )
         self._note(job, patches, min_size)
+        if edited and not job.before:  # A comparison says so by itself.
+            self._warn_of_edits_within(job, patches)
         return patches
 
+    def _warn_of_edits_within(self, job: Job, patches: gf.Patches) -> None:
+        for edit in self._cost_edits if patches.ids is not None else ():
+            if patches.labels.ravel()[job.finder(self.locating).listed(edit.place).flat()].any():
+                warn(
+                    f"{edit.place} runs within a patch, which stays one and is crossed for "
+                    "nothing. For a cut to count, give each side a shape or an id of its own."
+                )
+
     def _habitat(self, job: Job) -> "io.Raster | io.Places":
-        raster, select = job.raster, self._classes.select
-        if self._shapes is not None:
-            return self._shapes
+        raster, select = job.raster if self._apart is None else self._apart, self._classes.select
+        if isinstance(raster, io.Places):
+            return raster
         if select and self._given.ids:
             return io.Raster(raster.values * raster.holds(select), raster.georef)
         return io.Raster(raster.select(select) if select else raster.values, raster.georef)
@@ -177,8 +196,8 @@ class Habitat:
             warn(f"{given.min_area.typed} is less than one cell. For hectares, add 'ha'.")
         return max(1, math.ceil(min(size * (1 - 1e-9), math.prod(shape) + 1)))
 
-    def _costs(self, job: Job, cover: io.Raster, walls: Mask | None) -> io.Raster:
-        given = self._given
+    def _costs(self, job: Job, walls: Mask | None) -> io.Raster:
+        given, cover = self._given, job.raster
         assert given.cost
         if given.cover or (not self._are_shapes and _is_table(job, given, cover.values.shape)):
             listed = io.read_costs(

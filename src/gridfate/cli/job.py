@@ -159,15 +159,14 @@ class Job:
 
     def cells_and_walls(self, classes: Classes, locating: Locating) -> tuple[Masked, Mask | None]:
         """The grid after --select, and the walls."""
-        raster, walls = self.raster, self.walls(classes, locating, self.raster)
+        raster, walls = self.raster, self.walls(classes, locating)
         return raster.select(classes.select) if classes.select else raster.values, walls
 
-    def walls(self, classes: Classes, locating: Locating, cover: io.Raster) -> Mask | None:
-        """Those of --walls, and the classes of --wall-values in `cover`."""
-        both = set(classes.select or ()) & set(classes.wall_values or ())
-        if both and cover is self.raster:
+    def walls(self, classes: Classes, locating: Locating) -> Mask | None:
+        """Those of --walls, and the classes of --wall-values."""
+        if both := set(classes.select or ()) & set(classes.wall_values or ()):
             raise click.UsageError(f"{min(both)} is in both --select and --wall-values")
-        walls = cover.holds(classes.wall_values) if classes.wall_values else None
+        walls = self.raster.holds(classes.wall_values) if classes.wall_values else None
         if classes.walls:
             drawn = self._read_walls(classes.walls, locating)
             walls = drawn if walls is None else walls | drawn

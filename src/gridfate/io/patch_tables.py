@@ -86,13 +86,13 @@ def patch_link_table(result: Patches | PatchGraph, *, importance: bool = False) 
         columns["length"] = np.add.reduceat(steps, starts)
     if isinstance(result, PatchGraph):
         columns["probability"] = result.probabilities
-        if importance:
-            columns["dpc"] = result.link_importance
     columns["tree"] = patches.in_tree(links)
     columns |= _columns(links)
     if georef := patches.georef:
         columns["x_a"], columns["y_a"] = georef.xy(links["row_a"], links["col_a"])
         columns["x_b"], columns["y_b"] = georef.xy(links["row_b"], links["col_b"])
+    if importance and isinstance(result, PatchGraph):
+        columns["dpc"] = result.link_importance
     return table(**columns)
 
 

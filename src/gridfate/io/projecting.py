@@ -8,13 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from gridfate._geo.crs import pyproj_crs, rasterio_crs, transformer, unit_length
+from gridfate._base.text import decode_text
+from gridfate._geo.crs import WGS84, pyproj_crs, rasterio_crs, transformer, unit_length
 from gridfate._geo.georef import Georef
 from gridfate._geo.placing import chosen_system, exceeds_degrees, is_geo_frame
 from gridfate.errors import InputError, Parameter, blaming, require
-from gridfate.grid import Array, as_flag, as_number, is_dask
+from gridfate.grid import Array, as_flag, as_number, brief, is_dask
+from gridfate.io._stored import read_bytes
 from gridfate.io.memory import check_fits
 from gridfate.io.raster import Raster
+from gridfate.io.text.columns import KINDS
+from gridfate.io.text.place_tables import find_header, read_rows
 from gridfate.io.vectors.features import read_features
 from gridfate.io.vectors.names import is_vector, split_layer
 
@@ -47,6 +51,8 @@ def project(raster: Raster, *, reserve: float = 0) -> Raster:
     InputError
         If the grid has no coordinate system, or reaches over 6,000 km from its centre.
     """
+    if not isinstance(raster, Raster):
+        raise InputError(f"raster must be a Raster, such as `read` returns, not {brief(raster)}")
     values, georef = raster.values, raster.georef
     if not (georef and georef.unit):
         raise InputError(
@@ -82,7 +88,7 @@ def grid_around(
     Parameters
     ----------
     sources : sequence of str, path-like or GeoDataFrame
-        Vector files or frames. The grid has the coordinate system of the first.
+        Vector files, tables of places, or frames. The grid has the coordinate system of the first.
     cell_size : float
         A cell's side: in metres, or with no coordinate system in the shapes' own unit.
     project : bool, default False
@@ -101,8 +107,8 @@ def grid_around(
         raise InputError(Parameter("cell_size"), f" must be a positive length, not {side}")
     if not isinstance(sources, list | tuple) or not sources:
         raise InputError("sources must be a list of one or more files or GeoDataFrames")
-    outlines = [_outline(source, place_crs) for source in sources]
-    (x, y), crs = outlines[0]
+    (x, y), crs = first = _outline(sources[0], place_crs, None)
+    outlines = [first, *(_outline(source, place_crs, crs) for source in sources[1:])]
     words = None
     if crs and (as_flag(project, "project") or rasterio_crs(crs).is_geographic):
         # A mean of angles holds across the date line too.
@@ -120,8 +126,8 @@ def grid_around(
     return Raster(np.ma.zeros(georef.shape, np.uint8), georef, notes=(words,) if words else ())
 
 
-def _outline(source: Any, place_crs: str | None) -> tuple[Array, str | None]:
-    """The x and y of all corners of some shapes, and their system."""
+def _outline(source: Any, place_crs: str | None, usual: str | None) -> tuple[Array, str | None]:
+    """The x and y of all corners of some shapes, and their system. A table has the `usual` one."""
     shapely = require("shapely", "geo", "shapes")
     with blaming("the shapes" if is_geo_frame(source) else source):
         if is_geo_frame(source):
@@ -131,7 +137,7 @@ def _outline(source: Any, place_crs: str | None) -> tuple[Array, str | None]:
             path.stat()  # Only files on disk: GDAL would take other names for addresses.
             shapes, own, _ = read_features(path, layer, with_columns=False)
         else:
-            raise InputError("a grid is laid out only round a vector file, such as a GeoPackage")
+            shapes, own = _listed(source, place_crs or usual)
         crs = chosen_system(shapes, own, place_crs)
         if crs and rasterio_crs(crs).is_geographic and exceeds_degrees(shapes):
             fault = "its coordinates are no longitude and latitude. Name their system with "
@@ -140,6 +146,20 @@ def _outline(source: Any, place_crs: str | None) -> tuple[Array, str | None]:
         if not (known := np.isfinite(points).all(axis=1)).any():
             raise InputError("none of its shapes has a position")
     return points[known].T, crs
+
+
+def _listed(source: Any, crs: str | None) -> tuple[Array, str | None]:
+    """The shapes of a table of places, and their system: degrees, if its header says so."""
+    text = decode_text(read_bytes(source), None)
+    kind, positions, _ = read_rows(
+        find_header(text, [], list(KINDS)), [], list(KINDS), False, False
+    )
+    if kind == "cells":
+        raise InputError("it lists cells, round which no grid can be laid out")
+    shapely = require("shapely", "geo", "shapes")
+    if kind == "wkt":
+        return shapely.from_wkt(positions, on_invalid="ignore"), crs
+    return shapely.points(positions.astype(float)), WGS84 if kind == "lonlat" else crs
 
 
 def _equal_area(crs: str | None, x: float, y: float) -> tuple[str, str]:

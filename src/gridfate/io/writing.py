@@ -77,7 +77,8 @@ def write_raster(
     overwrite : bool, default False
         Whether to replace a file that exists, which is otherwise an `InputError`.
     spacing : float or sequence of float, optional
-        A volume's voxel size, for all axes or for each. By default that of `values`.
+        A volume's voxel size, for all axes or for each. By default that of `values`. With this, a
+        flat TIFF that lies on no map is written for ImageJ, as a volume is.
     unit : str, optional
         The unit of `spacing`, such as ``"µm"``. Both are recorded in all but ``.npy``.
     height_unit : str, optional
@@ -114,17 +115,20 @@ def write_raster(
     if values.ndim not in (2, 3) or values.dtype.kind not in "biuf":
         given = f"{values.shape} of {values.dtype}"
         raise InputError(f"a raster is a 2-D grid of numbers, or a 3-D volume, not {given}")
-    sides = None
     if values.ndim == 3:
         check_volume_format(path)
         if tiled:
             raise InputError("a volume is written from memory: compute the Dask array first")
-        if spacing is not None:
-            with suppress(TypeError, ValueError):  # Metadata has sizes such as ["2.5"].
-                spacing = np.asarray(spacing, float).squeeze().tolist()
-            sides = as_sides(spacing, 3)
+    is_slice = values.ndim == 2 and suffix in (".tif", ".tiff") and not (georef or names or tiled)
+    sides = None
+    if spacing is not None and (values.ndim == 3 or is_slice):
+        with suppress(TypeError, ValueError):  # Metadata has sizes such as ["2.5"].
+            spacing = np.asarray(spacing, float).squeeze().tolist()
+        sides = as_sides(spacing, values.ndim)
     if georef is None and location.compass != NORTH_UP:  # Only their order can say where north is.
         layers = [location.compass.upright(layer) for layer in layers]
+    if sides and is_slice:  # As a stack of one, since ImageJ opens no TIFF that has tiles.
+        layers, sides = [layers[0][np.newaxis]], (sides[0], *sides)
     dtype = np.dtype({"?": "u1", "e": "f4"}.get(values.dtype.char, values.dtype.newbyteorder("=")))
     if nodata is not None:
         nodata = as_number(nodata, "nodata")

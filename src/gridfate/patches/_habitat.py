@@ -1,6 +1,5 @@
 """What a caller passes as habitat: a mask, a raster of ids, or shapes."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -25,6 +24,7 @@ class Found(NamedTuple):
     runs: PatchRuns
     ids: Array | None = None
     places: Places | None = None  # The shapes of the patches, if they came as shapes.
+    keyed: bool = False  # Whether the ids would name the same patches in another run.
 
 
 class Habitat(NamedTuple):
@@ -49,7 +49,10 @@ class Habitat(NamedTuple):
             return cls(Grid(_painted(data), None), Location(data.georef), True, data)
         grid, location = locate_grid(data, "habitat", nodata)
         if ids and grid.values.dtype.kind == "f":
-            whole = np.isfinite(grid.values) & (np.rint(grid.values) == grid.values)
+            huge = without(np.abs(grid.values) >= 2**53, grid.missing)
+            advice = "If it marks missing cells, pass it as ", Parameter("nodata"), "."
+            refuse_any(huge, grid.values, "id {} is too large", (0, 0), *advice)
+            whole = np.rint(grid.values) == grid.values
             refuse_any(without(~whole, grid.missing), grid.values, "id {} is not a whole number")
         if not ids:
             _warn_of_misreading(data, grid, nodata, by_cost)
@@ -71,10 +74,11 @@ class Habitat(NamedTuple):
         ground = either(self.grid.missing, walls)
         runs, values = PatchRuns.of_ids(self.grid.values, ground, frame, min_size)
         if self.places is None:
-            return Found(runs, values if values.dtype == np.uint64 else values.astype(np.int64))
-        ids = _ids_of(self.places)
+            ids = values if values.dtype == np.uint64 else values.astype(np.int64)
+            return Found(runs, ids, keyed=True)
+        ids, keyed = _ids_of(self.places)
         _warn_of_losses(self.places, ids.astype(str), values - 1, min_size)
-        return Found(runs, ids[values - 1], self.places.take(values - 1))
+        return Found(runs, ids[values - 1], self.places.take(values - 1), keyed)
 
 
 def _warn_of_misreading(data: Any, grid: Grid, nodata: Nodata, by_cost: bool) -> None:
@@ -115,7 +119,7 @@ def _painted(places: Places) -> Array:
     for which, where in places.in_slices():
         hidden += np.bincount(which[owners[where] != which + 1], minlength=len(places))
     if hidden.any():
-        names = _ids_of(places)[hidden > 0].astype(str).tolist()
+        names = _ids_of(places)[0][hidden > 0].astype(str).tolist()
         warn(
             f"shapes overlap, and the later has each cell: {plural(int(hidden.sum()), 'cell')} "
             f"went from {some_of(names, len(names))}. To make one patch of them, dissolve them."
@@ -123,20 +127,23 @@ def _painted(places: Places) -> Array:
     return owners
 
 
-def _ids_of(places: Places) -> Array:
-    """Whole numbers or names, no two alike."""
+def _ids_of(places: Places) -> tuple[Array, bool]:
+    """Whole numbers or names, no two alike; and whether they owe nothing to the shapes' order."""
     title = places.name_column or _naming_column(places)
     column = places.column(title) if title else np.arange(1, len(places) + 1)
     if column.dtype.kind == "f" and (np.abs(column) < 2**53).all() and not (column % 1).any():
         column = column.astype(np.int64)
+    keyed = title is not None and (title == places.name_column or title.lower() not in KEY_COLUMNS)
     if column.dtype.kind in "iu" and len(np.unique(column)) == len(column):
-        return column
-    seen: Counter[str] = Counter()
-    names = []
-    for name in replace(places, columns={"name": column}, name_column="name").names:
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return np.array(names, object)
+        return column, keyed
+    given = replace(places, columns={"name": column}, name_column="name").names
+    taken, names, last = set(given), [], dict.fromkeys(given, 0)
+    for name in given:
+        last[name] += 1
+        while last[name] > 1 and f"{name} ({last[name]})" in taken:
+            last[name] += 1
+        names.append(name if last[name] == 1 else f"{name} ({last[name]})")
+    return np.array(names, object), keyed and names == list(map(str, column.tolist()))
 
 
 def _naming_column(places: Places) -> str | None:

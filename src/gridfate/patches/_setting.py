@@ -13,10 +13,15 @@ from gridfate._geo.location import Location
 from gridfate._geo.places import PARTLY_OFF
 from gridfate._geo.spacing import Spacing
 from gridfate._kernels.patches.dijkstra import CostGrid
-from gridfate.errors import InputError, Parameter, percent, plural, warn
+from gridfate.errors import InputError, Parameter, percent, plural, some_of, warn
 from gridfate.grid import Array, Mask, as_companion, either, first_cell, refuse_any, without
 from gridfate.patches._habitat import Habitat
 from gridfate.patches._units import sides_of
+
+STAYS_ONE = (
+    "A patch with an id stays one, and is crossed for nothing. For a cut to count, give each side "
+    "a shape or an id of its own."
+)
 
 
 class Setting(NamedTuple):
@@ -46,19 +51,30 @@ class Barriers(NamedTuple):
         surface = lay_out(costs, either(meant, unknown), frame, sides_of(spacing), watertight)
         closed = frame.inside(surface.cost) == math.inf
         if closed.any():
-            _warn_of_lost_habitat(without(closed & habitat.cells(), meant), habitat.named)
+            cells = habitat.cells()
+            _warn_of_lost_habitat(without(closed & cells, meant))
+            if habitat.named and _pieces(cells & ~closed, frame) > _pieces(cells, frame):
+                warn("walls or gaps in the costs cut some patch in two. ", STAYS_ONE)
         gaps = None if unknown is None else without(unknown, walls)
         return cls(surface, closed, either(habitat.missing, gaps))
 
 
-def _warn_of_lost_habitat(lost: Mask, named: bool) -> None:
+def _warn_of_lost_habitat(lost: Mask) -> None:
     """A wall on habitat is meant, but a gap in the costs may not be."""
     if cell := first_cell(lost):
         warn(
             f"no finite cost is given for {plural(int(lost.sum()), 'habitat cell')}, first at "
             f"row {cell[0]}, column {cell[1]}. Such cells are taken as walls, and are in no patch."
-            + (" A patch that they cut stays one, unless its parts get ids." if named else "")
         )
+
+
+def _pieces(cells: Mask, frame: Frame) -> int:
+    return PatchRuns.of_mask(cells, frame, 4, 1).count
+
+
+def warn_of_crossing(names: list[str], what: str) -> None:
+    if names:
+        warn(f"{what} {some_of(names, len(names))}. ", STAYS_ONE)
 
 
 def summed_weights(weights: Any, location: Location, runs: PatchRuns) -> Array:

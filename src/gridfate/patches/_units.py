@@ -12,9 +12,9 @@ def even_spacing(spacing: SpacingLike, georef: Georef | None, shape: tuple[int, 
     if spacing is None and georef and georef.geographic:
         x, y = georef.xy(shape[0] / 2, shape[1] / 2)
         advice = projecting(float(x) * 360 / georef.full_turn, north=bool(y >= 0))
-        remedy = "Use --project, or in Python io.project"
+        remedy = "--project and io.project do the same"
         raise InputError(
-            f"the grid is in degrees, so its cells differ in size. {remedy}. Or: {advice}"
+            f"the grid is in degrees, so its cells differ in size. {advice} ({remedy})"
         )
     return Spacing(spacing, georef, (max(shape[0], 1), shape[1]))
 

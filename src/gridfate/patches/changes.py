@@ -8,6 +8,7 @@ from gridfate._base.result import table
 from gridfate._engine.patches.links import OVERSHOOT, pair_keys, places_in
 from gridfate.grid import Array
 from gridfate.patches._groups import Groups
+from gridfate.patches._setting import warn_of_crossing
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,11 @@ class PatchChanges:
 
 def compare(before: Groups, old: Array, now: Groups, new: Array) -> PatchChanges:
     """`old` and `new` are the two tables of links."""
-    by_id = before.ids is not None and now.ids is not None
+    (was, cost_before), (found, cost) = ((p._found, p._solver.cost) for p in (before, now))  # noqa: SLF001
+    if found.ids is not None and cost is not None and cost_before is not None:
+        crossed = np.unique(now.labels[(cost > cost_before) & (now.labels > 0)])
+        warn_of_crossing([now.names[patch - 1] for patch in crossed], "the cost has risen within")
+    by_id = was.keyed and found.keyed
     parent, heir = _namesakes(before, now) if by_id else _overlapping(before, now)
     size, earlier = now.patches["size"], np.append(0, before.patches["size"])[parent[1:]]
     change = _picked(

@@ -72,9 +72,20 @@ class PatchGraph(Result):
         return self._patches.count_at(self._within)
 
     @lazy
-    def _links(self) -> Links:
+    def _found(self) -> tuple[Links, int]:
+        """The links, and how many are short enough."""
         links = self._solver.links(self._within * ROUNDING)
-        return links.take(~self._solver.crossing(links)) if self._direct else links
+        return links.take(~self._solver.crossing(links)) if self._direct else links, len(links.a)
+
+    @property
+    def _links(self) -> Links:
+        return self._found[0]
+
+    @property
+    def complete(self) -> bool:
+        """Whether no link is left out for its length."""
+        sizes = np.bincount(self._patches.groups_at(math.inf))
+        return bool(self._found[1] == (sizes * (sizes - 1) // 2).sum())
 
     @lazy
     def links(self) -> Array:

@@ -67,7 +67,7 @@ class Clearance:
             self._squares, self._unit = squared_clearance(zeros, sides, frame.wrap)
         if mask.missing is not None:
             self._squares[mask.missing] = 0
-        self._frame, self._sides = frame, sides
+        self._frame, self._sides, self._missing = frame, sides, mask.missing
         dtype = self._squares.dtype
         if dtype.kind == "f":
             self.scale = Scale.fitting(RADII, self._squares)
@@ -94,25 +94,31 @@ class Clearance:
         """The radius of each rank that `covering` gives."""
         return lengths(self._distinct, self._unit)
 
-    def covering(self, keys: Array) -> Array:
+    def covering(self, keys: Array | None = None) -> Array:
         """The rank of the largest ball that holds each cell of the mask, and 0 elsewhere.
 
         The framed `keys` have the radius of each cell's own ball, which is some cell's clearance.
+        By default it is the cell's own.
         """
         if not self._squares.size:
             return np.zeros(self._frame.shape, np.int32)
         squares, is_whole = self._distinct, isinstance(self.scale, Squares)
         rising = squares if is_whole else self.scale.rising(self.radii)
-        ranks = np.empty(len(keys), np.int32)
+        are_ranks, frame = rising[-1] == len(rising) - 1, self._frame
+        keys, ranks = (
+            self.keys() if keys is None and not are_ranks else keys,
+            frame.new(np.int32, 0),
+        )
 
-        def rank(part: slice) -> None:
-            own = np.maximum(-keys[part], 0)
-            ranks[part] = own if rising[-1] == len(rising) - 1 else rising.searchsorted(own)
+        def rank(rows: slice) -> None:
+            own = self._squares[rows] if keys is None else (-frame.inside(keys)[rows]).clip(0)
+            frame.inside(ranks)[rows] = own if are_ranks else rising.searchsorted(own)
 
-        runtime.in_parallel("finding balls", rank, runtime.slices(0, len(keys)))
+        runtime.in_parallel("finding balls", rank, runtime.row_slices(frame.shape))
         limits = np.where(
             self.radii < math.inf, squares - 0.5 if is_whole else squares / ROUNDING, math.inf
         )
         painted = largest_balls(ranks, limits, squared_sides(self._sides)[0], self._frame)
-        painted *= self._squares > 0
+        if self._missing is not None:  # No ball holds a zero cell, but any may hold nodata.
+            painted[self._missing] = 0
         return painted

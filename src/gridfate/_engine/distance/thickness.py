@@ -10,13 +10,13 @@ import numpy as np
 from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
-from gridfate._kernels.distance.balls import FIELDS, Balls, Canvas, Metric, list_balls, paint_balls
+from gridfate._kernels.distance.balls import FIELDS, Balls, Canvas, Metric, paint_balls
+from gridfate._kernels.distance.ridges import Rules, Stamps, sift_balls
 from gridfate.grid import Array
 
 Item = TypeVar("Item")
 
-SMALL_RADIUS = 6  # In cells.
-SLAB = 16  # The fewest planes of a task. Each cuts the balls that cross its ends.
+SMALL_RADIUS = 8  # In cells. Up to this, a ball is stamped cell by cell.
 
 
 def largest_balls(ranks: Array, limits: Array, weights: list[Array], frame: Frame) -> Array:
@@ -25,17 +25,24 @@ def largest_balls(ranks: Array, limits: Array, weights: list[Array], frame: Fram
     `limits` has each rank's squared radius, a little less so that no distance equals it. `weights`
     are the squares of the sides: numbers, or on a map in degrees one for each row.
     """
-    painted = frame.inside(ranks).copy()
-    limits = limits[: painted.max(initial=0) + 1]
+    painted = runtime.empty(math.prod(frame.shape), np.int32).reshape(frame.shape)
+
+    def copy(rows: slice) -> int:
+        painted[rows] = frame.inside(ranks)[rows]
+        return int(painted[rows].max())
+
+    limits = limits[
+        : max(runtime.in_parallel("finding balls", copy, runtime.row_slices(frame.shape))) + 1
+    ]
     if len(limits) == 1 or limits[-1] == math.inf:
         return np.full_like(painted, len(limits) - 1)
     jit.expect(30 * painted.size)
     shape = _as_volume(frame.shape, 1)
     sides = np.column_stack(np.broadcast_arrays(*_as_volume(weights, weights[0]))).astype(float)
     reach = np.sqrt(limits[-1] / sides.min(axis=0)).clip(max=shape).astype(int)
-    balls = _with_images(_needed(ranks, limits, sides, frame), frame, reach)
     small = limits.searchsorted(SMALL_RADIUS**2 * sides.min()) - 1
     metric, canvas = Metric(limits, sides.ravel(), small), Canvas(painted.ravel(), *shape[1:])
+    balls = _with_images(_sifted(ranks, metric, canvas, frame), frame, reach)
     depth = sum(length.bit_length() for length in shape) + 1
 
     def paint(planes: slice) -> None:
@@ -46,7 +53,7 @@ def largest_balls(ranks: Array, limits: Array, weights: list[Array], frame: Fram
         some = Balls(*(column[near] for column in balls))
         paint_balls(planes.start, planes.stop - 1, some, metric, listed, blocks, canvas)
 
-    runtime.in_parallel("painting balls", paint, runtime.row_slices(shape, SLAB))
+    runtime.in_parallel("painting balls", paint, runtime.row_slices(shape, 2 * SMALL_RADIUS))
     return painted
 
 
@@ -54,35 +61,48 @@ def _as_volume(along_axes: Sequence[Item], middle: Item) -> tuple[Item, ...]:
     return tuple(along_axes) if len(along_axes) == 3 else (along_axes[0], middle, along_axes[1])
 
 
-def _needed(ranks: Array, limits: Array, sides: Array, frame: Frame) -> Balls:
-    """The balls that no neighbour's holds, in row-major order."""
+def _sifted(ranks: Array, metric: Metric, canvas: Canvas, frame: Frame) -> Balls:
+    """Paint the small balls, and list the others that are needed, in row-major order."""
     outer = ranks.reshape([length + 2 for length in frame.shape])
     for axis in frame.wrap:
         ends = outer.swapaxes(0, axis)
         ends[0], ends[-1] = ends[-2], ends[1]
-    strides = _as_volume(frame.strides, 0)
-    faces = np.array([sign * stride for stride in strides for sign in (-1, 1)], np.int64)
-    steps = np.array(sorted(frame.steps(26), key=np.count_nonzero), np.int64)
-    always = 0
-    if len(sides) > 1:  # Each row measures in its own way, so balls compare only along it.
-        steps, always = steps[:0], 0b11
-    holding, tables = _holding(limits, sides[0], abs(steps), frame.shape)
-    rules = always, faces, steps @ np.array(frame.strides, np.int64), tables, holding
+    shape, sides = _as_volume(frame.shape, 1), metric.weights[:3]
+    faces = np.array([sign * by for by in _as_volume(frame.strides, 0) for sign in (-1, 1)])
+    steps, always = np.array(sorted(frame.steps(26), key=np.count_nonzero)), 0
+    small = metric.limit[: metric.small + 1]
+    if len(metric.weights) > 3:  # Each row measures in its own way, so balls compare only along it.
+        steps, always, small = steps[:0], 0b11, small[:1]
+    holding, tables = _holding(metric.limit, sides, abs(steps), frame.shape)
+    rules = Rules(faces, always, steps @ np.array(frame.strides), tables, holding)
+    tools = sum(frame.strides), ranks, rules, _stamps(small, sides, shape), canvas
 
-    def listed(rows: slice) -> Balls:
-        start, stop = frame.span(rows)
-        cells, lower = np.empty(stop - start + 1, frame.index), np.empty(stop - start + 1, np.uint8)
-        count = list_balls(start, stop, ranks, *rules, cells, lower)
-        cells, lower = cells[:count], lower[:count]
-        at = np.array(frame.unflat(cells))
-        kept = ((at >= 0) & (frame.shape > at.T).T).all(axis=0) & (
-            limits[ranks[cells]] > sides.min()
-        )
-        plane, row, col = _as_volume(list(at[:, kept]), np.zeros(kept.sum(), at.dtype))
-        return Balls(plane, row, col, ranks[cells[kept]], lower[kept])
+    def sift(planes: slice) -> Balls:
+        room = (planes.stop - planes.start) * shape[1] * shape[2]
+        plane, row, col = np.empty((3, room), frame.index)
+        balls = Balls(plane, row, col, np.empty(room, np.int32), np.empty(room, np.uint8))
+        count = sift_balls(planes.start, planes.stop, *tools, balls)
+        return Balls(*(column[:count].copy() for column in balls))
 
-    strips = runtime.in_parallel("finding balls", listed, runtime.row_slices(frame.shape))
-    return Balls(*map(np.concatenate, zip(*strips, strict=True)))
+    # A stamp reaches into the next slab, so no two neighbours may be at work together.
+    slabs = runtime.row_slices(shape, 2 * SMALL_RADIUS)
+    even, odd = (runtime.in_parallel("finding balls", sift, slabs[at::2]) for at in (0, 1))
+    found = [(even, odd)[at % 2][at // 2] for at in range(len(slabs))]
+    return Balls(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _stamps(limits: Array, sides: Array, shape: tuple[int, ...]) -> Stamps:
+    reach = np.sqrt(limits.clip(0)[:, np.newaxis] / sides).astype(np.int64)
+    reach *= np.greater(shape, 1)
+    offsets = np.indices(2 * reach[-1] + 1).reshape(3, -1).T - reach[-1]
+    squared = offsets**2 @ sides
+    order = np.argsort(squared)[1 : np.count_nonzero(squared < limits[-1])]
+    offsets, squared = offsets[order], squared[order]
+    needs = ((offsets < 0) + 2 * (offsets > 0)) @ [1, 4, 16]
+    chosen = [np.flatnonzero(needs & ~choice == 0) for choice in range(64)]
+    steps = offsets[np.concatenate(chosen)] @ [shape[1] * shape[2], shape[2], 1]
+    count = np.column_stack([squared[some].searchsorted(limits) for some in chosen])
+    return Stamps(steps, np.cumsum([0, *map(len, chosen)]), count.ravel(), reach.ravel())
 
 
 def _holding(

@@ -141,7 +141,8 @@ class LeastCostSolver:
             return
         self._has_warned = True
         count, total = tally or (len(np.unique(way[steps])), len(ways.sizes))
-        among = f". Of {total:,} links, {count:,} do so" if count > 1 else ""
+        whose = "" if tally else "the spanning tree's "
+        among = f". Of {whose}{total:,} links, {count:,} do so" if count > 1 else ""
         row, col = self.frame.unflat(cells[steps[0]])
         warn(
             f"a way slips between two walls that touch only at a corner, at row {row}, column "
@@ -183,11 +184,15 @@ class LeastCostSolver:
         spare = 2 * self._lowered(spare, 0.0)
         linked = np.isin(np.arange(self.runs.count + 1), [links.a, links.b])
         known = spare < np.inf
-        np.subtract(spare, self._spread(linked), out=spare, where=known)
+        reach = self._spread(linked)
+        np.subtract(spare, reach, out=spare, where=known)
+        unbounded = ~known & (reach < np.inf)  # Round a patch's parts that lie behind walls.
+        del reach
         # The cells on the way to one that a search needs must not stop it.
         most = float(spare.max(initial=0, where=known))
         np.subtract(most, spare, out=spare, where=known)
         spare = most - self._lowered(spare, sys.float_info.max)
+        spare[unbounded] = np.inf
         return self.frame.inside(cheapest_corridors(self.runs, links, self._surface, spare))
 
     def _searches(self, patches: Array, within: float) -> Searches:

@@ -1,13 +1,13 @@
 """Local thickness: give each cell the rank of the largest ball that holds it.
 
-Ranks rise with the radius, and 0 is no ball. A flat grid is a volume whose middle axis has one cell.
+Ranks rise with the radius, and 0 is no ball. A flat grid is a volume with planes of one row.
 """
 
 import math
 from typing import NamedTuple
 
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import Amounts, CellIds, Codes, Counts, Labels, Offsets, Scratch
+from gridfate._kernels.buffers import Amounts, Codes, Counts, Labels, Scratch
 
 LEAF = 512  # The cells of a block that is painted, and not halved.
 FIELDS = 9  # Of a block on the stack: its bounds, its floor, and the range of its balls.
@@ -35,40 +35,6 @@ class Canvas(NamedTuple):
     ranks: Labels
     rows: int
     cols: int
-
-
-@kernel
-def list_balls(
-    start: int,
-    stop: int,
-    ranks: Labels,
-    always: int,
-    faces: Offsets,
-    neighbours: Offsets,
-    tables: Offsets,
-    holding: Labels,
-    cells: CellIds,
-    sides: Codes,
-) -> int:
-    """List the framed cells whose balls may add something to their neighbours', and count them.
-
-    ``holding[tables[k] + rank]`` is the least rank at neighbour k whose ball holds all of a cell's.
-    A ball that is no smaller, across a face, holds all on that side. So only the other `sides`
-    count, and those that `always` do.
-    """
-    count = 0
-    for cell in range(start, stop):
-        own = ranks[cell]
-        lower = always if own else 0
-        for face in range(6 if own else 0):
-            lower |= (ranks[cell + faces[face]] < own) << face
-        for at in range(len(neighbours) if lower else 0):
-            if ranks[cell + neighbours[at]] >= holding[tables[at] + own]:
-                lower = 0
-                break
-        cells[count], sides[count] = cell, lower
-        count += lower != 0
-    return count
 
 
 @kernel

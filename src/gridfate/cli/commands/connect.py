@@ -91,7 +91,8 @@ def _answer(
 
 def _patch_at(job: Job, patches: gf.Patches, text: str, given: Locating) -> int:
     """The patch that a text names. A place on several means the one that it covers most."""
-    if patches.ids is None and text.isdecimal():
+    is_id = patches.ids is not None and (patches.ids.dtype != object or text in patches.names)
+    if text.isdecimal() and not is_id:
         return int(text)
     if patches.ids is not None:
         try:

@@ -103,7 +103,7 @@ class Asked:
             ["--corridor"],
             nargs=2,
             metavar="A B",
-            help="The way between two patches. Each is its number or id, or a place on it.",
+            help="The way between two patches. Each is its id or else number, or a place on it.",
         ),
     ]
     locating: Locating

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from gridfate.cli import summary
-from gridfate.cli.columns import columns_of, table_of
+from gridfate.cli.columns import columns_of, extended, table_of
 from gridfate.cli.reports.patches import PatchReport
 from gridfate.errors import percent
 from gridfate.grid import Array
@@ -75,11 +75,8 @@ def side_by_side(rows: Array, earlier: Array, changes: Array) -> Array:
     columns = {name: _taken(column, now) for name, column in columns_of(rows).items()}
     for name in set(KEYS) & set(columns) & set(earlier.dtype.names or ()):
         columns[name] = np.append(rows[name], earlier[name][before[now < 0]])
-    columns["change"] = changes["change"]
-    return table_of(
-        columns
-        | {f"before_{name}": _taken(old, before) for name, old in columns_of(earlier).items()}
-    )
+    old = {f"before_{name}": _taken(one, before) for name, one in columns_of(earlier).items()}
+    return extended(table_of(columns), {"change": changes["change"]} | old)
 
 
 def _taken(column: Array, which: Array) -> Array:

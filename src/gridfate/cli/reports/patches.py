@@ -7,7 +7,7 @@ import numpy as np
 import gridfate as gf
 from gridfate import io
 from gridfate.cli import summary
-from gridfate.cli.columns import columns_of, table_of
+from gridfate.cli.columns import columns_of, extended, table_of
 from gridfate.cli.job import Job
 from gridfate.cli.sizes import Sizes
 from gridfate.errors import distance_words, percent, plural, warn
@@ -148,8 +148,7 @@ class PatchReport:
             job.lines.append(
                 f"{within}{line}, in a landscape of {self.area(self.patches.landscape_area)}."
             )
-        pairs = self.patches.count * (self.patches.count - 1) // 2
-        if truncated and rows[0]["link_count"] < pairs and rows[0]["pc"] is not None:
+        if truncated and not self.graphs[0].complete and rows[0]["pc"] is not None:
             job.later_lines.append(
                 "Longer links count for nothing, which lowers PC and ECA. For a median dispersal "
                 "of D, pass --at D and a --within of several times D."
@@ -183,12 +182,12 @@ class PatchReport:
     def table(self) -> Array:
         """With several distances, each has columns of its own, named after it."""
         rows = io.patch_table(self.graph or self.patches, importance=self.ranked)
-        columns = columns_of(rows) | (self._lonlat(rows) if self._is_projected else {})
+        columns = self._lonlat(rows) if self._is_projected else {}
         for graph in self.graphs if len(self.graphs) > 1 else ():
             own = io.patch_table(graph, importance=self.ranked)
             names = ("group", "dpc", "connector") if self.ranked else ("group",)
             columns |= {f"{name}_{graph.within:.15g}": own[name] for name in names}
-        return table_of(columns)
+        return extended(rows, columns)
 
     def link_table(self) -> Array:
         return io.patch_link_table(self.graph or self.patches, importance=self.ranked)

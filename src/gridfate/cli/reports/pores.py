@@ -81,6 +81,8 @@ class PoreReport:
         lines = self._throats() + self._thickness(thickness)
         if inlet is not None:
             lines += self._intrusion(curve, inlet.names[0])
+        if job.write.voxel[0] is None:  # Only with one is a flat TIFF written for ImageJ.
+            job.write.voxel = (1.0,) * len(result.shape), None
         job.write.table(self._given.size_curve, lambda: curve)
         job.write.table(self._given.distribution, lambda: thickness)
         if unsealed := [
@@ -113,7 +115,7 @@ class PoreReport:
             return []
         radii, shares = curve["radius"], curve["share"]
         figures = {
-            "median": radii[min(shares.searchsorted(0.5), len(radii) - 1)],
+            "median": radii[np.argmax(shares >= 0.5)],
             "mean": radii @ np.diff(shares, prepend=0),
             "largest": radii[0],
         }
