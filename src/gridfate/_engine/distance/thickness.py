@@ -40,8 +40,7 @@ def largest_balls(ranks: Array, limits: Array, weights: list[Array], frame: Fram
     shape = _as_volume(frame.shape, 1)
     sides = np.column_stack(np.broadcast_arrays(*_as_volume(weights, weights[0]))).astype(float)
     reach = np.sqrt(limits[-1] / sides.min(axis=0)).clip(max=shape).astype(int)
-    small = limits.searchsorted(SMALL_RADIUS**2 * sides.min()) - 1
-    metric, canvas = Metric(limits, sides.ravel(), small), Canvas(painted.ravel(), *shape[1:])
+    metric, canvas = Metric(limits, sides.ravel()), Canvas(painted.ravel(), *shape[1:])
     balls = _with_images(_sifted(ranks, metric, canvas, frame), frame, reach)
     depth = sum(length.bit_length() for length in shape) + 1
 
@@ -50,7 +49,7 @@ def largest_balls(ranks: Array, limits: Array, weights: list[Array], frame: Fram
         count = near.stop - near.start
         listed, blocks = np.empty(depth * count, frame.index), np.empty(FIELDS * depth, np.int64)
         listed[:count] = np.arange(count)
-        some = Balls(*(column[near] for column in balls))
+        some = _taken(balls, near)
         paint_balls(planes.start, planes.stop - 1, some, metric, listed, blocks, canvas)
 
     runtime.in_parallel("painting balls", paint, runtime.row_slices(shape, 2 * SMALL_RADIUS))
@@ -69,26 +68,31 @@ def _sifted(ranks: Array, metric: Metric, canvas: Canvas, frame: Frame) -> Balls
         ends[0], ends[-1] = ends[-2], ends[1]
     shape, sides = _as_volume(frame.shape, 1), metric.weights[:3]
     faces = np.array([sign * by for by in _as_volume(frame.strides, 0) for sign in (-1, 1)])
-    steps, always = np.array(sorted(frame.steps(26), key=np.count_nonzero)), 0
-    small = metric.limit[: metric.small + 1]
+    steps = np.array(sorted(frame.steps(26), key=np.count_nonzero))
+    small = metric.limit[metric.limit < SMALL_RADIUS**2 * sides.min()]
     if len(metric.weights) > 3:  # Each row measures in its own way, so balls compare only along it.
-        steps, always, small = steps[:0], 0b11, small[:1]
+        steps, small = steps[:0], small[:1]
     holding, tables = _holding(metric.limit, sides, abs(steps), frame.shape)
-    rules = Rules(faces, always, steps @ np.array(frame.strides), tables, holding)
-    tools = sum(frame.strides), ranks, rules, _stamps(small, sides, shape), canvas
+    rules = Rules(faces, steps @ np.array(frame.strides), tables, holding)
+    tools = sum(frame.strides), ranks, metric, rules, _stamps(small, sides, shape), canvas
 
     def sift(planes: slice) -> Balls:
         room = (planes.stop - planes.start) * shape[1] * shape[2]
         plane, row, col = np.empty((3, room), frame.index)
-        balls = Balls(plane, row, col, np.empty(room, np.int32), np.empty(room, np.uint8))
+        balls = Balls(plane, row, col, np.empty(room, np.int32), np.empty(6 * room, np.int32))
         count = sift_balls(planes.start, planes.stop, *tools, balls)
-        return Balls(*(column[:count].copy() for column in balls))
+        return Balls(*(column.copy() for column in _taken(balls, slice(count))))
 
     # A stamp reaches into the next slab, so no two neighbours may be at work together.
     slabs = runtime.row_slices(shape, 2 * SMALL_RADIUS)
     even, odd = (runtime.in_parallel("finding balls", sift, slabs[at::2]) for at in (0, 1))
     found = [(even, odd)[at % 2][at // 2] for at in range(len(slabs))]
     return Balls(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _taken(balls: Balls, which: slice | Array) -> Balls:
+    plane, row, col, rank = (column[which] for column in balls[:4])
+    return Balls(plane, row, col, rank, balls.box.reshape(-1, 6)[which].ravel())
 
 
 def _stamps(limits: Array, sides: Array, shape: tuple[int, ...]) -> Stamps:
@@ -140,7 +144,6 @@ def _with_images(balls: Balls, frame: Frame, reach: Array) -> Balls:
         moved = [at + turn * length for at, turn, length in zip(balls, turns, shape, strict=False)]
         ends = zip(moved, reach, shape, strict=True)
         near = np.all([(at >= -by) & (at < length + by) for at, by, length in ends], axis=0)
-        images.append([column[near] for column in (*moved, balls.rank, balls.sides)])
-    columns = [np.concatenate(column) for column in zip(*images, strict=True)]
-    order = np.argsort(columns[0], kind="stable")
-    return Balls(*(column[order] for column in columns))
+        images.append(_taken(balls._replace(plane=moved[0], row=moved[1], col=moved[2]), near))
+    joined = Balls(*map(np.concatenate, zip(*images, strict=True)))
+    return _taken(joined, np.argsort(joined.plane, kind="stable"))

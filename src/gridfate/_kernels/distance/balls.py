@@ -7,20 +7,21 @@ import math
 from typing import NamedTuple
 
 from gridfate._compile.jit import helper, kernel
-from gridfate._kernels.buffers import Amounts, Codes, Counts, Labels, Scratch
+from gridfate._kernels.buffers import Amounts, Counts, Labels, Scratch
 
 LEAF = 512  # The cells of a block that is painted, and not halved.
+FEW_ROWS = 32  # A ball with no more is painted at once, which is quicker than finding its blocks.
 FIELDS = 9  # Of a block on the stack: its bounds, its floor, and the range of its balls.
 
 
 class Balls(NamedTuple):
-    """Centres, ranks, and a bit for each of the six sides on which a ball must be painted."""
+    """Centres and ranks, and the part of each ball that must be painted."""
 
     plane: Counts
     row: Counts
     col: Counts
     rank: Labels
-    sides: Codes
+    box: Counts  # Six for each: the least and the most steps from its centre, along each axis.
 
 
 class Metric(NamedTuple):
@@ -28,7 +29,6 @@ class Metric(NamedTuple):
 
     limit: Amounts  # By rank.
     weights: Amounts  # The squares of a cell's three sides: once, or for each plane.
-    small: int  # Up to this rank, painting a ball is quicker than sorting it into blocks.
 
 
 class Canvas(NamedTuple):
@@ -61,14 +61,14 @@ def paint_balls(
         floor, start, stop = own[6], own[7], own[8]
         for at in range(start, stop):
             rank = balls.rank[listed[at]]
-            if rank > max(floor, metric.small) and _holds(balls, listed[at], metric, block):
+            if rank > floor and _holds(balls, listed[at], metric, block):
                 floor = rank
         deep, tall, wide = block[1] - block[0], block[3] - block[2], block[5] - block[4]
         is_leaf, end = (deep + 1) * (tall + 1) * (wide + 1) <= LEAF, stop
         for at in range(start, stop):
             ball = listed[at]
             if balls.rank[ball] > floor and _meets(balls, ball, metric, block):
-                if is_leaf or balls.rank[ball] <= metric.small:
+                if is_leaf or _is_small(balls.box[6 * ball :]):
                     _paint(balls, ball, metric, block, canvas)
                 else:
                     listed[end] = ball
@@ -94,7 +94,7 @@ def _push(
 
 
 @helper
-def _weights(metric: Metric, plane: int) -> tuple[float, float, float]:
+def weights_at(metric: Metric, plane: int) -> tuple[float, float, float]:
     at = 3 * plane % len(metric.weights) if len(metric.weights) > 3 else 0
     return metric.weights[at], metric.weights[at + 1], metric.weights[at + 2]
 
@@ -102,7 +102,7 @@ def _weights(metric: Metric, plane: int) -> tuple[float, float, float]:
 @helper
 def _holds(balls: Balls, ball: int, metric: Metric, block: tuple[int, ...]) -> bool:
     plane, row, col = balls.plane[ball], balls.row[ball], balls.col[ball]
-    deep, tall, wide = _weights(metric, plane)
+    deep, tall, wide = weights_at(metric, plane)
     farthest = deep * float(max(plane - block[0], block[1] - plane)) ** 2
     farthest += tall * float(max(row - block[2], block[3] - row)) ** 2
     farthest += wide * float(max(col - block[4], block[5] - col)) ** 2
@@ -111,48 +111,59 @@ def _holds(balls: Balls, ball: int, metric: Metric, block: tuple[int, ...]) -> b
 
 
 @helper
-def _gap(centre: int, sides: int, low: int, high: int) -> float:
-    """The squared steps to a range, which are endless if it lies on a side that does not count."""
-    if centre > high:
-        return float(centre - high) ** 2 if sides & 1 else math.inf
-    if centre < low:
-        return float(low - centre) ** 2 if sides & 2 else math.inf
-    return 0.0
+def _is_small(box: Counts) -> bool:
+    small: bool = (box[1] - box[0] + 1) * (box[3] - box[2] + 1) <= FEW_ROWS
+    return small
+
+
+@helper
+def _steps(
+    balls: Balls, ball: int, axis: int, centre: int, block: tuple[int, ...]
+) -> tuple[int, int]:
+    """The least and the most steps along an axis that are in both a ball's box and a block."""
+    low, high = balls.box[6 * ball + 2 * axis], balls.box[6 * ball + 2 * axis + 1]
+    return max(low, block[2 * axis] - centre), min(high, block[2 * axis + 1] - centre)
+
+
+@helper
+def nearest(low: int, high: int) -> float:
+    """The least square in a range, which is infinite if that is empty."""
+    return float(max(low, -high, 0)) ** 2 if low <= high else math.inf
+
+
+@helper
+def within(low: int, high: int, squared: float) -> tuple[int, int]:
+    """The part of a range whose squares are no more than a number."""
+    steps = int(min(math.sqrt(squared), 2.0**30)) if squared >= 0 else -1
+    return max(low, -steps), min(high, steps)
 
 
 @helper
 def _meets(balls: Balls, ball: int, metric: Metric, block: tuple[int, ...]) -> bool:
-    sides, (deep, tall, wide) = balls.sides[ball], _weights(metric, balls.plane[ball])
-    nearest = deep * _gap(balls.plane[ball], sides, block[0], block[1])
-    nearest += tall * _gap(balls.row[ball], sides >> 2, block[2], block[3])
-    nearest += wide * _gap(balls.col[ball], sides >> 4, block[4], block[5])
-    meets: bool = nearest < metric.limit[balls.rank[ball]]
+    front, back = _steps(balls, ball, 0, balls.plane[ball], block)
+    if front > back:
+        return False
+    top, bottom = _steps(balls, ball, 1, balls.row[ball], block)
+    left, right = _steps(balls, ball, 2, balls.col[ball], block)
+    deep, tall, wide = weights_at(metric, balls.plane[ball])
+    least = deep * nearest(front, back) + tall * nearest(top, bottom) + wide * nearest(left, right)
+    meets: bool = least < metric.limit[balls.rank[ball]]
     return meets
-
-
-@helper
-def _span(centre: int, sides: int, squared: float, low: int, high: int) -> tuple[int, int]:
-    """The part of a range that is within a squared number of steps, on the sides that count."""
-    steps = int(min(math.sqrt(max(squared, 0.0)), 2.0**40))
-    return max(low, centre - steps * (sides & 1)), min(high, centre + steps * (sides >> 1 & 1)) + 1
 
 
 @helper
 def _paint(balls: Balls, ball: int, metric: Metric, block: tuple[int, ...], canvas: Canvas) -> None:
     plane, row, col, rank = balls.plane[ball], balls.row[ball], balls.col[ball], balls.rank[ball]
-    sides, limit, (deep, tall, wide) = (
-        balls.sides[ball],
-        metric.limit[rank],
-        _weights(metric, plane),
-    )
-    front, back = _span(plane, sides, limit / deep, block[0], block[1])
-    for z in range(front, back):
-        disc = limit - deep * float(z - plane) ** 2
-        top, bottom = _span(row, sides >> 2, disc / tall, block[2], block[3])
-        for y in range(top, bottom):
-            chord = disc - tall * float(y - row) ** 2
-            left, right = _span(col, sides >> 4, chord / wide, block[4], block[5])
-            _raise(canvas, z, y, left, right, rank)
+    front, back = _steps(balls, ball, 0, plane, block)
+    top, bottom = _steps(balls, ball, 1, row, block)
+    left, right = _steps(balls, ball, 2, col, block)
+    deep, tall, wide = weights_at(metric, plane)
+    for z in range(front, back + 1):
+        disc = metric.limit[rank] - deep * float(z) ** 2
+        first, last = within(top, bottom, (disc - wide * nearest(left, right)) / tall)
+        for y in range(first, last + 1):
+            start, end = within(left, right, (disc - tall * float(y) ** 2) / wide)
+            _raise(canvas, plane + z, row + y, col + start, col + end + 1, rank)
 
 
 @helper

@@ -1,20 +1,19 @@
 """Find the balls that may add something to their neighbours', and paint the small ones at once."""
 
+import math
 from typing import NamedTuple
 
 from gridfate._compile.jit import helper, kernel
 from gridfate._kernels.buffers import Counts, Labels, Offsets, Positions
-from gridfate._kernels.distance.balls import Balls, Canvas
+from gridfate._kernels.distance.balls import Balls, Canvas, Metric, nearest, weights_at, within
+
+FAR = 1 << 30
 
 
 class Rules(NamedTuple):
-    """When a neighbour's ball makes a cell's needless, wholly or on one side.
-
-    One that is no smaller, across a face, holds all that lies on that side.
-    """
+    """When a neighbour's ball makes a cell's needless, wholly or in part."""
 
     faces: Offsets
-    always: int  # The sides that count whatever lies there.
     neighbours: Offsets
     tables: Positions  # For each neighbour, where its table begins in `holding`,
     holding: Labels  # which has for each rank the least whose ball, over there, holds all its own.
@@ -35,6 +34,7 @@ def sift_balls(
     stop: int,
     origin: int,
     ranks: Labels,
+    metric: Metric,
     rules: Rules,
     stamps: Stamps,
     canvas: Canvas,
@@ -51,8 +51,7 @@ def sift_balls(
             first = origin + plane * rules.faces[1] + row * rules.faces[3]
             for col in range(cols):
                 own = ranks[first + col]
-                sides = _needed_sides(first + col, ranks, rules) if own else 0
-                if not sides:
+                if not own or _is_held(first + col, ranks, rules):
                     continue
                 if (
                     3 * own < len(stamps.reach)
@@ -60,23 +59,62 @@ def sift_balls(
                     and stamps.reach[3 * own + 1] <= min(row, rows - 1 - row)
                     and stamps.reach[3 * own + 2] <= min(col, cols - 1 - col)
                 ):
-                    cell, begin = (plane * rows + row) * cols + col, stamps.first[sides]
+                    cell, sides = (
+                        (plane * rows + row) * cols + col,
+                        _sides(first + col, ranks, rules),
+                    )
+                    begin = stamps.first[sides]
                     for step in stamps.steps[begin : begin + stamps.count[64 * own + sides]]:
                         canvas.ranks[cell + step] = max(canvas.ranks[cell + step], own)
-                else:
+                elif _clip(first + col, plane, ranks, metric, rules, balls.box[6 * count :]):
                     balls.plane[count], balls.row[count], balls.col[count] = plane, row, col
-                    balls.rank[count], balls.sides[count] = own, sides
+                    balls.rank[count] = own
                     count += 1
     return count
 
 
 @helper
-def _needed_sides(cell: int, ranks: Labels, rules: Rules) -> int:
-    own = ranks[cell]
+def _is_held(cell: int, ranks: Labels, rules: Rules) -> bool:
     for at in range(len(rules.neighbours)):
-        if ranks[cell + rules.neighbours[at]] >= rules.holding[rules.tables[at] + own]:
-            return 0
-    sides = rules.always
+        if ranks[cell + rules.neighbours[at]] >= rules.holding[rules.tables[at] + ranks[cell]]:
+            return True
+    return False
+
+
+@helper
+def _sides(cell: int, ranks: Labels, rules: Rules) -> int:
+    """A bit for each face beyond which the ball is smaller. Any other holds all on its side."""
+    sides = 0
     for face in range(6):
-        sides |= (ranks[cell + rules.faces[face]] < own) << face
+        sides |= (ranks[cell + rules.faces[face]] < ranks[cell]) << face
     return sides
+
+
+@helper
+def _clip(cell: int, plane: int, ranks: Labels, metric: Metric, rules: Rules, box: Counts) -> bool:
+    """Find the box round what the balls across a cell's faces leave of its own, if they leave any.
+
+    One that is no smaller holds all beyond the plane in which the two spheres meet. Of most balls,
+    that leaves only a small cap at the nearest wall.
+    """
+    own, weights = ranks[cell], weights_at(metric, plane)
+    spare = metric.limit[own]
+    for axis in range(3):
+        for face in range(2 * axis, 2 * axis + 2):
+            other, most = ranks[cell + rules.faces[face]], FAR
+            # In degrees, the balls of two rows are measured differently.
+            if other >= own and (axis > 0 or len(metric.weights) == 3):
+                lead = (metric.limit[own] - metric.limit[other]) / weights[axis]
+                most = math.ceil(max((lead + 1) / 2, -FAR)) - 1
+            box[face] = most if face & 1 else -most
+        spare -= weights[axis] * nearest(box[2 * axis], box[2 * axis + 1])
+    if spare < 0:
+        return False
+    cells = 0
+    for axis in range(3):
+        low, high = box[2 * axis], box[2 * axis + 1]
+        box[2 * axis], box[2 * axis + 1] = within(
+            low, high, spare / weights[axis] + nearest(low, high)
+        )
+        cells += box[2 * axis] != 0 or box[2 * axis + 1] != 0
+    return cells > 0  # Its centre has its rank already.
