@@ -182,12 +182,16 @@ def rivers():
 
 
 def sandstone():
-    """The grey values of a CT scan: dark pores among bright grains, with some noise."""
+    """The grey values of a CT scan: dark pores among bright grains, with some noise.
+
+    The core is round, and zeros pad it.
+    """
     random, shape = np.random.RandomState(2), (80, 96, 96)
     squared = sum(f**2 for f in np.ix_(*map(np.fft.fftfreq, shape[:2]), np.fft.rfftfreq(shape[2])))
     blurred = np.fft.irfftn(np.fft.rfftn(random.standard_normal(shape)) * np.exp(-250 * squared))
     pores = blurred < np.quantile(blurred, 0.25)
-    return (np.where(pores, 30, 150) + random.randint(0, 40, shape)).astype(np.uint8)
+    grey = np.where(pores, 30, 150) + random.randint(0, 40, shape)
+    return (grey * (np.hypot(*np.indices(shape[1:]) - 47.5) < 48)).astype(np.uint8)
 
 
 def write_all(folder):
@@ -202,7 +206,7 @@ def write_all(folder):
     ):
         gf.io.write_raster(Path(folder, f"{name}.tif"), *make(), overwrite=True)
     gf.io.write_raster(Path(folder, "dem.tif"), raw_tile(), overwrite=True)
-    scan = Path(folder, "scan.tif")
+    scan = Path(folder, "core.tif")
     gf.io.write_raster(scan, sandstone(), spacing=2.5, unit="µm", overwrite=True)
     Path(folder, "gauges.csv").write_text(GAUGES)
     Path(folder, "towns.csv").write_text(TOWNS)

@@ -1,6 +1,7 @@
 """What misleads in a scan: padding round a core, and a ball that hangs out of the sample."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -56,30 +57,47 @@ def _padding(solid: Mask) -> float:
     return 0 if solid[:, reach < NEAR_RIM].all() else float((reach > 1).mean())
 
 
+class Ball(NamedTuple):
+    centre: Cell
+    radius: float
+    sides: Sequence[float]  # Of the cells.
+
+    def holds_any(self, cells: Mask) -> bool:
+        reach = (int(self.radius / side) for side in self.sides)
+        spans = zip(self.centre, reach, strict=True)
+        box = tuple(slice(max(at - by, 0), at + by + 1) for at, by in spans)
+        steps = np.argwhere(cells[box]) + [span.start for span in box] - self.centre
+        return bool((np.linalg.norm(steps * self.sides, axis=1) * ROUNDING < self.radius).any())
+
+
 def warn_of_overhang(
-    neck: Cell,
-    radius: float,
-    sides: Sequence[float],
+    ball: Ball,
     shape: tuple[int, ...],
-    closed: tuple[int, ...],
+    missing: Mask | None,
+    closed: tuple[int | str, ...],
     places: Sequence[Array],
 ) -> None:
-    """Warn if the ball at a neck reaches beyond an axis that is not `closed`.
+    """Warn if the ball at a neck reaches into nodata, or beyond an axis, that is not `closed`.
 
     It comes in and leaves by the two `places`, so one that is a whole face is no side.
     """
-    crossed = {}
-    for axis, (at, side, length) in enumerate(zip(neck, sides, shape, strict=True)):
+    crossed: list[int | str] = []
+    for axis, (at, side, length) in enumerate(zip(ball.centre, ball.sides, shape, strict=True)):
         if axis in closed or length == 1 or any(_is_face(cells, axis, shape) for cells in places):
             continue
-        if min(at + 1, length - at) * side * ROUNDING < radius:
-            crossed[axis] = "zyx"[axis - len(shape)]
+        if min(at + 1, length - at) * side * ROUNDING < ball.radius:
+            crossed.append(axis - len(shape))
+    names = " and ".join("zyx"[int(axis)] for axis in crossed)
+    where = [f"beyond the grid along {names}"] if crossed else []
+    if missing is not None and "nodata" not in closed and ball.holds_any(missing):
+        crossed.append("nodata")
+        where.append("into nodata")
     if crossed:
         warn(
-            f"the ball at the neck, at {in_words(neck)}, reaches beyond the grid along "
-            f"{' and '.join(crossed.values())}, where nothing narrows it. So {radius:.4g} may be "
-            "too large a radius. If walls lie there, as in a sleeve, pass ",
-            Parameter("sealed", tuple(axis - len(shape) for axis in crossed)),
+            f"the ball at the neck, at {in_words(ball.centre)}, reaches {', and '.join(where)}, "
+            f"where nothing narrows it. So {ball.radius:.4g} may be too large a radius. If walls "
+            "lie there, as in a sleeve, pass ",
+            Parameter("sealed", tuple(crossed)),
             ".",
         )
 

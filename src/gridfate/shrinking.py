@@ -1,6 +1,7 @@
 """Shrink: wear a mask back from its zero cells, to find its narrowest ways."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -16,9 +17,9 @@ from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.grid_result import check_picture
 from gridfate._geo.location import locate_mask
 from gridfate._geo.spacing import Spacing, SpacingLike
-from gridfate._scans import warn_of_overhang, warn_of_padding
+from gridfate._scans import Ball, warn_of_overhang, warn_of_padding
 from gridfate.errors import InputError, Parameter, warn
-from gridfate.grid import Array, Cell, Nodata, Number, Wrap, as_min_size, as_number, as_wrap
+from gridfate.grid import Array, Nodata, Number, Wrap, as_min_size, as_number, as_wrap
 from gridfate.grid._axes import LENGTHS, metres_in
 from gridfate.grid._labelled import GridLike
 from gridfate.history import History
@@ -65,15 +66,15 @@ class Shrinking(History):
         clearance: Clearance,
         domain: Domain,
         spacing: Spacing,
-        sealed: tuple[int, ...],
+        sealed: tuple[int | str, ...],
     ) -> None:
         super().__init__(solver, domain.location, domain.missing, spacing=spacing)
         self._pieces, self._clearance, self._sealed = solver, clearance, sealed
         self._last_intruded: tuple[Array, Array] | None = None  # Its inlet, and its ranks.
 
     @property
-    def sealed(self) -> tuple[int, ...]:
-        """The axes beyond whose two ends lies a layer of zero cells."""
+    def sealed(self) -> tuple[int | str, ...]:
+        """The axes beyond whose two ends lies a layer of zero cells, and perhaps ``"nodata"``."""
         return self._sealed
 
     @lazy
@@ -238,12 +239,10 @@ class Shrinking(History):
     def _ends(self, a: PlaceLike, b: PlaceLike) -> tuple[Any, Any]:
         """Every question about two places comes here, so it checks the ball between them."""
         ends, solver = super()._ends(a, b), self._pieces
-        closed = self._sealed + self.wrap
-        neck: Cell | None = solver.neck(*ends) if len(closed) < len(self.shape) else None
-        if neck is not None:
+        if (neck := solver.neck(*ends)) is not None:
             sides = [side[neck[0]] if np.ndim(side) else side for side in self._spacing.by_axis]
-            radius = solver.scale.time_of(solver.keys[neck])
-            warn_of_overhang(neck, radius, sides, self.shape, closed, ends)
+            ball = Ball(neck, solver.scale.time_of(solver.keys[neck]), sides)
+            warn_of_overhang(ball, self.shape, self._missing, self._sealed + self.wrap, ends)
         return ends
 
     def _story(self) -> "Story":
@@ -263,7 +262,7 @@ def shrink(
     min_size: int = 1,
     wrap: Wrap = (),
     nodata: Nodata = None,
-    sealed: Wrap = (),
+    sealed: int | str | Sequence[int | str] | None = (),
 ) -> Shrinking:
     """Wear a mask back from its zero cells, and track how it splits.
 
@@ -285,8 +284,9 @@ def shrink(
         An axis, or several, whose two ends are neighbours. Distances cross its seam too.
     nodata : float or sequence of float, optional
         The values of missing cells, in place of any that the grid declares.
-    sealed : int or tuple of int, optional
+    sealed : int, "nodata" or tuple of them, optional
         An axis, or several, beyond whose two ends lies a layer of zero cells, as in a sleeve.
+        With ``"nodata"``, that is solid too, as round a core, though it is still in no porosity.
 
     Returns
     -------
@@ -314,7 +314,10 @@ def shrink(
     grid, location = locate_mask(mask, "mask", nodata, volume=True)
     domain = Domain.of_grid(grid, location, connectivity, wrap)
     location.warn_of_seam(domain.shape, domain.wrap)
-    closed = as_wrap(sealed, len(domain.shape), "sealed")
+    listed: Any = sealed if isinstance(sealed, tuple | list | range) else [sealed]
+    axes = [axis for axis in listed if axis not in ("nodata", None)]
+    closed: tuple[int | str, ...] = as_wrap(axes, len(domain.shape), "sealed")
+    closed += ("nodata",) * ("nodata" in listed)
     if set(closed) & set(domain.wrap):
         raise InputError(
             "an axis cannot be in both ", Parameter("sealed"), " and ", Parameter("wrap")

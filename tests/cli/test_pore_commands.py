@@ -65,6 +65,7 @@ def test_a_sleeve_keeps_the_ball_inside(ask, run):
     words = "shrink", "side.txt", "--between", "top", "bottom"
     assert "pass --sealed x." in run(*words).stderr
     assert ask(*words, "--sealed", "x")["critical_time"] == 5
+    assert ask(*words, "--nodata", 0, "--sealed", "x,nodata")["critical_time"] == 5
     assert ask(*words, "--wrap", "y", "--sealed", "x", "--pores")["throats"] == {
         "y": {"radius": 5, "neck": None}
     }

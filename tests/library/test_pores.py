@@ -187,3 +187,13 @@ def test_berea(shared):
     assert np.rint(rock.intrusion("front") ** 2).sum() == 11_665_771
     curve = rock.size_curve("front")
     assert curve["share"][curve["radius"] == 6**0.5].round(4) == [0.4454]
+
+
+def test_a_ball_that_hangs_into_padding(mode):
+    core = [[9, 9, 1, 1, 1, 0]] * 2
+    with pytest.warns(gf.InputWarning, match=r"reaches into nodata.*sealed=\('nodata',\)"):
+        assert gf.shrink(core, nodata=9).critical_time("top", "bottom") == 3
+    with warnings.catch_warnings(action="error"):
+        cased = gf.shrink(core, nodata=9, sealed="nodata")
+        assert (cased.critical_time("top", "bottom"), cased.porosity.total) == (2, 0.75)
+    assert cased.thickness[0].tolist() == [0, 0, 2, 2, 2, 0]

@@ -29,7 +29,7 @@ def _flag(parameter: Parameter) -> str:
     if name == "wrap" and isinstance(value, int):  # Only a map is advised to.
         return f"--wrap {'yxx'[value]}"
     if name == "sealed" and isinstance(value, tuple):
-        return f"--sealed {','.join('zyx'[axis] for axis in value)}"
+        return "--sealed " + ",".join(one if one == "nodata" else "zyx"[one] for one in value)
     if name == "nodata" and value == ():
         return "--nodata none"
     if value is None or value is True:

@@ -7,7 +7,7 @@ from gridfate._engine.sweep.sweep import Sweep
 from gridfate.grid import Array
 
 
-def pore_counts(sweep: Sweep, sealed: tuple[int, ...]) -> tuple[int, int, list[int]]:
+def pore_counts(sweep: Sweep, sealed: tuple[int | str, ...]) -> tuple[int, int, list[int]]:
     """The cells of all pieces, of those at an open face, and of those that span each axis.
 
     A sealed or wrapped axis has no open face. A piece spans a wrapped one if it winds round it.

@@ -47,14 +47,17 @@ class Squares(Scale):
 class Clearance:
     """Each cell's distance to the nearest zero cell of a mask; 0 on nodata.
 
-    Beyond both ends of each `sealed` axis lies a layer of zero cells.
+    Beyond both ends of each `sealed` axis lies a layer of zero cells. If ``"nodata"`` is among
+    them, that wears the mask back as they do.
     """
 
     def __init__(
-        self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike], sealed: tuple[int, ...]
+        self, mask: Grid, frame: Frame, sides: Sequence[ArrayLike], sealed: tuple[int | str, ...]
     ) -> None:
         zeros = without(np.logical_not(mask.values, order="C"), mask.missing)
-        if sealed:
+        if "nodata" in sealed and mask.missing is not None:
+            zeros |= mask.missing
+        if set(sealed) - {"nodata"}:
             layers = [[int(axis in sealed)] * 2 for axis in range(zeros.ndim)]
             by_row = [np.pad(s, layers[0], "edge") if np.size(s) > 1 else np.max(s) for s in sides]
             squares, self._unit = squared_clearance(

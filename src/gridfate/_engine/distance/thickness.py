@@ -11,7 +11,7 @@ from gridfate import runtime
 from gridfate._compile import jit
 from gridfate._engine.frame import Frame
 from gridfate._kernels.distance.balls import FIELDS, Balls, Canvas, Metric, paint_balls
-from gridfate._kernels.distance.ridges import Rules, Stamps, sift_balls
+from gridfate._kernels.distance.ridges import Stamps, sift_balls
 from gridfate.grid import Array
 
 Item = TypeVar("Item")
@@ -68,13 +68,10 @@ def _sifted(ranks: Array, metric: Metric, canvas: Canvas, frame: Frame) -> Balls
         ends[0], ends[-1] = ends[-2], ends[1]
     shape, sides = _as_volume(frame.shape, 1), metric.weights[:3]
     faces = np.array([sign * by for by in _as_volume(frame.strides, 0) for sign in (-1, 1)])
-    steps = np.array(sorted(frame.steps(26), key=np.count_nonzero))
     small = metric.limit[metric.limit < SMALL_RADIUS**2 * sides.min()]
-    if len(metric.weights) > 3:  # Each row measures in its own way, so balls compare only along it.
-        steps, small = steps[:0], small[:1]
-    holding, tables = _holding(metric.limit, sides, abs(steps), frame.shape)
-    rules = Rules(faces, steps @ np.array(frame.strides), tables, holding)
-    tools = sum(frame.strides), ranks, metric, rules, _stamps(small, sides, shape), canvas
+    if len(metric.weights) > 3:  # In degrees, no two rows have the same stamps.
+        small = small[:1]
+    tools = sum(frame.strides), ranks, metric, faces, _stamps(small, sides, shape), canvas
 
     def sift(planes: slice) -> Balls:
         room = (planes.stop - planes.start) * shape[1] * shape[2]
@@ -107,28 +104,6 @@ def _stamps(limits: Array, sides: Array, shape: tuple[int, ...]) -> Stamps:
     steps = offsets[np.concatenate(chosen)] @ [shape[1] * shape[2], shape[2], 1]
     count = np.column_stack([squared[some].searchsorted(limits) for some in chosen])
     return Stamps(steps, np.cumsum([0, *map(len, chosen)]), count.ravel(), reach.ravel())
-
-
-def _holding(
-    limits: Array, sides: Array, steps: Array, shape: tuple[int, ...]
-) -> tuple[Array, Array]:
-    """For each kind of step and each rank: the least rank whose ball, that far off, holds its ball.
-
-    The tables lie one after another. It also returns where that of each step begins.
-    """
-    weights = sides if len(shape) == 3 else sides[::2]
-    kinds, which = np.unique(steps, axis=0, return_inverse=True)
-    extent = np.sqrt(limits[-1] / weights).clip(max=np.subtract(shape, 1)).astype(int) + 1
-    farthest = np.zeros((len(kinds), len(limits) + 1))
-    for rows in runtime.in_turn("measuring balls", runtime.row_slices(tuple(extent))):
-        offsets = np.ogrid[(rows, *map(slice, extent[1:]))]
-        first = limits.searchsorted(sum(w * at**2 for w, at in zip(weights, offsets, strict=True)))
-        for kind, table in zip(kinds, farthest, strict=True):
-            away = sum(w * (at + by) ** 2 for w, at, by in zip(weights, offsets, kind, strict=True))
-            np.maximum.at(table, first.ravel(), np.ravel(away))
-    least = limits.searchsorted(np.maximum.accumulate(farthest[:, :-1], axis=1))
-    least = np.maximum(least, np.arange(len(limits)) + 1)  # Or two might each hold the other.
-    return least.astype(np.int32).ravel(), which.ravel().astype(np.int64) * len(limits)
 
 
 def _with_images(balls: Balls, frame: Frame, reach: Array) -> Balls:

@@ -10,15 +10,6 @@ from gridfate._kernels.distance.balls import Balls, Canvas, Metric, nearest, wei
 FAR = 1 << 30
 
 
-class Rules(NamedTuple):
-    """When a neighbour's ball makes a cell's needless, wholly or in part."""
-
-    faces: Offsets
-    neighbours: Offsets
-    tables: Positions  # For each neighbour, where its table begins in `holding`,
-    holding: Labels  # which has for each rank the least whose ball, over there, holds all its own.
-
-
 class Stamps(NamedTuple):
     """For each choice of sides, the steps to the cells of a ball, nearest first."""
 
@@ -35,23 +26,24 @@ def sift_balls(
     origin: int,
     ranks: Labels,
     metric: Metric,
-    rules: Rules,
+    faces: Offsets,
     stamps: Stamps,
     canvas: Canvas,
     balls: Balls,
 ) -> int:
     """Paint or list the balls of some planes, and count those listed.
 
-    `ranks` are framed, and have the grid's first cell at `origin`.
+    `ranks` are framed, and have the grid's first cell at `origin`. `faces` are the steps to the six
+    nearest cells, and 0 along an axis that a flat grid lacks.
     """
     count, rows, cols = 0, canvas.rows, canvas.cols
     planes = len(canvas.ranks) // (rows * cols)
     for plane in range(start, stop):
         for row in range(rows):
-            first = origin + plane * rules.faces[1] + row * rules.faces[3]
+            first = origin + plane * faces[1] + row * faces[3]
             for col in range(cols):
-                own = ranks[first + col]
-                if not own or _is_held(first + col, ranks, rules):
+                own, box = ranks[first + col], balls.box[6 * count :]
+                if not (own and _clip(first + col, plane, ranks, metric, faces, box)):
                     continue
                 if (
                     3 * own < len(stamps.reach)
@@ -61,12 +53,12 @@ def sift_balls(
                 ):
                     cell, sides = (
                         (plane * rows + row) * cols + col,
-                        _sides(first + col, ranks, rules),
+                        _sides(first + col, ranks, faces),
                     )
                     begin = stamps.first[sides]
                     for step in stamps.steps[begin : begin + stamps.count[64 * own + sides]]:
                         canvas.ranks[cell + step] = max(canvas.ranks[cell + step], own)
-                elif _clip(first + col, plane, ranks, metric, rules, balls.box[6 * count :]):
+                else:
                     balls.plane[count], balls.row[count], balls.col[count] = plane, row, col
                     balls.rank[count] = own
                     count += 1
@@ -74,24 +66,18 @@ def sift_balls(
 
 
 @helper
-def _is_held(cell: int, ranks: Labels, rules: Rules) -> bool:
-    for at in range(len(rules.neighbours)):
-        if ranks[cell + rules.neighbours[at]] >= rules.holding[rules.tables[at] + ranks[cell]]:
-            return True
-    return False
-
-
-@helper
-def _sides(cell: int, ranks: Labels, rules: Rules) -> int:
+def _sides(cell: int, ranks: Labels, faces: Offsets) -> int:
     """A bit for each face beyond which the ball is smaller. Any other holds all on its side."""
     sides = 0
     for face in range(6):
-        sides |= (ranks[cell + rules.faces[face]] < ranks[cell]) << face
+        sides |= (ranks[cell + faces[face]] < ranks[cell]) << face
     return sides
 
 
 @helper
-def _clip(cell: int, plane: int, ranks: Labels, metric: Metric, rules: Rules, box: Counts) -> bool:
+def _clip(
+    cell: int, plane: int, ranks: Labels, metric: Metric, faces: Offsets, box: Counts
+) -> bool:
     """Find the box round what the balls across a cell's faces leave of its own, if they leave any.
 
     One that is no smaller holds all beyond the plane in which the two spheres meet. Of most balls,
@@ -101,7 +87,7 @@ def _clip(cell: int, plane: int, ranks: Labels, metric: Metric, rules: Rules, bo
     spare = metric.limit[own]
     for axis in range(3):
         for face in range(2 * axis, 2 * axis + 2):
-            other, most = ranks[cell + rules.faces[face]], FAR
+            other, most = ranks[cell + faces[face]], FAR
             # In degrees, the balls of two rows are measured differently.
             if other >= own and (axis > 0 or len(metric.weights) == 3):
                 lead = (metric.limit[own] - metric.limit[other]) / weights[axis]

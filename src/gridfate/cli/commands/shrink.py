@@ -51,7 +51,8 @@ class Options:
         ),
     ]
     sealed: Annotated[
-        tuple[str, ...], axes_option("--sealed", "Solid lies beyond both ends of an axis.")
+        tuple[str, ...],
+        axes_option("--sealed", "Solid lies beyond an axis, or in nodata.", "nodata"),
     ]
 
 
@@ -84,7 +85,8 @@ def command(
         raise click.UsageError("--zoom is not for the picture of pore sizes")
     outputs = asked.outputs() | sizes.outputs()
     with running(reading, answering, layer, outputs, inputs, volumes=True) as job:
-        sealed = wrapped_axes(given.sealed, job.reading.volume, "--sealed")
+        sealed: list[int | str] = [*wrapped_axes(given.sealed, job.reading.volume, "--sealed")]
+        sealed += ["nodata"] * ("nodata" in given.sealed)
         timeline = Timeline(job, asked, RADII, layer, "clearance", wrap)
         raster = timeline.read(memory.SHRINK, memory.PORE_SIZES * sized)
         spacing = _spacing(job, given.sides)
@@ -98,12 +100,12 @@ def command(
         )
         timeline.unit = "m" if raster.georef and raster.georef.unit else job.raster.unit
         if sealed:
-            job.assumed.append(f"solid lies beyond the ends of {' and '.join(given.sealed)}")
+            job.assumed.append(f"sealed by solid: {', '.join(given.sealed)}")
         pores = PoreReport(result, timeline, sizes)
         account = Account(
             lines=pores.porosity() + (pores.sizes() if sized else []) + _describe(result, timeline),
             facts={"unit": timeline.unit},
-            nodata="in no piece, and wearing none back",
+            nodata="in no piece" + ("" if "nodata" in sealed else ", and wearing none back"),
             never="no cell is outside the mask, so nothing wears it back",
             layers={"clearance": lambda: Layer("clearance", _clearance(result, raster))}
             | pores.layers(),
