@@ -1,5 +1,6 @@
-"""The pictures of a flood."""
+"""The pictures and the page of a flood."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -18,7 +19,9 @@ from gridfate.history import History
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gridfate._base.files import PathName
     from gridfate._scenes.focus import Focus
+    from gridfate._scenes.reels.histories import Film
     from gridfate._scenes.storyboard import Storyboard
 
 
@@ -75,6 +78,42 @@ class FloodPictures(History):
             self._check_before(before)
         board = self._storyboard(georef, focus, places, mainland, before, floor)
         return draw(board.still(at, title), ax)
+
+    def save_page(
+        self,
+        path: "PathName",
+        *,
+        places: PlaceLike | None = None,
+        title: str | None = None,
+        overwrite: bool = False,
+        at: Number | None = None,
+        between: tuple[PlaceLike, PlaceLike] | None = None,
+        before: History | None = None,
+        notes: Sequence[str] = (),
+        mainland: PlaceLike | None = None,
+        floor: ArrayLike | str | None = None,
+    ) -> None:
+        """Write a web page on which a slider raises the water.
+
+        Parameters
+        ----------
+        path, places, title, overwrite, at, between, before, notes : optional
+            As for `History.save_page`.
+        mainland : place, optional
+            Show the land, and the places, that are cut off from this.
+        floor : float, array_like or str, optional
+            As for `Flooding.report`. A place is then wet once its floor is.
+        """
+        shown = {"places": places, "mainland": mainland, "floor": floor}
+        self._save_page(path, title, overwrite, at, between, before, notes, **shown)
+
+    def _film(self, focus: "Focus", before: Any, **shown: Any) -> "Film":
+        from gridfate._scenes.reels.waters import FloodFilm
+
+        places, heights = self._listed(shown["places"]), self._heights
+        board = self._storyboard(None, focus, places, shown["mainland"], before, shown["floor"])
+        water, metres = self._water_shown(focus), heights.cubic_metres(1.0)
+        return FloodFilm(board, self._spacing, places, water, heights.unit, metres)
 
     def _check_before(self, before: "FloodPictures") -> None:
         from gridfate._scenes.changes import check_before, check_same_grid

@@ -1,6 +1,7 @@
 """Drainage: walkers follow the arrows."""
 
 from collections.abc import Sequence, Sized
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from gridfate._geo.location import Location, locate
 from gridfate._geo.places import Places
 from gridfate._geo.placing import is_geo_frame
 from gridfate._geo.spacing import Spacing, SpacingLike
+from gridfate._reporting import listed_on
 from gridfate.encodings import Encoding
 from gridfate.encodings._choosing import choose_encoding
 from gridfate.errors import InputError, Parameter, blaming
@@ -44,8 +46,10 @@ from gridfate.streams import Streams
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gridfate._base.files import PathName
     from gridfate._scenes.changed_rivers import RiverChanges
-    from gridfate._scenes.rivers import Backdrop
+    from gridfate._scenes.reels.catchments import Watershed
+    from gridfate._scenes.rivers import Backdrop, Gauged
     from gridfate._scenes.windows import Window
 
 
@@ -271,21 +275,17 @@ class Drainage(Basins):
             A new figure, or that of `ax`.
         """
         from gridfate._scenes.basins import basin_scene, with_catchment
-        from gridfate._scenes.rivers import Gauged, river_scene, with_gauges
+        from gridfate._scenes.rivers import river_scene, with_gauges
         from gridfate._scenes.windows import zoomed
         from gridfate.plot.figures import draw
 
         check_picture(georef, title)
         self._check_part("streams", streams, Streams)
-        self._check_part("gauges", gauges, Gauges)
         if streams or depth is not None:
             self._in_memory("a picture of streams or of depths")
-        count = gauges.count if gauges else 0
-        if names is not None and not (isinstance(names, Sized) and len(names) == count):
-            raise InputError("names must be one for each gauge")
         georef = georef or self.georef
         walks, terrain = self._solver, self._backdrop()
-        gauged = Gauged(gauges.labels, gauges.table, names) if gauges else None
+        gauged = self._gauged(gauges, names)
         window = zoomed(zoom, self._gathered, self.shape)
         changes = None if before is None else self._changes(before, streams, window)
         has_rivers = terrain or streams or gauged or changes or depth is not None
@@ -303,6 +303,77 @@ class Drainage(Basins):
             outlet = None if _is_wide(catchment) else as_cell(catchment, self.shape)
             scene = with_catchment(scene, self.catchment(catchment), outlet, self._solver.wrap)
         return draw(scene, ax)
+
+    def save_page(
+        self,
+        path: "PathName",
+        *,
+        places: PlaceLike | None = None,
+        title: str | None = None,
+        overwrite: bool = False,
+        streams: Streams | None = None,
+        gauges: Gauges | None = None,
+        names: Sequence[str] | None = None,
+        before: "Drainage | None" = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        """Write a web page on which a click shows any cell's walk and its catchment.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, whose name ends in ``.html``. It needs no server and no network.
+        places : Places or GeoDataFrame, optional
+            List and mark these, unless there are `gauges`.
+        title : str, optional
+            In place of the sentence on what was found.
+        overwrite : bool, default False
+            Replace the file if it exists.
+        streams, gauges, names : optional
+            As for `plot`. The gauges are listed, and a click on one shows its catchment.
+        before : Drainage, optional
+            An earlier run on the same grid, to which the reader can switch.
+        notes : sequence of str, optional
+            Remarks for the foot of the page, such as the sources of the data.
+        """
+        from gridfate._scenes.changes import check_before, check_same_grid
+        from gridfate._scenes.reels.catchments import catchment_reel
+        from gridfate.page import write_page
+
+        shed = self._watershed()
+        self._check_part("streams", streams, Streams)
+        sheds = [
+            shed._replace(
+                order=streams.order if streams else None, gauged=self._gauged(gauges, names)
+            )
+        ]
+        if before is not None:
+            check_before(before, (Drainage,), "a Drainage")
+            check_same_grid(before, self)
+            sheds.append(before._watershed()._replace(gauged=sheds[0].gauged))  # noqa: SLF001
+            if streams and streams.mask.any():  # Its own start at as many cells.
+                least = self.accumulation()[streams.mask].min()
+                sheds[1] = sheds[1]._replace(order=before.streams(least).order)
+        listed = None if places is None else listed_on(self._domain(), places)
+        shoot = partial(catchment_reel, sheds, self.georef, self._spacing, listed)
+        write_page(path, shoot, title, notes, overwrite)
+
+    def _watershed(self) -> "Watershed":
+        from gridfate._scenes.reels.catchments import Watershed
+
+        walks = self._in_memory("a page")
+        if not all(self.shape):
+            raise InputError("a grid with no cells has no page")
+        return Watershed(walks, self.upstream_area, self._backdrop())
+
+    def _gauged(self, gauges: Gauges | None, names: Sequence[str] | None) -> "Gauged | None":
+        from gridfate._scenes.rivers import Gauged
+
+        self._check_part("gauges", gauges, Gauges)
+        count = gauges.count if gauges else 0
+        if names is not None and not (isinstance(names, Sized) and len(names) == count):
+            raise InputError("names must be one for each gauge")
+        return Gauged(gauges.labels, gauges.table, names) if gauges else None
 
     def _gathered(self, place: PlaceLike) -> Places:
         found = self._domain().places(place)

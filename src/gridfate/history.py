@@ -1,7 +1,8 @@
 """The pieces of a grid through time, as every timed job reports them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks, GridResult, check_picture
 from gridfate._geo.location import Location
 from gridfate._geo.spacing import Spacing
+from gridfate._reporting import listed_on
 from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import (
     Array,
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 
     from gridfate._base.files import PathName
     from gridfate._scenes.focus import Focus
+    from gridfate._scenes.reels.histories import Film
     from gridfate._scenes.stories import Story
     from gridfate._scenes.storyboard import Storyboard
 
@@ -382,11 +385,83 @@ class History(GridResult):
             raise InputError(
                 f"frames must be a whole number from 3 to {MOST_FRAMES}, not {brief(frames)}"
             )
-        with replacing(path, overwrite=overwrite, suffixes=(".gif",)) as partial:
+        with replacing(path, overwrite=overwrite, suffixes=(".gif",)) as unnamed:
             board = self._storyboard(georef, self._focus(None, origin, zoom))
             times = board.frame_times(frames, None if until is None else self.clock.as_time(until))
-            write_gif(partial, board.frames(times), times.index(board.story.deciding))
+            write_gif(unnamed, board.frames(times), times.index(board.story.deciding))
         return times
+
+    def save_page(
+        self,
+        path: "PathName",
+        *,
+        places: PlaceLike | None = None,
+        title: str | None = None,
+        overwrite: bool = False,
+        at: Number | None = None,
+        between: tuple[PlaceLike, PlaceLike] | None = None,
+        before: "History | None" = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        """Write a web page on which a slider moves through the whole history.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, whose name ends in ``.html``. It needs no server and no network.
+        places : Places or GeoDataFrame, optional
+            List and mark these, each with its time.
+        title : str, optional
+            In place of the sentence on what was found.
+        overwrite : bool, default False
+            Replace the file if it exists.
+        at : float, optional
+            The time at which it opens. By default, the deciding one.
+        between : pair of places, optional
+            Open where these two part or join, and mark their neck.
+        before : History, optional
+            An earlier run of this job on the same grid, to which the reader can switch.
+        notes : sequence of str, optional
+            Remarks for the foot of the page, such as the sources of the data.
+        """
+        self._save_page(path, title, overwrite, at, between, before, notes, places=places)
+
+    def _save_page(
+        self,
+        path: "PathName",
+        title: str | None,
+        overwrite: bool,
+        at: Number | None,
+        between: Any,
+        before: "History | None",
+        notes: Sequence[str],
+        **shown: Any,
+    ) -> None:
+        from gridfate._scenes.changes import check_before, check_same_grid
+        from gridfate.page import write_page
+
+        self._in_memory("a page")
+        if not all(self.shape):
+            raise InputError("a grid with no cells has no page")
+        time = None if at is None else float(self.clock.as_time(at))
+        focus, earlier = self._focus(between, None, None), None
+        if before is not None:
+            check_before(before, (type(self),), f"a {type(self).__name__}")
+            check_same_grid(before, self)
+            before._in_memory("a page")  # noqa: SLF001 - of this same class
+            if before.clock != self.clock:
+                raise InputError(Parameter("before"), " must track the same side, land or water")
+            earlier = before._film(focus, None, **shown)  # noqa: SLF001
+        film = self._film(focus, before, **shown)
+        write_page(path, partial(film.reel, earlier, time), title, notes, overwrite)
+
+    def _film(self, focus: "Focus", before: Any, **shown: Any) -> "Film":
+        from gridfate._scenes.reels.histories import Film
+
+        return Film(self._storyboard(None, focus), self._spacing, self._listed(shown["places"]))
+
+    def _listed(self, places: PlaceLike | None) -> Any:
+        return None if places is None else listed_on(self._domain, places)
 
     def _focus(self, between: Any, origin: PlaceLike | None, zoom: PlaceLike | None) -> "Focus":
         from gridfate._scenes.focus import Focus

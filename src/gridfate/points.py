@@ -1,5 +1,7 @@
 """Growth from points on an open plane, with no grid at all."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,11 +13,13 @@ from gridfate._engine.fronts.manhattan import spanning_tree
 from gridfate._engine.sweep.pieces import Steps, first_year_of_one
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import check_picture
-from gridfate.errors import InputError
+from gridfate.errors import InputError, plural
 from gridfate.grid import NEVER, Array, Number, as_grid, as_number, index_type, refuse_any
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from gridfate._base.files import PathName
 
 FARTHEST = 2**60  # Sums and differences of coordinates must fit 64 bits.
 
@@ -134,6 +138,44 @@ class PointGrowth(Result):
         links = self._links[: len(self._points) - count]
         curve = count_curve(self._steps(), self.clock, year, count)
         return draw(link_scene(self._points, links, curve, georef, title), ax)
+
+    def save_page(
+        self,
+        path: "PathName",
+        *,
+        title: str | None = None,
+        overwrite: bool = False,
+        at: Number | None = None,
+        georef: Georef | None = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        """Write a web page on which a slider moves through the years, and the points link up.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, whose name ends in ``.html``. It needs no server and no network.
+        title : str, optional
+            In place of the sentence on what was found.
+        overwrite : bool, default False
+            Replace the file if it exists.
+        at : number, optional
+            The year at which it opens. By default, `merge_year`.
+        georef : Georef, optional
+            Where the points' cells lie on the map.
+        notes : sequence of str, optional
+            Remarks for the foot of the page, such as the sources of the data.
+        """
+        from gridfate._scenes.reels.networks import point_reel
+        from gridfate.page import write_page
+
+        check_picture(georef)
+        year = None if at is None else self.clock.as_time(at)
+        found = (
+            f"{plural(len(self._points), 'point')}: all one piece in year {self.merge_year or 0}"
+        )
+        shoot = partial(point_reel, self._points, self._links, georef, found, year)
+        write_page(path, shoot, title, notes, overwrite)
 
     def _facts(self) -> dict[str, object]:
         return {

@@ -51,7 +51,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from gridfate._scenes.focus import Focus
-    from gridfate._scenes.storyboard import Storyboard
+    from gridfate._scenes.ponds import PondMap
+    from gridfate._scenes.reels.histories import Film
 
 REAL = np.dtype(np.float64)
 LIKELY_RUNOFF = 10  # More than this is likely a percentage, or a curve number.
@@ -291,13 +292,19 @@ class Ponding(History):
         board = self._storyboard(georef, self._focus(between, origin, zoom), places, before)
         return draw(board.still(at, title), ax)
 
+    def _film(self, focus: "Focus", before: Any, **shown: Any) -> "Film":
+        from gridfate._scenes.reels.waters import RainFilm
+
+        board = self._storyboard(None, focus, self._listed(shown["places"]))
+        return RainFilm(board, self._spacing, self.height_unit)
+
     def _storyboard(
         self,
         georef: Georef | None,
         focus: "Focus",
         places: PlaceLike | None = None,
         before: "Ponding | None" = None,
-    ) -> "Storyboard":
+    ) -> "PondMap":
         from gridfate._scenes.ponds import PondMap
 
         listed = None if places is None else self._domain.places(places)

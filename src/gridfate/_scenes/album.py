@@ -56,14 +56,17 @@ class Album:
 
     def graph(self, within: float, fill: Fill, links: Links, shares: Array | None) -> Scene:
         """All the `links` that tell something. Those with the highest `shares` of PC stand out."""
-        # One that crosses a patch repeats two others, and the long ones of a crowd are a blot.
-        others = links.take((links.places_in(self._tree) < 0) & ~self.solver.crossing(links))
+        others = self.telling(links)
         overlays = self._links(self._joined(within), others.take(self.links_in_view(others)))
         if shares is not None:
             ranked = np.argsort(-shares, kind="stable")[:KEY_LINKS]
             overlays += self._key_links(links.take(ranked[shares[ranked] >= KEY_SHARE]))
         title, curve = self.summary(within)
         return self.land.scene(title, fill, overlays + self._last_gap(), curve)
+
+    def telling(self, links: Links) -> Links:
+        """Those that add to the tree. One that crosses a patch only repeats two others."""
+        return links.take((links.places_in(self._tree) < 0) & ~self.solver.crossing(links))
 
     def corridors(self, detours: Array) -> Fill:
         return self.land.with_corridor(detours, None, f"extra {self._axis}")

@@ -60,7 +60,7 @@ class Landscape:
         self.all_labels, self.all_costs, self._missing = labels, cost, missing
         self._georef, self._shape, self.marked, self._region = georef, labels.shape, marked, region
         self.window = window = zoom or whole_map(self._shape)
-        self._labels, self._cost = labels[window], None if cost is None else cost[window]
+        self._labels = labels[window]
         self._known = np.ones_like(self._labels, np.bool_) if missing is None else ~missing[window]
 
     def plain(self) -> Fill:
@@ -120,7 +120,7 @@ class Landscape:
         if np.count_nonzero(np.unique(self._labels)) <= MOST_OUTLINED:
             rows, cols = borders(self._labels, self.window, self._shape)
             drawn.insert(0, Lines("outlines", rows, cols, OUTLINE, 0.25, None))
-        layers = [*self._ground(), *fill.layers]
+        layers = [*self.fixed(self.window)[1], *fill.layers]
         if self._region is not None and (outside := self._known & ~self._region[self.window]).any():
             layers.append(Layer(outside, WHITE, None, np.full(np.count_nonzero(outside), 0.6)))
             edge = borders(self._region[self.window], self.window, self._shape)
@@ -128,20 +128,22 @@ class Landscape:
         scene = Scene(title, self._shape, self._georef, self.window, layers, drawn, curve)
         return scene._replace(bar=fill.bar)
 
-    def _ground(self) -> list[Layer]:
-        """Evenly spaced greys for a few classes of cost, and the walls."""
-        layers, cost = [Layer(self._known, GROUND[0])], self._cost
-        if cost is None:
-            return layers
-        if (walls := self._known & np.isinf(cost)).any():
+    def fixed(self, window: Window) -> tuple[Mask, list[Layer]]:
+        """The cells with data; and on them the walls, and even greys for a few classes of cost."""
+        labels = self.all_labels[window]
+        known = np.ones_like(labels, np.bool_) if self._missing is None else ~self._missing[window]
+        layers = [Layer(known, GROUND[0])]
+        if self.all_costs is None:
+            return known, layers
+        if (walls := known & np.isinf(cost := self.all_costs[window])).any():
             layers.append(Layer(walls, WALL, "walls"))
-        between = np.isfinite(cost) & (self._labels == 0)
+        between = np.isfinite(cost) & (labels == 0)
         classes = _cost_classes(cost[between])
         for at, (low, high) in enumerate(classes if len(classes) > 1 else ()):
             colour = as_hex(ramp(np.array(at), 0, len(classes) - 1, GROUND))
             label = f"cost {_short(low)}" + (f" to {_short(high)}" if high > low else "")
             layers.append(Layer(between & (cost >= low) & (cost <= high), colour, label))
-        return layers
+        return known, layers
 
     def _names(self, patches: Sequence[int]) -> list[Overlay]:
         """Each name stands by its patch's middle or, if that is out of view, by a cell in view."""

@@ -65,7 +65,7 @@ def river_scene(
     land = land[window]
     layers = [*_ground(backdrop, window, land, georef)] if backdrop else [Layer(land, GROUND[0])]
     is_chosen = order is not None
-    order = _main_rivers(walks, window) if order is None else order
+    order = main_rivers(walks, window) if order is None else order
     overlays: list[Overlay] = []
     if gauged:
         layers.append(_tints(gauged.labels[window]))
@@ -74,7 +74,7 @@ def river_scene(
     if water is not None:
         layer, bar = _water(water, window, backdrop.unit if backdrop else None)
         layers.append(layer)
-    overlays += _river_lines(walks, order, window)
+    overlays += river_lines(walks, order, window)
     overlays += sink_marks(walks.sinks, zoom, None, ("pit", "loop"))
     if gauged:
         overlays += _gauge_marks(gauged, window)
@@ -118,14 +118,14 @@ def _water(water: Grid, window: Window, unit: str | None) -> tuple[Layer, Bar]:
     return painted(wet, depths, bar), bar
 
 
-def _main_rivers(walks: WalkSolver, window: Window) -> Array:
+def main_rivers(walks: WalkSolver, window: Window) -> Array:
     (labels, flow), step = walks.overview(*window), window[0].step
     least = least_flows(np.where(labels > 0, flow, 0), walks.sinks.sizes, step, RIVER_SHARE)
     stream = walks.cell_counts() > least[walks.labels]
     return strahler_orders(walks.network, stream.ravel()).reshape(walks.shape)
 
 
-def _river_lines(walks: WalkSolver, order: Array, window: Window) -> Iterator[Lines]:
+def river_lines(walks: WalkSolver, order: Array, window: Window) -> Iterator[Lines]:
     """A line for each Strahler order: the higher, the darker and wider."""
     highest, lowest = int(order.max(initial=0)), 1
     shown, step = order[unthinned(window)], window[0].step

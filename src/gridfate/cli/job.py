@@ -117,6 +117,9 @@ class Job:
         """The place that a picture is about."""
         return finder.united(self.answering.zoom) if self.answering.zoom else None
 
+    def write_page(self, save: Callable[..., None]) -> None:
+        self.write.page(self.answering.page, save, self.assumed)
+
     def write_layers(self, for_out: str, make: Callable[[str], Layer]) -> None:
         """Write ``--out`` and each ``--write``, with layers that are made by name."""
         for name, path in ((for_out, self.answering.out), *self.answering.write):
@@ -248,7 +251,7 @@ def running(
             )
         reading = replace(reading, volume=True)
     paths = [("--out", answering.out), *(("--write", path) for _, path in answering.write)]
-    paths += [*outputs.items(), ("--plot", answering.plot)]
+    paths += [*outputs.items(), ("--plot", answering.plot), ("--page", answering.page)]
     job = Job(reading, answering, Outputs(paths, answering.overwrite), tiles)
     cluster = scheduler(tiles.scheduler) if tiles and tiles.side else None
     files = [reading.file, *filter(None, inputs), *files_among(answering.zoom)]

@@ -1,5 +1,6 @@
 """A run's output files: checked before the work, and written after it."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 RASTERS = ("--out", "--write", "--repair")  # Any other flag writes a table, but for these:
 PICTURES = {"--plot": (".png", ".svg", ".pdf"), "--animate": (".gif",)}
 SUFFIXES = dict.fromkeys(("--curve", "--size-curve", "--distribution"), (".csv",)) | PICTURES
+SUFFIXES["--page"] = (".html", ".htm")
 
 
 class Layer(NamedTuple):
@@ -121,6 +123,13 @@ class Outputs:
             with io.replacing(path, overwrite=self.overwrite) as unnamed:
                 figure.savefig(unnamed, format=Path(path).suffix[1:].lower())
             self.written.append(f"{path} (a picture)")
+
+    def page(self, path: str | None, save: Callable[..., None], assumed: Sequence[str]) -> None:
+        """It is made to be sent, so it names files without their folders."""
+        if self.wants(path):
+            notes = [re.sub(r"(?<!\S)\S*[/\\](?=\S)", "", f"Assumed: {'; '.join(assumed)}.")]
+            save(path, overwrite=self.overwrite, notes=notes)
+            self.written.append(f"{path} (a page)")
 
     def animation(self, path: str | None, animate: Callable[..., list[Any]]) -> None:
         if self.wants(path):

@@ -9,4 +9,5 @@ from .explanations import explain as explain
 from .generating import generate as generate
 from .generating import list_shapes as list_shapes
 from .generating import write_suite as write_suite
+from .lessons import save_page as save_page
 from .problems import solve as solve

@@ -2,9 +2,20 @@
 
 import string
 from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
 MOST_ROWS, MOST_COLS = 20, 20
 _COLOURS = (34, 33, 32, 35, 36, 31)
+
+
+class Drawn(NamedTuple):
+    """A window as lines for a terminal, and as the text and the piece's number of each cell."""
+
+    lines: list[str]
+    rows: range
+    cols: range
+    cells: list[list[tuple[str, int | None]]]
+    pieces: int  # In the whole grid.
 
 
 class Board:
@@ -23,8 +34,12 @@ class Board:
         return name
 
     def draw(
-        self, rows: range, cols: range, cell: Callable[[int, int], tuple[str, Hashable]]
-    ) -> list[str]:
+        self,
+        rows: range,
+        cols: range,
+        cell: Callable[[int, int], tuple[str, Hashable]],
+        pieces: int,
+    ) -> Drawn:
         """`cell` gives a cell's text and its piece, or ``None``. The rulers count from 1."""
         cells = [[cell(row, col) for col in cols] for row in rows]
         width = self._width = max(self._width, *(len(text) for line in cells for text, _ in line))
@@ -34,7 +49,11 @@ class Board:
         for row, line in zip(rows, cells, strict=True):
             texts = (self._paint(text.rjust(width), piece) for text, piece in line)
             lines.append(f"{row + 1:>{margin}} | " + " ".join(texts))
-        return [*lines, ""]
+        numbered = [[(text, self._numbers.get(piece)) for text, piece in line] for line in cells]
+        return Drawn([line.rstrip() for line in (*lines, "")], rows, cols, numbered, pieces)
+
+    def number(self, piece: Hashable) -> int:
+        return self._numbers[piece]
 
     def _paint(self, text: str, piece: Hashable) -> str:
         if not self.colour or piece is None:

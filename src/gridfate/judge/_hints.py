@@ -48,18 +48,19 @@ ENDLESS_RECURSION = Words(
     "입력이 작은데도 스택이 넘쳤으니 재귀가 끝나지 않는 것입니다. 재귀 호출 전에 방문 표시를 "
     "하는지, 종료 조건이 맞는지 확인하세요.",
 )
-TOO_SLOW = {
+# No run shows whether a program does these, so each is only a thing to check.
+WHERE_TIME_GOES = {
     "iceberg": Words(
-        "Visit only the cells that still have ice, not the whole sea, each year.",
-        "해마다 바다 전체를 훑지 말고 얼음이 남은 칸만 살피세요.",
+        "whether each year visits the whole sea, where the ice alone would do",
+        "해마다 얼음이 남은 칸만이 아니라 바다 전체를 훑고 있지는 않은지",
     ),
     "civilization": Words(
-        "Spread only from the newest cells, and count the sets as they merge.",
-        "새로 퍼진 칸에서만 전파하고, 집합의 수는 합칠 때마다 줄여 나가세요.",
+        "whether each year spreads from all cells, or counts the sets anew",
+        "해마다 모든 칸에서 다시 전파하거나 집합의 수를 새로 세고 있지는 않은지",
     ),
     "piper": Words(
-        "Walk through each cell only once, and shorten the paths of a union-find.",
-        "각 칸은 한 번만 지나가고, 유니온 파인드에는 경로 압축을 쓰세요.",
+        "whether a cell is walked through more than once, or a union-find keeps long paths",
+        "같은 칸을 여러 번 지나가거나 유니온 파인드의 경로가 길게 남아 있지는 않은지",
     ),
 }
 
@@ -79,9 +80,15 @@ def hints(examiner: Examiner, failure: Attempt, shape: str | None) -> list[Words
     if failure.verdict == "WA" and _caps_years(examiner, failure):
         return [YEAR_CAP]
     if failure.verdict == "TLE" and _is_slow(examiner, failure, shape or "random"):
-        advice = TOO_SLOW[examiner.problem.name]
-        en = f"a method that is too slow, since smaller inputs are right. {advice.en}"
-        return [Words(en, f"작은 입력은 맞히므로 방법이 너무 느린 것으로 보입니다. {advice.ko}")]
+        suspect = WHERE_TIME_GOES[examiner.problem.name]
+        return [
+            Words(
+                "being slow, and not stuck, since smaller inputs are right. Where the time goes "
+                f"was not measured. One thing to check is {suspect.en}.",
+                "작은 입력은 맞히므로 멈춘 것이 아니라 느린 것입니다. 어디에서 시간이 걸리는지는 "
+                f"재지 않았습니다. {suspect.ko} 확인해 보세요.",
+            )
+        ]
     return []
 
 

@@ -57,6 +57,13 @@ PYTHON = Language(
     Allowance(3, 2),
     Allowance(2, 32),
 )
+_PYPY = ("pypy3", *_PYTHON[1:])
+PYPY = PYTHON._replace(
+    name="PyPy",
+    build=(*_PYPY, "-m", "py_compile", SOURCE),
+    run=(*_PYPY, SOURCE),
+    megabytes=Allowance(2, 128),
+)
 JAVASCRIPT = Language(
     "JavaScript",
     (".js",),
@@ -73,7 +80,7 @@ BY_ENDING = {
 SOURCE_SUFFIXES = tuple(BY_ENDING)
 _INTERPRETERS = {
     "python": PYTHON.megabytes,
-    "pypy": Allowance(2, 128),
+    "pypy": PYPY.megabytes,
     "java": JAVA.megabytes,
     "node": JAVASCRIPT.megabytes,
 }
@@ -86,6 +93,10 @@ def _tool(command: Sequence[str]) -> str:
     if name == "py" or name.endswith(".py"):
         return "python"
     return "node" if name == "nodejs" or name.endswith(".js") else name
+
+
+def is_cpython(command: Sequence[str]) -> bool:
+    return _tool(command) == "python"
 
 
 def memory_allowance(command: Sequence[str]) -> Allowance:

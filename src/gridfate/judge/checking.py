@@ -11,7 +11,7 @@ from gridfate.judge import _crashes, _formats
 from gridfate.judge._examiner import Attempt, Examiner, Limits, is_small, reason
 from gridfate.judge._formats import Puzzle
 from gridfate.judge._hints import hints
-from gridfate.judge._languages import PYTHON, memory_allowance
+from gridfate.judge._languages import PYPY, PYTHON, is_cpython, memory_allowance
 from gridfate.judge._minimizing import shrink
 from gridfate.judge._programs import CompileError, Program, SourceFile, as_source, as_words, build
 from gridfate.judge._rules import Problem, as_problem, read_checked
@@ -34,6 +34,12 @@ HARSH = Words(
 NOT_MAIN = Words(
     "The judge ran only a class named Main, in no package.",
     "백준에 제출하는 코드는 package 없이 클래스 이름이 Main이어야 합니다.",
+)
+TRY_PYPY = Words(
+    "This ran under CPython. Many Python solutions are accepted only under PyPy, which the judge "
+    "also offers. To try that, check the .py file with --pypy.",
+    "CPython으로 실행한 결과입니다. Python 풀이는 PyPy로 제출해야만 통과하는 경우가 많습니다. "
+    ".py 파일에 --pypy 옵션을 주면 PyPy로 채점합니다.",
 )
 NOT_COMPILED = Words("it did not compile", "컴파일하지 못했습니다")
 
@@ -108,6 +114,7 @@ def check(
     memory: float | None = None,
     data: bytes | str | None = None,
     lang: str = "en",
+    pypy: bool = False,
 ) -> Report:
     """Run a source file or a command on generated inputs until it fails, then shrink that input.
 
@@ -137,6 +144,8 @@ def check(
         One legal input, to try in place of the generated ones.
     lang : {"en", "ko"}, default "en"
         The language of the report's reason, hints and notes.
+    pypy : bool, default False
+        Run a ``.py`` file with ``pypy3``, which must be on the PATH, and give it PyPy's limits.
 
     Returns
     -------
@@ -150,6 +159,12 @@ def check(
     """
     chosen, words = as_problem(problem), as_words(command)
     source = as_source(words)
+    if pypy:
+        if not (source and source.language is PYTHON):
+            raise InputError(
+                Parameter("pypy"), " is for a source file that ends in .py, given alone"
+            )
+        source = source._replace(language=PYPY)
     limits = _limits(chosen, words, source, seconds, memory)
     check_lang(lang)
     if not shrink_seconds >= 0:
@@ -239,6 +254,15 @@ def _failed(
         report = replace(report, shape=case.shape, size=max(sides), seed=case.seed, sides=sides)
     if _is_harsh(examiner.problem, report.shape, failure):
         report = replace(report, notes=(*report.notes, HARSH.into(lang)))
+    under_cpython = report.language == PYTHON.name or (
+        not report.language and is_cpython(examiner.program.command)
+    )
+    if (
+        failure.verdict == "TLE"
+        and under_cpython
+        and not (failure.run.stalled or is_small(failure.puzzle))
+    ):
+        report = replace(report, notes=(*report.notes, TRY_PYPY.into(lang)))
     return replace(
         report,
         verdict=failure.verdict,

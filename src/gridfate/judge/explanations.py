@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from gridfate.drainage import drain
 from gridfate.erosion import Erosion, erode
 from gridfate.errors import plural
 from gridfate.grid import Array
-from gridfate.judge._board import Board, around, fits
+from gridfate.judge._board import Board, Drawn, around, fits
 from gridfate.judge._formats import Puzzle
 from gridfate.judge._rules import as_problem, ice_window, read_checked
 from gridfate.judge._wording import Words, check_lang, worded_in
@@ -18,6 +19,16 @@ from gridfate.points import PointGrowth, grow_points
 
 MOST_STEPS = 20
 ARROWS = {b"U": "^", b"D": "v", b"L": "<", b"R": ">"}
+
+
+class Remark(NamedTuple):
+    """A sentence on one piece of the grid that was drawn last."""
+
+    words: Words
+    piece: int
+
+
+Part: TypeAlias = Words | str | Drawn | Remark
 
 
 def explain(
@@ -45,10 +56,19 @@ def explain(
         A sentence and a grid for each step, and the answer on the last line.
     """
     check_lang(lang)
+    lines = []
+    for part in parts_of(problem, data, Board(colour)):
+        words = part.words if isinstance(part, Remark) else part
+        lines += words.lines if isinstance(words, Drawn) else [worded_in(lang, words)]
+    return "\n".join(lines)
+
+
+def parts_of(problem: str | int, data: bytes | str, board: Board) -> Iterator[Part]:
+    """An opening, an empty line, a sentence before each grid, and then the conclusion."""
     chosen = as_problem(problem)
     puzzle = read_checked(chosen, data, strict=False)
     steps = {"iceberg": _iceberg, "civilization": _civilization, "piper": _piper}[chosen.name]
-    return "\n".join(worded_in(lang, line) for line in steps(puzzle, Board(colour)))
+    return steps(puzzle, board)
 
 
 def _years_shown(last: int, whole: bool) -> range:
@@ -71,7 +91,7 @@ def _answer(answer: int) -> Words:
     return Words(f"Answer: {answer}", f"답: {answer}")
 
 
-def _iceberg(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
+def _iceberg(puzzle: Puzzle, board: Board) -> Iterator[Part]:
     if not puzzle.table.any():
         yield Words("There is no ice, so nothing splits.", "얼음이 없으니 분리될 것도 없습니다.")
         yield from ("", _answer(0))
@@ -111,7 +131,7 @@ def _iceberg(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
     for year in years:
         yield _melting_sentence(ice, year)
         cell_then = partial(cell, year, ice.heights_at(year), ice.labels_at(year))
-        yield from board.draw(*window, cell_then)
+        yield board.draw(*window, cell_then, ice.count_at(year))
     if answer:
         yield Words(
             f"The neck gave way at row {row + top + 1}, column {col + left + 1}.",
@@ -145,7 +165,7 @@ def _melting_sentence(ice: Erosion, year: int) -> Words:
     return Words(f"Year {year}: {change.en}. {state.en}.", f"{year}년째: {change.ko}. {state.ko}.")
 
 
-def _civilization(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
+def _civilization(puzzle: Puzzle, board: Board) -> Iterator[Part]:
     regions, world = grow_points(puzzle.table - 1), range(puzzle.world)
     answer = regions.merge_year or 0
     met, first, second = (regions.links[column].copy() for column in ("year", "a", "b"))
@@ -177,7 +197,7 @@ def _civilization(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
     for year in years:
         yield _spreading_sentence(regions, year)
         pieces = roots_up_to(year, met, first, second, len(regions.points))
-        yield from board.draw(*window, partial(cell, year, pieces))
+        yield board.draw(*window, partial(cell, year, pieces), regions.count_at(year))
     if ends is not None:
         (a, b), (c, d) = (ends + 1).tolist()
         gap = regions.links["distance"][-1]
@@ -220,7 +240,7 @@ def _nearest_origins(points: Array, rows: range, cols: range, reach: int) -> tup
     return nearest, distance
 
 
-def _piper(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
+def _piper(puzzle: Puzzle, board: Board) -> Iterator[Part]:
     walks = drain(puzzle.table)
     sinks, whole = walks.sinks, (range(walks.shape[0]), range(walks.shape[1]))
     largest = sinks[sinks["size"].argmax()]
@@ -246,17 +266,18 @@ def _piper(puzzle: Puzzle, board: Board) -> Iterator[Words | str]:
     if (rows, cols) != whole:
         yield _excerpt(rows, cols)
     yield ""
-    yield from (line.rstrip() for line in board.draw(rows, cols, cell))
+    yield board.draw(rows, cols, cell, walks.count)
     for basin, row, col, _, length, size in shown[:MOST_STEPS].tolist():
         name, end = board.name(basin), Words("an arrow off the map", "지도 밖으로 나갑니다")
         if length:
             end = Words(f"a loop of {length:,}", f"길이 {length:,}인 사이클에 이릅니다")
-        yield Words(
+        words = Words(
             f"Zone {name}: walks from {plural(size, 'cell')} end in {end.en}. "
             f"Make row {row + 1}, column {col + 1} safe.",
             f"구역 {name}: {size:,}칸에서 출발한 길이 {end.ko}. "
             f"{row + 1}행 {col + 1}열에 SAFE ZONE을 둡니다.",
         )
+        yield Remark(words, board.number(basin))
     if others := walks.count - len(shown[:MOST_STEPS]):
         yield Words(
             f"The same goes for {plural(others, 'other zone')}.",

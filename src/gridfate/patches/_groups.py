@@ -1,6 +1,7 @@
 """Patches, their spanning tree, and the groups that it makes of them at every distance."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,6 +16,7 @@ from gridfate._engine.patches.straight import StraightSolver
 from gridfate._geo.georef import Georef
 from gridfate._geo.grid_result import Blanks, GridResult
 from gridfate._geo.places import Places
+from gridfate._reporting import listed_on
 from gridfate.errors import ROUNDING, InputError, Parameter, distance_words, some_of, warn
 from gridfate.grid import Array, Mask, Number, brief
 from gridfate.patches._habitat import NO_GROUND, Found
@@ -24,7 +26,9 @@ from gridfate.patches._units import as_distance, sides_of
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gridfate._base.files import PathName
     from gridfate._scenes.album import Album
+    from gridfate._scenes.reels.networks import Network
     from gridfate._scenes.scene import Scene
 
 Solver: TypeAlias = StraightSolver | LeastCostSolver
@@ -274,6 +278,30 @@ class Groups(GridResult):
         length = "distance (m)" if unit else "distance"
         axis = "cost" if self.weighted else length
         return Album(self._solver, land, partial(distance_words, unit, self.weighted), axis)
+
+    def _network(self) -> "Network":
+        from gridfate._scenes.reels.networks import Network
+
+        return Network(self._album(None, None), self.patches["area"])
+
+    def _save_page(
+        self,
+        path: "PathName",
+        networks: Sequence["Network"],
+        within: float | None,
+        places: PlaceLike | None,
+        *written: Any,
+    ) -> None:
+        """`written` is the rest of what `write_page` takes."""
+        from gridfate._scenes.reels.networks import patch_reel
+        from gridfate.page import write_page
+
+        if not all(self.shape):
+            raise InputError("a grid with no cells has no page")
+        domain = Domain(self.shape, self._location, self._setting.missing, 8)
+        listed = None if places is None else listed_on(domain, places)
+        shown = networks, self.georef, self._setting.spacing, self.weighted, listed, within
+        write_page(path, partial(patch_reel, *shown), *written)
 
     def _as_links(self, rows: Array) -> Links:
         columns = getattr(getattr(rows, "dtype", None), "names", None) or ()

@@ -1,7 +1,7 @@
 """The links between patches up to some distance, and the indices of connectivity on them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,7 +21,9 @@ from gridfate.patches.changes import PatchChanges, compare, lost_links
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from gridfate._base.files import PathName
     from gridfate._scenes.album import Album
+    from gridfate._scenes.reels.networks import Network
 
 
 class Rule(NamedTuple):
@@ -189,10 +191,7 @@ class PatchGraph(Result):
         PatchChanges
             What became of each patch, and of each link.
         """
-        from gridfate._scenes.changes import check_before, check_same_grid
-
-        check_before(before, (PatchGraph,), "a PatchGraph")
-        check_same_grid(before.patches, self._patches)
+        self._check_before(before)
         return compare(before.patches, before.links, self._patches, self.links)
 
     def plot(
@@ -248,6 +247,51 @@ class PatchGraph(Result):
             with suppress(InputError, ZeroDivisionError):  # The graph may be too large, or empty.
                 scene = scene._replace(title=f"{scene.title}; ECA {self.eca / before.eca - 1:+.1%}")
         return drawn(scene, ax, title)
+
+    def save_page(
+        self,
+        path: "PathName",
+        *,
+        places: PlaceLike | None = None,
+        title: str | None = None,
+        overwrite: bool = False,
+        before: "PatchGraph | None" = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        """Write the page of the patches, which opens at `within` and ranks them if it can.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, whose name ends in ``.html``. It needs no server and no network.
+        places : Places or GeoDataFrame, optional
+            List and mark these, in place of the patches.
+        title : str, optional
+            In place of the sentence on what was found.
+        overwrite : bool, default False
+            Replace the file if it exists.
+        before : PatchGraph, optional
+            An earlier run on the same grid, to which the reader can switch.
+        notes : sequence of str, optional
+            Remarks for the foot of the page, such as the sources of the data.
+        """
+        if before is not None:
+            self._check_before(before)
+        networks = [run._network() for run in (self, before) if run is not None]  # noqa: SLF001
+        self._patches._save_page(path, networks, self._within, places, title, notes, overwrite)  # noqa: SLF001
+
+    def _network(self) -> "Network":
+        network = self._patches._network()._replace(links=self._links)  # noqa: SLF001 - its own patches
+        with suppress(InputError):  # The graph may be too large for either.
+            network = network._replace(eca=self.eca)
+            network = network._replace(shares=self.importance["dpc"])
+        return network
+
+    def _check_before(self, before: "PatchGraph") -> None:
+        from gridfate._scenes.changes import check_before, check_same_grid
+
+        check_before(before, (PatchGraph,), "a PatchGraph")
+        check_same_grid(before.patches, self._patches)
 
     def _facts(self) -> dict[str, object]:
         return {"within": self._within, "patches": self._patches.count, "count": self.count}

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from gridfate.patches.graph import PatchGraph, Rule
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from gridfate._base.files import PathName
 
 
 class Patches(Groups):
@@ -151,10 +154,7 @@ class Patches(Groups):
         PatchChanges
             What became of each patch, and of each link of the tree.
         """
-        from gridfate._scenes.changes import check_before, check_same_grid
-
-        check_before(before, (Patches,), "Patches")
-        check_same_grid(before, self)
+        self._check_before(before)
         return compare(before, before.tree, self, self.tree)
 
     def plot(
@@ -205,6 +205,44 @@ class Patches(Groups):
         a, b = self._as_pair(*corridor)
         link = self._solver.link(*sorted((a, b)))
         return drawn(album.corridor((a, b), link, self.corridor(a, b)), ax, title)
+
+    def save_page(
+        self,
+        path: "PathName",
+        *,
+        places: PlaceLike | None = None,
+        title: str | None = None,
+        overwrite: bool = False,
+        before: "Patches | None" = None,
+        notes: Sequence[str] = (),
+    ) -> None:
+        """Write a web page on which a slider lengthens the links, and the patches join.
+
+        Parameters
+        ----------
+        path : str or path-like
+            The file, whose name ends in ``.html``. It needs no server and no network.
+        places : Places or GeoDataFrame, optional
+            List and mark these, in place of the patches.
+        title : str, optional
+            In place of the sentence on what was found.
+        overwrite : bool, default False
+            Replace the file if it exists.
+        before : Patches, optional
+            An earlier run on the same grid, to which the reader can switch.
+        notes : sequence of str, optional
+            Remarks for the foot of the page, such as the sources of the data.
+        """
+        if before is not None:
+            self._check_before(before)
+        networks = [run._network() for run in (self, before) if run is not None]  # noqa: SLF001
+        self._save_page(path, networks, None, places, title, notes, overwrite)
+
+    def _check_before(self, before: "Patches") -> None:
+        from gridfate._scenes.changes import check_before, check_same_grid
+
+        check_before(before, (Patches,), "Patches")
+        check_same_grid(before, self)
 
     def _as_pair(self, *ends: int | str) -> tuple[int, int]:
         a, b = (self.number_of(end) if isinstance(end, str) else end for end in ends)

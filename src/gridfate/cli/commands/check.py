@@ -18,7 +18,7 @@ from click import Option
 
 from gridfate import io, judge
 from gridfate.cli.options.kinds import file, positive, switch
-from gridfate.cli.options.puzzle import Lang, Problem, Seed, Shapes, Size, reading
+from gridfate.cli.options.puzzle import Lang, Overwrite, Page, Problem, Seed, Shapes, Size, reading
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.reports import verdicts
 from gridfate.cli.terminal import progress, say, worded
@@ -66,7 +66,9 @@ def command(
         ),
     ],
     save: Annotated[str | None, file("--save", "Write the counterexample there.")],
-    overwrite: Annotated[bool, switch("--overwrite", "Replace that file if it exists.")],
+    page: Page,
+    overwrite: Overwrite,
+    pypy: Annotated[bool, switch("--pypy", "Run a .py file with pypy3, and PyPy's limits.")],
     as_json: Annotated[bool, switch("--json", "Print the verdict as JSON.")],
     lang: Lang,
 ) -> None:
@@ -79,12 +81,16 @@ def command(
     \b
     Examples:
       gridfate check iceberg main.cpp
+      gridfate check iceberg main.py --pypy --page why.html
       gridfate check 문명 Main.java --lang ko
       gridfate check piper -t 1 --save failing.txt -- ./a.out
     """
-    if save:
-        _check_not_read(save, program, given)
-        io.check_output(save, overwrite=overwrite)
+    if page and save and Path(page).resolve() == Path(save).resolve():
+        raise click.UsageError("--page and --save need different names")
+    for flag, path, suffixes in (("--save", save, ()), ("--page", page, (".html", ".htm"))):
+        if path:
+            _check_not_read(flag, path, program, given)
+            io.check_output(path, overwrite=overwrite, suffixes=suffixes)
     data = None if given is None else _legal_input(problem, given)
     with progress():
         report = judge.check(
@@ -99,8 +105,18 @@ def command(
             memory=memory,
             data=data,
             lang=lang,
+            pypy=pypy,
         )
     text = report.counterexample
+    if page and text:
+        judge.save_page(problem, report, page, lang=lang, overwrite=overwrite)
+        say(f"Wrote {page}." if lang == "en" else f"저장한 파일: {page}")
+    elif page:
+        say(
+            f"There is no counterexample, so {page} was not written."
+            if lang == "en"
+            else f"반례가 없어 {page} 파일을 만들지 않았습니다."
+        )
     if text and not save and verdicts.is_large(text):
         # Named after its content, so that it can only ever replace itself.
         digest = hashlib.sha256(text.encode()).hexdigest()[:10]
@@ -110,6 +126,7 @@ def command(
     run = list(program)
     if report.language:  # What was compiled is gone, so the replay goes through us.
         run = ["gridfate", "check", problem, "--input", "-", "--shrink-seconds", "0"]
+        run += ["--pypy"] if pypy else []
         for flag, value in (("-t", seconds), ("--memory", memory)):
             run += [] if value is None else [flag, f"{value:g}"]
         run += ["--", *program] if lang == "en" else ["--lang", lang, "--", *program]
@@ -128,14 +145,14 @@ def _legal_input(problem: str, file: str) -> bytes:
     return data
 
 
-def _check_not_read(save: str, program: Sequence[str], given: str | None) -> None:
+def _check_not_read(flag: str, save: str, program: Sequence[str], given: str | None) -> None:
     """Refuse to save over the program or its input, under any name."""
     target = Path(save)
     if target.is_file() and (
         _is_code(target)
         or any(os.path.samestat(target.stat(), read) for read in _read(program, given))
     ):
-        raise InputError(f"{save} is a program or its input, so --save never replaces it")
+        raise InputError(f"{save} is a program or its input, so {flag} never replaces it")
 
 
 def _is_code(path: Path) -> bool:

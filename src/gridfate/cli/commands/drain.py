@@ -53,6 +53,7 @@ def command(
     layer = given.layer or ("accumulation" if asked.weights and answering.out else None)
     wanted = answering.layers(layer)
     asked.check(wanted, answering.plot, tiles)
+    tiles.refuse({"--page": answering.page})
     if "z" in given.wrap:
         raise click.UsageError("drain takes no volumes, so it wraps only x and y")
     outputs = {"--repair": given.repair} | asked.outputs()

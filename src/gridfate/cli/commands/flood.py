@@ -50,7 +50,7 @@ def command(
     tiles.refuse(
         {"--volume": reading.volume, "--wrap": wrap, "--min-size": min_size > 1}
         | {"--events": asked.events, "--polygons": asked.polygons, "--culverts": given.culverts}
-        | {"--plot": answering.plot, "--animate": asked.animate}
+        | {"--plot": answering.plot, "--animate": asked.animate, "--page": answering.page}
     )
     outputs = asked.outputs() | {"--report": given.listed.report}
     inputs = [*files_among(asked.typed_places()), *given.inputs(), *changes.inputs()]

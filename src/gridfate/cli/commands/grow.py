@@ -1,6 +1,7 @@
 """``gridfate grow``."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 import click
@@ -180,3 +181,4 @@ def _from_points(job: Job, options: Points, asked: Questions) -> None:
     job.write.table(asked.curve, lambda: io.curve_table(regions))
     cells = io.Georef((size, 0, 0, 0, size, 0), reading.crs) if size else None
     job.write.picture(job.answering.plot, lambda: regions.plot(at=asked.at, georef=cells))
+    job.write_page(partial(regions.save_page, at=asked.at, georef=cells))

@@ -67,7 +67,9 @@ def command(
     _check(given, asked, wanted)
     changes.check()
     asked.check(wanted, answering.plot, tiles)
-    tiles.refuse({"--depressions": given.depressions, "--carve": given.carve})
+    tiles.refuse(
+        {"--depressions": given.depressions, "--carve": given.carve, "--page": answering.page}
+    )
     outputs = asked.outputs() | {"--depressions": given.depressions}
     inputs = [*asked.inputs(), *files_among(given.outlets), *changes.inputs()]
     with running(reading, answering, layer, outputs, inputs, tiles=tiles) as job:

@@ -237,6 +237,7 @@ class Answering:
         ),
     ]
     plot: Annotated[str | None, file("--plot", "Write a picture: .png, .svg or .pdf.")]
+    page: Annotated[str | None, file("--page", "Write a web page to explore and to send: .html.")]
     zoom: Annotated[tuple[str, ...], places("--zoom", "Draw only the map round this place.")]
     overwrite: Annotated[bool, switch("--overwrite", "Replace output files that exist.")]
     json: Annotated[bool, switch("--json", "Print the answer as JSON.")]

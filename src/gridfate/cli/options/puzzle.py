@@ -11,6 +11,7 @@ import click
 
 import gridfate as gf
 from gridfate import judge
+from gridfate.cli.options import kinds
 from gridfate.cli.terminal import say
 from gridfate.errors import blaming, quote
 
@@ -49,6 +50,8 @@ Lang = Annotated[
         help="English, or Korean (한국어), which a language model wrote.",
     ),
 ]
+Page = Annotated[str | None, kinds.file("--page", "Write a web page that steps through it: .html.")]
+Overwrite = Annotated[bool, kinds.switch("--overwrite", "Replace output files that exist.")]
 Shapes = Annotated[
     tuple[str, ...],
     click.Option(["--shape"], multiple=True, help="As `generate --list-shapes` names them."),

@@ -66,6 +66,10 @@ def draw(
         before = earlier.patches if earlier and not pair else None
         plot = partial(patches.plot, corridor=pair, before=before)
     job.write.picture(job.answering.plot, partial(plot, zoom=zoom))
+    if graph:
+        job.write_page(partial(graph.save_page, before=earlier.graph if earlier else None))
+    else:
+        job.write_page(partial(patches.save_page, before=earlier.patches if earlier else None))
 
 
 def _layer(job: Job, network: PatchReport, name: str) -> Layer:

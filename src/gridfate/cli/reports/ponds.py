@@ -81,6 +81,7 @@ class Rain:
             },
             curve=partial(io.curve_table, result),
             plot=partial(result.plot, places=places, before=before),
+            paged={"places": places, "before": before},
             animate_until=timeline.asked.at,
             is_brief=not timeline.asked.events,
         )

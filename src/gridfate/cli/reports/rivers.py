@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -146,6 +147,11 @@ class Rivers:
                 before=(earlier.streams or earlier.walks) if earlier else None,
             ),
         )
+        shown: dict[str, Any] = (
+            {"gauges": measured.gauges, "names": measured.names} if measured else {}
+        )
+        old = earlier.walks if earlier else None
+        self.job.write_page(partial(walks.save_page, streams=streams, before=old, **shown))
 
     def _layer(self, walks: gf.Drainage, name: str) -> Layer:
         def marked(values: Array) -> Array:

@@ -41,6 +41,7 @@ class Account(NamedTuple):
     # The rest replace what any history has.
     curve: Callable[[], Array] | None = None
     plot: Callable[..., "Figure"] | None = None
+    paged: Mapping[str, Any] = {}  # What else its page takes.
     outlined: tuple[str, Callable[[float], Array]] | None = None  # What --polygons has, by labels.
     animate_until: float | None = None
     drawn_at: float | None = None
@@ -237,6 +238,8 @@ class Timeline:
         title = job.facts["critical_note"].rstrip(".") if unparted else None
         plot = partial(account.plot or result.plot, at=at, title=title, **shown)
         job.write.picture(job.answering.plot, partial(plot, between=tuple(self.between) or None))
+        between: Any = tuple(self.between) or None
+        job.write_page(partial(result.save_page, at=at, between=between, **account.paged))
         animate = partial(result.animate, until=account.animate_until, **shown)
         job.write.animation(self.asked.animate, animate)
 

@@ -76,6 +76,7 @@ class Flood:
             layers={"level": self._level_layer, "depth": self._depth_layer},
             curve=lambda: io.curve_table(result, _even_levels(result, given.step)),
             plot=partial(result.plot, mainland=self._mainland, **shown),
+            paged={"mainland": self._mainland, **shown},
             animate_until=timeline.asked.at if given.has_sea else None,
             is_brief=is_brief,
             drawn_at=self._most_changed(earlier) if earlier and timeline.times else None,

@@ -1,0 +1,1 @@
+"""What a page shows: a result at every time, as plain data."""
