@@ -10,51 +10,68 @@ from gridfate.grid import Array, Cell, Grid, Mask, in_words, without
 
 SECTORS = 8  # Solid must come near a core's rim in each of so many directions,
 NEAR_RIM = 0.75  # as a share of its radius.
+STRAY = 0.05  # The share of planes that may have a speck in the padding.
+CLIPPED = 1.25  # A core's radius over that of the grid, where the grid's sides cut it.
 NARROWEST = 12  # Cells across a core. Any fewer may be round by chance.
 
 
-def warn_of_padding(grid: Grid) -> None:
-    """Warn if all solid lies in a porous disc or cylinder, and all round it is mask."""
+class Core(NamedTuple):
+    """A round and porous sample, with only mask round it."""
+
+    across: tuple[int, ...]  # The two axes of its cross-section.
+    padding: Mask  # It broadcasts to the grid.
+
+
+def find_core(grid: Grid, wrap: Sequence[int]) -> Core | None:
     values, missing = grid
     volume = values if values.ndim == 3 else values[np.newaxis]
     for axis in range(3 if values.ndim == 3 else 1):
         planes = np.moveaxis(volume, axis, 0)
-        if not len(planes) or min(planes.shape[1:]) < NARROWEST:
+        across = tuple(other + values.ndim - 3 for other in range(3) if other != axis)
+        if not len(planes) or min(planes.shape[1:]) < NARROWEST or set(across) & set(wrap):
             continue
         corners = (slice(None), [0, 0, -1, -1], [0, -1] * 2)
-        if not planes[corners].all():
+        if (planes[corners] == 0).mean() > STRAY:
             continue
         gaps = None if missing is None else np.moveaxis(missing.reshape(volume.shape), axis, 0)
         if gaps is not None and gaps[corners].any():
             continue
-        if share := _padding(without(planes == 0, gaps)):
-            warn(
-                f"all the solid lies in a {'cylinder' if values.ndim == 3 else 'disc'}, so the "
-                f"{percent(share)} of the grid round it looks like padding, yet counts as pore. "
-                "If it is no part of the sample, give its value as ",
-                Parameter("nodata"),
-                ".",
-            )
-            return
+        if (padding := _padding(without(planes == 0, gaps))) is not None:
+            return Core(across, np.expand_dims(padding, axis) if values.ndim == 3 else padding)
+    return None
 
 
-def _padding(solid: Mask) -> float:
-    """The share of each plane that lies outside a round and porous core, or 0 if there is none."""
-    cells = np.argwhere(solid.any(axis=0))
-    if not len(cells) or not (solid[0].any() and solid[-1].any()):
-        return 0
+def warn_of_padding(core: Core) -> None:
+    warn(
+        f"all the solid lies in a {'cylinder' if core.padding.ndim == 3 else 'disc'}, so the "
+        f"{percent(float(core.padding.mean()))} of the grid round it looks like padding, yet "
+        "counts as pore. If it is no part of the sample, give its value as ",
+        Parameter("nodata"),
+        " or, if pores have that value too, pass ",
+        Parameter("core", True),
+        ".",
+    )
+
+
+def _padding(solid: Mask) -> Mask | None:
+    """The cells of each plane that lie outside a round and porous core, if there is one."""
+    cells = np.argwhere(solid.sum(axis=0) > int(STRAY * len(solid)))
+    if not len(cells) or solid.any(axis=(1, 2)).mean() < 1 - 2 * STRAY:
+        return None
     low, high = cells.min(axis=0), cells.max(axis=0)
     centre, radii = (low + high) / 2, (high - low + 1) / 2
     down, across = ((cells - centre) / radii).T
     reach, farthest = np.hypot(down, across), np.zeros(SECTORS)
     sector = np.floor(np.arctan2(down, across) / np.pi * SECTORS / 2).astype(int) % SECTORS
     np.maximum.at(farthest, sector, reach)
-    is_round = NEAR_RIM < farthest.min() <= farthest.max() < 1.02 + 1 / radii.min()
+    is_clipped = len(solid) >= NARROWEST and (2 * radii == solid.shape[1:]).all()
+    widest = CLIPPED if is_clipped else 1.02 + 1 / radii.min()
+    is_round = NEAR_RIM < farthest.min() <= farthest.max() < widest
     if not is_round or (4 * radii < solid.shape[1:]).any() or 2 * radii.min() < NARROWEST:
-        return 0
+        return None
     rows, cols = np.ogrid[: solid.shape[1], : solid.shape[2]]
     reach = np.hypot((rows - centre[0]) / radii[0], (cols - centre[1]) / radii[1])
-    return 0 if solid[:, reach < NEAR_RIM].all() else float((reach > 1).mean())
+    return None if solid[:, reach < NEAR_RIM].all() else reach > farthest.max()
 
 
 class Ball(NamedTuple):
@@ -100,6 +117,21 @@ def warn_of_overhang(
             Parameter("sealed", tuple(crossed)),
             ".",
         )
+
+
+def warn_of_sealed_faces(cells: Array, shape: tuple[int, ...], sealed: Sequence[int | str]) -> None:
+    """Warn if a ball is to come in, or leave, by a face that is sealed."""
+    for axis in (one for one in sealed if isinstance(one, int) and shape[one] > 1):
+        along = np.unravel_index(cells, shape)[axis]
+        on_faces = max(np.count_nonzero(along == end) for end in (0, shape[axis] - 1))
+        if on_faces * shape[axis] == np.prod(shape):
+            warn(
+                f"a ball starts or ends on a face of {'zyx'[axis - len(shape)]}, which is sealed, "
+                "so it has no room there. Name only open faces, or leave that axis out of ",
+                Parameter("sealed"),
+                ".",
+            )
+            return
 
 
 def _is_face(cells: Array, axis: int, shape: tuple[int, ...]) -> bool:

@@ -17,7 +17,7 @@ from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.grid_result import check_picture
 from gridfate._geo.location import locate_mask
 from gridfate._geo.spacing import Spacing, SpacingLike
-from gridfate._scans import Ball, warn_of_overhang, warn_of_padding
+from gridfate._scans import Ball, find_core, warn_of_overhang, warn_of_padding, warn_of_sealed_faces
 from gridfate.errors import InputError, Parameter, warn
 from gridfate.grid import Array, Nodata, Number, Wrap, as_min_size, as_number, as_wrap
 from gridfate.grid._axes import LENGTHS, metres_in
@@ -88,6 +88,8 @@ class Shrinking(History):
     @lazy
     def porosity(self) -> Porosity:
         """The shares of the cells with data that are pores: in all, open, closed and spanning."""
+        if len(self.shape) == 3 and 1 in self.shape:
+            warn("the volume is one cell thick, so every pore is open. Take it as a flat grid.")
         total, is_open, spanning = pore_counts(self._pieces.sweep, self._sealed)
         gaps = 0 if self._missing is None else int(np.count_nonzero(self._missing))
         known = math.prod(self.shape) - gaps or 1
@@ -199,6 +201,7 @@ class Shrinking(History):
         if inlet is None:
             return self._thickest
         cells, last = self._domain.cells(inlet), self._last_intruded
+        warn_of_sealed_faces(cells, self.shape, self._sealed)
         if last is None or not np.array_equal(cells, last[0]):
             last = self._last_intruded = (
                 cells,
@@ -239,6 +242,8 @@ class Shrinking(History):
     def _ends(self, a: PlaceLike, b: PlaceLike) -> tuple[Any, Any]:
         """Every question about two places comes here, so it checks the ball between them."""
         ends, solver = super()._ends(a, b), self._pieces
+        for cells in ends:
+            warn_of_sealed_faces(cells, self.shape, self._sealed)
         if (neck := solver.neck(*ends)) is not None:
             sides = [side[neck[0]] if np.ndim(side) else side for side in self._spacing.by_axis]
             ball = Ball(neck, solver.scale.time_of(solver.keys[neck]), sides)
@@ -263,6 +268,7 @@ def shrink(
     wrap: Wrap = (),
     nodata: Nodata = None,
     sealed: int | str | Sequence[int | str] | None = (),
+    core: bool = False,
 ) -> Shrinking:
     """Wear a mask back from its zero cells, and track how it splits.
 
@@ -287,6 +293,9 @@ def shrink(
     sealed : int, "nodata" or tuple of them, optional
         An axis, or several, beyond whose two ends lies a layer of zero cells, as in a sleeve.
         With ``"nodata"``, that is solid too, as round a core, though it is still in no porosity.
+    core : bool, default False
+        The sample is a cylinder or a disc whose padding is like its pores. What lies outside the
+        circle round all its solid becomes nodata, and that and the core's sides are sealed.
 
     Returns
     -------
@@ -314,16 +323,25 @@ def shrink(
     grid, location = locate_mask(mask, "mask", nodata, volume=True)
     domain = Domain.of_grid(grid, location, connectivity, wrap)
     location.warn_of_seam(domain.shape, domain.wrap)
-    listed: Any = sealed if isinstance(sealed, tuple | list | range) else [sealed]
-    axes = [axis for axis in listed if axis not in ("nodata", None)]
+    listed: Any = list(sealed) if isinstance(sealed, tuple | list | range) else [sealed]
+    found = find_core(grid, domain.wrap) if core or not location.georef else None
+    if core:
+        if found is None:
+            raise InputError(Parameter("core"), " found no round sample with only mask round it")
+        grid = grid.hiding(np.broadcast_to(found.padding, domain.shape).copy())
+        domain = Domain.of_grid(grid, location, connectivity, wrap)
+        listed += [*found.across, "nodata"]
+    elif found:
+        warn_of_padding(found)
+    axes = [
+        one for one in listed if not (one is None or (isinstance(one, str) and one == "nodata"))
+    ]
     closed: tuple[int | str, ...] = as_wrap(axes, len(domain.shape), "sealed")
-    closed += ("nodata",) * ("nodata" in listed)
+    closed += ("nodata",) * any(isinstance(one, str) for one in listed)
     if set(closed) & set(domain.wrap):
         raise InputError(
             "an axis cannot be in both ", Parameter("sealed"), " and ", Parameter("wrap")
         )
-    if not (location.georef or domain.wrap):
-        warn_of_padding(grid)
     sizes = Spacing.on(location, spacing, domain.shape)
     clearance = Clearance(grid, domain.frame, sizes.by_axis, closed)
     solver = PieceSolver(

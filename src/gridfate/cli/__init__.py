@@ -1,7 +1,6 @@
 """The ``gridfate`` command. Each subcommand is a module, imported only when it is used."""
 
 import atexit
-import functools
 import gc
 import importlib
 import os
@@ -13,7 +12,7 @@ from typing import Any
 import click
 
 import gridfate as gf
-from gridfate.cli.terminal import say, worded
+from gridfate.cli.terminal import say, show_warning, warned, worded
 
 COMMANDS = (
     "erode",
@@ -45,8 +44,8 @@ class _Commands(click.Group):
         """Turn every expected failure into one line, and every warning too."""
         with warnings.catch_warnings():
             warnings.simplefilter("always", gf.InputWarning)
-            say_once = functools.cache(say)
-            warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {worded(message)}")
+            warnings.showwarning = show_warning
+            warned.clear()
             try:
                 return super().invoke(ctx)
             except KeyboardInterrupt:

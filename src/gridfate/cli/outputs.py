@@ -1,6 +1,6 @@
 """A run's output files: checked before the work, and written after it."""
 
-import re
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 
 import gridfate as gf
 from gridfate import io
+from gridfate.cli.terminal import warned
 from gridfate.errors import plural, require
 from gridfate.grid import Array, is_dask
 
@@ -56,9 +57,13 @@ class Outputs:
         # What a volume that is written keeps of the one that was read.
         self.footprint: io.Georef | None = None
         self.voxel: tuple[tuple[float, ...] | None, str | None] = None, None
+        self.for_imagej = False  # Whether a flat TIFF is written as a volume is.
         self.height_unit: str | None = None
+        self._folders: list[str] = []  # Of the inputs, the longest first.
 
     def check(self, inputs: Sequence[str], *, volume: bool, tiled: bool) -> None:
+        folders = {os.path.dirname(name) + os.sep for name in inputs}  # noqa: PTH120 - as typed
+        self._folders = sorted(folders - {os.sep}, key=len, reverse=True)
         taken: dict[Path, str] = {}
         for flag, path in self.paths:
             check = partial(io.check_output, path, overwrite=self.overwrite, inputs=inputs)
@@ -88,7 +93,12 @@ class Outputs:
     def raster(self, path: str | None, make: Callable[[], Layer], georef: io.Georef | None) -> None:
         if self.wants(path):
             what, values, nodata, never, of_heights, bands = make()
+            spacing: Any
             spacing, unit = self.voxel
+            if self.for_imagej:
+                spacing = spacing or 1.0
+            elif getattr(values, "ndim", None) == 2:
+                spacing = None
             io.write_raster(
                 path,
                 values,
@@ -125,9 +135,11 @@ class Outputs:
             self.written.append(f"{path} (a picture)")
 
     def page(self, path: str | None, save: Callable[..., None], assumed: Sequence[str]) -> None:
-        """It is made to be sent, so it names files without their folders."""
+        """It is made to be sent, so it has the run's warnings, and names no folder."""
         if self.wants(path):
-            notes = [re.sub(r"(?<!\S)\S*[/\\](?=\S)", "", f"Assumed: {'; '.join(assumed)}.")]
+            notes = [*(f"Warning: {text}" for text in warned), f"Assumed: {'; '.join(assumed)}."]
+            for folder in self._folders:
+                notes = [note.replace(folder, "") for note in notes]
             save(path, overwrite=self.overwrite, notes=notes)
             self.written.append(f"{path} (a page)")
 

@@ -18,6 +18,8 @@ COMPILING = "compiling kernels for this machine; this takes a few seconds, once"
 # The flags that are not named as their parameters.
 FLAGS = {"radius": "snap", "areas": "area-column (km²)", "before": "compare"}
 
+warned: list[str] = []  # In this run.
+
 
 def printable(text: str) -> str:
     """Text from a file or its name, with nothing that a terminal would act on."""
@@ -50,6 +52,12 @@ def wants_colour() -> bool:
 
 def say(message: str) -> None:
     click.echo(printable(message), file=sys.stderr)
+
+
+def show_warning(message: object, *_: object, **__: object) -> None:
+    if (text := worded(message)) not in warned:
+        warned.append(text)
+        say(f"warning: {text}")
 
 
 class _Display:

@@ -124,7 +124,8 @@ def write_raster(
     if spacing is not None and (values.ndim == 3 or is_slice):
         with suppress(TypeError, ValueError):  # Metadata has sizes such as ["2.5"].
             spacing = np.asarray(spacing, float).squeeze().tolist()
-        sides = as_sides(spacing, values.ndim)
+        is_of_volume = is_slice and isinstance(spacing, list) and len(spacing) == 3
+        sides = as_sides(spacing, 3 if is_of_volume else values.ndim)[-values.ndim :]
     if georef is None and location.compass != NORTH_UP:  # Only their order can say where north is.
         layers = [location.compass.upright(layer) for layer in layers]
     if sides and is_slice:  # As a stack of one, since ImageJ opens no TIFF that has tiles.

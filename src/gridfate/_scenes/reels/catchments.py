@@ -64,16 +64,13 @@ def catchment_reel(
         rows, cols = around(land)
         sheet = sheet._replace(focus=(rows.start, rows.stop, cols.start, cols.stop))
     takes = [_take(shed, sheet, spacing, places, detail) for shed in sheds]
-    title, first = plural(walks.count, "basin"), takes[0]
-    for listing in (first.events, first.places):
-        if listing and len(listing.cells) and "area" in listing.fields:
-            area = in_words(float(listing.fields["area"][0]), unit)
-            title = f"{plural(walks.count, 'basin')}, of which the largest drains {area}"
-            title = (
-                title
-                if listing is first.events
-                else f"{area} drains to {listing.fields['name'][0]}"
-            )
+    title, basins, gauges = plural(walks.count, "basin"), takes[0].events, takes[0].places
+    if gauges and sheds[0].gauged and len(gauges.cells):
+        area = in_words(float(gauges.fields["area"][0]), unit)
+        title = f"{area} drains to {gauges.fields['name'][0]}"
+    elif basins and walks.count:
+        area = in_words(float(basins.fields["area"][0]), unit)
+        title += f", of {area}" if walks.count == 1 else f", of which the largest drains {area}"
     return Reel(title, ABOUT, "flow", sheet, takes)
 
 
@@ -120,6 +117,10 @@ def _basins(shed: Watershed, unit: str) -> Listing:
     order = np.argsort(-areas, kind="stable")[:MOST_BASINS]
     rows = sinks.table(order + 1)
     ends = [ENDS[kind] for kind in rows["kind"].tolist()]
+    if shed.ground and (sea := shed.ground.sea) is not None:
+        for at, (row, col) in enumerate(rows[["row", "col"]].tolist()):
+            if sea[max(row - 1, 0) : row + 2, max(col - 1, 0) : col + 2].any():
+                ends[at] = "the sea"
     fields: dict[str, Array | Sequence[str]] = {"area": areas[order], "end": ends}
     cells = np.column_stack([rows["row"], rows["col"]]).astype(np.int32)
     return Listing("Basins", cells, "{area}, to {end}", fields, {"area": unit}, total=len(areas))

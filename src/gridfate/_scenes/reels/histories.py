@@ -11,7 +11,7 @@ from gridfate._base.result import lazy
 from gridfate._engine.sweep.pieces import PieceSolver
 from gridfate._geo.places import Places
 from gridfate._geo.spacing import Spacing
-from gridfate._scenes.colours import ALERT, CHANGING, GONE, WALL, WHITE, as_hex
+from gridfate._scenes.colours import ALERT, CHANGING, WALL, WHITE, as_hex
 from gridfate._scenes.reels.dials import MOST_EXACT, dial_of
 from gridfate._scenes.reels.listings import measure_unit, place_listing
 from gridfate._scenes.reels.reel import (
@@ -26,10 +26,11 @@ from gridfate._scenes.reels.reel import (
     State,
     Take,
 )
-from gridfate._scenes.scene import Layer, Marks
+from gridfate._scenes.scene import Layer
 from gridfate._scenes.storyboard import Storyboard
 from gridfate.grid import Array, by_axis
 
+UNREACHED = "#F1EAD8"  # Warm, so that it differs from nodata.
 # By the clock's unit, and whether cells vanish: what a cell does, and what the page is about.
 WORDS = {
     ("year", True): ("melts", "Each year, a cell loses height for each side that is exposed."),
@@ -67,7 +68,7 @@ class Film:
         takes = [film.take(dial, sheet, detail) for film in films]
         verb, about = WORDS[self.clock.unit, self.clock.shrinking]
         steps = solver.frame.steps(solver.connectivity) if sheet.step == 1 else None
-        rest = self.board.story.rest or (GONE, "not yet reached")
+        rest = self.board.story.rest or (UNREACHED, "not yet reached")
         pieces = Pieces(steps, solver.frame.wrap, solver.min_size, self.clock.shrinking, rest)
         palette = list(map(as_hex, self.board.story.palette))
         title = self.board.story.answer or self._counted(dial, takes[0])
@@ -75,11 +76,7 @@ class Film:
             title = self._counted(dial, takes[0])
         reel = Reel(title, about, "pieces", sheet, takes, dial, verb, palette, pieces)
         if self.board.focus.between and (neck := self.board.neck_at(None)):
-            row, col = np.array(neck.cell[-2:])[:, np.newaxis]
-            mark = Marks(
-                "neck", row, col, "diamond", 9, "neck between the two places", colour=ALERT
-            )
-            takes[0] = takes[0]._replace(overlays=[mark])
+            reel = reel._replace(neck=neck.cell)
         return self.finished(reel)
 
     def finished(self, reel: Reel) -> Reel:

@@ -17,7 +17,8 @@ MOST_POINTS = 300_000  # Of all outlines. With more, each place is a dot.
 def place_listing(places: Places, states: Sequence[State] = (), title: str = "Places") -> Listing:
     """A place's own time is that of the last state."""
     notes = [str(note) for note in places.notes]
-    fields = {"name": places.names} | ({"note": notes} if any(notes) else {})
+    names = [f"No. {name}" if name.isdecimal() else name for name in places.names]
+    fields = {"name": names} | ({"note": notes} if any(notes) else {})
     cells, times = places.cells.astype(np.int32), states[-1].times if states else None
     shapes = _outlines(places)
     return Listing(title, cells, "{name}", fields, {}, times, states, 0, shapes, marked=True)

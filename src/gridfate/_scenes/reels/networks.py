@@ -149,13 +149,14 @@ def _patch_listing(network: Network, unit: str, detail: Detail) -> Listing:
     """Those that matter most come first, or else the largest."""
     marked, shares = network.album.land.marked, network.shares
     order = np.argsort(-(network.areas if shares is None else shares), kind="stable")[: detail.rows]
-    names = [marked.names[at] if marked.own else f"Patch {at + 1}" for at in order.tolist()]
+    names = [marked.names[at] for at in order.tolist()]
+    names = [f"Patch {name}" if name.isdecimal() else name for name in names]
     fields: dict[str, Array | Sequence[str]] = {"name": names, "area": network.areas[order]}
     text = "{name}\n{area}"
     if shares is not None:
         fields["share"], text = (
             100 * shares[order],
-            text + ", and {share} of the connectivity is lost without it",
+            text + " · {share} of the connectivity",
         )
     units, cells = {"area": unit, "share": "%"}, marked.middles[order].astype(np.int32)
     return Listing(

@@ -21,7 +21,7 @@ WIDEST_BAND = 10  # Degrees of latitude. Over more, no one scale bar is true.
 class Detail(NamedTuple):
     """How much a page holds."""
 
-    cells: int = 2048**2
+    cells: int = 2100**2
     values: int = 10_000  # Evenly spaced times, where there are too many to have each; and heights.
     rows: int = 100_000  # Of events.
 
@@ -228,6 +228,7 @@ class Reel(NamedTuple):
     palette: Sequence[str] = ()
     pieces: Pieces | None = None
     bar: Bar | None = None
+    neck: Sequence[int] | None = None  # The cell between two places, which stays ringed.
     notes: Sequence[str] = ()
 
 

@@ -65,9 +65,10 @@ class WetFilm(Film):
             finding += f" and reaches {wet[0]:,} of {plural(len(self.places), 'place')}"
         if len(areas) == 1:
             return finding
+        earlier = [areas[1]] * (areas[0] != areas[1]) + [f"{one:,}" for one in wet[1:]]
         if areas[0] == areas[1] and len(set(wet)) < 2:
             return f"{finding}, as before the changes"
-        return f"{finding}, against {areas[1]}{f' and {wet[1]:,}' if wet else ''} before"
+        return f"{finding}, against {' and '.join(earlier)} before"
 
 
 class FloodFilm(WetFilm):

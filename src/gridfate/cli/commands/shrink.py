@@ -14,7 +14,7 @@ from gridfate import io
 from gridfate.cli import memory
 from gridfate.cli.job import Job, running
 from gridfate.cli.options.common import Answering, MinSize, Questions, Reading
-from gridfate.cli.options.kinds import classes, layers, number, parsed
+from gridfate.cli.options.kinds import classes, layers, number, parsed, switch
 from gridfate.cli.options.places import files_among
 from gridfate.cli.options.typed import typed_command
 from gridfate.cli.options.wrap import Wrapping, axes_option, wrapped_axes
@@ -54,6 +54,7 @@ class Options:
         tuple[str, ...],
         axes_option("--sealed", "Solid lies beyond an axis, or in nodata.", "nodata"),
     ]
+    core: Annotated[bool, switch("--core", "Seal a round core, and leave out what lies round it.")]
 
 
 @typed_command("shrink")
@@ -97,15 +98,18 @@ def command(
             min_size=min_size,
             wrap=timeline.wrap,
             sealed=sealed,
+            core=given.core,
         )
         timeline.unit = "m" if raster.georef and raster.georef.unit else job.raster.unit
         if sealed:
             job.assumed.append(f"sealed by solid: {', '.join(given.sealed)}")
+        if given.core:
+            job.assumed.append("what lies round the core is left out, and seals it")
         pores = PoreReport(result, timeline, sizes)
         account = Account(
             lines=pores.porosity() + (pores.sizes() if sized else []) + _describe(result, timeline),
             facts={"unit": timeline.unit},
-            nodata="in no piece" + ("" if "nodata" in sealed else ", and wearing none back"),
+            nodata="in no piece" + ("" if "nodata" in result.sealed else ", and wearing none back"),
             never="no cell is outside the mask, so nothing wears it back",
             layers={"clearance": lambda: Layer("clearance", _clearance(result, raster))}
             | pores.layers(),
@@ -133,6 +137,8 @@ def _mask(job: Job, given: Options) -> Masked:
         what = f"the cells {' and '.join(words)}"
     mask = np.ma.MaskedArray(inside, np.ma.getmask(values))
     share = np.count_nonzero(mask.filled(False)) / max(mask.count(), 1)
+    if not share and (np.ma.getmask(mask) & inside).any():
+        warn("all the cells to shrink are nodata. If pores and padding are alike, use --core.")
     job.facts["share"] = share
     job.assumed.append(f"{what}, {share:.1%} of all, are shrunk")
     return mask

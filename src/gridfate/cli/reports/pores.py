@@ -51,6 +51,10 @@ class PoreOptions:
         return any(asked) or self.tension is not None
 
 
+def _in_pascals(pressure: float) -> str:
+    return f"{pressure / 1e3:.4g} kPa" if pressure < 1e6 else f"{pressure / 1e6:,.4g} MPa"
+
+
 class PoreReport:
     def __init__(self, result: gf.Shrinking, timeline: Timeline, given: PoreOptions) -> None:
         self._result, self._timeline, self._job, self._given = result, timeline, timeline.job, given
@@ -62,16 +66,16 @@ class PoreReport:
 
     def porosity(self) -> list[str]:
         found = self._result.porosity
-        self._job.facts["porosity"] = asdict(found)
+        self._job.facts |= {"porosity": asdict(found), "share": found.total}
         if self._job.raster.georef:
             return []
-        spans = ", ".join(
-            f"{s:.2%} {name}" for name, s in zip(self._names, found.spanning, strict=True)
-        )
-        return [
-            f"Porosity {found.total:.2%}: {found.open:.2%} open and {found.closed:.2%} closed. "
-            f"Spanning: {spans}."
+        line = f"Porosity {found.total:.2%}: {found.open:.2%} open and {found.closed:.2%} closed."
+        spans = [
+            f"{share:.2%} {self._names[axis]}"
+            for axis, share in enumerate(found.spanning)
+            if axis not in self._result.sealed
         ]
+        return [f"{line} Spanning: {', '.join(spans)}." if spans else line]
 
     def sizes(self) -> list[str]:
         """The lines of the summary. It writes the curves too."""
@@ -81,8 +85,7 @@ class PoreReport:
         lines = self._throats() + self._thickness(thickness)
         if inlet is not None:
             lines += self._intrusion(curve, inlet.names[0])
-        if job.write.voxel[0] is None:  # Only with one is a flat TIFF written for ImageJ.
-            job.write.voxel = (1.0,) * len(result.shape), None
+        job.write.for_imagej = True
         job.write.table(self._given.size_curve, lambda: curve)
         job.write.table(self._given.distribution, lambda: thickness)
         if unsealed := [
@@ -94,7 +97,7 @@ class PoreReport:
         return lines
 
     def _radius(self, radius: float) -> str:
-        return self._timeline.with_unit(f"{radius:.4g}")
+        return self._timeline.with_unit(f"{radius:.4g}") if radius < np.inf else "unbounded"
 
     def _throats(self) -> list[str]:
         result, words = self._result, []
@@ -127,14 +130,14 @@ class PoreReport:
         """It breaks through at the face opposite the inlet, if there is one."""
         filled = float(curve["share"].max(initial=0))
         self._job.facts["intrusion"] = facts = {"share": filled}
-        lines = [f"Intrusion from {inlet} fills {filled:.1%} of the pores in the end."]
+        lines = [f"Intrusion from {inlet} fills {filled:.2%} of the pores in the end."]
         axis = next((name for name, faces in FACES.items() if inlet.lower() in faces), None)
         throat = self._job.facts["throats"].get(axis, {})
         if throat.get("neck"):
             [row] = curve[curve["radius"] >= throat["radius"]][-1:]
             at = dict(zip(curve.dtype.names or (), row.item(), strict=True))
             self._job.facts["intrusion"] = facts | {"breakthrough": at}
-            pressure = f" and {at['pressure'] / 1000:,.4g} kPa" if "pressure" in at else ""
+            pressure = f" and {_in_pascals(at['pressure'])}" if "pressure" in at else ""
             lines.append(
                 f"It breaks through at {self._radius(at['radius'])}{pressure}, "
                 f"with {at['share']:.2%} filled."

@@ -26,7 +26,8 @@ export class Curve {
   /** For each column of pixels, the least and the greatest value, so that no peak is lost. */
   columns({ values }) {
     const [{ moments }, [low, high]] = [this.clock.dial, this.span];
-    const momentAt = (x) => Math.max(countUpTo(moments, low + (x / this.width) * (high - low)) - 1, 0);
+    const momentAt = (x) =>
+      Math.max(countUpTo(moments, low + (x / this.width) * (high - low)) - 1, 0);
     return Array.from({ length: this.width }, (_, x) => {
       const some = values.subarray(momentAt(x), momentAt(x + 1) + 1);
       const ends = [some.reduce((a, b) => Math.min(a, b)), some.reduce((a, b) => Math.max(a, b))];
@@ -49,25 +50,43 @@ export class Curve {
     const x = (at) => MARGIN.left + Math.min((at - span[0]) / (span[1] - span[0]), 1) * width;
     const y = (value) => MARGIN.top + height * (1 - Math.min(value / top, 1));
     const bracketed = (text) => (text ? ` (${text})` : "");
-    byId("chart-title").textContent = `${capitalized(this.figures[0].label)}${bracketed(unit)} by ${dial.name}${bracketed(dial.unit)}`;
+    byId("chart-title").textContent =
+      `${capitalized(this.figures[0].label)}${bracketed(unit)} by ${dial.name}${bracketed(dial.unit)}`;
 
-    Object.assign(context, { font: "11px system-ui, sans-serif", textAlign: "right", textBaseline: "middle" });
+    Object.assign(context, {
+      font: "11px system-ui, sans-serif",
+      textAlign: "right",
+      textBaseline: "middle",
+    });
     const up = Math.max(roundedDown(top / factor / 2), this.figures[0].name === "count" ? 1 : 0);
     for (let tick = 0; tick * up * factor <= top; tick++) {
       context.fillStyle = "#e6ebf0";
       context.fillRect(MARGIN.left, Math.round(y(tick * up * factor)), width, 1);
       context.fillStyle = "#55626f";
-      context.fillText(inFigures(tick * up), MARGIN.left - 6, y(tick * up * factor), MARGIN.left - 8);
+      context.fillText(
+        inFigures(tick * up),
+        MARGIN.left - 6,
+        y(tick * up * factor),
+        MARGIN.left - 8,
+      );
     }
     context.textAlign = "center";
     const along = Math.max(roundedDown((span[1] - span[0]) / 2.5), dial.digits === "whole" ? 1 : 0);
     for (let tick = Math.ceil(span[0] / along); tick * along <= span[1]; tick++) {
-      context.fillText((tick * along + 0).toLocaleString("en", { maximumSignificantDigits: 9 }), x(tick * along), MARGIN.top + height + 12);
+      const text = (tick * along + 0).toLocaleString("en", { maximumSignificantDigits: 9 });
+      const last = this.canvas.clientWidth - context.measureText(text).width / 2;
+      context.fillText(text, Math.min(x(tick * along), last), MARGIN.top + height + 12);
     }
     for (const take of [1 - shown, shown].filter((at) => at < this.lines.length)) {
-      Object.assign(context, { strokeStyle: take === shown ? ACCENT : MUTED, lineWidth: take === shown ? 2 : 1.5, lineJoin: "round" });
+      Object.assign(context, {
+        strokeStyle: take === shown ? ACCENT : MUTED,
+        lineWidth: take === shown ? 2 : 1.5,
+        lineJoin: "round",
+      });
       context.beginPath();
-      this.lines[take].forEach((ends, at) => ends.forEach((value) => context.lineTo(MARGIN.left + at + 1, y(value))));
+      this.lines[take].forEach((ends, at) =>
+        ends.forEach((value) => context.lineTo(MARGIN.left + at + 1, y(value))),
+      );
       context.stroke();
     }
     context.fillStyle = ALERT;

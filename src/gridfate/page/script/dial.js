@@ -34,7 +34,9 @@ export class Clock {
       },
     );
     this.slider.max = last;
-    this.slider.addEventListener("input", () => this.go(dial.moments[dial.stops[this.slider.valueAsNumber]]));
+    this.slider.addEventListener("input", () =>
+      this.go(dial.moments[dial.stops[this.slider.valueAsNumber]]),
+    );
     this.box.addEventListener("change", () => this.type(this.box.value));
     if (dial.moments[0] < 0) this.box.inputMode = "text"; // A phone's decimal keys have no minus.
     byId("previous").addEventListener("click", () => stepped(-1));
@@ -46,7 +48,10 @@ export class Clock {
 
   /** Take a time as people type it. Text that is none changes nothing, and is marked. */
   type(text) {
-    const plain = text.replace("−", "-").replace(this.dial.unit, "").replace(/\s|,(?=\d{3}\b)/g, "");
+    const plain = text
+      .replace("−", "-")
+      .replace(this.dial.unit, "")
+      .replace(/\s|,(?=\d{3}\b)/g, "");
     const time = plain ? Number(plain.replace(",", ".")) : NaN;
     if (Number.isFinite(time)) this.go(time);
     else this.box.ariaInvalid = "true";
@@ -66,7 +71,12 @@ export class Clock {
 
   set(time) {
     const { dial } = this;
-    time = dial.digits === "whole" ? Math.floor(time) : dial.digits === "single" ? Math.fround(time) : time;
+    time =
+      dial.digits === "whole"
+        ? Math.floor(time)
+        : dial.digits === "single"
+          ? Math.fround(time)
+          : time;
     this.moment = Math.max(countUpTo(dial.moments, time) - 1, 0);
     this.hasMoved = this.time !== undefined;
     this.time = dial.exact && time > dial.moments[0] ? time : dial.moments[this.moment];
@@ -80,6 +90,8 @@ export class Clock {
   /** A figure now. One with rates rises in a straight line from each moment. */
   valueOf(figure) {
     const since = this.time - this.dial.moments[this.moment];
-    return figure.values[this.moment] + (figure.rates && since ? figure.rates[this.moment] * since : 0);
+    return (
+      figure.values[this.moment] + (figure.rates && since ? figure.rates[this.moment] * since : 0)
+    );
   }
 }

@@ -18,7 +18,9 @@ export function swatch(shape, colour) {
 /** Size a canvas for the screen, and return its context, which then counts in CSS pixels. */
 export function sharpContext(canvas) {
   const ratio = Math.min(window.devicePixelRatio || 1, 2);
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * ratio));
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+    Math.round(side * ratio),
+  );
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   context.setTransform(ratio, 0, 0, ratio, 0, 0);
@@ -69,7 +71,8 @@ export async function launch(run) {
     await run(JSON.parse(byId("data").textContent));
     document.body.dataset.ready = "true";
   } catch (error) {
-    byId("fault").textContent = `This browser could not draw the page. One from 2023 or later can. (${error})`;
+    byId("fault").textContent =
+      `This browser could not draw the page. One from 2023 or later can. (${error})`;
     byId("fault").hidden = false;
     throw error;
   }

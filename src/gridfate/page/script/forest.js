@@ -73,7 +73,8 @@ export class Forest {
     const { now, tint, counted, child, parent } = this;
     if (stage === this.shown) return now;
     this.shown = stage;
-    for (let node = 0; node < now.length; node++) now[node] = counted[node] <= stage ? tint[node] : this.palette.length - 1;
+    for (let node = 0; node < now.length; node++)
+      now[node] = counted[node] <= stage ? tint[node] : this.palette.length - 1;
     for (let merge = this.merges - 1; merge >= 0; merge--) {
       if (this.stage[merge] <= stage) now[child[merge]] = now[parent[merge]];
     }
@@ -99,7 +100,8 @@ export function sweep(stages, count, shape, { steps, wrap, min_size: minSize }) 
   const moves = steps.map((step) => [0, ...step].slice(-3));
   const offsets = Int32Array.from(moves, ([z, y, x]) => (z * rows + y) * cols + x);
   const wraps = [0, 1, 2].map((axis) => wrap.includes(axis + shape.length - 3));
-  const moved = (at, length, axis) => (at >= 0 && at < length ? at : wraps[axis] ? (at + length) % length : NaN);
+  const moved = (at, length, axis) =>
+    at >= 0 && at < length ? at : wraps[axis] ? (at + length) % length : NaN;
   const order = inOrder(stages, count);
   const forest = new Forest(Math.min(order.length, (stages.length >> 1) + 1), minSize);
   const nodes = new Int32Array(stages.length);
@@ -110,13 +112,16 @@ export function sweep(stages, count, shape, { steps, wrap, min_size: minSize }) 
     const line = (cell / cols) | 0;
     const z = isFlat ? 0 : (line / rows) | 0;
     const [y, x] = [line - z * rows, cell - line * cols];
-    const isInside = x > 0 && x < cols - 1 && y > 0 && y < rows - 1 && (isFlat || (z > 0 && z < planes - 1));
+    const isInside =
+      x > 0 && x < cols - 1 && y > 0 && y < rows - 1 && (isFlat || (z > 0 && z < planes - 1));
     let root = -1;
     for (let side = 0; side < offsets.length; side++) {
       let neighbour = cell + offsets[side];
       if (!isInside) {
         const [deep, down, across] = moves[side];
-        neighbour = (moved(z + deep, planes, 0) * rows + moved(y + down, rows, 1)) * cols + moved(x + across, cols, 2);
+        neighbour =
+          (moved(z + deep, planes, 0) * rows + moved(y + down, rows, 1)) * cols +
+          moved(x + across, cols, 2);
         if (Number.isNaN(neighbour)) continue;
       }
       if (nodes[neighbour | 0] === 0) continue;

@@ -4,13 +4,21 @@ import { stateOf } from "./marks.js";
 import { amount, inFigures, timeWords, whenWords } from "./words.js";
 
 const ROW = 46; // Its height, as in page.css.
-const MOVES = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8, Home: -Infinity, End: Infinity };
+const MOVES = {
+  ArrowDown: 1,
+  ArrowUp: -1,
+  PageDown: 8,
+  PageUp: -8,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 const searchable = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** The lines of a row's text. */
 export function linesOf({ text, fields, units }, at) {
-  const filled = (_, name) => (typeof fields[name][at] === "string" ? fields[name][at] : amount(fields[name][at], units[name]));
+  const filled = (_, name) =>
+    typeof fields[name][at] === "string" ? fields[name][at] : amount(fields[name][at], units[name]);
   return text.split("\n").map((line) => line.replace(/\{(\w+)\}/g, filled));
 }
 
@@ -18,22 +26,41 @@ export class Lists {
   /** `chosen` gets a listing and a row of it. */
   constructor(reel, clock, chosen) {
     Object.assign(this, { reel, clock, chosen, box: byId("list"), axes: reel.sheet.shape.length });
-    const kinds = ["places", "events"].filter((kind) => reel.takes.some((take) => take[kind]?.cells.length));
+    const kinds = ["places", "events"].filter((kind) =>
+      reel.takes.some((take) => take[kind]?.cells.length),
+    );
     for (const kind of kinds) {
-      const input = Object.assign(element("input"), { type: "radio", name: "list", value: kind, checked: kind === kinds[0] });
+      const input = Object.assign(element("input"), {
+        type: "radio",
+        name: "list",
+        value: kind,
+        checked: kind === kinds[0],
+      });
       input.addEventListener("change", () => this.show(this.take, kind));
-      byId("tabs").append(element("label", "", input, element("span", "", reel.takes[0][kind].title)));
+      byId("tabs").append(
+        element("label", "", input, element("span", "", reel.takes[0][kind].title)),
+      );
     }
     this.kind = kinds[0];
     byId("lists").hidden = !kinds.length;
-    for (const id of ["search", "order"]) byId(id).addEventListener("input", () => this.show(this.take, this.kind));
+    for (const id of ["search", "order"])
+      byId(id).addEventListener("input", () => this.show(this.take, this.kind));
     byId("search").addEventListener("keydown", (event) => event.key === "Enter" && this.choose(0));
     this.box.addEventListener("scroll", () => this.draw());
-    this.box.addEventListener("click", ({ target }) => target.closest(".row") && this.choose(Number(target.closest(".row").dataset.at)));
+    this.box.addEventListener(
+      "click",
+      ({ target }) =>
+        target.closest(".row") && this.choose(Number(target.closest(".row").dataset.at)),
+    );
     this.box.addEventListener("keydown", (event) => {
       if (!(event.key in MOVES || event.key === "Enter")) return;
       event.preventDefault();
-      this.choose(Math.min(Math.max(this.order.indexOf(this.selected) + (MOVES[event.key] ?? 0), 0), this.order.length - 1));
+      this.choose(
+        Math.min(
+          Math.max(this.order.indexOf(this.selected) + (MOVES[event.key] ?? 0), 0),
+          this.order.length - 1,
+        ),
+      );
     });
     new ResizeObserver(() => this.draw()).observe(this.box);
   }
@@ -49,14 +76,19 @@ export class Lists {
     const all = Int32Array.from({ length: cells.length / this.axes }, (_, at) => at);
     this.order = sought ? all.filter((at) => this.listing.keys[at].includes(sought)) : all;
     if (times && (kind === "places" || byId("order").value === "time")) {
-      const sortable = times.map((time) => (Number.isNaN(time) ? Infinity : time));
+      const sortable = times.map((time) =>
+        Number.isNaN(time) ? Infinity : Math.min(time, Number.MAX_VALUE),
+      );
       this.order.sort((a, b) => sortable[a] - sortable[b] || a - b);
     }
     byId("search").hidden = !fields.name;
     byId("order").hidden = kind === "places" || !times;
     byId("rows").style.height = `${ROW * this.order.length}px`;
     this.box.ariaLabel = title;
-    const listed = total > all.length ? `The main ${inFigures(all.length)} of ${inFigures(total)}` : `${inFigures(all.length)} in all`;
+    const listed =
+      total > all.length
+        ? `The main ${inFigures(all.length)} of ${inFigures(total)}`
+        : `${inFigures(all.length)} in all`;
     this.tally = sought ? `${inFigures(this.order.length)} found` : listed;
     if (!isSame) [this.selected, this.box.scrollTop] = [-1, 0];
     this.draw();
@@ -66,7 +98,10 @@ export class Lists {
     if (!(position in this.order)) return;
     this.selected = this.order[position];
     const { scrollTop, clientHeight } = this.box;
-    this.box.scrollTop = Math.min(Math.max(scrollTop, (position + 1) * ROW - clientHeight), position * ROW);
+    this.box.scrollTop = Math.min(
+      Math.max(scrollTop, (position + 1) * ROW - clientHeight),
+      position * ROW,
+    );
     this.chosen(this.listing, this.selected);
     this.draw();
   }
@@ -77,12 +112,16 @@ export class Lists {
     const row = element("div", "row");
     if (listing.states.length) {
       const state = listing.states[stateOf(listing, at, clock.time)];
-      const earlier = listing.states.slice(1, -1).filter(({ times }) => times[at] < listing.times[at]);
+      const earlier = listing.states
+        .slice(1, -1)
+        .filter(({ times }) => times[at] < listing.times[at]);
       const other = this.reel.takes.find((take) => take !== this.take)?.places.times[at];
       rest.push(...earlier.map(({ label, times }) => `${label} ${whenWords(dial, times[at])}`));
       if (!Number.isNaN(listing.times[at])) rest.unshift(`now ${state.label}`);
       if (other !== undefined && !Object.is(other, listing.times[at])) {
-        rest.push(`${this.take === this.reel.takes[0] ? "before" : "after"}: ${timeWords(dial, other)}`);
+        rest.push(
+          `${this.take === this.reel.takes[0] ? "before" : "after"}: ${timeWords(dial, other)}`,
+        );
       }
       row.append(swatch("dot", state.colour));
     } else if (listing.times) row.classList.toggle("ahead", listing.times[at] > clock.time);
@@ -90,7 +129,11 @@ export class Lists {
     row.append(element("div", "", element("span", "", first), element("small", "", details)));
     if (listing.times) row.append(element("b", "", timeWords(dial, listing.times[at])));
     Object.assign(row, { id: `row-${at}`, role: "option", title: `${first}\n${details}`.trim() });
-    Object.assign(row, { ariaSelected: at === this.selected, ariaPosInSet: position + 1, ariaSetSize: this.order.length });
+    Object.assign(row, {
+      ariaSelected: at === this.selected,
+      ariaPosInSet: position + 1,
+      ariaSetSize: this.order.length,
+    });
     row.dataset.at = position;
     row.style.top = `${position * ROW}px`;
     return row;
@@ -105,7 +148,9 @@ export class Lists {
     const [{ states, times }, { dial }] = [this.listing, this.reel];
     const last = states.at(-1);
     const reached = last && times.reduce((sum, time) => sum + (time <= this.clock.time), 0);
-    const now = last ? `; ${inFigures(reached)} ${last.label} now. At the right is the ${dial.name} from which each is.` : ".";
+    const now = last
+      ? `; ${inFigures(reached)} ${last.label} now. Each is ${last.label} from the ${dial.name} at its right.`
+      : ".";
     byId("tally").textContent = this.tally + now;
   }
 }

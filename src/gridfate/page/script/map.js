@@ -9,14 +9,25 @@ const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDo
 export class MapView {
   /** `heard` has `moved()`, and `pointed` and `clicked`, which get a row and a column. */
   constructor(sheet, heard) {
-    Object.assign(this, { sheet, heard, canvas: byId("map"), buffer: document.createElement("canvas"), plane: 0 });
+    Object.assign(this, {
+      sheet,
+      heard,
+      canvas: byId("map"),
+      buffer: document.createElement("canvas"),
+      plane: 0,
+    });
     [this.rows, this.cols] = sheet.shape.slice(-2);
     this.down = sheet.stretch * (sheet.flipped ? -1 : 1);
     const [top, bottom, left, right] = sheet.focus ?? [0, this.rows, 0, this.cols];
-    this.canvas.parentElement.style.setProperty("--tallness", ((bottom - top) * sheet.stretch) / (right - left));
+    this.canvas.parentElement.style.setProperty(
+      "--tallness",
+      ((bottom - top) * sheet.stretch) / (right - left),
+    );
     this.listen();
     this.fit(sheet.focus);
-    new ResizeObserver(() => (this.isMoved ? this.move(this.row, this.col, this.scale) : this.fit(sheet.focus))).observe(this.canvas);
+    new ResizeObserver(() =>
+      this.isMoved ? this.move(this.row, this.col, this.scale) : this.fit(sheet.focus),
+    ).observe(this.canvas);
   }
 
   /** Rows and columns have the centres of cells at whole numbers. */
@@ -29,7 +40,10 @@ export class MapView {
   }
 
   placeAt(x, y) {
-    return [this.row + (y - this.height / 2) / this.scale / this.down, this.col + (x - this.width / 2) / this.scale];
+    return [
+      this.row + (y - this.height / 2) / this.scale / this.down,
+      this.col + (x - this.width / 2) / this.scale,
+    ];
   }
 
   /** The index of a place in the rasters, or -1. */
@@ -37,16 +51,27 @@ export class MapView {
     const { step } = this.sheet;
     const [y, x] = [Math.round(row), Math.round(col)];
     if (!(y >= 0 && y < this.rows && x >= 0 && x < this.cols)) return -1;
-    return (this.plane * Math.ceil(this.rows / step) + Math.floor(y / step)) * Math.ceil(this.cols / step) + Math.floor(x / step);
+    return (
+      (this.plane * Math.ceil(this.rows / step) + Math.floor(y / step)) *
+        Math.ceil(this.cols / step) +
+      Math.floor(x / step)
+    );
   }
 
   scaleFor(rows, cols) {
-    return 0.97 * Math.min(this.canvas.clientWidth / cols, this.canvas.clientHeight / rows / this.sheet.stretch);
+    return (
+      0.97 *
+      Math.min(this.canvas.clientWidth / cols, this.canvas.clientHeight / rows / this.sheet.stretch)
+    );
   }
 
   fit(box) {
     const [top, bottom, left, right] = box ?? [0, this.rows, 0, this.cols];
-    this.move((top + bottom - 1) / 2, (left + right - 1) / 2, this.scaleFor(bottom - top, right - left));
+    this.move(
+      (top + bottom - 1) / 2,
+      (left + right - 1) / 2,
+      this.scaleFor(bottom - top, right - left),
+    );
     this.isMoved = false;
   }
 
@@ -74,7 +99,8 @@ export class MapView {
   /** Bring a spot to the middle, near enough to see it. A small map stays whole. */
   visit(row, col) {
     const close = this.scaleFor(Math.max(this.rows / 6, 90), Math.max(this.cols / 6, 90));
-    if (close > this.scaleFor(this.rows, this.cols) || this.isZoomed) this.move(row, col, Math.max(this.scale, close));
+    if (close > this.scaleFor(this.rows, this.cols) || this.isZoomed)
+      this.move(row, col, Math.max(this.scale, close));
   }
 
   slice(plane) {
@@ -93,14 +119,27 @@ export class MapView {
     });
     canvas.addEventListener("pointermove", ({ pointerId, offsetX: x, offsetY: y }) => {
       if (!held.has(pointerId)) return heard.pointed(...this.placeAt(x, y));
-      const [[lastX, lastY], other] = [held.get(pointerId), [...held].find(([id]) => id !== pointerId)?.[1]];
+      const [[lastX, lastY], other] = [
+        held.get(pointerId),
+        [...held].find(([id]) => id !== pointerId)?.[1],
+      ];
       held.set(pointerId, [x, y]);
       travelled += Math.hypot(x - lastX, y - lastY);
-      if (other) this.zoom(Math.hypot(x - other[0], y - other[1]) / (Math.hypot(lastX - other[0], lastY - other[1]) || 1), ...other);
-      else if (travelled >= DRAG) this.move(...this.placeAt(this.width / 2 + lastX - x, this.height / 2 + lastY - y), this.scale);
+      if (other)
+        this.zoom(
+          Math.hypot(x - other[0], y - other[1]) /
+            (Math.hypot(lastX - other[0], lastY - other[1]) || 1),
+          ...other,
+        );
+      else if (travelled >= DRAG)
+        this.move(
+          ...this.placeAt(this.width / 2 + lastX - x, this.height / 2 + lastY - y),
+          this.scale,
+        );
     });
     canvas.addEventListener("pointerup", (event) => {
-      if (held.delete(event.pointerId) && travelled < DRAG) heard.clicked(...this.placeAt(event.offsetX, event.offsetY));
+      if (held.delete(event.pointerId) && travelled < DRAG)
+        heard.clicked(...this.placeAt(event.offsetX, event.offsetY));
     });
     canvas.addEventListener("pointercancel", (event) => held.delete(event.pointerId));
     const wheel = (event) => {
@@ -112,14 +151,18 @@ export class MapView {
     for (const name of ["focus", "blur"]) canvas.addEventListener(name, heard.moved);
     byId("zoom-in").addEventListener("click", () => this.zoom(2));
     byId("zoom-out").addEventListener("click", () => this.zoom(0.5));
-    byId("zoom-fit").addEventListener("click", () => this.fit(this.isMoved ? this.sheet.focus : null));
+    byId("zoom-fit").addEventListener("click", () =>
+      this.fit(this.isMoved ? this.sheet.focus : null),
+    );
   }
 
   /** With Shift, an arrow moves by one cell. */
   press({ key, shiftKey, ctrlKey, metaKey, altKey }) {
     if (ctrlKey || metaKey || altKey) return false;
     if (key in KEYS) {
-      const [across, down] = KEYS[key].map((way) => way * (shiftKey ? 1 : Math.max(30 / this.scale, 1)));
+      const [across, down] = KEYS[key].map(
+        (way) => way * (shiftKey ? 1 : Math.max(30 / this.scale, 1)),
+      );
       this.move(this.row + down * Math.sign(this.down), this.col + across, this.scale);
       this.heard.pointed(this.row, this.col);
     } else if ("+=-".includes(key)) this.zoom(key === "-" ? 0.5 : 2);
@@ -135,13 +178,26 @@ export class MapView {
     const [corner, opposite] = [this.placeAt(0, 0), this.placeAt(this.width, this.height)];
     const [rows, cols] = [this.rows, this.cols].map((length, axis) => {
       const [low, high] = [corner[axis] + 0.5, opposite[axis] + 0.5].sort((a, b) => a - b);
-      const [start, stop] = [Math.max(Math.floor(low / step), 0), Math.min(Math.ceil(high / step), Math.ceil(length / step))];
+      const [start, stop] = [
+        Math.max(Math.floor(low / step), 0),
+        Math.min(Math.ceil(high / step), Math.ceil(length / step)),
+      ];
       const pixels = (stop - start) * step * this.scale * (axis ? 1 : this.sheet.stretch);
       const count = Math.max(Math.min(stop - start, Math.round(pixels)), 1);
-      const picked = Int32Array.from({ length: count }, (_, at) => start + ((at + 0.5) * (stop - start)) / count);
-      return { picked, ends: [start * step - 0.5, stop * step - 0.5], reach: Math.round((stop - start) / count) || 1 };
+      const picked = Int32Array.from(
+        { length: count },
+        (_, at) => start + ((at + 0.5) * (stop - start)) / count,
+      );
+      return {
+        picked,
+        ends: [start * step - 0.5, stop * step - 0.5],
+        reach: Math.round((stop - start) / count) || 1,
+      };
     });
-    const [cells, width] = [new Int32Array(rows.picked.length * cols.picked.length), cols.picked.length];
+    const [cells, width] = [
+      new Int32Array(rows.picked.length * cols.picked.length),
+      cols.picked.length,
+    ];
     rows.picked.forEach((row, at) => {
       const first = this.cellAt(row * step, 0);
       for (let col = 0; col < width; col++) cells[at * width + col] = first + cols.picked[col];
@@ -158,7 +214,10 @@ export class MapView {
       if (!under.has(ground)) under.set(ground, ground.paint(cells, cols.reach));
       painter.paint(cells, under.get(ground), new Uint32Array(image.data.buffer), clock);
       this.buffer.getContext("2d").putImageData(image, 0, 0);
-      const [[left, right], [top, bottom]] = [cols.ends.map((col) => this.x(col)), rows.ends.map((row) => this.y(row))];
+      const [[left, right], [top, bottom]] = [
+        cols.ends.map((col) => this.x(col)),
+        rows.ends.map((row) => this.y(row)),
+      ];
       context.save();
       context.imageSmoothingEnabled = false;
       context.transform(right - left, 0, 0, bottom - top, left, top);

@@ -48,7 +48,12 @@ export function drawRing(context, x, y, radius = 11) {
 /** Where the keyboard points. */
 export function drawCross(context, x, y) {
   stroke(context, INK, 1.5, () => {
-    for (const [across, down] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+    for (const [across, down] of [
+      [1, 0],
+      [-1, 0],
+      [0, 1],
+      [0, -1],
+    ]) {
       context.moveTo(x + 4 * across, y + 4 * down);
       context.lineTo(x + 14 * across, y + 14 * down);
     }
@@ -57,7 +62,8 @@ export function drawCross(context, x, y) {
 
 export function drawOverlays(context, map, overlays) {
   for (const overlay of overlays) {
-    if (overlay.type === "Lines") drawLine(context, map, overlay, overlay.colour, 1.4 * overlay.width);
+    if (overlay.type === "Lines")
+      drawLine(context, map, overlay, overlay.colour, 1.4 * overlay.width);
     else {
       overlay.rows.forEach((row, at) => {
         const [x, y] = [map.x(overlay.cols[at]), map.y(row)];
@@ -73,7 +79,8 @@ export function drawLinks(context, map, { times, tree, lines }, time) {
   for (const inTree of [0, 1]) {
     stroke(context, inTree ? INK : OTHER_LINK, inTree ? width : width / 1.5, () => {
       for (let at = 0; at < times.length; at++) {
-        if (tree[at] === inTree && times[at] <= time) trace(context, map, lines, lines.bounds[at], lines.bounds[at + 1]);
+        if (tree[at] === inTree && times[at] <= time)
+          trace(context, map, lines, lines.bounds[at], lines.bounds[at + 1]);
       }
     });
   }
@@ -98,7 +105,10 @@ function drawDots(context, map, cells, axes, rankOf, colours) {
     context.fillStyle = colour === "#FFFFFF" && shown.length > 1500 ? "#55626f" : colour;
     for (let slot = 0; slot < best.length; slot++) {
       if (ranks[slot] !== rank) continue;
-      const [x, y] = [map.x(cells[(best[slot] + 1) * axes - 1]), map.y(cells[(best[slot] + 1) * axes - 2])];
+      const [x, y] = [
+        map.x(cells[(best[slot] + 1) * axes - 1]),
+        map.y(cells[(best[slot] + 1) * axes - 2]),
+      ];
       if (shown.length > 1500) context.fillRect(x - 1, y - 1, 2.5, 2.5);
       else dot(context, x, y, radius, colour);
     }
@@ -133,34 +143,57 @@ export function stateOf({ states }, at, time) {
 
 export function drawPlaces(context, map, places, time) {
   const { cells, shapes, fields } = places;
-  const [axes, colours] = [map.sheet.shape.length, places.states.length ? places.states.map((state) => state.colour) : ["#FFFFFF"]];
+  const [axes, colours] = [
+    map.sheet.shape.length,
+    places.states.length ? places.states.map((state) => state.colour) : ["#FFFFFF"],
+  ];
   const spans = shapes && (places.spans ??= spansOf(shapes));
   const isOutlined = (at) => spans && spans[at] * map.scale >= SPECK;
   const outlined = shapes ? Array.from(spans.keys()).filter(isOutlined) : [];
   colours.forEach((colour, state) => {
     stroke(context, state ? colour : "#55626f", state ? 2 : 1, () => {
       for (const at of outlined) {
-        if (stateOf(places, at, time) === state) trace(context, map, shapes, shapes.bounds[at], shapes.bounds[at + 1]);
+        if (stateOf(places, at, time) === state)
+          trace(context, map, shapes, shapes.bounds[at], shapes.bounds[at + 1]);
       }
     });
   });
-  const isHere = (at) => cells[at * axes] >= 0 && (axes === 2 || Math.floor(cells[3 * at] / map.sheet.step) === map.plane);
-  const dotted = drawDots(context, map, cells, axes, (at) => (isHere(at) && !isOutlined(at) ? stateOf(places, at, time) : -1), colours);
+  const isHere = (at) =>
+    cells[at * axes] >= 0 &&
+    (axes === 2 || Math.floor(cells[3 * at] / map.sheet.step) === map.plane);
+  const dotted = drawDots(
+    context,
+    map,
+    cells,
+    axes,
+    (at) => (isHere(at) && !isOutlined(at) ? stateOf(places, at, time) : -1),
+    colours,
+  );
   const where = (at) => [map.x(cells[(at + 1) * axes - 1]), map.y(cells[(at + 1) * axes - 2])];
   const inView = ([x, y]) => x > 0 && x < map.width && y > 0 && y < map.height;
   const named = [...dotted, ...outlined.filter((at) => inView(where(at)))];
-  if (named.length <= MOST_NAMES) drawNames(context, map, named.map((at) => [fields.name[at], ...where(at)]));
+  if (named.length <= MOST_NAMES)
+    drawNames(
+      context,
+      map,
+      named.map((at) => [fields.name[at], ...where(at)]),
+    );
 }
 
 function drawNames(context, map, names) {
   const taken = [];
-  Object.assign(context, { font: "600 12px system-ui, sans-serif", textBaseline: "middle", textAlign: "left" });
+  Object.assign(context, {
+    font: "600 12px system-ui, sans-serif",
+    textBaseline: "middle",
+    textAlign: "left",
+  });
   Object.assign(context, { strokeStyle: "#fff", lineWidth: 3, fillStyle: INK });
   for (const [name, x, y] of names) {
     const text = name.length > 28 ? `${name.slice(0, 27)}…` : name;
     const { width } = context.measureText(text);
     const left = x + 9 + width < map.width ? x + 9 : x - 9 - width;
-    if (taken.some(([from, to, row]) => left < to && left + width > from && Math.abs(row - y) < 14)) continue;
+    if (taken.some(([from, to, row]) => left < to && left + width > from && Math.abs(row - y) < 14))
+      continue;
     taken.push([left, left + width, y]);
     context.strokeText(text, left, y);
     context.fillText(text, left, y);

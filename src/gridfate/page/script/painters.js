@@ -48,7 +48,9 @@ class PiecePainter extends TimePainter {
     const { pieces, palette } = this.reel;
     const small = { label: `under ${amount(pieces.min_size, "cells")}`, colour: TOO_SMALL };
     return [
-      pieces.steps ? { label: "a colour for each piece", stripes: palette } : { label: "pieces", colour: palette[0] },
+      pieces.steps
+        ? { label: "a colour for each piece", stripes: palette }
+        : { label: "pieces", colour: palette[0] },
       ...(pieces.steps && pieces.min_size > 1 ? [small] : []),
       { label: pieces.rest[1], colour: pieces.rest[0] },
     ];
@@ -66,7 +68,8 @@ class SeaPainter extends TimePainter {
       const cell = cells[at];
       const depth = time - heights[cell];
       if (kinds[cell] !== 1) out[at] = under[at];
-      else if (changes[cell] <= moment) out[at] = depths[Math.max(Math.min(depth * scale, 255), 0) | 0];
+      else if (changes[cell] <= moment)
+        out[at] = depths[Math.max(Math.min(depth * scale, 255), 0) | 0];
       else if (depth > slack) out[at] = blend(under[at], low, 170);
       else out[at] = cutOff && cutOff[cell] <= moment ? blend(under[at], parted, 180) : under[at];
     }
@@ -75,7 +78,10 @@ class SeaPainter extends TimePainter {
   describe(cell, { moment, time }) {
     const depth = Math.max(time - this.ground.heights[cell], 0);
     const now = this.kinds[cell] === 1 && this.changes[cell] <= moment;
-    return [...super.describe(cell), ...(now ? [`now ${Number(depth.toFixed(2))} ${this.reel.dial.unit} deep`] : [])];
+    return [
+      ...super.describe(cell),
+      ...(now ? [`now ${Number(depth.toFixed(2))} ${this.reel.dial.unit} deep`] : []),
+    ];
   }
 
   legend() {
@@ -101,7 +107,9 @@ class PondPainter extends TimePainter {
   }
 
   legend({ time }) {
-    return [{ label: this.reel.bar.label, ramp: this.reel.bar.stops, ends: ["0", inFigures(time)] }];
+    return [
+      { label: this.reel.bar.label, ramp: this.reel.bar.stops, ends: ["0", inFigures(time)] },
+    ];
   }
 }
 
@@ -110,7 +118,10 @@ class PatchPainter {
     const { a, b, times, tree, sizes } = take.links;
     Object.assign(this, { reel, take, forest: new Forest(sizes.length) });
     sizes.forEach((size) => this.forest.add(size));
-    tree.forEach((joins, at) => joins && this.forest.join(this.forest.find(a[at]), this.forest.find(b[at]), times[at]));
+    tree.forEach(
+      (joins, at) =>
+        joins && this.forest.join(this.forest.find(a[at]), this.forest.find(b[at]), times[at]),
+    );
     this.forest.finish(reel.palette);
   }
 
@@ -132,4 +143,9 @@ class PatchPainter {
   }
 }
 
-export const PAINTERS = { pieces: PiecePainter, sea: SeaPainter, ponds: PondPainter, links: PatchPainter };
+export const PAINTERS = {
+  pieces: PiecePainter,
+  sea: SeaPainter,
+  ponds: PondPainter,
+  links: PatchPainter,
+};

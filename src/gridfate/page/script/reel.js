@@ -7,10 +7,18 @@ import { Ground } from "./ground.js";
 import { drawFigures, drawLegend, placeWords } from "./legend.js";
 import { Lists, linesOf } from "./lists.js";
 import { MapView } from "./map.js";
-import { drawCross, drawLine, drawLinks, drawOverlays, drawPlaces, drawPoints, drawRing } from "./marks.js";
+import {
+  drawCross,
+  drawLine,
+  drawLinks,
+  drawOverlays,
+  drawPlaces,
+  drawPoints,
+  drawRing,
+} from "./marks.js";
 import { PAINTERS } from "./painters.js";
 import { unpackReel } from "./unpack.js";
-import { capitalized, inFigures, whenWords } from "./words.js";
+import { amount, capitalized, inFigures, whenWords } from "./words.js";
 
 const TAKE_NAMES = ["after", "before"];
 const RIVER_REACH = 6; // Pixels, within which a click goes to the river.
@@ -21,14 +29,24 @@ class Page {
     this.describe();
     const redraw = () => this.redraw();
     if (reel.dial) {
-      this.clock = new Clock(reel.dial, () => this.timeChanged(), (way) => this.step(way));
+      this.clock = new Clock(
+        reel.dial,
+        () => this.timeChanged(),
+        (way) => this.step(way),
+      );
       const main = ({ figures }) => figures[{ sea: 1, ponds: 2 }[reel.look] ?? 0];
       this.curve = new Curve(this.clock, reel.takes.map(main), redraw);
     }
     this.lists = new Lists(reel, this.clock, (listing, at) => this.visit(listing, at));
-    const heard = { moved: redraw, pointed: (...place) => this.point(...place), clicked: (...place) => this.click(...place) };
+    const heard = {
+      moved: redraw,
+      pointed: (...place) => this.point(...place),
+      clicked: (...place) => this.click(...place),
+    };
     this.map = new MapView(reel.sheet, heard);
-    byId("takes").addEventListener("change", ({ target }) => this.showTake(TAKE_NAMES.indexOf(target.value)));
+    byId("takes").addEventListener("change", ({ target }) =>
+      this.showTake(TAKE_NAMES.indexOf(target.value)),
+    );
     byId("slice").addEventListener("input", ({ target }) => this.slice(target.valueAsNumber));
     window.addEventListener("hashchange", () => this.follow());
     window.addEventListener("beforeprint", () => this.draw());
@@ -44,7 +62,10 @@ class Page {
     const [{ reel }, take] = [this, this.reel.takes[shown]];
     if (!this.artists[shown]) {
       const ground = take.backdrop && new Ground(reel, take);
-      this.artists[shown] = { ground, painter: new (PAINTERS[reel.look] ?? FlowPainter)(reel, take, ground) };
+      this.artists[shown] = {
+        ground,
+        painter: new (PAINTERS[reel.look] ?? FlowPainter)(reel, take, ground),
+      };
     }
     return this.artists[shown];
   }
@@ -52,7 +73,8 @@ class Page {
   describe() {
     const { about, notes, takes, sheet, dial } = this.reel;
     byId("about").textContent = about;
-    byId("notes").append(...[...notes, "Made with gridfate."].map((note) => element("p", "", note)));
+    const noted = (note) => element("p", note.startsWith("Warning:") ? "notice" : "", note);
+    byId("notes").append(...[...notes, "Made with gridfate."].map(noted));
     byId("takes").hidden = takes.length < 2;
     byId("slices").hidden = this.axes < 3;
     byId("slice").max = Math.ceil(sheet.shape[0] / sheet.step) - 1;
@@ -69,7 +91,10 @@ class Page {
     const { dial, sheet } = this.reel;
     this.clock?.set(dial.at);
     if (this.take.flow?.start) this.spot = this.take.flow.start;
-    if (this.axes === 3) this.slice(Math.floor((this.eventNow()?.[0] ?? sheet.shape[0] / 2) / sheet.step));
+    if (this.axes === 3)
+      this.slice(
+        Math.floor(((this.reel.neck ?? this.eventNow())?.[0] ?? sheet.shape[0] / 2) / sheet.step),
+      );
     this.follow();
     this.draw();
     this.isOpen = true;
@@ -91,7 +116,11 @@ class Page {
   }
 
   timeChanged() {
-    if (this.isOpen) remember({ ...(this.clock && { at: this.clock.time }), ...(this.shown && { run: "before" }) });
+    if (this.isOpen)
+      remember({
+        ...(this.clock && { at: this.clock.time }),
+        ...(this.shown && { run: "before" }),
+      });
     this.showFigures();
     this.isListStale = true;
     this.redraw();
@@ -100,12 +129,18 @@ class Page {
   showFigures() {
     const valuesOf = (shown) => {
       const { figures, flow } = this.reel.takes[shown];
-      const own = figures.map((figure) => ({ ...figure, value: this.clock?.valueOf(figure) ?? figure.values[0] }));
+      const own = figures.map((figure) => ({
+        ...figure,
+        value: this.clock?.valueOf(figure) ?? figure.values[0],
+      }));
       return flow ? [...own, ...this.artist(shown).painter.figures()] : own;
     };
     const others = this.clock && this.reel.takes.length > 1 ? valuesOf(1 - this.shown) : [];
     const name = TAKE_NAMES[1 - this.shown];
-    const figures = valuesOf(this.shown).map((figure, at) => ({ ...figure, other: others[at] && { name, value: others[at].value } }));
+    const figures = valuesOf(this.shown).map((figure, at) => ({
+      ...figure,
+      aside: others[at] ? `${name}: ${amount(others[at].value, figure.unit)}` : figure.aside,
+    }));
     drawFigures([...figures.slice(1), figures[0]]);
   }
 
@@ -123,15 +158,26 @@ class Page {
   eventNow() {
     const [{ events }, { dial }] = [this.take, this.reel];
     if (!events?.times) return null;
-    const [{ moment, time }, since] = [this.clock, dial.moments[this.clock.moment - 1] ?? -Infinity];
-    const at = time === dial.moments[moment] ? events.times.findIndex((own) => own > since && own <= time) : -1;
+    const [{ moment, time }, since] = [
+      this.clock,
+      dial.moments[this.clock.moment - 1] ?? -Infinity,
+    ];
+    const at =
+      time === dial.moments[moment]
+        ? events.times.findIndex((own) => own > since && own <= time)
+        : -1;
     return at < 0 ? null : this.cellOf(events, at);
   }
 
   /** Go to the next or the last moment at which something happens. */
   step(way) {
     const [{ clock }, { events, places }] = [this, this.take];
-    const passed = way > 0 ? clock.time : this.reel.dial.moments[clock.moment - (clock.time === this.reel.dial.moments[clock.moment])];
+    const passed =
+      way > 0
+        ? clock.time
+        : this.reel.dial.moments[
+            clock.moment - (clock.time === this.reel.dial.moments[clock.moment])
+          ];
     let best = way * Infinity;
     for (const time of [events, places].flatMap((listing) => Array.from(listing?.times ?? []))) {
       if (way > 0 ? time > passed && time < best : time <= passed && time > best) best = time;
@@ -147,8 +193,15 @@ class Page {
     const [cell, time] = [this.cellOf(listing, at), listing.times?.[at]];
     if (Number.isFinite(time)) this.clock.go(this.clock.after(time));
     const state = listing.states.at(-1)?.label ?? "";
-    const when = time === undefined || Number.isNaN(time) ? "" : time === Infinity ? `never ${state}` : `${state} ${whenWords(this.reel.dial, time)}`;
-    byId("readout").textContent = [linesOf(listing, at).join(": "), when.trim()].filter(Boolean).join(" · ");
+    const when =
+      time === undefined || Number.isNaN(time)
+        ? ""
+        : time === Infinity
+          ? `never ${state}`
+          : `${state} ${whenWords(this.reel.dial, time)}`;
+    byId("readout").textContent = [linesOf(listing, at).join(": "), when.trim()]
+      .filter(Boolean)
+      .join(" · ");
     this.pointed = null;
     if (cell[0] < 0) return;
     if (this.axes === 3) this.slice(Math.floor(cell[0] / this.reel.sheet.step));
@@ -184,7 +237,9 @@ class Page {
     if (cell < 0) return;
     const [y, x] = [row, col].map((at) => Math.floor(Math.round(at) / sheet.step) * sheet.step);
     const said = ground ? [...ground.describe(cell), ...painter.describe(cell, this.clock)] : [];
-    byId("readout").textContent = capitalized([...said, placeWords(sheet, map.plane, y, x)].join(" · "));
+    byId("readout").textContent = capitalized(
+      [...said, placeWords(sheet, map.plane, y, x)].join(" · "),
+    );
   }
 
   redraw() {
@@ -202,11 +257,13 @@ class Page {
     if (take.points) drawPoints(context, map, take.points, painter.forest, clock.time);
     if (take.places?.marked) drawPlaces(context, map, take.places, clock?.time);
     const isOfPieces = this.reel.look === "pieces" || this.reel.look === "links";
-    const neck = isOfPieces ? this.eventNow() : null;
-    const isSeen = neck && (this.axes === 2 || Math.floor(neck[0] / this.reel.sheet.step) === map.plane);
-    for (const cell of [this.spot, isSeen && neck]) if (cell) drawRing(context, map.x(cell.at(-1)), map.y(cell.at(-2)));
+    const neck = this.reel.neck ?? (isOfPieces ? this.eventNow() : null);
+    const isSeen =
+      neck && (this.axes === 2 || Math.floor(neck[0] / this.reel.sheet.step) === map.plane);
+    for (const cell of [this.spot, isSeen && neck])
+      if (cell) drawRing(context, map.x(cell.at(-1)), map.y(cell.at(-2)));
     if (map.canvas.matches(":focus-visible")) drawCross(context, map.width / 2, map.height / 2);
-    const ringed = isOfPieces && (take.links ? "newest link" : "neck");
+    const ringed = (isOfPieces || neck) && (take.links ? "newest link" : "neck");
     drawLegend(take, [...painter.legend(clock), ...(ground?.legend() ?? [])], ringed);
     this.curve?.draw(this.shown);
     if (this.isListStale) this.lists.draw();

@@ -8,9 +8,9 @@ const LARGER = {
   m: [1e3, "km", 1e3],
   "m²": [1e5, "km²", 1e6],
   "m³": [1e8, "km³", 1e9],
-  "µm": [1e3, "mm", 1e3],
+  µm: [1e3, "mm", 1e3],
   "µm²": [1e5, "mm²", 1e6],
-  "µm³": [1e7, "mm³", 1e9],
+  "µm³": [1e6, "mm³", 1e9],
 };
 
 export const inFigures = (value) => (Math.abs(value) >= 100 ? WHOLE : THREE_DIGITS).format(value);
@@ -43,7 +43,8 @@ export function timeWords(dial, time) {
   if (Number.isNaN(time)) return "no data";
   if (!Number.isFinite(time)) return time > 0 ? "never" : "always";
   if (dial.digits === "whole") return `year ${WHOLE.format(time)}`;
-  const short = Math.abs(time) >= 1000 ? SIX_DIGITS.format(time) : String(Number(time.toPrecision(4)));
+  const short =
+    Math.abs(time) >= 1000 ? SIX_DIGITS.format(time) : String(Number(time.toPrecision(4)));
   return `${short} ${dial.unit}`.trim();
 }
 
