@@ -2,19 +2,21 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+SCRIPTS := src/gridfate/page/script
 
 # Bytecode is made on first import, and kept. Making all of it is most of an install.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-slow lint coverage bench kernels pictures
 
-demo: $(VENV)/.has-core
+demo: $(VENV)/.has-plot
 	@echo "Melting ice first splits in year:"
 	@$(BIN)/gridfate solve iceberg examples/iceberg.txt
 	@echo "Spreading civilizations are one in year:"
 	@$(BIN)/gridfate solve civilization examples/civilization.txt
 	@echo "Safe cells that catch every walker:"
 	@$(BIN)/gridfate solve piper examples/piper.txt
+	@$(BIN)/python examples/demo.py
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto -m "not slow"
@@ -28,6 +30,8 @@ lint: $(VENV)/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python tools/check_docstrings.py
+	npx --yes eslint@9.39 $(SCRIPTS)
+	npx --yes prettier@3.10 --print-width 100 --check $(SCRIPTS)
 
 coverage: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --cov --cov-report=term-missing:skip-covered
@@ -45,10 +49,6 @@ pictures: $(VENV)/.has-all
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
-
-$(VENV)/.has-core: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --editable .
-	@touch $@
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"

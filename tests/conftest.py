@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 import warnings
 from pathlib import Path
 
@@ -42,9 +43,10 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Dask, Matplotlib and the judge's processes take a while for even the smallest case."""
+    """Dask, Matplotlib, a browser and the judge's processes are slow on the smallest case."""
     for item in items:
-        if item.path.parent.name in ("tiled", "pictures") or item.path.name == "test_check.py":
+        folder = item.path.parent.name
+        if folder in ("tiled", "pictures", "pages") or item.path.name == "test_check.py":
             item.add_marker(pytest.mark.slow)
 
 
@@ -130,6 +132,37 @@ def shared():
     if not folder:
         pytest.skip("GRIDFATE_SHARED does not name the folder with data/ and cases/")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def read(browser, tmp_path):
+    """Open a file, or a result's page. A console message or a request fails the test."""
+    from support.browser import Reader
+
+    readers = []
+
+    def opened(source, address="", width=1280, **options):
+        path = tmp_path / (source if isinstance(source, str) else f"{len(readers)}.html")
+        if not isinstance(source, str):
+            source.save_page(path, **options)
+        tab = browser.new_page(viewport={"width": width, "height": 900})
+        readers.append(Reader(tab, path, address))
+        return readers[-1].ready()
+
+    yield opened
+    for reader in readers:
+        reader.tab.close()
+    assert [fault for reader in readers for fault in reader.faults] == []
 
 
 @pytest.fixture

@@ -28,12 +28,12 @@ SHOWN = ("numpy", "numba", "click", "rasterio", "shapely", "matplotlib", "xarray
 # Each command, a key of its JSON, and the value that follows from `write_inputs`.
 RASTER_RUNS = [
     ("erode rooms.tif --events splits.geojson --out years.nc", "split_year", 3),
-    ("grow seeds.tif --out years.tif --animate growth.gif", "merge_year", 100),
+    ("grow seeds.tif --out years.tif --animate growth.gif --page growth.html", "merge_year", 100),
     ("flood dyke.tif --track water --between left right --plot dyke.png", "critical_time", 5),
     ("flood dyke.tif --sea left --at 4 --polygons sea.gpkg", "flooded", 399 * SIDE * 1e4),
     (
         "flood dyke.tif --sea left --edit wall.csv to=z --culverts wall.csv --compare --at 4,6 "
-        "--places gauges.csv --out depths.nc --plot change.png --zoom gauges.csv",
+        "--places gauges.csv --out depths.nc --plot change.png --zoom gauges.csv --page sea.html",
         "initial_count",
         1,
     ),
@@ -49,7 +49,7 @@ RASTER_RUNS = [
     ("route valley.tif --gauges gauges.csv --encoding esri --out d8.tif", "depression_count", 1),
     ("route gap.tif --fill-voids --carve --stream-area 5 --write hand hand.tif", "void_cells", 1),
     ("rain valley.tif --at 50 --places gauges.csv --ponds p.gpkg --plot p.png", "pond_count", 1),
-    ("drain east.tif --encoding esri --basins basins.gpkg", "count", SIDE),
+    ("drain east.tif --encoding esri --basins basins.gpkg --page basins.html", "count", SIDE),
     ("drain east.tif --encoding esri --chunks 500 --out basins.zarr", "count", SIDE),
 ]
 # Each of the judge's commands, and how its last line begins. They are made to compile.

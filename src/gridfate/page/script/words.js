@@ -30,13 +30,13 @@ export function amount(value, unit = "") {
   return `${inFigures(value / factor)} ${shown}`.trim();
 }
 
-/** In the fewest digits that stand for it in the grid's own type, and at most seven. */
+/** In the fewest digits that stand for it in the grid's own type. */
 export function typedTime(dial, time) {
   for (let digits = 1; dial.digits === "single" && digits < 9; digits++) {
     const short = Number(time.toPrecision(digits));
     if (Math.fround(short) === Math.fround(time)) return String(short);
   }
-  return String(dial.digits === "whole" ? time : Number(time.toPrecision(7)));
+  return String(time);
 }
 
 export function timeWords(dial, time) {
