@@ -44,7 +44,7 @@ bench: $(VENV)/.has-bench
 kernels: $(VENV)/.has-all
 	$(BIN)/python tools/find_kernels.py
 
-pictures: $(VENV)/.has-all
+pictures: $(VENV)/.has-test
 	$(BIN)/python examples/make_pictures.py
 
 $(BIN)/python:

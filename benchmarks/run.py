@@ -4,6 +4,7 @@ import argparse
 import subprocess
 import sys
 
+import pages
 import ponds
 import pore_sizes
 
@@ -37,6 +38,7 @@ QUICK = {
     "route": routes.run,
     "rain": ponds.run,
     "pores": pore_sizes.run,
+    "pages": pages.run,
 }
 SLOW = {
     "headline": overview.headline,

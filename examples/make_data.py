@@ -97,6 +97,7 @@ def town():
     valley = np.hypot(cols - 120 - 25 * np.sin(rows / 30), 12)
     ground = 12 - 0.025 * rows + 0.022 * valley + 1.3 * hills(rows.shape, 4, 2.1)
     heights = np.maximum(ground, 11.2 - (np.abs(rows - 141) / 3) ** 2).astype(np.float32)
+    heights[104:107, 106:109] = np.nan  # A wet spot, from which no pulse came back.
     return heights, gf.io.Georef((2, 0, 320_000, 0, -2, 6_400_000), "EPSG:32633")
 
 

@@ -1,6 +1,7 @@
 """Draw the pictures of the README and the guides: ``make pictures``."""
 
 import io
+import shutil
 import tempfile
 from dataclasses import replace
 from functools import partial
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 import gridfate as gf
 
@@ -55,8 +57,21 @@ def cloudburst(folder):
     town, cover = (gf.io.read(Path(folder, name)) for name in ("town.tif", "town_cover.tif"))
     houses = gf.io.read_places(Path(folder, "houses.csv"), town)
     runoff = gf.io.read_runoff(Path(folder, "runoff.csv"), cover)
-    ponding = gf.rain(gf.edit(town, houses, by=10), runoff=runoff, min_depth=0.15)
+    ponding = gf.rain(gf.edit(gf.fill_voids(town), houses, by=10), runoff=runoff, min_depth=0.15)
     return ponding.plot(at=100, places=houses.around(2).without(houses.mask()))
+
+
+def screenshot(result, **options):
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
+        result.save_page(Path(folder, "page.html"), **options)
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1320, "height": 760})
+        tab.goto(Path(folder, "page.html").as_uri())
+        tab.wait_for_selector("body[data-ready]")
+        image = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
+    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        HERE.parent / "docs/images/page.png", optimize=True
+    )
 
 
 def main():
@@ -71,12 +86,13 @@ def main():
         save(cloudburst(folder), "cloudburst")
         farms = gf.io.read(Path(folder, "farmland.tif"))
         reserves = gf.io.read_places(Path(folder, "reserves.csv"), farms)
-    pores = gf.shrink(replace(scan, values=scan.values < 90), sealed="nodata")
+    pores = gf.shrink(replace(scan, values=scan.values < 90), sealed=(1, 2, "nodata"))
     save(pores.plot(between=("front", "back")), "throat")
     save(pores.plot_sizes(inlet="front", tension=0.485, contact_angle=140), "pore-sizes")
     today = gf.flood(dem, sea="nodata")
     coast = partial(today.plot, at=3, places=towns, mainland="right")
     save(coast(), "sea-level")
+    screenshot(today, at=3, places=towns, mainland="right")
     raised = gf.flood(gf.edit(dem, dyke, at_least="crest"), sea="nodata")
     save(raised.plot(at=3, places=towns, before=today), "higher-dyke")
     costs = gf.io.read_costs(HERE / "resistance.csv", farms)

@@ -110,3 +110,21 @@ def test_the_figure(ask):
     assert "Distribution of local thickness" in Path("sizes.svg").read_text()
     for grid in (np.zeros((3, 3)), np.ones((2, 2, 2))):
         assert gf.shrink(grid).plot_sizes(inlet="left").axes
+
+
+def test_a_binary_core(ask, run):
+    rows, cols = np.indices((30, 30)) - 14.5
+    inside = np.broadcast_to(np.hypot(rows, cols) <= 14, (20, 30, 30))
+    solid = inside & (np.random.default_rng(0).random(inside.shape) < 0.7)
+    np.save("core.npy", solid.astype(np.uint8))
+    words = "shrink", "core.npy", "--volume", "--below", 1
+    assert "use --core" in run(*words, "--nodata", 0).stderr
+    assert ask(*words, "--core")["share"] == pytest.approx(1 - solid.sum() / inside.sum())
+
+
+def test_other_flat_rasters_stay_compressed(ask):
+    np.save("flat.npy", np.eye(300, dtype=bool))
+    ask("shrink", "flat.npy", "--spacing", 2.5, "--out", "clearance.tif")
+    assert Path("clearance.tif").stat().st_size < 90_000
+    gf.io.write_raster("slice.tif", np.eye(3, dtype=np.float32), spacing=(1, 2, 3), unit="mm")
+    assert gf.io.read("slice.tif").spacing == (2, 3)

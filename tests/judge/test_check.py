@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -130,7 +131,22 @@ def test_slow_is_told_from_endless(hangs_if, size, hinted):
     options = {"shapes": ["huge-loop"], "size": size, "seconds": 0.5, "shrink_seconds": 0}
     report = judge.check("piper", python(code), **options)
     assert report.verdict == "TLE"
-    assert ["too slow" in hint for hint in report.hints] == [True] * hinted
+    assert ["One thing to check" in hint for hint in report.hints] == [True] * hinted
+    assert any("--pypy" in note for note in report.notes) == (size > 3)
+
+
+@pytest.mark.skipif(not shutil.which("pypy3"), reason="PyPy is not installed")
+def test_a_source_under_pypy(run):
+    Path("main.py").write_text("import sys\nprint(1 if sys.implementation.name == 'pypy' else 9)")
+    Path("one.txt").write_text("1 2\nRL\n")
+    words = "check", "piper", "main.py", "--input", "one.txt", "--shrink-seconds", 0, "--json"
+    plain, pypy = (json.loads(run(*words, *more).stdout) for more in ([], ["--pypy"]))
+    assert (plain["verdict"], plain["memory_limit"]) == ("WA", 544)
+    assert (pypy["verdict"], pypy["language"], pypy["memory_limit"]) == ("AC", "PyPy", 640)
+
+
+def test_pypy_is_only_for_python_sources(refused):
+    assert "--pypy is for a source file" in refused("check", "piper", "--pypy", "--", "echo", "1")
 
 
 @pytest.mark.slow

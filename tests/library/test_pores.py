@@ -171,6 +171,44 @@ def test_padding_round_a_core(axis):
             gf.shrink(clean)
 
 
+def binary_core(radius=14):
+    rows, cols = np.indices((30, 30)) - 14.5
+    outside = np.broadcast_to(np.hypot(rows, cols) > radius, (24, 30, 30))
+    return (np.random.default_rng(0).random(outside.shape) < 0.3) | outside, outside
+
+
+def test_a_core_whose_padding_is_like_its_pores():
+    mask, outside = binary_core()
+    known = gf.shrink(np.ma.array(mask, mask=outside), sealed=(1, 2, "nodata"))
+    found = gf.shrink(mask, core=True)
+    assert (found.sealed, found.porosity) == (known.sealed, known.porosity)
+    assert_array_equal(found.thickness, known.thickness)
+    with pytest.raises(gf.InputError, match="no round sample"):
+        gf.shrink(mask & ~outside, core=True)
+
+
+@pytest.mark.parametrize("flaw", ["blank end", "speck", "clipped", "wrapped"])
+def test_padding_is_found_in_a_flawed_scan(flaw):
+    mask = binary_core(16.5 if flaw == "clipped" else 14)[0]
+    mask[0] |= flaw == "blank end"
+    mask[7, 1, 1] = flaw != "speck"
+    with pytest.warns(gf.InputWarning, match="padding.*core=True"):
+        gf.shrink(mask, wrap=0 if flaw == "wrapped" else ())
+
+
+def test_a_sealed_face_is_no_way_in():
+    sleeved = gf.shrink(np.ones((5, 6)), sealed=1)
+    for ask in (lambda: sleeved.intrusion("edges"), lambda: sleeved.neck((2, 2), "right")):
+        with pytest.warns(gf.InputWarning, match="a face of x, which is sealed"):
+            ask()
+    assert sleeved.intrusion("top").max() == 3
+
+
+def test_the_porosity_of_one_plane():
+    with pytest.warns(gf.InputWarning, match="one cell thick"):
+        assert gf.shrink([[[1, 0]], [[0, 0]]]).porosity.closed == 0
+
+
 @pytest.mark.parametrize("job", [gf.shrink, gf.flood, gf.grow])
 def test_one_plane_has_no_way_from_front_to_back(job):
     with pytest.warns(gf.InputWarning, match="one plane"):

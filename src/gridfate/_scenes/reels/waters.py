@@ -36,7 +36,7 @@ from gridfate.grid import Array
 USUAL_RAIN = 100  # In millimetres: a cloudburst.
 FROM_THE_SEA = (
     "Water comes only from the sea, so low ground stays dry until what shields it is topped. "
-    "The water is level: there are no waves, and no time for it to arrive."
+    "There are no waves or currents."
 )
 RAIN = (
     "Rain runs downhill into hollows, whose ponds rise, spill and merge. This is screening: "

@@ -117,7 +117,8 @@ export class Lists {
         .filter(({ times }) => times[at] < listing.times[at]);
       const other = this.reel.takes.find((take) => take !== this.take)?.places.times[at];
       rest.push(...earlier.map(({ label, times }) => `${label} ${whenWords(dial, times[at])}`));
-      if (!Number.isNaN(listing.times[at])) rest.unshift(`now ${state.label}`);
+      if (!Number.isNaN(listing.times[at]) && !earlier.includes(state))
+        rest.unshift(`now ${state.label}`);
       if (other !== undefined && !Object.is(other, listing.times[at])) {
         rest.push(
           `${this.take === this.reel.takes[0] ? "before" : "after"}: ${timeWords(dial, other)}`,

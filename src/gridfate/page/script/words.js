@@ -7,7 +7,7 @@ const SIX_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
 const LARGER = {
   m: [1e3, "km", 1e3],
   "m²": [1e5, "km²", 1e6],
-  "m³": [1e8, "km³", 1e9],
+  "m³": [1e7, "km³", 1e9],
   µm: [1e3, "mm", 1e3],
   "µm²": [1e5, "mm²", 1e6],
   "µm³": [1e6, "mm³", 1e9],
