@@ -38,7 +38,8 @@ def main(folder: Path) -> None:
 
     sea = gf.flood(coast, sea="left", sea_level=0)
     towns = gf.io.read_places(TOWNS, coast)
-    sea.save_page(folder / "flood.html", at=SEA_LEVEL, places=towns, overwrite=True)
+    notes = ["Each cell is over 2 km wide, so a town's level is only that of its surroundings."]
+    sea.save_page(folder / "flood.html", at=SEA_LEVEL, places=towns, notes=notes, overwrite=True)
     lost = sea.area_at(SEA_LEVEL) / 1e6
     print(f"Round Vancouver, a sea {SEA_LEVEL} m higher covers {lost:,.0f} km² of land.")
 

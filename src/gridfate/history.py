@@ -444,6 +444,7 @@ class History(GridResult):
         if not all(self.shape):
             raise InputError("a grid with no cells has no page")
         time = None if at is None else float(self.clock.as_time(at))
+        time = math.inf if time is not None and at == math.inf else time
         focus, earlier = self._focus(between, None, None), None
         if before is not None:
             check_before(before, (type(self),), f"a {type(self).__name__}")
@@ -451,7 +452,7 @@ class History(GridResult):
             before._in_memory("a page")  # noqa: SLF001 - of this same class
             if before.clock != self.clock:
                 raise InputError(Parameter("before"), " must track the same side, land or water")
-            earlier = before._film(focus, None, **shown)  # noqa: SLF001
+            earlier = before._film(focus, self, **shown)  # noqa: SLF001
         film = self._film(focus, before, **shown)
         write_page(path, partial(film.reel, earlier, time), title, notes, overwrite)
 

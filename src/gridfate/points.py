@@ -171,9 +171,11 @@ class PointGrowth(Result):
 
         check_picture(georef)
         year = None if at is None else self.clock.as_time(at)
-        found = (
-            f"{plural(len(self._points), 'point')}: all one piece in year {self.merge_year or 0}"
-        )
+        found = f"{plural(len(self._points), 'point')}: "
+        if year is None or year >= (self.merge_year or 0):
+            found += f"all one piece in year {self.merge_year or 0}"
+        else:
+            found += f"{plural(self.count_at(year), 'piece')} in year {year}"
         shoot = partial(point_reel, self._points, self._links, georef, found, year)
         write_page(path, shoot, title, notes, overwrite)
 

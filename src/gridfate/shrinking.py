@@ -19,7 +19,7 @@ from gridfate._geo.location import locate_mask
 from gridfate._geo.spacing import Spacing, SpacingLike
 from gridfate._scans import Ball, find_core, warn_of_overhang, warn_of_padding, warn_of_sealed_faces
 from gridfate.errors import InputError, Parameter, warn
-from gridfate.grid import Array, Nodata, Number, Wrap, as_min_size, as_number, as_wrap
+from gridfate.grid import Array, Nodata, Number, Wrap, as_flag, as_min_size, as_number, as_wrap
 from gridfate.grid._axes import LENGTHS, metres_in
 from gridfate.grid._labelled import GridLike
 from gridfate.history import History
@@ -324,6 +324,7 @@ def shrink(
     domain = Domain.of_grid(grid, location, connectivity, wrap)
     location.warn_of_seam(domain.shape, domain.wrap)
     listed: Any = list(sealed) if isinstance(sealed, tuple | list | range) else [sealed]
+    core = as_flag(core, "core")
     found = find_core(grid, domain.wrap) if core or not location.georef else None
     if core:
         if found is None:

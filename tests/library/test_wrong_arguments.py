@@ -46,7 +46,7 @@ def test_members(job):
     result = job(MASK if job is gf.connect else GROUND)
     needed = NEEDED | ({"a": 1, "b": 2} if job is gf.connect else {})
     for name, member in inspect.getmembers(type(result), inspect.isfunction):
-        if not name.startswith(("_", "plot", "animate")):
+        if not name.startswith(("_", "plot", "animate", "save_page")):
             given = {
                 key: needed[key] for key in inspect.signature(member).parameters & needed.keys()
             }

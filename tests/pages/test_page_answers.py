@@ -97,12 +97,35 @@ def test_before_and_after(read):
     heights[:, 6] = 8
     after = gf.flood(on_map(heights), sea="left")
     reader = read(after, before=before, at=6)
-    assert "against" in reader.text("h1")
+    saved = before.area_at(6) - after.area_at(6)
+    assert reader.text("h1").endswith(f": {saved:,.0f} m² less than before")
     for name, sea in (("After", after), ("Before", before)):
         reader.tab.click(f"#takes >> text={name}")
         assert reader.figure("area") == sea.area_at(6)
         assert (reader.blue(SHAPE) == (sea.level <= 6)).all()
     assert after.area_at(6) < before.area_at(6)
+
+
+def test_before_with_no_sea_and_no_map(read):
+    before = gf.flood(hills())
+    reader = read(gf.flood(hills() + 1), "#run=before", before=before, at=5)
+    assert (reader.blue(SHAPE) == (hills() <= 5)).all()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_printed_level_is_one_by_which_it_has_happened(dtype, read):
+    sea = gf.flood(on_map((hills() / 7).astype(dtype)), sea="left")
+    reader = read(sea)
+    level = reader.text("h1").split()[1]
+    assert f"covers {sea.area_at(dtype(level)):,.0f} m²" in reader.text("h1")
+    main = sea.events[np.argsort(-sea.events["second"], kind="stable")]["time"]
+    for (*_, printed), time in zip(reader.rows(), main, strict=False):
+        assert 0 <= dtype(printed.split()[0]) - time < 1e-3
+
+
+def test_the_end_of_time(read):
+    ice = gf.erode([[9, 2, 9]])
+    assert read(ice, at=np.inf).time == ice.gone_year
 
 
 def test_a_thinned_map_says_so_and_keeps_its_figures(read, monkeypatch):

@@ -46,6 +46,16 @@ def test_finding_a_house(coast, read, tmp_path):
     )
 
 
+def test_the_title_counts_what_water_reaches(coast, read, tmp_path):
+    raster, sea = coast
+    places = houses(tmp_path, raster, [("12", 9, 5), ("1", 9, 9), ("Far", 999, 9), ("Far", 9, 90)])
+    reader = read(sea, places=places, floor=3, at=1)
+    assert reader.text("h1").endswith("reaches 2 of 3 places with data")
+    assert [row[0] for row in reader.rows()] == ["No. 12", "No. 1", "Far (no. 4)", "Far (no. 3)"]
+    reader.tab.fill("#search", "no. 1")
+    assert reader.rows()[0][0] == "No. 1"
+
+
 def test_a_long_list_draws_only_what_is_in_sight(coast, read, tmp_path):
     raster, sea = coast
     rows = [(f"House {at}", at % 120, at % 200) for at in range(100_000)]
@@ -137,6 +147,8 @@ def test_with_no_script_it_says_why(coast, browser, tmp_path):
         ("sea.html", {"title": 3}, "title must be text"),
         ("sea.html", {"notes": "one"}, "notes must be a list"),
         ("sea.html", {"before": gf.grow([[1]])}, "before"),
+        ("sea.html", {"before": gf.flood([[1, 2]], height_unit="ft")}, "same units"),
+        ("sea.html", {"at": np.ones((2, 2))}, "level|number"),
     ],
 )
 def test_bad_arguments_lose_nothing(name, options, cause, tmp_path):

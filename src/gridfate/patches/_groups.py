@@ -108,7 +108,7 @@ class Groups(GridResult):
         int
             The patch's number, from 1.
         """
-        if name in self.names:
+        if isinstance(name, str) and name in self.names:
             return self.names.index(name) + 1
         alike = [own for own in self.names if own.casefold() == str(name).strip().casefold()]
         if len(alike) == 1:

@@ -28,6 +28,7 @@ from gridfate._scenes.reels.reel import (
 )
 from gridfate._scenes.scene import Layer
 from gridfate._scenes.storyboard import Storyboard
+from gridfate.errors import InputError, Parameter
 from gridfate.grid import Array, by_axis
 
 UNREACHED = "#F1EAD8"  # Warm, so that it differs from nodata.
@@ -39,11 +40,8 @@ WORDS = {
         "closes",
         "The colours show where the centre of a ball of this radius fits.",
     ),
-    ("level", True): ("floods", "Water covers each cell at or below its level. The land splits."),
-    ("level", False): (
-        "floods",
-        "Water covers each cell at or below its level, and its pools merge.",
-    ),
+    ("level", True): ("floods", ""),
+    ("level", False): ("floods", ""),
     ("rainfall", False): ("gets wet", ""),
 }
 
@@ -66,6 +64,9 @@ class Film:
         sheet = Sheet.of(solver.shape, detail.step(solver.shape), self.board.georef, self.spacing)
         dial = self._dial(films, at, detail)
         takes = [film.take(dial, sheet, detail) for film in films]
+        units = [(film.unit, take.figures[1].unit) for film, take in zip(films, takes, strict=True)]
+        if units[0] != units[-1]:
+            raise InputError(Parameter("before"), " must have the same units")
         verb, about = WORDS[self.clock.unit, self.clock.shrinking]
         steps = solver.frame.steps(solver.connectivity) if sheet.step == 1 else None
         rest = self.board.story.rest or (UNREACHED, "not yet reached")
@@ -83,7 +84,7 @@ class Film:
         return reel
 
     def when(self, time: float) -> str:
-        return self.clock.when(f"{time:,.6g} {self.unit}".rstrip())
+        return self.clock.when(f"{time:,.12g} {self.unit}".rstrip())
 
     def _counted(self, dial: Dial, take: Take) -> str:
         count = int(take.figures[0].values[moment_of(dial)])
@@ -92,6 +93,9 @@ class Film:
 
     def default_time(self) -> float:
         return float(self.board.story.deciding)
+
+    def opening_time(self) -> float:
+        return self.default_time()
 
     def span(self, at: float) -> tuple[float, float] | None:
         """The times that matter most, unless all do."""
@@ -124,7 +128,7 @@ class Film:
 
     def _dial(self, films: Sequence["Film"], at: float | None, detail: Detail) -> Dial:
         ends = min(film.ends[0] for film in films), max(film.ends[1] for film in films)
-        at = self.default_time() if at is None else at
+        at = self.opening_time() if at is None else at
         at = at if math.isfinite(at) else ends[at > 0]
         each = [film.times() for film in films]
         times = np.unique(np.concatenate([t for t in each if t is not None] or [np.zeros(0)]))

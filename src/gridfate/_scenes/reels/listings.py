@@ -1,5 +1,6 @@
 """The places of a page, and lines as it takes them."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,8 @@ def place_listing(places: Places, states: Sequence[State] = (), title: str = "Pl
     """A place's own time is that of the last state."""
     notes = [str(note) for note in places.notes]
     names = [f"No. {name}" if name.isdecimal() else name for name in places.names]
+    uses = Counter(names)
+    names = [f"{name} (no. {at})" if uses[name] > 1 else name for at, name in enumerate(names, 1)]
     fields = {"name": names} | ({"note": notes} if any(notes) else {})
     cells, times = places.cells.astype(np.int32), states[-1].times if states else None
     shapes = _outlines(places)
@@ -64,4 +67,5 @@ def in_words(amount: float, unit: str) -> str:
     """As the page's script writes it."""
     if unit == "m²" and amount >= 1e5:
         amount, unit = amount / 1e6, "km²"
+    unit = "cell" if (amount, unit) == (1, "cells") else unit
     return f"{amount:,.0f} {unit}" if amount >= 100 else f"{amount:.3g} {unit}"

@@ -65,7 +65,8 @@ def patch_reel(
     dial = _dial("cost" if weighted else "distance", unit, np.dtype(float), lengths, within, detail)
     takes = [_take(one, dial, sheet, measure_unit(spacing), places, detail) for one in networks]
     title, eca = album.summary(within)[0], [network.eca for network in networks]
-    title = f"{album.count:,} patch{'es' * (album.count != 1)}: {title[0].lower()}{title[1:]}"
+    if album.count > 1:
+        title = f"{album.count:,} patches: {title[0].lower()}{title[1:]}"
     if len(eca) > 1 and eca[0] is not None and eca[1]:
         title += f", and the connected area changes by {eca[0] / eca[1] - 1:+.1%}"
     about = f"{BY_COST if weighted else STRAIGHT} Patches that links join have one colour."

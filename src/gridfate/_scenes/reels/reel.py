@@ -143,6 +143,7 @@ class Heights(NamedTuple):
     step: float = 1
     label: str = "ground"
     unit: str = ""
+    rounded: bool = False
 
     @classmethod
     def of(cls, heights: Array, detail: Detail, unit: str, label: str = "ground") -> "Heights":
@@ -153,10 +154,11 @@ class Heights(NamedTuple):
             else (0, 0)
         )
         step = 10.0 ** math.ceil(math.log10((high - low or 1) / 6 / detail.values))
-        step = max(step, 1) if not (heights[known] % 1).any() else step
+        is_whole = not (heights[known] % 1).any()
+        step = max(step, 1) if is_whole else step
         low = math.floor(low / step) * step
         steps = np.where(known, np.rint((heights - low) / step) + 1, 0).astype(np.uint16)
-        return cls(steps, low, step, label, unit)
+        return cls(steps, low, step, label, unit, rounded=step > 1 or not is_whole)
 
 
 class Backdrop(NamedTuple):

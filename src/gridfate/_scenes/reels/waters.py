@@ -1,5 +1,7 @@
 """The pages of a flood and of rain: water over relief, and the places that it reaches."""
 
+import math
+from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -52,23 +54,51 @@ class WetFilm(Film):
         is_sampled = curve.counts.dtype.kind == "f"
         return (float(curve.times[0]), float(curve.times[-1])) if is_sampled else None
 
+    def opening_time(self) -> float:
+        """A little after its event, so that the title's own digits give the title's figures."""
+        time = self.default_time()
+        if self.board.focus.between or not math.isfinite(time):
+            return time
+        short = Decimal(str(np.float32(time) if np.float32(time) == time else time))
+        return float(Context(6, ROUND_CEILING).plus(short))
+
     def finding(self, reel: Reel, opening: str) -> str:
         assert reel.dial
-        moment = moment_of(reel.dial)
-        areas, wet = [], []
-        for take in reel.takes:
-            areas.append(in_words(take.figures[1].values[moment], take.figures[1].unit))
-            if take.places and take.places.times is not None:
-                wet.append(np.count_nonzero(take.places.times <= reel.dial.moments[moment]))
-        finding = f"{opening} {areas[0]}"
+        moment, unit = moment_of(reel.dial), reel.takes[0].figures[1].unit
+        area, *earlier = (float(take.figures[1].values[moment]) for take in reel.takes)
+        finding = f"{opening} {in_words(area, unit)}"
+        changes = [
+            f"{in_words(abs(area - old), unit)} {'more' if area > old else 'less'}"
+            for old in earlier
+            if not math.isclose(area, old)
+        ]
         if self.places:
-            finding += f" and reaches {wet[0]:,} of {plural(len(self.places), 'place')}"
-        if len(areas) == 1:
+            times = [self._reached(take) for take in reel.takes]
+            wet, *before = (int(np.sum(one <= reel.dial.moments[moment])) for one in times)
+            known = int(np.sum(~np.isnan(times[0])))
+            finding += f" and reaches {wet:,} of {plural(known, 'place')}"
+            finding += " with data" * (known < len(self.places))
+            changes += [
+                plural(abs(wet - old), "place") + (" more" if wet > old else " fewer")
+                for old in before
+                if old != wet
+            ]
+        if not earlier:
             return finding
-        earlier = [areas[1]] * (areas[0] != areas[1]) + [f"{one:,}" for one in wet[1:]]
-        if areas[0] == areas[1] and len(set(wet)) < 2:
-            return f"{finding}, as before the changes"
-        return f"{finding}, against {' and '.join(earlier)} before"
+        return (
+            f"{finding}: {' and '.join(changes)} than before"
+            if changes
+            else f"{finding}, as before"
+        )
+
+    def _reached(self, take: Take) -> Array:
+        """When water comes to each place, whatever its floor."""
+        assert take.places
+        return next(
+            state.times
+            for state in take.places.states
+            if state.label.startswith("wet") and state.times is not None
+        )
 
 
 class FloodFilm(WetFilm):
@@ -127,27 +157,32 @@ class FloodFilm(WetFilm):
             return [*states, State("wet", ALERT, report["flood_level"])]
         inside = np.where(np.isnan(floors), report["flood_level"], report["floor_level"])
         states.append(State("wet below the floor", BELOW_FLOOR, report["flood_level"]))
-        return [*states, State("wet", ALERT, inside)]
+        return [*states, State("wet inside", ALERT, inside)]
 
     def finished(self, reel: Reel) -> Reel:
+        rules, about = self.water.rules, FROM_THE_SEA
+        if self.water.sea is None:
+            about = "Water covers all low ground, whether or not it can get there."
+        if rules.ground is not None:
+            about += " It stands at the level plus the local tide."
+        if rules.min_depth:
+            about += (
+                f" Ground counts as wet from a depth of {rules.min_depth:g} {self.unit}".rstrip()
+                + "."
+            )
         if self.coast is None:
-            return reel
+            return reel._replace(about=about)
         assert reel.dial
         at = reel.dial.at
         bar = self.coast.bar(Moment(self.solver, at, None, apart=False), ())
         bar = bar._replace(
             label=f"depth ({self.unit})" if self.unit else "depth", high=float(f"{bar.high:.2g}")
         )
-        level = f"{at:,.6g} {self.unit}" if self.unit else f"level {at:,.6g}"
+        level = f"{at:,.12g} {self.unit}" if self.unit else f"level {at:,.12g}"
         title = (
             reel.title
             if self.board.focus.between
             else self.finding(reel, f"At {level}, water covers")
-        )
-        about = (
-            "Water covers all ground at or below its level."
-            if self.water.sea is None
-            else FROM_THE_SEA
         )
         return reel._replace(title=title, about=about, look="sea", pieces=None, bar=bar)
 
@@ -196,7 +231,7 @@ class RainFilm(WetFilm):
 
     def finished(self, reel: Reel) -> Reel:
         assert reel.dial
-        title = self.finding(reel, f"After {reel.dial.at:,.6g} mm of rain, water covers")
+        title = self.finding(reel, f"After {reel.dial.at:,.12g} mm of rain, water covers")
         depth = self.rainfall.min_depth
         wet = f" Ground is wet under more than {depth:.3g} {self.height_unit}." if depth else ""
         bar = Bar("wet from (mm)", 0, 1, DEPTHS[::-1])

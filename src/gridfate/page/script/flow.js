@@ -68,12 +68,16 @@ export class FlowPainter {
     return best;
   }
 
+  isWater(cell) {
+    return this.kinds[cell] === 0 || (this.flow.sea && this.kinds[cell] > 1);
+  }
+
   choose(chosen) {
     const { onward } = this.flow;
     const { inside, order } = this;
     inside.fill(0);
     this.walk = [];
-    if (this.kinds[chosen] === 0 && !onward[chosen]) return;
+    if (this.isWater(chosen) && !onward[chosen]) return;
     for (let cell = chosen; !inside[cell]; cell += onward[cell]) {
       inside[cell] = 1;
       this.walk.push(cell);
@@ -145,8 +149,7 @@ export class FlowPainter {
   }
 
   describe(cell) {
-    const isWater = this.kinds[cell] === 0 || (this.flow.sea && this.kinds[cell] > 1);
-    return isWater ? [] : [`drains ${amount(this.upstream[cell], this.flow.unit)}`];
+    return this.isWater(cell) ? [] : [`drains ${amount(this.upstream[cell], this.flow.unit)}`];
   }
 
   legend() {

@@ -23,7 +23,7 @@ export function linesOf({ text, fields, units }, at) {
 }
 
 export class Lists {
-  /** `chosen` gets a listing and a row of it. */
+  /** `chosen` gets a listing, a row of it, and whether the keys only passed it. */
   constructor(reel, clock, chosen) {
     Object.assign(this, { reel, clock, chosen, box: byId("list"), axes: reel.sheet.shape.length });
     const kinds = ["places", "events"].filter((kind) =>
@@ -55,12 +55,8 @@ export class Lists {
     this.box.addEventListener("keydown", (event) => {
       if (!(event.key in MOVES || event.key === "Enter")) return;
       event.preventDefault();
-      this.choose(
-        Math.min(
-          Math.max(this.order.indexOf(this.selected) + (MOVES[event.key] ?? 0), 0),
-          this.order.length - 1,
-        ),
-      );
+      const wanted = this.order.indexOf(this.selected) + (MOVES[event.key] ?? 0);
+      this.choose(Math.min(Math.max(wanted, 0), this.order.length - 1), event.key in MOVES);
     });
     new ResizeObserver(() => this.draw()).observe(this.box);
   }
@@ -81,6 +77,10 @@ export class Lists {
       );
       this.order.sort((a, b) => sortable[a] - sortable[b] || a - b);
     }
+    if (sought) {
+      const beyond = (at) => this.listing.keys[at].length > sought.length;
+      this.order.sort((a, b) => beyond(a) - beyond(b));
+    }
     byId("search").hidden = !fields.name;
     byId("order").hidden = kind === "places" || !times;
     byId("rows").style.height = `${ROW * this.order.length}px`;
@@ -94,7 +94,7 @@ export class Lists {
     this.draw();
   }
 
-  choose(position) {
+  choose(position, isBrowsing = false) {
     if (!(position in this.order)) return;
     this.selected = this.order[position];
     const { scrollTop, clientHeight } = this.box;
@@ -102,7 +102,7 @@ export class Lists {
       Math.max(scrollTop, (position + 1) * ROW - clientHeight),
       position * ROW,
     );
-    this.chosen(this.listing, this.selected);
+    this.chosen(this.listing, this.selected, isBrowsing);
     this.draw();
   }
 
@@ -114,7 +114,7 @@ export class Lists {
       const state = listing.states[stateOf(listing, at, clock.time)];
       const earlier = listing.states
         .slice(1, -1)
-        .filter(({ times }) => times[at] < listing.times[at]);
+        .filter(({ times }) => times[at] < listing.times[at] && listing.times[at] > clock.time);
       const other = this.reel.takes.find((take) => take !== this.take)?.places.times[at];
       rest.push(...earlier.map(({ label, times }) => `${label} ${whenWords(dial, times[at])}`));
       if (!Number.isNaN(listing.times[at]) && !earlier.includes(state))

@@ -66,29 +66,33 @@ class SeaPainter extends TimePainter {
     const slack = this.take.heights.steps ? this.take.heights.step / 2 : 0; // Heights are rounded.
     for (let at = 0; at < cells.length; at++) {
       const cell = cells[at];
-      const depth = time - heights[cell];
       if (kinds[cell] !== 1) out[at] = under[at];
       else if (changes[cell] <= moment)
-        out[at] = depths[Math.max(Math.min(depth * scale, 255), 0) | 0];
-      else if (depth > slack) out[at] = blend(under[at], low, 170);
+        out[at] = depths[Math.min(this.depthOf(cell, time) * scale, 255) | 0];
+      else if (time - heights[cell] > slack) out[at] = blend(under[at], low, 170);
       else out[at] = cutOff && cutOff[cell] <= moment ? blend(under[at], parted, 180) : under[at];
     }
   }
 
+  /** Heights are rounded, but no cell floods below its own ground. */
+  depthOf(cell, time) {
+    return time - Math.min(this.ground.heights[cell], this.reel.dial.moments[this.changes[cell]]);
+  }
+
   describe(cell, { moment, time }) {
-    const depth = Math.max(time - this.ground.heights[cell], 0);
-    const now = this.kinds[cell] === 1 && this.changes[cell] <= moment;
-    return [
-      ...super.describe(cell),
-      ...(now ? [`now ${Number(depth.toFixed(2))} ${this.reel.dial.unit} deep`] : []),
-    ];
+    const said = super.describe(cell);
+    if (this.kinds[cell] !== 1 || this.changes[cell] > moment) return said;
+    const { rounded, step } = this.take.heights;
+    const depth = `${Number(this.depthOf(cell, time).toFixed(2))} ${this.reel.dial.unit}`.trim();
+    const doubt = rounded && step > 0.01 ? `, ± ${step / 2}` : "";
+    return [...said, `now ${depth} deep${doubt}`];
   }
 
   legend() {
     const { bar } = this.reel;
     return [
       { label: bar.label, ramp: bar.stops, ends: ["0", `${inFigures(bar.high)}+`] },
-      ...(this.take.heights.steps ? [{ label: "below the level, but dry", colour: LOW }] : []),
+      ...(this.take.heights.steps ? [{ label: "below the level, but not wet", colour: LOW }] : []),
       ...(this.take.cut_off ? [{ label: "cut off", colour: CUT_OFF }] : []),
     ];
   }

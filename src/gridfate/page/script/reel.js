@@ -37,7 +37,7 @@ class Page {
       const main = ({ figures }) => figures[{ sea: 1, ponds: 2 }[reel.look] ?? 0];
       this.curve = new Curve(this.clock, reel.takes.map(main), redraw);
     }
-    this.lists = new Lists(reel, this.clock, (listing, at) => this.visit(listing, at));
+    this.lists = new Lists(reel, this.clock, (...chosen) => this.visit(...chosen));
     const heard = {
       moved: redraw,
       pointed: (...place) => this.point(...place),
@@ -189,16 +189,12 @@ class Page {
   }
 
   /** Go to an event or a place: its moment, and its spot. */
-  visit(listing, at) {
+  visit(listing, at, isBrowsing) {
     const [cell, time] = [this.cellOf(listing, at), listing.times?.[at]];
     if (Number.isFinite(time)) this.clock.go(this.clock.after(time));
     const state = listing.states.at(-1)?.label ?? "";
-    const when =
-      time === undefined || Number.isNaN(time)
-        ? ""
-        : time === Infinity
-          ? `never ${state}`
-          : `${state} ${whenWords(this.reel.dial, time)}`;
+    let when = time === Infinity ? `never ${state}` : "";
+    if (time < Infinity) when = `${state} ${whenWords(this.reel.dial, time)}`;
     byId("readout").textContent = [linesOf(listing, at).join(": "), when.trim()]
       .filter(Boolean)
       .join(" · ");
@@ -208,7 +204,7 @@ class Page {
     this.mark(cell.slice(-2));
     if (this.take.flow) this.map.fit(this.reel.sheet.focus);
     else this.map.visit(...this.spot);
-    this.map.canvas.scrollIntoView({ block: "nearest" });
+    if (!isBrowsing) this.map.canvas.scrollIntoView({ block: "nearest" });
   }
 
   mark(spot) {

@@ -43,9 +43,13 @@ export function timeWords(dial, time) {
   if (Number.isNaN(time)) return "no data";
   if (!Number.isFinite(time)) return time > 0 ? "never" : "always";
   if (dial.digits === "whole") return `year ${WHOLE.format(time)}`;
-  const short =
-    Math.abs(time) >= 1000 ? SIX_DIGITS.format(time) : String(Number(time.toPrecision(4)));
-  return `${short} ${dial.unit}`.trim();
+  // Rounded up, so that typing it goes to a time by which the thing has happened.
+  const digits = Math.abs(time) >= 1000 ? 6 : 4;
+  let short = Number(time.toPrecision(digits));
+  if ((dial.digits === "single" ? Math.fround(short) : short) < time) {
+    short += 10 ** (Math.floor(Math.log10(Math.abs(time))) + 1 - digits);
+  }
+  return `${SIX_DIGITS.format(short)} ${dial.unit}`.trim();
 }
 
 /** The same after a verb: "in year 3", "at 2.5 m", "at level 7". */
