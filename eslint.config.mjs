@@ -12,6 +12,7 @@ const BROWSER = [
   "document",
   "history",
   "location",
+  "performance",
   "requestAnimationFrame",
   "setInterval",
   "setTimeout",

@@ -47,7 +47,16 @@ JOBS = {
 
 
 def run():
-    heading("Pages", "Job", "Writing", "File", "Thinned by", "Opens in", "Frames a second")
+    heading(
+        "Pages",
+        "Job",
+        "Writing",
+        "File",
+        "Thinned by",
+        "Opens in",
+        "Coloured in",
+        "Frames a second",
+    )
     path = BUILD / "page.html"
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
@@ -62,11 +71,13 @@ def run():
                 start = time.perf_counter()
                 tab.goto(path.as_uri())
                 tab.wait_for_selector("body[data-ready]")
-                opening.append((time.perf_counter() - start, tab.evaluate(DRAG, FRAMES)))
+                opens = time.perf_counter() - start
+                tab.wait_for_selector("text=finding the pieces", state="detached")
+                opening.append((opens, time.perf_counter() - start, tab.evaluate(DRAG, FRAMES)))
                 count = tab.get_attribute("output[name=count]", "data-value")
                 insist(int(count) == result.count_at(float(tab.input_value("#typed"))), name)
                 step = tab.text_content("#thinned").split("one cell in ")[1].split()[0]
                 tab.close()
-            opens, rate = np.median(opening, axis=0)
+            *waits, rate = np.median(opening, axis=0)
             size = f"{path.stat().st_size / 1e6:.1f} MB"
-            row(name, duration(writing), size, step, duration(opens), f"{rate:.0f}")
+            row(name, duration(writing), size, step, *map(duration, waits), f"{rate:.0f}")

@@ -18,6 +18,7 @@ SUFFIXES = (".html", ".htm")
 DETAILS = (
     Detail(),
     Detail(values=1000),
+    Detail(cells=1500**2, values=1000),
     Detail(cells=1024**2, values=1000),
     Detail(cells=512**2, values=1000, rows=10_000),
 )

@@ -2,6 +2,7 @@
 import { pixel } from "./colours.js";
 
 export const TOO_SMALL = "#bdbdbd";
+const BATCH = 8192;
 
 export class Forest {
   /** A piece counts from `minSize` on. A *stage* rises as things join. */
@@ -94,43 +95,64 @@ function inOrder(stages, count) {
   return order;
 }
 
-/** The forest of a grid whose cells come in stages below `count`, and each cell's node from 1. */
-export function sweep(stages, count, shape, { steps, wrap, min_size: minSize }) {
-  const [planes, rows, cols] = [1, ...shape].slice(-3);
-  const moves = steps.map((step) => [0, ...step].slice(-3));
-  const offsets = Int32Array.from(moves, ([z, y, x]) => (z * rows + y) * cols + x);
-  const wraps = [0, 1, 2].map((axis) => wrap.includes(axis + shape.length - 3));
-  const moved = (at, length, axis) =>
-    at >= 0 && at < length ? at : wraps[axis] ? (at + length) % length : NaN;
-  const order = inOrder(stages, count);
-  const forest = new Forest(Math.min(order.length, (stages.length >> 1) + 1), minSize);
-  const nodes = new Int32Array(stages.length);
-  const isFlat = shape.length === 2;
-
-  for (let at = 0; at < order.length; at++) {
-    const cell = order[at];
-    const line = (cell / cols) | 0;
-    const z = isFlat ? 0 : (line / rows) | 0;
-    const [y, x] = [line - z * rows, cell - line * cols];
-    const isInside =
-      x > 0 && x < cols - 1 && y > 0 && y < rows - 1 && (isFlat || (z > 0 && z < planes - 1));
-    let root = -1;
-    for (let side = 0; side < offsets.length; side++) {
-      let neighbour = cell + offsets[side];
-      if (!isInside) {
-        const [deep, down, across] = moves[side];
-        neighbour =
-          (moved(z + deep, planes, 0) * rows + moved(y + down, rows, 1)) * cols +
-          moved(x + across, cols, 2);
-        if (Number.isNaN(neighbour)) continue;
-      }
-      if (nodes[neighbour | 0] === 0) continue;
-      const other = forest.find(nodes[neighbour | 0] - 1);
-      if (other !== root) root = root < 0 ? other : forest.join(root, other, stages[cell]);
+/** For a cell at the border: its neighbour on a side, across a seam if need be, or else -1. */
+function bordering(shape, { steps, wrap }) {
+  return (cell, side) => {
+    let [neighbour, stride] = [0, 1];
+    for (let axis = shape.length - 1; axis >= 0; stride *= shape[axis--]) {
+      const length = shape[axis];
+      const at = (Math.floor(cell / stride) % length) + steps[side][axis];
+      if ((at < 0 || at >= length) && !wrap.includes(axis)) return -1;
+      neighbour += ((at + length) % length) * stride;
     }
-    if (root < 0) root = forest.add();
-    forest.grow(root, 1, stages[cell]);
-    nodes[cell] = root + 1;
+    return neighbour | 0;
+  };
+}
+
+/** The forest of a grid whose cells come in stages below `count`, and each cell's node from 1. */
+export class Sweep {
+  constructor(stages, count, shape, pieces) {
+    const [, rows, cols] = (this.sides = [1, ...shape].slice(-3));
+    const moves = pieces.steps.map((step) => [0, ...step].slice(-3));
+    this.offsets = Int32Array.from(moves, ([z, y, x]) => (z * rows + y) * cols + x);
+    Object.assign(this, { stages, beside: bordering(shape, pieces), isFlat: shape.length === 2 });
+    this.order = inOrder(stages, count);
+    const room = Math.min(this.order.length, (stages.length >> 1) + 1);
+    this.forest = new Forest(room, pieces.min_size);
+    this.nodes = new Int32Array(stages.length);
+    this.done = 0;
   }
-  return { forest, nodes };
+
+  /** Work for about so many milliseconds, and say whether that was enough. */
+  run(patience) {
+    const end = performance.now() + patience;
+    while (this.done < this.order.length && performance.now() < end) {
+      this.add(this.order.subarray(this.done, (this.done += BATCH)));
+    }
+    return this.done >= this.order.length;
+  }
+
+  add(cells) {
+    const { stages, offsets, beside, isFlat, forest, nodes } = this;
+    const [planes, rows, cols] = this.sides;
+    for (let at = 0; at < cells.length; at++) {
+      const cell = cells[at];
+      const line = (cell / cols) | 0;
+      const z = isFlat ? 0 : (line / rows) | 0;
+      const y = line - z * rows;
+      const x = cell - line * cols;
+      const isInside =
+        x > 0 && x < cols - 1 && y > 0 && y < rows - 1 && (isFlat || (z > 0 && z < planes - 1));
+      let root = -1;
+      for (let side = 0; side < offsets.length; side++) {
+        const neighbour = isInside ? cell + offsets[side] : beside(cell, side);
+        if (neighbour < 0 || nodes[neighbour] === 0) continue;
+        const other = forest.find(nodes[neighbour] - 1);
+        if (other !== root) root = root < 0 ? other : forest.join(root, other, stages[cell]);
+      }
+      if (root < 0) root = forest.add();
+      forest.grow(root, 1, stages[cell]);
+      nodes[cell] = root + 1;
+    }
+  }
 }

@@ -1,9 +1,12 @@
 // What is drawn over the cells: lines, links, places, names and rings.
-import { ALERT, INK } from "./colours.js";
+import { ALERT, INK, pixel } from "./colours.js";
 
 export const OTHER_LINK = "#6A51A3";
 const MOST_NAMES = 40;
+const MOST_DOTS = 1500;
 const SPECK = 7; // In pixels. A smaller shape is a dot.
+
+const specks = document.createElement("canvas");
 
 /** Add part of a line to the path, without the points that would not show. */
 function trace(context, map, { rows, cols }, start = 0, stop = rows.length) {
@@ -95,25 +98,46 @@ function drawDots(context, map, cells, axes, rankOf, colours) {
   const best = new Int32Array(across * Math.ceil(map.height / side));
   const ranks = new Int8Array(best.length).fill(-1);
   for (let at = 0; at < count; at++) {
-    const [x, y] = [map.x(cells[(at + 1) * axes - 1]), map.y(cells[(at + 1) * axes - 2])];
+    const x = map.x(cells[(at + 1) * axes - 1]);
+    const y = map.y(cells[(at + 1) * axes - 2]);
     if (!(x >= 0 && x < map.width && y >= 0 && y < map.height)) continue;
-    const [slot, rank] = [((y / side) | 0) * across + ((x / side) | 0), rankOf(at)];
-    if (rank > ranks[slot]) [best[slot], ranks[slot]] = [at, rank];
+    const slot = ((y / side) | 0) * across + ((x / side) | 0);
+    const rank = rankOf(at);
+    if (rank <= ranks[slot]) continue;
+    best[slot] = at;
+    ranks[slot] = rank;
   }
   const shown = best.filter((_, slot) => ranks[slot] >= 0);
+  if (shown.length > MOST_DOTS) {
+    drawSpecks(context, ranks, across, side, colours);
+    return shown;
+  }
   colours.forEach((colour, rank) => {
-    context.fillStyle = colour === "#FFFFFF" && shown.length > 1500 ? "#55626f" : colour;
-    for (let slot = 0; slot < best.length; slot++) {
-      if (ranks[slot] !== rank) continue;
-      const [x, y] = [
-        map.x(cells[(best[slot] + 1) * axes - 1]),
-        map.y(cells[(best[slot] + 1) * axes - 2]),
-      ];
-      if (shown.length > 1500) context.fillRect(x - 1, y - 1, 2.5, 2.5);
-      else dot(context, x, y, radius, colour);
-    }
+    best.forEach((at, slot) => {
+      if (ranks[slot] === rank) dot(context, ...spotOf(map, cells, at), radius, colour);
+    });
   });
   return shown;
+}
+
+/** A crowd as one image, which has a speck in each of its slots that is taken. */
+function drawSpecks(context, ranks, across, side, colours) {
+  const image = new ImageData(2 * across, (2 * ranks.length) / across);
+  const pixels = new Uint32Array(image.data.buffer);
+  const inks = colours.map((colour) => pixel(colour === "#FFFFFF" ? "#55626f" : colour));
+  for (let slot = 0; slot < ranks.length; slot++) {
+    if (ranks[slot] >= 0) pixels[4 * slot - 2 * (slot % across)] = inks[ranks[slot]];
+  }
+  Object.assign(specks, { width: image.width, height: image.height });
+  specks.getContext("2d").putImageData(image, 0, 0);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(specks, side / 4, side / 4, across * side, (image.height * side) / 2);
+}
+
+/** Where one of some cells lies on the screen. */
+function spotOf(map, cells, at) {
+  const end = (at + 1) * map.sheet.shape.length;
+  return [map.x(cells[end - 1]), map.y(cells[end - 2])];
 }
 
 export function drawPoints(context, map, points, forest, time) {
@@ -169,7 +193,8 @@ export function drawPlaces(context, map, places, time) {
     (at) => (isHere(at) && !isOutlined(at) ? stateOf(places, at, time) : -1),
     colours,
   );
-  const where = (at) => [map.x(cells[(at + 1) * axes - 1]), map.y(cells[(at + 1) * axes - 2])];
+  const where = (at) => spotOf(map, cells, at);
+  if (dotted.length > MOST_NAMES) return;
   const inView = ([x, y]) => x > 0 && x < map.width && y > 0 && y < map.height;
   const named = [...dotted, ...outlined.filter((at) => inView(where(at)))];
   if (named.length <= MOST_NAMES)

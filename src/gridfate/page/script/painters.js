@@ -1,6 +1,6 @@
 // A painter colours cells at a moment, over the ground. It also says what they are.
 import { blend, gradient, pixel } from "./colours.js";
-import { Forest, TOO_SMALL, sweep } from "./forest.js";
+import { Forest, Sweep, TOO_SMALL } from "./forest.js";
 import { amount, inFigures, whenWords } from "./words.js";
 
 const [LOW, CUT_OFF] = ["#F0C95C", "#B483C6"];
@@ -20,15 +20,20 @@ class TimePainter {
 }
 
 class PiecePainter extends TimePainter {
-  constructor(reel, take, ground) {
+  /** Millions of pieces take seconds to find. Until `redraw` is called, they have one colour. */
+  constructor(reel, take, ground, redraw) {
     super(reel, take, ground);
     const { pieces, dial, sheet, palette } = reel;
     const count = dial.moments.length;
     this.stages = pieces.shrinking ? take.changes.map((change) => count - change) : take.changes;
-    if (pieces.steps) {
-      Object.assign(this, sweep(this.stages, count, sheet.shape, pieces));
-      this.forest.finish(palette);
-    }
+    if (!pieces.steps) return;
+    const sweep = new Sweep(this.stages, count, sheet.shape, pieces);
+    const work = (patience) => {
+      if (!sweep.run(patience)) return setTimeout(work, 0, 25);
+      [this.nodes, this.forest] = [sweep.nodes, sweep.forest.finish(palette)];
+      redraw();
+    };
+    work(600);
   }
 
   paint(cells, under, out, { moment }) {
@@ -47,11 +52,10 @@ class PiecePainter extends TimePainter {
   legend() {
     const { pieces, palette } = this.reel;
     const small = { label: `under ${amount(pieces.min_size, "cells")}`, colour: TOO_SMALL };
+    const plain = { label: pieces.steps ? "finding the pieces…" : "pieces", colour: palette[0] };
     return [
-      pieces.steps
-        ? { label: "a colour for each piece", stripes: palette }
-        : { label: "pieces", colour: palette[0] },
-      ...(pieces.steps && pieces.min_size > 1 ? [small] : []),
+      this.forest ? { label: "a colour for each piece", stripes: palette } : plain,
+      ...(this.forest && pieces.min_size > 1 ? [small] : []),
       { label: pieces.rest[1], colour: pieces.rest[0] },
     ];
   }

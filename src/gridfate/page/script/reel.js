@@ -64,7 +64,7 @@ class Page {
       const ground = take.backdrop && new Ground(reel, take);
       this.artists[shown] = {
         ground,
-        painter: new (PAINTERS[reel.look] ?? FlowPainter)(reel, take, ground),
+        painter: new (PAINTERS[reel.look] ?? FlowPainter)(reel, take, ground, () => this.redraw()),
       };
     }
     return this.artists[shown];
