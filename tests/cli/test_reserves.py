@@ -272,3 +272,9 @@ def test_a_table_of_points_in_degrees_gets_a_grid(ask):
 def test_only_links_that_are_too_long_are_missed(run):
     for options in (("--direct",), ("--walls", "road.gpkg")):
         assert "--at D" not in run(*BY_COST, "--within", 9000, *options).stdout
+
+
+def test_a_register_in_another_encoding_lays_out_its_own_grid(ask):
+    Path("sites.csv").write_text("name,x,y\nForêt,5,5\nÉtang,505,5\n", "cp1252")
+    found = ask("connect", "sites.csv", "--cell-size", 10, "--text-encoding", "cp1252")
+    assert found["merge_distance"] == 490

@@ -97,6 +97,7 @@ class Habitat:
             project=given.project,
             place_crs=self.locating.place_crs or job.reading.crs,
             reserve=work,
+            text_encoding=job.reading.text_encoding,
         )
         given.cell_size.on_grid(Sizes(job.raster.georef, None))
         job.write.check_geojson(job.raster.georef)

@@ -82,6 +82,7 @@ def grid_around(
     project: bool = False,
     place_crs: str | None = None,
     reserve: float = 0,
+    text_encoding: str | None = None,
 ) -> Raster:
     """An empty grid that covers some shapes, on which `read_places` can then put them.
 
@@ -97,6 +98,8 @@ def grid_around(
         The coordinate system of a source that has none.
     reserve : float, default 0
         The bytes that later work needs for each cell. Without that much memory, it is refused.
+    text_encoding : str, optional
+        That of a table which is not in Unicode.
 
     Returns
     -------
@@ -107,8 +110,8 @@ def grid_around(
         raise InputError(Parameter("cell_size"), f" must be a positive length, not {side}")
     if not isinstance(sources, list | tuple) or not sources:
         raise InputError("sources must be a list of one or more files or GeoDataFrames")
-    (x, y), crs = first = _outline(sources[0], place_crs, None)
-    outlines = [first, *(_outline(source, place_crs, crs) for source in sources[1:])]
+    (x, y), crs = first = _outline(sources[0], place_crs, None, text_encoding)
+    outlines = [first, *(_outline(one, place_crs, crs, text_encoding) for one in sources[1:])]
     words = None
     if crs and (as_flag(project, "project") or rasterio_crs(crs).is_geographic):
         # A mean of angles holds across the date line too.
@@ -126,7 +129,9 @@ def grid_around(
     return Raster(np.ma.zeros(georef.shape, np.uint8), georef, notes=(words,) if words else ())
 
 
-def _outline(source: Any, place_crs: str | None, usual: str | None) -> tuple[Array, str | None]:
+def _outline(
+    source: Any, place_crs: str | None, usual: str | None, text_encoding: str | None
+) -> tuple[Array, str | None]:
     """The x and y of all corners of some shapes, and their system. A table has the `usual` one."""
     shapely = require("shapely", "geo", "shapes")
     with blaming("the shapes" if is_geo_frame(source) else source):
@@ -137,7 +142,7 @@ def _outline(source: Any, place_crs: str | None, usual: str | None) -> tuple[Arr
             path.stat()  # Only files on disk: GDAL would take other names for addresses.
             shapes, own, _ = read_features(path, layer, with_columns=False)
         else:
-            shapes, own = _listed(source, place_crs or usual)
+            shapes, own = _listed(source, place_crs or usual, text_encoding)
         crs = chosen_system(shapes, own, place_crs)
         if crs and rasterio_crs(crs).is_geographic and exceeds_degrees(shapes):
             fault = "its coordinates are no longitude and latitude. Name their system with "
@@ -148,9 +153,9 @@ def _outline(source: Any, place_crs: str | None, usual: str | None) -> tuple[Arr
     return points[known].T, crs
 
 
-def _listed(source: Any, crs: str | None) -> tuple[Array, str | None]:
+def _listed(source: Any, crs: str | None, text_encoding: str | None) -> tuple[Array, str | None]:
     """The shapes of a table of places, and their system: degrees, if its header says so."""
-    text = decode_text(read_bytes(source), None)
+    text = decode_text(read_bytes(source), text_encoding)
     kind, positions, _ = read_rows(
         find_header(text, [], list(KINDS)), [], list(KINDS), False, False
     )

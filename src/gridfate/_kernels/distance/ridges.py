@@ -8,6 +8,7 @@ from gridfate._kernels.buffers import Counts, Labels, Offsets, Positions
 from gridfate._kernels.distance.balls import Balls, Canvas, Metric, nearest, weights_at, within
 
 FAR = 1 << 30
+FEW = 32  # So many cells are painted sooner than it is known whether they need to be.
 
 
 class Stamps(NamedTuple):
@@ -42,23 +43,22 @@ def sift_balls(
         for row in range(rows):
             first = origin + plane * faces[1] + row * faces[3]
             for col in range(cols):
-                own, box = ranks[first + col], balls.box[6 * count :]
-                if not (own and _clip(first + col, plane, ranks, metric, faces, box)):
+                framed, own = first + col, ranks[first + col]
+                if not own:
                     continue
+                box = balls.box[6 * count :]
                 if (
                     3 * own < len(stamps.reach)
                     and stamps.reach[3 * own] <= min(plane, planes - 1 - plane)
                     and stamps.reach[3 * own + 1] <= min(row, rows - 1 - row)
                     and stamps.reach[3 * own + 2] <= min(col, cols - 1 - col)
                 ):
-                    cell, sides = (
-                        (plane * rows + row) * cols + col,
-                        _sides(first + col, ranks, faces),
-                    )
-                    begin = stamps.first[sides]
-                    for step in stamps.steps[begin : begin + stamps.count[64 * own + sides]]:
-                        canvas.ranks[cell + step] = max(canvas.ranks[cell + step], own)
-                else:
+                    cell, sides = (plane * rows + row) * cols + col, _sides(framed, ranks, faces)
+                    begin, size = stamps.first[sides], stamps.count[64 * own + sides]
+                    if size <= FEW or _clip(framed, plane, ranks, metric, faces, box):
+                        for step in stamps.steps[begin : begin + size]:
+                            canvas.ranks[cell + step] = max(canvas.ranks[cell + step], own)
+                elif _clip(framed, plane, ranks, metric, faces, box):
                     balls.plane[count], balls.row[count], balls.col[count] = plane, row, col
                     balls.rank[count] = own
                     count += 1
