@@ -201,6 +201,16 @@ def test_a_click_shows_a_catchment(read):
         assert is_orange.sum() >= inside.sum() // 4
 
 
+def test_a_thinned_drainage_has_each_block_s_main_outlet(read, monkeypatch):
+    monkeypatch.setattr(pages, "DETAILS", [Detail(cells=1700)])
+    rivers = gf.route(on_map(hills(6, (40, 60))))
+    reader = read(rivers)
+    assert "one cell in 3" in reader.text("#thinned")
+    for row, col in ((3, 3), (18, 30), (33, 51)):
+        reader.click(row, col)
+        assert reader.figure("area") == rivers.upstream_area[row : row + 3, col : col + 3].max()
+
+
 def test_a_click_on_a_loop(read):
     reader = read(gf.drain(["RRD", "RUL", "LLL"]))
     for cell, cells in (((0, 2), 6), ((0, 0), 1), ((2, 1), 2)):
@@ -227,3 +237,13 @@ def test_grids_on_which_nothing_happens(job, read):
     reader = read(job())
     assert reader.figure("count") <= 1
     assert "NaN" not in reader.text("body")
+
+
+def test_real_ground(shared, read):
+    sea = gf.flood(gf.io.read(shared / "data/charleston_dem.tif"), sea=(367, 265), sea_level=0)
+    reader = read(sea)
+    reader.type(2.5)
+    assert reader.figure("area") == pytest.approx(1054.72e6)
+    assert reader.figure("volume") == pytest.approx(1.680582e9)
+    reader = read(gf.rain(gf.io.read(shared / "data/goteborg_dem.tif")), "#at=20")
+    assert reader.figure("volume") == pytest.approx(217.8, abs=0.05)

@@ -58,9 +58,10 @@ def test_the_title_counts_what_water_reaches(coast, read, tmp_path):
 
 def test_a_long_list_draws_only_what_is_in_sight(coast, read, tmp_path):
     raster, sea = coast
-    rows = [(f"House {at}", at % 120, at % 200) for at in range(100_000)]
-    reader = read(sea, places=houses(tmp_path, raster, rows))
+    rows = [(f"House {at}", at // 200 % 120, at % 200) for at in range(100_000)]
+    reader = read(sea, places=houses(tmp_path, raster, rows), at=9)
     assert len(reader.rows()) < 30
+    assert 0xC1121F in reader.colours((40, 40))  # Even a crowd is drawn.
     reader.tab.press("#list", "End")
     assert reader.rows()[-1] == ["House 99999", "now wet", "19.9 m"]
 
@@ -174,6 +175,25 @@ def test_every_command_has_a_page(words, ask, save, read):
     grid = save("grid.tif", np.kron(np.eye(3, dtype=np.uint8), np.ones((4, 4), np.uint8))[::-1])
     ask(name, grid, *options, "--page", "result.html")
     assert read("result.html").tab.is_visible("#map")
+
+
+@pytest.mark.parametrize(
+    ("words", "first"),
+    [
+        ("flood polder.tif --sea nodata --places towns.csv --edit dyke.csv to=4", "New Polder"),
+        ("rain town.tif --fill-voids --places houses.csv --culverts pipe.csv", "St"),
+        ("route dem.tif --fill-voids --gauges gauges.csv --snap 400 --edit dam.csv by=9", "Low"),
+        ("connect farmland.tif --select 3 --within 900 --edit road.csv to=5", "Patch"),
+    ],
+)
+def test_a_command_s_places_and_its_run_before(words, first, ask, read, tmp_path):
+    runpy.run_path(str(EXAMPLES / "make_data.py"))["write_all"](tmp_path)
+    Path("dam.csv").write_text("row,col\n100,100\n")
+    ask(*words.split(), "--compare", "--page", "both.html")
+    reader = read("both.html")
+    assert any(first in row[0] for row in reader.rows())
+    reader.tab.click("#takes >> text=Before")
+    reader.tab.wait_for_url("**run=before")
 
 
 def test_a_grid_in_chunks_has_no_page(refused, save):
