@@ -10,6 +10,8 @@ import pytest
 import gridfate as gf
 from gridfate import judge
 
+from support.browser import PIXELS
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ODD = "</script><img src=x onerror=alert(1)> $data {name} <!--"
 SLOPE = np.tile(np.arange(200.0) / 10, (120, 1))
@@ -61,7 +63,9 @@ def test_a_long_list_draws_only_what_is_in_sight(coast, read, tmp_path):
     rows = [(f"House {at}", at // 200 % 120, at % 200) for at in range(100_000)]
     reader = read(sea, places=houses(tmp_path, raster, rows), at=9)
     assert len(reader.rows()) < 30
-    assert 0xC1121F in reader.colours((40, 40))  # Even a crowd is drawn.
+    for (x, y), is_wet in zip(reader.spots([(50, 30), (50, 150)]), (True, False), strict=True):
+        near = [[x + across, y + down] for across, down in np.ndindex(8, 8)]
+        assert ([0xC1, 0x12, 0x1F] in reader.tab.evaluate(PIXELS, near)) == is_wet
     reader.tab.press("#list", "End")
     assert reader.rows()[-1] == ["House 99999", "now wet", "19.9 m"]
 
