@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-slow lint coverage bench kernels pictures
 
-demo: $(VENV)/.has-plot
+demo: $(VENV)/.has-geo,plot
 	@echo "Melting ice first splits in year:"
 	@$(BIN)/gridfate solve iceberg examples/iceberg.txt
 	@echo "Spreading civilizations are one in year:"
