@@ -9,6 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-slow lint coverage bench kernels pictures
 
+# An editable install has no compiled kernels yet, and on grids so small it is sooner done without.
 demo: $(VENV)/.has-geo,plot
 	@echo "Melting ice first splits in year:"
 	@$(BIN)/gridfate solve iceberg examples/iceberg.txt
@@ -16,7 +17,7 @@ demo: $(VENV)/.has-geo,plot
 	@$(BIN)/gridfate solve civilization examples/civilization.txt
 	@echo "Safe cells that catch every walker:"
 	@$(BIN)/gridfate solve piper examples/piper.txt
-	@$(BIN)/python examples/demo.py
+	@GRIDFATE_JIT=never $(BIN)/python examples/demo.py
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto -m "not slow"
