@@ -66,6 +66,7 @@ def test_a_long_list_draws_only_what_is_in_sight(coast, read, tmp_path):
     for (x, y), is_wet in zip(reader.spots([(50, 30), (50, 150)]), (True, False), strict=True):
         near = [[x + across, y + down] for across, down in np.ndindex(8, 8)]
         assert ([0xC1, 0x12, 0x1F] in reader.tab.evaluate(PIXELS, near)) == is_wet
+    assert len(re.findall(rb"/Type /Page\b", reader.tab.pdf())) in (1, 2)
     reader.tab.press("#list", "End")
     assert reader.rows()[-1] == ["House 99999", "now wet", "19.9 m"]
 

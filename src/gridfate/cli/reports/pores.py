@@ -69,6 +69,8 @@ class PoreReport:
         self._job.facts |= {"porosity": asdict(found), "share": found.total}
         if self._job.raster.georef:
             return []
+        if "nodata" not in self._result.sealed and np.ma.is_masked(self._job.raster.values):
+            self._job.assumed.append("nodata is no open face, nor an inlet unless --from names it")
         line = f"Porosity {found.total:.2%}: {found.open:.2%} open and {found.closed:.2%} closed."
         spans = [
             f"{share:.2%} {self._names[axis]}"

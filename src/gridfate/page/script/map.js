@@ -224,6 +224,7 @@ export class MapView {
       context.drawImage(this.buffer, 0, 0, 1, 1);
       context.restore();
     }
+    this.canvas.parentElement.style.setProperty("--aspect", this.width / this.height);
     this.drawScale();
     return context;
   }
@@ -233,6 +234,6 @@ export class MapView {
     const [width, unit] = this.sheet.column;
     const length = roundedDown((Math.min(140, this.width / 3) * width) / this.scale);
     Object.assign(byId("scale"), { hidden: false, textContent: amount(length, unit) });
-    byId("scale").style.width = `${(length / width) * this.scale}px`;
+    byId("scale").style.width = `${(100 * (length / width) * this.scale) / this.width}%`;
   }
 }

@@ -89,7 +89,10 @@ export function drawLinks(context, map, { times, tree, lines }, time) {
   }
 }
 
-/** Dots in the colours of their ranks. Of those that would cover each other, the highest shows. */
+/**
+ * Dots in the colours of their ranks. Of those that would cover each other, the highest shows.
+ * It returns which are shown, unless they are too many to name.
+ */
 function drawDots(context, map, cells, axes, rankOf, colours) {
   const count = cells.length / axes;
   const near = map.scale / map.scaleFor(map.rows, map.cols);
@@ -97,12 +100,14 @@ function drawDots(context, map, cells, axes, rankOf, colours) {
   const [side, across] = [Math.ceil(1.6 * radius), Math.ceil(map.width / Math.ceil(1.6 * radius))];
   const best = new Int32Array(across * Math.ceil(map.height / side));
   const ranks = new Int8Array(best.length).fill(-1);
+  let seen = 0;
   for (let at = 0; at < count; at++) {
     const x = map.x(cells[(at + 1) * axes - 1]);
     const y = map.y(cells[(at + 1) * axes - 2]);
     if (!(x >= 0 && x < map.width && y >= 0 && y < map.height)) continue;
     const slot = ((y / side) | 0) * across + ((x / side) | 0);
     const rank = rankOf(at);
+    seen += rank >= 0;
     if (rank <= ranks[slot]) continue;
     best[slot] = at;
     ranks[slot] = rank;
@@ -110,14 +115,14 @@ function drawDots(context, map, cells, axes, rankOf, colours) {
   const shown = best.filter((_, slot) => ranks[slot] >= 0);
   if (shown.length > MOST_DOTS) {
     drawSpecks(context, ranks, across, side, colours);
-    return shown;
+    return null;
   }
   colours.forEach((colour, rank) => {
     best.forEach((at, slot) => {
       if (ranks[slot] === rank) dot(context, ...spotOf(map, cells, at), radius, colour);
     });
   });
-  return shown;
+  return seen > MOST_NAMES ? null : shown;
 }
 
 /** A crowd as one image, which has a speck in each of its slots that is taken. */
@@ -194,7 +199,7 @@ export function drawPlaces(context, map, places, time) {
     colours,
   );
   const where = (at) => spotOf(map, cells, at);
-  if (dotted.length > MOST_NAMES) return;
+  if (!dotted) return;
   const inView = ([x, y]) => x > 0 && x < map.width && y > 0 && y < map.height;
   const named = [...dotted, ...outlined.filter((at) => inView(where(at)))];
   if (named.length <= MOST_NAMES)
