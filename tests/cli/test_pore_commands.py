@@ -128,3 +128,11 @@ def test_other_flat_rasters_stay_compressed(ask):
     assert Path("clearance.tif").stat().st_size < 90_000
     gf.io.write_raster("slice.tif", np.eye(3, dtype=np.float32), spacing=(1, 2, 3), unit="mm")
     assert gf.io.read("slice.tif").spacing == (2, 3)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+@pytest.mark.parametrize("command", ["erode", "shrink --above 0", "flood --nodata 0"])
+def test_what_was_never_joined(command, dtype, ask):
+    np.save("row.npy", np.array([[3, 1, 2, 0, 4, 4, 0, 1]], dtype))
+    name, *options = command.split()
+    assert ask(name, "row.npy", *options, "--from", "0,0")["never_joined"]["cells"] == 3

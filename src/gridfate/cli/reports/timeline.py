@@ -168,8 +168,8 @@ class Timeline:
             critical, [origin] = result.critical_times(self.origin), self.origin.names
             for typed in self.times or (None,):
                 self._answer_from(result, critical, typed)
-            if result.shrinking and not result.tiled:
-                self._answer_unreached(result, self.origin)
+            if result.shrinking:
+                self._answer_unreached(result, critical, origin)
             layers["critical"] = lambda: self.layer_of_times(
                 f"critical times from {origin}", critical
             )
@@ -296,19 +296,16 @@ class Timeline:
         verb = summary.agreeing(extent["cells"], verb)
         job.lines.append(f"{words} {verb} {place}{when}.")
 
-    def _answer_unreached(self, result: gf.History, origin: "io.Places") -> None:
+    def _answer_unreached(self, result: gf.History, critical: Any, origin: str) -> None:
         """What was never joined cannot part, and so is in none of the other counts."""
-        labels = result.labels_at(self.clock.start)
-        is_apart = np.arange(labels.max(initial=0) + 1) > 0
-        is_apart[labels.ravel()[origin.flat()]] = False
-        words, extent = summary.extent(is_apart[labels], self.job.raster.georef)
+        labels = result.labels_at(start := self.clock.start)
+        is_apart = (labels > 0) & by_tile(lambda t: np.ma.filled(t <= start, True), critical)
+        words, extent = summary.extent(is_apart, self.job.raster.georef)
         self.job.facts["never_joined"] = extent
         if cells := extent["cells"]:
-            share = percent(cells / np.count_nonzero(labels))
+            share = percent(cells / int((labels > 0).sum()))
             verb = summary.agreeing(cells, "are")
-            self.job.lines.append(
-                f"{words}, {share} of all, {verb} never joined to {origin.names[0]}."
-            )
+            self.job.lines.append(f"{words}, {share} of all, {verb} never joined to {origin}.")
 
     def _list_main_events(self, result: gf.History, events: io.LazyTable, account: Account) -> None:
         """The events whose second part is largest, and the deciding one."""
