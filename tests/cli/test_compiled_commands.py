@@ -26,6 +26,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
         "explain iceberg iceberg.txt",
     ],
 )
+@pytest.mark.slow
 def test_compiled_and_interpreted_agree(save, run, monkeypatch, command):
     heights = np.random.default_rng(0).integers(0, 9, (10, 11), np.uint8)
     save("heights.tif", heights)

@@ -74,6 +74,7 @@ def test_against_every_ball(engine, monkeypatch, seed):
         ((26, 24, 28), (1, 1, 1), (2,)),
     ],
 )
+@pytest.mark.slow
 def test_wide_pores(monkeypatch, shape, sides, wrap):
     """Their balls are sorted into blocks."""
     monkeypatch.setattr(jit, "mode", "always")

@@ -122,6 +122,7 @@ def test_a_length_is_rounded_once():
 
 @fewer(2)
 @given(st.integers(0, 2**32))
+@pytest.mark.slow
 def test_distance_and_hand_on_tiles(one_thread, seed):
     random = np.random.default_rng(seed)
     shape = tuple(random.integers(1, 12, 2))
