@@ -28,6 +28,16 @@ from pack_kernels import line_of, listed_lines
 
 collect_ignore = ["judge/learner.py"]  # A program, which reads its input when it is imported.
 
+# The judge's runs, and whole jobs from file to file whose rules `library/` holds.
+SLOW_FILES = {
+    "test_check",
+    "test_connect_command",
+    "test_raw_dem_commands",
+    "test_river_commands",
+    "test_volume_commands",
+    "test_what_if",
+}
+
 pytest.register_assert_rewrite("support")
 
 settings.register_profile(
@@ -46,7 +56,7 @@ def pytest_collection_modifyitems(items):
     """Dask, Matplotlib, a browser and the judge's processes are slow on the smallest case."""
     for item in items:
         folder = item.path.parent.name
-        if folder in ("tiled", "pictures", "pages") or item.path.name == "test_check.py":
+        if folder in ("tiled", "pictures", "pages") or item.path.stem in SLOW_FILES:
             item.add_marker(pytest.mark.slow)
 
 

@@ -127,7 +127,6 @@ def test_spacing_and_connectivity_on_a_bare_grid(ask, run):
     assert ask("connect", "grid.txt", "--connectivity", 8)["patch_count"] == 2
 
 
-@pytest.mark.slow
 def test_the_distance_that_is_printed_joins_all(run):
     printed = run(*BY_COST).stdout.split()[7].rstrip(".").replace(",", "")
     assert run(*BY_COST, "--within", printed).stdout.startswith("1 group within")

@@ -93,7 +93,6 @@ def test_several_layers_from_one_run(run, ask, rivers):
 
 
 @pytest.mark.parametrize("nodata", [-32768, None])
-@pytest.mark.slow
 def test_tiles_give_the_same_files(ask, save, nodata):
     save("dem.tif", np.maximum(heights(), nodata or 0), nodata=nodata)
     save("rain.tif", np.indices((21, 40))[0].astype("f4"))

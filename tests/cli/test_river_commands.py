@@ -324,7 +324,6 @@ def test_tiles_refuse_what_needs_memory(dem, save, refused, options):
     assert "tile by tile" in refused("drain", *directions, *options.split())
 
 
-@pytest.mark.slow
 def test_tiles_give_areas_and_draw_a_catchment(dem, rivers, run):
     run("route", dem, "--encoding", "esri", "--out", "d8.tif")
     outputs = "--layer", "area", "--out", "area.tif", "--plot", "map.svg"
@@ -333,7 +332,6 @@ def test_tiles_give_areas_and_draw_a_catchment(dem, rivers, run):
     assert 'id="catchment"' in Path("map.svg").read_text()
 
 
-@pytest.mark.slow
 def test_the_picture_has_what_was_asked_for(command, run):
     run(*command, "--gauges", "gauges.csv", "--stream-cells", 1, "--plot", "map.svg")
     picture = Path("map.svg").read_text()

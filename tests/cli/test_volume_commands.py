@@ -90,7 +90,6 @@ def test_raw_cells_and_masks_as_places_and_walls(ask):
 
 
 @pytest.mark.parametrize("command", ["flood", "grow", "shrink"])
-@pytest.mark.slow
 def test_a_globe_is_joined_at_the_date_line(save, run, ask, command):
     place = {"crs": "EPSG:4326", "transform": rasterio.Affine(90, 0, -180, 0, -45, 45)}
     globe = save("globe.tif", [[1, 0, 0, 1], [1, 0, 0, 1]], dtype="uint8", **place)
