@@ -58,6 +58,15 @@ def test_the_title_counts_what_water_reaches(coast, read, tmp_path):
     assert reader.rows()[0][0] == "No. 1"
 
 
+def test_a_place_with_no_floor_is_said_to_count_as_wet_inside(coast, read, tmp_path):
+    raster, sea = coast
+    places = houses(tmp_path, raster, [("Mill", 9, 5), ("Shed", 9, 6)])
+    reader = read(sea, places=places, floor=[3, np.nan], at=1)
+    assert "1 wet inside now" in reader.text("#tally")
+    assert "floor is not known" in reader.text("#about")
+    assert "floor" not in read(sea, places=places, floor=3).text("#about")
+
+
 def test_a_long_list_draws_only_what_is_in_sight(coast, read, tmp_path):
     raster, sea = coast
     rows = [(f"House {at}", at // 200 % 120, at % 200) for at in range(100_000)]

@@ -172,6 +172,8 @@ class FloodFilm(WetFilm):
             )
         if self.coast is None:
             return reel._replace(about=about)
+        if self.coast.floors is not None and np.isnan(self.coast.floors).any():
+            about += " A place whose floor is not known is wet inside once water reaches it."
         assert reel.dial
         at = reel.dial.at
         bar = self.coast.bar(Moment(self.solver, at, None, apart=False), ())

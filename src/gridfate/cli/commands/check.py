@@ -20,6 +20,7 @@ from gridfate import io, judge
 from gridfate.cli.options.kinds import file, positive, switch
 from gridfate.cli.options.puzzle import Lang, Overwrite, Page, Problem, Seed, Shapes, Size, reading
 from gridfate.cli.options.typed import typed_command
+from gridfate.cli.outputs import SUFFIXES
 from gridfate.cli.reports import verdicts
 from gridfate.cli.terminal import progress, say, worded
 from gridfate.errors import InputError
@@ -87,10 +88,10 @@ def command(
     """
     if page and save and Path(page).resolve() == Path(save).resolve():
         raise click.UsageError("--page and --save need different names")
-    for flag, path, suffixes in (("--save", save, ()), ("--page", page, (".html", ".htm"))):
+    for flag, path in (("--save", save), ("--page", page)):
         if path:
             _check_not_read(flag, path, program, given)
-            io.check_output(path, overwrite=overwrite, suffixes=suffixes)
+            io.check_output(path, overwrite=overwrite, suffixes=SUFFIXES.get(flag, ()))
     data = None if given is None else _legal_input(problem, given)
     with progress():
         report = judge.check(

@@ -5,6 +5,7 @@ import click
 from gridfate import io, judge
 from gridfate.cli.options.puzzle import File, Lang, Overwrite, Page, Problem, reading
 from gridfate.cli.options.typed import typed_command
+from gridfate.cli.outputs import SUFFIXES
 from gridfate.cli.terminal import progress, say, wants_colour
 
 
@@ -21,7 +22,7 @@ def command(problem: Problem, file: File, lang: Lang, page: Page, overwrite: Ove
       gridfate explain 빙산 examples/iceberg.txt --lang ko --page steps.html
     """
     if page:
-        io.check_output(page, overwrite=overwrite, inputs=[file], suffixes=(".html", ".htm"))
+        io.check_output(page, overwrite=overwrite, inputs=[file], suffixes=SUFFIXES["--page"])
     with reading(file) as data, progress():
         text = judge.explain(problem, data, colour=wants_colour(), lang=lang)
         if page:

@@ -104,7 +104,9 @@ def command(
         if sealed:
             job.assumed.append(f"sealed by solid: {', '.join(given.sealed)}")
         if given.core:
-            job.assumed.append("what lies round the core is left out, and seals it")
+            job.assumed.append(
+                "all outside one circle round the core's solid is left out, and seals it"
+            )
         pores = PoreReport(result, timeline, sizes)
         account = Account(
             lines=pores.porosity() + (pores.sizes() if sized else []) + _describe(result, timeline),
